@@ -1,0 +1,67 @@
+import type { OrderKey, OrderState, Side } from './basics.js';
+import type { Intent, IntentResult } from './intents.js';
+import type { Notice } from './notices.js';
+import type { Copy, VenueMessage } from './reports.js';
+import type { Request } from './requests.js';
+
+/** Everything that reaches a gateway, intents and timers aside. */
+export type Inbound = VenueMessage | Copy | Notice;
+
+export const ALERT_CAUSES = ['link', 'gap', 'throttle', 'bust', 'break', 'overdue', 'latency'] as const;
+
+export type AlertCause = (typeof ALERT_CAUSES)[number];
+
+export interface Alert {
+  readonly cause: AlertCause;
+  readonly message: string;
+}
+
+/** All that survives a crash. Entries are JSON values. */
+export interface Store<Entry = unknown> {
+  /** Returns once the entry is safe. */
+  append(entry: Entry): void;
+  /** Puts these in place of everything stored, all or nothing. */
+  replace(entries: Iterable<Entry>): void;
+}
+
+/** A gateway's only way out. */
+export interface Port<Entry = unknown> {
+  /** A request sent while the link is down is lost. */
+  send(request: Request): void;
+  alert(alert: Alert): void;
+  /** Asks for one call of `timer`, at or after that time. */
+  setTimer(atNs: number): void;
+  readonly store: Store<Entry>;
+}
+
+export const FEATURES = ['replace', 'cancelAll', 'kill', 'marketOrders', 'restart', 'busts'] as const;
+
+export type Feature = (typeof FEATURES)[number];
+
+/** What a gateway promises. A check that needs something left out is listed as not checked. */
+export interface Declaration {
+  /** Position limits, per symbol. */
+  readonly maxLong?: number | undefined;
+  readonly maxShort?: number | undefined;
+  /** Over any time T, it sends at most `burst + rate × T` requests. */
+  readonly budget?: { readonly rate: number; readonly burst: number } | undefined;
+  /** What it handles beyond new limit orders and cancels. */
+  readonly supports?: readonly Feature[] | undefined;
+  /** What it raises an alert for. */
+  readonly alerts?: readonly AlertCause[] | undefined;
+}
+
+/** The port, seen from outside. Handlers may be asynchronous; the views may not. */
+export interface Gateway {
+  readonly declares: Declaration;
+  intent(intent: Intent, nowNs: number): IntentResult | Promise<IntentResult>;
+  receive(message: Inbound, nowNs: number): void | Promise<void>;
+  timer?(nowNs: number): void | Promise<void>;
+  /** Bought minus sold. */
+  position(symbol: string): number;
+  /** The position on that side if all that can fill does: long for `buy`, short (as a positive number) for `sell`. */
+  exposure?(symbol: string, side: Side): number;
+  /** `undefined` for an order that it never sent, or has closed and forgotten. */
+  orderState?(order: OrderKey): OrderState | undefined;
+  openBreaks?(): number;
+}

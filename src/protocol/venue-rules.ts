@@ -1,0 +1,49 @@
+import type { RequestKind } from './requests.js';
+
+/** Everything that a venue may count against a limit. */
+export type MessageClass = RequestKind | 'login';
+
+export interface PublishedLimit {
+  readonly limit: number;
+  readonly perNs: number;
+  /** What each class of message counts for; 0 if this limit does not cover it. */
+  readonly weights: Readonly<Record<MessageClass, number>>;
+}
+
+export interface QueryRules {
+  /** The venue refuses a request that took longer than this to reach it. */
+  readonly requestTtlNs: number;
+  /** An answer may describe the venue as it was this long ago. */
+  readonly lagNs: number;
+}
+
+export interface SessionRules {
+  /** `soup` replays from a number at login, `fix` numbers every frame, and `rest` recovers nothing by itself. */
+  readonly kind: 'soup' | 'fix' | 'rest';
+  readonly heartbeatNs: number;
+  /** Silence for this long ends the connection. */
+  readonly timeoutNs: number;
+  /** The most messages that one resend request may ask for. */
+  readonly resendMax: number | null;
+  /** More failed logins than this close the port. */
+  readonly failedLogins: { readonly limit: number; readonly perNs: number } | null;
+}
+
+/** What a venue publishes. A gateway is told this, and never the venue's state. */
+export interface VenueRules {
+  readonly session: SessionRules;
+  /** Whether a replace's quantity is the chain's total, fills included, or the new open quantity. */
+  readonly replaceQty: 'total' | 'remaining';
+  /** A replace may be reported as an ack and a cancellation under the new id, told apart by `venueId`. */
+  readonly twoLegReplace: boolean;
+  readonly cancelBy: 'clientId' | 'venueId';
+  readonly massCancel: boolean;
+  readonly queries: QueryRules | null;
+  /** The longest that the drop copy and the trading session should differ; `null` without a drop copy. */
+  readonly dropCopyLagNs: number | null;
+  /** Whether a message can vanish while the link stays up. */
+  readonly losesMessages: boolean;
+  /** Whether excess messages are queued without a word. */
+  readonly throttlesSilently: boolean;
+  readonly limits: readonly PublishedLimit[];
+}

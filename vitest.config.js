@@ -1,0 +1,16 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{src,harness,examples}/**/*.test.ts'],
+    // Those need system packages or outside data, and have scripts of their own.
+    exclude: ['**/node_modules/**', '**/*.system.test.ts', '**/*.acceptance.test.ts'],
+    testTimeout: 120_000,
+    coverage: {
+      include: ['src/**/*.ts'],
+      exclude: ['**/*.test.ts', '**/testing/**'],
+      reporter: ['text-summary', 'json'],
+      thresholds: { lines: 95 },
+    },
+  },
+});
