@@ -1,0 +1,76 @@
+import { MILLISECOND_NS } from '../protocol/basics.js';
+import type { BackoffSettings } from './backoff.js';
+
+export interface DetectorSettings extends BackoffSettings {
+  /** The weight of each new sample in the baseline. */
+  readonly alpha: number;
+  /** A round trip this many deviations above a warm baseline is a throttle. */
+  readonly throttleZ: number;
+  /** A round trip this many deviations above a warm baseline is elevated. */
+  readonly elevatedZ: number;
+  /** A round trip this long is a throttle, whatever the baseline says. */
+  readonly ceilingNs: number;
+  /** The floor under the deviation, so that a very steady baseline does not magnify jitter. */
+  readonly minDeviationNs: number;
+  /** The baseline is warm once it holds this many samples. */
+  readonly warmupSamples: number;
+  /** A sweep reports a submission that has waited this long. */
+  readonly ackTimeoutNs: number;
+  /** This many throttled samples in a row become the new baseline. 0 is never. */
+  readonly rebaselineAfter: number;
+}
+
+/** The figures that the method was published with. Calibrate them before trading: see docs/detector.md. */
+export const PUBLISHED_DETECTOR_SETTINGS: DetectorSettings = Object.freeze({
+  alpha: 0.1,
+  throttleZ: 3,
+  elevatedZ: 1,
+  ceilingNs: 500 * MILLISECOND_NS,
+  minDeviationNs: MILLISECOND_NS,
+  warmupSamples: 20,
+  ackTimeoutNs: 5_000 * MILLISECOND_NS,
+  rebaselineAfter: 0,
+  minBackoffNs: 10 * MILLISECOND_NS,
+  maxBackoffNs: 2_000 * MILLISECOND_NS,
+  backoffMultiplier: 2,
+  backoffDecreaseNs: 20 * MILLISECOND_NS,
+  elevatedIncreaseNs: 10 * MILLISECOND_NS,
+});
+
+type Rule = readonly [wanted: string, holds: (value: number, all: DetectorSettings) => boolean];
+
+const POSITIVE: Rule = ['above 0', (value) => value > 0];
+const NOT_NEGATIVE: Rule = ['0 or more', (value) => value >= 0];
+
+const RULES: Record<keyof DetectorSettings, Rule> = {
+  alpha: ['above 0 and at most 1', (value) => value > 0 && value <= 1],
+  throttleZ: POSITIVE,
+  elevatedZ: ['above 0 and at most throttleZ', (value, all) => value > 0 && value <= all.throttleZ],
+  ceilingNs: POSITIVE,
+  minDeviationNs: POSITIVE,
+  warmupSamples: ['a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1],
+  ackTimeoutNs: POSITIVE,
+  rebaselineAfter: ['a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0],
+  minBackoffNs: NOT_NEGATIVE,
+  maxBackoffNs: ['at least minBackoffNs', (value, all) => value >= all.minBackoffNs],
+  backoffMultiplier: ['above 1', (value) => value > 1],
+  backoffDecreaseNs: POSITIVE,
+  elevatedIncreaseNs: NOT_NEGATIVE,
+};
+
+/** Fills in what is not given from the published figures. Throws a `RangeError` that names a bad or unknown setting. */
+export function detectorSettings(given: Partial<DetectorSettings> = {}): DetectorSettings {
+  const settings = { ...PUBLISHED_DETECTOR_SETTINGS };
+  const names = Object.keys(RULES) as (keyof DetectorSettings)[];
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(RULES, name));
+  if (unknown !== undefined) throw new RangeError(`The detector has no setting ${unknown}; it has ${names.join(', ')}`);
+  for (const name of names) {
+    const value = given[name] ?? settings[name];
+    const [wanted, holds] = RULES[name];
+    if (!Number.isFinite(value) || !holds(value, settings)) {
+      throw new RangeError(`The detector's ${name} must be finite and ${wanted}, not ${value}`);
+    }
+    settings[name] = value;
+  }
+  return Object.freeze(settings);
+}
