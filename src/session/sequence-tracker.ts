@@ -13,6 +13,7 @@ export const DEFAULT_BUFFER_MAX = 10_000;
 export class SequenceTracker<Item> {
   private readonly ahead = new Map<number, Item>();
   private nextSeq: number;
+  private announcedSeq = 0;
 
   constructor(
     firstSeq = 1,
@@ -26,7 +27,7 @@ export class SequenceTracker<Item> {
   }
 
   get hasGap(): boolean {
-    return this.ahead.size > 0;
+    return this.ahead.size > 0 || this.announcedSeq > this.nextSeq;
   }
 
   /** An item that is `inOrder` is the caller's to use; it should then `release` what waited behind it. */
@@ -52,20 +53,29 @@ export class SequenceTracker<Item> {
   /** The sender says that nothing below `newSeq` will come. Returns, in order, the buffered items that this passes. */
   skipTo(newSeq: number): Item[] {
     if (newSeq <= this.nextSeq) return [];
+    const passed = this.bufferedBelow(newSeq).map((seq) => {
+      const item = this.ahead.get(seq) as Item;
+      this.ahead.delete(seq);
+      return item;
+    });
     this.nextSeq = newSeq;
-    const passed = [...this.ahead].filter(([seq]) => seq < newSeq).sort(([a], [b]) => a - b);
-    for (const [seq] of passed) this.ahead.delete(seq);
-    return passed.map(([, item]) => item);
+    return passed;
   }
 
-  /** The runs still missing, lowest first. */
-  gaps(): SequenceRange[] {
+  /** Everything below `nextSeq` is known to have been sent, so what has not come of it is a gap. */
+  announce(nextSeq: number): void {
+    this.announcedSeq = Math.max(this.announcedSeq, nextSeq);
+  }
+
+  /** The runs still missing, lowest first. `seqAfter` is for buffered items that stand for several numbers, as gap fills do. */
+  gaps(seqAfter?: (item: Item) => number): SequenceRange[] {
     const gaps: SequenceRange[] = [];
     let fromSeq = this.nextSeq;
-    for (const seq of [...this.ahead.keys()].sort((a, b) => a - b)) {
+    for (const seq of this.bufferedBelow(Number.POSITIVE_INFINITY)) {
       if (seq > fromSeq) gaps.push({ fromSeq, toSeq: seq - 1 });
-      fromSeq = seq + 1;
+      fromSeq = Math.max(fromSeq, seq + 1, seqAfter?.(this.ahead.get(seq) as Item) ?? 0);
     }
+    if (this.announcedSeq > fromSeq) gaps.push({ fromSeq, toSeq: this.announcedSeq - 1 });
     return gaps;
   }
 
@@ -73,5 +83,13 @@ export class SequenceTracker<Item> {
   reset(nextSeq: number): void {
     this.ahead.clear();
     this.nextSeq = nextSeq;
+    this.announcedSeq = 0;
+  }
+
+  /** Walks the shorter of the range and the buffer, so that many small skips do not each pay for a full buffer. */
+  private bufferedBelow(endSeq: number): number[] {
+    const length = endSeq - this.nextSeq;
+    if (length > this.ahead.size) return [...this.ahead.keys()].filter((seq) => seq < endSeq).sort((a, b) => a - b);
+    return Array.from({ length }, (_, index) => this.nextSeq + index).filter((seq) => this.ahead.has(seq));
   }
 }
