@@ -38,13 +38,19 @@ export const FEATURES = ['replace', 'cancelAll', 'kill', 'marketOrders', 'restar
 
 export type Feature = (typeof FEATURES)[number];
 
+/** A token bucket: over any time T, at most `burst + rate × T` requests. Only cancels may spend the reserve. */
+export interface Budget {
+  readonly rate: number;
+  readonly burst: number;
+  readonly cancelReserve?: number | undefined;
+}
+
 /** What a gateway promises. A check that needs something left out is listed as not checked. */
 export interface Declaration {
   /** Position limits, per symbol. */
   readonly maxLong?: number | undefined;
   readonly maxShort?: number | undefined;
-  /** Over any time T, it sends at most `burst + rate × T` requests. */
-  readonly budget?: { readonly rate: number; readonly burst: number } | undefined;
+  readonly budget?: Budget | undefined;
   /** What it handles beyond new limit orders and cancels. */
   readonly supports?: readonly Feature[] | undefined;
   /** What it raises an alert for. */

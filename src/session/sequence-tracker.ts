@@ -67,6 +67,13 @@ export class SequenceTracker<Item> {
     this.announcedSeq = Math.max(this.announcedSeq, nextSeq);
   }
 
+  /** The last number of the run that is missing now, or of its first `countMax`. */
+  firstGapEndSeq(countMax: number): number {
+    let seq = this.nextSeq;
+    while (seq - this.nextSeq + 1 < countMax && !this.ahead.has(seq + 1)) seq++;
+    return seq;
+  }
+
   /** The runs still missing, lowest first. `seqAfter` is for buffered items that stand for several numbers, as gap fills do. */
   gaps(seqAfter?: (item: Item) => number): SequenceRange[] {
     const gaps: SequenceRange[] = [];

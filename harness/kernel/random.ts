@@ -1,0 +1,38 @@
+import { randomExponential, randomLogNormal, randomUniform } from 'd3-random';
+import seedrandom from 'seedrandom';
+
+/** Uniform on [0, 1). */
+export type RandomStream = () => number;
+
+/** A time in nanoseconds: fixed, or drawn afresh each time. */
+export type Distribution =
+  | number
+  | { readonly uniform: { readonly min: number; readonly max: number } }
+  | { readonly exponential: number }
+  | { readonly lognormal: { readonly median: number; readonly sigma: number } };
+
+/** Each source of randomness draws from its own stream, so that changing one leaves the others as they were. */
+export function randomStream(seed: number, name: string): RandomStream {
+  return seedrandom.alea(`${name}/${seed}`);
+}
+
+/** Draws whole nanoseconds from the stream of that name. */
+export function sampler(distribution: Distribution, seed: number, name: string): () => number {
+  if (typeof distribution === 'number') return () => distribution;
+  const draw = unrounded(distribution, randomStream(seed, name));
+  return () => Math.round(draw());
+}
+
+/** A time that a draw will hardly ever pass: about one in a billion does. */
+export function longestNs(distribution: Distribution): number {
+  if (typeof distribution === 'number') return distribution;
+  if ('uniform' in distribution) return distribution.uniform.max;
+  if ('exponential' in distribution) return 21 * distribution.exponential;
+  return Math.round(distribution.lognormal.median * Math.exp(6 * distribution.lognormal.sigma));
+}
+
+function unrounded(distribution: Exclude<Distribution, number>, stream: RandomStream): () => number {
+  if ('uniform' in distribution) return randomUniform.source(stream)(distribution.uniform.min, distribution.uniform.max);
+  if ('exponential' in distribution) return randomExponential.source(stream)(1 / distribution.exponential);
+  return randomLogNormal.source(stream)(Math.log(distribution.lognormal.median), distribution.lognormal.sigma);
+}

@@ -1,0 +1,80 @@
+import type { Side } from '../../src/protocol/basics.js';
+
+/** An order in the book: the gateway's, or a counterparty's. */
+export interface Resting {
+  readonly side: Side;
+  price: number | null;
+  openQty: number;
+  level: Level | null;
+  earlier: Resting | null;
+  later: Resting | null;
+}
+
+interface Level {
+  readonly price: number;
+  first: Resting | null;
+  last: Resting | null;
+}
+
+/** One symbol's resting orders, by price and then by time. */
+export class Book {
+  isHalted = false;
+  /** Each side's levels with the best last, where changes are cheapest and most frequent. */
+  private readonly bids: Level[] = [];
+  private readonly asks: Level[] = [];
+
+  constructor(readonly symbol: string) {}
+
+  /** The order that an incoming one would trade with first. A `limit` of `null` takes any price. */
+  bestAgainst(side: Side, limit: number | null): Resting | null {
+    const levels = side === 'buy' ? this.asks : this.bids;
+    if (levels.length === 0) return null;
+    const best = levels[levels.length - 1] as Level;
+    return limit === null || (side === 'buy' ? best.price <= limit : best.price >= limit) ? best.first : null;
+  }
+
+  add(order: Resting, price: number): void {
+    const levels = order.side === 'buy' ? this.bids : this.asks;
+    const index = placeOf(levels, order.side, price);
+    let level = index < levels.length ? levels[index] : undefined;
+    if (level?.price !== price) {
+      level = { price, first: null, last: null };
+      if (index === levels.length) levels.push(level);
+      else levels.splice(index, 0, level);
+    }
+    order.level = level;
+    order.earlier = level.last;
+    if (level.last === null) level.first = order;
+    else level.last.later = order;
+    level.last = order;
+  }
+
+  remove(order: Resting): void {
+    const { level, earlier, later } = order;
+    if (level === null) return;
+    if (earlier === null) level.first = later;
+    else earlier.later = later;
+    if (later === null) level.last = earlier;
+    else later.earlier = earlier;
+    order.level = null;
+    order.earlier = null;
+    order.later = null;
+    if (level.first !== null) return;
+    const levels = order.side === 'buy' ? this.bids : this.asks;
+    if (levels[levels.length - 1] === level) levels.pop();
+    else levels.splice(placeOf(levels, order.side, level.price), 1);
+  }
+}
+
+/** The index of the first level that is no worse than this price. */
+function placeOf(levels: readonly Level[], side: Side, price: number): number {
+  let low = 0;
+  let high = levels.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const middlePrice = (levels[middle] as Level).price;
+    if (side === 'buy' ? middlePrice < price : middlePrice > price) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

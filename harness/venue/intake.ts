@@ -1,0 +1,102 @@
+import { Queue } from '../../src/collections/queue.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { MessageClass } from '../../src/protocol/venue-rules.js';
+import { Alarm } from '../kernel/alarm.js';
+import type { Clock } from '../kernel/scheduler.js';
+import { createMeter, type Meter } from './meters.js';
+import type { Refusal } from './order-desk.js';
+import type { Profile } from './profiles/profile.js';
+import { Throttles } from './throttles.js';
+
+export interface IntakeListener {
+  admitted(request: Request, refusal: Refusal | null, arrivedAtNs: number): void;
+  /** A refusal that the scenario has ordered for the next message of this kind. */
+  plantedRefusal(kind: MessageClass): Refusal | null;
+  terminate(): void;
+}
+
+interface Waiting {
+  readonly request: Request;
+  readonly sentAtNs: number;
+  readonly arrivedAtNs: number;
+}
+
+/** A client that has this many requests waiting is cut off. */
+const QUEUE_MAX = 1_000_000;
+
+const STALE: Refusal = { reason: 'stale', retryAfterNs: 0 };
+
+/** The venue's door: throttles, the silent queue, and the count of failed logins. Requests leave it in order. */
+export class Intake {
+  readonly throttles: Throttles;
+  readonly queue = new Queue<Waiting>();
+  queueLengthMax = 0;
+  portClosedUntilNs = 0;
+  private readonly failedLogins: Meter | null;
+  private readonly alarm: Alarm;
+  private readonly requestTtlNs: number;
+
+  constructor(
+    private readonly profile: Profile,
+    private readonly clock: Clock,
+    private readonly listener: IntakeListener,
+  ) {
+    const { failedLogins, queries } = profile;
+    this.throttles = new Throttles(profile.throttle);
+    this.failedLogins = failedLogins === false ? null : createMeter({ ...failedLogins, window: 'sliding' });
+    this.requestTtlNs = queries === false ? Number.POSITIVE_INFINITY : queries.requestTtl;
+    this.alarm = new Alarm(clock, () => this.drain());
+  }
+
+  arrive(request: Request, sentAtNs: number): void {
+    const { nowNs } = this.clock;
+    if (this.throttles.attempt(request.kind, nowNs) || this.queue.length >= QUEUE_MAX) this.listener.terminate();
+    else if (this.queue.length === 0 && this.throttles.dequeueAtNs(request.kind, nowNs) <= nowNs) {
+      this.admit(request, sentAtNs, nowNs);
+    } else {
+      this.queue.push({ request, sentAtNs, arrivedAtNs: nowNs });
+      this.queueLengthMax = Math.max(this.queueLengthMax, this.queue.length);
+      this.drain();
+    }
+  }
+
+  /** `null` lets the login in. */
+  judgeLogin(): Refusal | null {
+    const { nowNs } = this.clock;
+    const verdict = this.listener.plantedRefusal('login') ?? this.throttles.judge('login', nowNs, nowNs);
+    if (verdict === null) return null;
+    this.countFailedLogin();
+    return verdict === 'disconnect' ? { reason: 'throttle', retryAfterNs: 0 } : verdict;
+  }
+
+  countFailedLogin(): void {
+    const { nowNs } = this.clock;
+    if (this.failedLogins === null || this.profile.failedLogins === false) return;
+    if (this.failedLogins.fitsAtNs(1, nowNs) > nowNs) this.portClosedUntilNs = nowNs + this.profile.failedLogins.closeFor;
+    else this.failedLogins.count(1, nowNs);
+  }
+
+  private drain(): void {
+    const { nowNs } = this.clock;
+    for (let first = this.queue.at(0); first !== undefined; first = this.queue.at(0)) {
+      const dequeueAtNs = this.throttles.dequeueAtNs(first.request.kind, nowNs);
+      if (dequeueAtNs > nowNs) {
+        this.alarm.noLaterThan(dequeueAtNs);
+        return;
+      }
+      this.queue.shift();
+      this.admit(first.request, first.sentAtNs, first.arrivedAtNs);
+    }
+  }
+
+  private admit(request: Request, sentAtNs: number, arrivedAtNs: number): void {
+    const verdict = this.throttles.judge(request.kind, sentAtNs, this.clock.nowNs);
+    if (verdict === 'disconnect') {
+      this.listener.terminate();
+      return;
+    }
+    const isStale = arrivedAtNs - sentAtNs > this.requestTtlNs;
+    const refusal = verdict ?? (isStale ? STALE : this.listener.plantedRefusal(request.kind));
+    this.listener.admitted(request, refusal, arrivedAtNs);
+  }
+}

@@ -1,0 +1,42 @@
+import { Queue } from '../../../src/collections/queue.js';
+import type { ClientFrame, DataFrame, LoginFrame } from '../../../src/protocol/frames.js';
+import type { VenueMessage } from '../../../src/protocol/reports.js';
+import { Acceptor, REPLAY_KEPT } from './acceptor.js';
+
+/** SoupBinTCP, which replays from the number that a login asks for; or a `rest` stream, which replays nothing. */
+export class StreamAcceptor extends Acceptor {
+  private readonly kept = new Queue<DataFrame<VenueMessage>>();
+  private firstKeptSeq = 1;
+
+  send(message: VenueMessage): void {
+    const frame: DataFrame<VenueMessage> = { kind: 'data', seq: 0, message, sentAtNs: this.clock.nowNs };
+    if (this.profile.session === 'soup') this.kept.push(frame);
+    if (this.kept.length > REPLAY_KEPT) {
+      this.release(this.firstKeptSeq + 1);
+      this.listener.forgot();
+    }
+    if (this.phase === 'up') this.write(frame);
+  }
+
+  release(nextSeq: number): void {
+    while (this.firstKeptSeq < nextSeq && this.kept.shift() !== undefined) this.firstKeptSeq++;
+  }
+
+  protected logIn(login: LoginFrame): void {
+    const endSeq = this.firstKeptSeq + this.kept.length;
+    const nextSeq = login.nextSeq === 0 ? endSeq : Math.min(Math.max(login.nextSeq, this.firstKeptSeq), endSeq);
+    this.phase = 'up';
+    this.write({ kind: 'login', seq: 0, nextSeq, reset: false });
+    for (let seq = nextSeq; seq < endSeq; seq++) this.write(this.kept.at(seq - this.firstKeptSeq) as DataFrame<VenueMessage>);
+    this.beat();
+  }
+
+  protected read(frame: ClientFrame): void {
+    if (frame.kind === 'data') this.listener.request(frame.message, frame.sentAtNs);
+    else if (frame.kind === 'logout') this.hangUp(true);
+  }
+
+  protected beat(): void {
+    this.write({ kind: 'heartbeat', seq: 0 });
+  }
+}

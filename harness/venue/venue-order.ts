@@ -1,0 +1,84 @@
+import type { OrderKey, Side, TimeInForce, WireId } from '../../src/protocol/basics.js';
+import type {
+  AckReport,
+  CancelledReport,
+  CancelReason,
+  ExecutionReport,
+  OrderView,
+  ReplacedReport,
+  VenueStatus,
+} from '../../src/protocol/reports.js';
+import type { NewRequest } from '../../src/protocol/requests.js';
+import type { Book, Resting } from './book.js';
+
+export interface VenueExecution {
+  readonly execId: number;
+  qty: number;
+  price: number;
+}
+
+/** One of the gateway's orders as it really is, through every replace. */
+export class VenueOrder implements Resting {
+  readonly key: OrderKey;
+  readonly symbol: string;
+  readonly side: Side;
+  readonly tif: TimeInForce;
+  id: WireId;
+  price: number | null;
+  status: VenueStatus = 'open';
+  revision = 0;
+  cumQty = 0;
+  openQty = 0;
+  executions: VenueExecution[] | null = null;
+  /** A bust has put it back to work after it was filled. */
+  wasReopened = false;
+  /** What a lagging query sees. */
+  laggedView: OrderView | null = null;
+  openIndex = -1;
+  level: Resting['level'] = null;
+  earlier: Resting | null = null;
+  later: Resting | null = null;
+
+  constructor(
+    request: NewRequest,
+    readonly book: Book,
+    public venueId: number,
+    /** When the request that gave it its id reached the venue. */
+    public arrivedAtNs: number,
+  ) {
+    this.key = request.order;
+    this.symbol = request.symbol;
+    this.side = request.side;
+    this.tif = request.tif;
+    this.id = request.id;
+    this.price = request.price;
+  }
+
+  // The reports below spell out every field: spreading a view into each is several times slower.
+
+  view(): OrderView {
+    const { id, venueId, revision, symbol, side, price, status, cumQty, openQty } = this;
+    return { id, venueId, revision, symbol, side, price, status, cumQty, openQty };
+  }
+
+  ack(): AckReport {
+    const { id, venueId, revision, symbol, side, price, status, cumQty, openQty } = this;
+    return { kind: 'ack', id, venueId, revision, symbol, side, price, status, cumQty, openQty };
+  }
+
+  executed(kind: ExecutionReport['kind'], { execId, qty: execQty, price: execPrice }: VenueExecution): ExecutionReport {
+    const { id, venueId, revision, symbol, side, price, status, cumQty, openQty } = this;
+    return { kind, id, venueId, revision, symbol, side, price, status, cumQty, openQty, execId, execQty, execPrice };
+  }
+
+  cancelled(cancelledQty: number, reason: CancelReason): CancelledReport {
+    const { id, venueId, revision, symbol, side, price, status, cumQty, openQty } = this;
+    const kind = 'cancelled';
+    return { kind, id, venueId, revision, symbol, side, price, status, cumQty, openQty, cancelledQty, reason };
+  }
+
+  replaced(previousId: WireId): ReplacedReport {
+    const { id, venueId, revision, symbol, side, price, status, cumQty, openQty } = this;
+    return { kind: 'replaced', id, venueId, revision, symbol, side, price, status, cumQty, openQty, previousId };
+  }
+}

@@ -1,0 +1,97 @@
+import { Queue } from '../collections/queue.js';
+import type { Execution, Order } from '../orders/order.js';
+import type { Copy } from '../protocol/reports.js';
+import type { Break, Breaks } from './breaks.js';
+
+/** One execution, or one order's cancellation, on which the two records differ. */
+interface Difference {
+  readonly order: Order;
+  readonly execution: Execution | null;
+  readonly sinceNs: number;
+  isResolved: boolean;
+  found: Break | null;
+}
+
+/** Compares the gateway's record with the drop copy, in both directions, as either changes. It changes neither. */
+export class Reconciler {
+  /** Differences that have become breaks, and are still open. */
+  openCount = 0;
+  duplicates = 0;
+  private readonly differences = new Map<Execution | Order, Difference>();
+  /** Differences that are still within the lag, oldest first. */
+  private readonly waiting = new Queue<Difference>();
+
+  constructor(
+    private readonly lagNs: number,
+    private readonly breaks: Breaks,
+  ) {}
+
+  get nextDueNs(): number {
+    const first = this.waiting.at(0);
+    return first === undefined ? Number.POSITIVE_INFINITY : first.sinceNs + this.lagNs;
+  }
+
+  applyCopy(order: Order, report: Copy['report'], nowNs: number): void {
+    if (report.kind === 'cancelled') {
+      if (report.revision <= order.copyRevision) this.duplicates++;
+      order.copyRevision = Math.max(order.copyRevision, report.revision);
+      order.copyCancelled ||= report.status === 'cancelled';
+      this.compareOrder(order, nowNs);
+      return;
+    }
+    const execution = order.execution(report.execId);
+    if (execution.copyRevision > 0 && (report.kind === 'fill' || report.revision <= execution.copyRevision)) {
+      this.duplicates++;
+      return;
+    }
+    execution.copyQty = report.execQty;
+    execution.copyRevision = report.revision;
+    this.compareExecution(order, execution, nowNs);
+  }
+
+  compareExecution(order: Order, execution: Execution, nowNs: number): void {
+    this.note(order, execution, execution.qty !== execution.copyQty, nowNs);
+  }
+
+  compareOrder(order: Order, nowNs: number): void {
+    const missedPartialCancel = order.status === 'open' && order.copyRevision > order.revision;
+    this.note(order, null, missedPartialCancel || order.copyCancelled !== (order.status === 'cancelled'), nowNs);
+  }
+
+  /** Turns the differences that have outlasted the lag into breaks. */
+  expire(nowNs: number): void {
+    while (this.nextDueNs <= nowNs) {
+      const difference = this.waiting.shift() as Difference;
+      if (difference.isResolved) continue;
+      this.openCount++;
+      difference.found = this.breaks.open('difference', describe(difference), nowNs);
+    }
+  }
+
+  private note(order: Order, execution: Execution | null, differs: boolean, nowNs: number): void {
+    if (!differs && this.differences.size === 0) return;
+    const subject = execution ?? order;
+    const known = this.differences.get(subject);
+    if (differs === (known !== undefined)) return;
+    if (known === undefined) {
+      const difference: Difference = { order, execution, sinceNs: nowNs, isResolved: false, found: null };
+      this.differences.set(subject, difference);
+      this.waiting.push(difference);
+      return;
+    }
+    this.differences.delete(subject);
+    known.isResolved = true;
+    while (this.waiting.at(0)?.isResolved) this.waiting.shift();
+    if (known.found === null) return;
+    this.openCount--;
+    this.breaks.close(known.found, nowNs);
+  }
+}
+
+function describe({ order, execution }: Difference): string {
+  if (execution !== null) {
+    return `order ${order.key}, execution ${execution.execId}: booked ${execution.qty}, drop copy ${execution.copyQty}`;
+  }
+  const copied = order.copyCancelled ? 'cancelled' : order.copyRevision > order.revision ? 'reduced' : 'not cancelled';
+  return `order ${order.key}: ${order.state} here, ${copied} on the drop copy`;
+}

@@ -1,0 +1,75 @@
+import type { Order } from '../orders/order.js';
+import { STATE_TABLE } from '../orders/state-table.js';
+import type { Side } from '../protocol/basics.js';
+import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
+import type { RequestKind } from '../protocol/requests.js';
+import type { GatewayState } from './state.js';
+
+/** Whether an intent may go. The reasons are tried in order: invalid, killed, state, offline, exposure, throttle. */
+export function admit(state: GatewayState, intent: Intent): IntentResult {
+  switch (intent.kind) {
+    case 'new':
+      return admitNew(state, intent);
+    case 'replace':
+      return admitReplace(state, intent);
+    case 'cancel':
+      if (!allows(state.store.byKey.get(intent.order), 'cancelRequest')) return 'state';
+      return state.connected ? paced(state, 'cancel') : 'offline';
+    case 'cancelAll':
+      if (intent.side !== undefined && !isSide(intent.side)) return 'invalid';
+      return state.connected ? paced(state, state.rules.massCancel ? 'massCancel' : 'cancel') : 'offline';
+    case 'kill':
+      return 'sent';
+    default:
+      return 'invalid';
+  }
+}
+
+/** The quantity that leaves `openQty` working, in the venue's dialect. */
+export function replaceWireQty(state: GatewayState, order: Order, openQty: number): number {
+  return state.rules.replaceQty === 'total' ? order.cumQty + openQty : openQty;
+}
+
+function admitNew(state: GatewayState, intent: NewIntent): IntentResult {
+  const { side, qty, price, tif, symbol } = intent;
+  const isSound = isQty(qty) && isSide(side) && (price === null || Number.isSafeInteger(price));
+  const isNamed = typeof symbol === 'string' && symbol !== '' && !state.store.has(intent.order);
+  if (!isSound || !isNamed || (tif !== 'day' && tif !== 'gtc' && tif !== 'ioc')) return 'invalid';
+  if (state.killed) return 'killed';
+  if (state.blind) return 'offline';
+  const worstQty = state.store.exposures.get(symbol)?.worst(side) ?? 0;
+  return worstQty + qty > limitOf(state, side) ? 'exposure' : paced(state, 'new');
+}
+
+function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult {
+  if (!isQty(intent.qty) || !Number.isSafeInteger(intent.price)) return 'invalid';
+  if (state.killed) return 'killed';
+  const order = state.store.byKey.get(intent.order);
+  if (!allows(order, 'replaceRequest')) return 'state';
+  if (state.blind) return 'offline';
+  const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
+  // After a bust the position may be over the limit, and a replace that adds nothing is still welcome.
+  const isOver = addedQty > 0 && order.exposure.worst(order.side) + addedQty > limitOf(state, order.side);
+  return isOver ? 'exposure' : paced(state, 'replace');
+}
+
+function allows(order: Order | undefined, event: 'cancelRequest' | 'replaceRequest'): order is Order {
+  if (order === undefined || order.status !== 'open' || order.cancelWanted) return false;
+  return STATE_TABLE[order.state][event] !== null;
+}
+
+function paced(state: GatewayState, kind: RequestKind): IntentResult {
+  return state.pacer.readyAtNs(kind) <= state.nowNs ? 'sent' : 'throttle';
+}
+
+function limitOf(state: GatewayState, side: Side): number {
+  return side === 'buy' ? state.settings.maxLong : state.settings.maxShort;
+}
+
+function isQty(qty: number): boolean {
+  return Number.isSafeInteger(qty) && qty > 0;
+}
+
+function isSide(side: Side): boolean {
+  return side === 'buy' || side === 'sell';
+}

@@ -1,0 +1,22 @@
+import { SECOND_NS } from '../protocol/basics.js';
+import type { Alert, Inbound } from '../protocol/port.js';
+
+/** The alert that a message calls for, if any. */
+export function alertFor(message: Inbound): Alert | undefined {
+  switch (message.kind) {
+    case 'linkDown':
+      return { cause: 'link', message: `the link is down (${message.reason}); every open order still counts` };
+    case 'gap':
+      return { cause: 'gap', message: 'reports are missing; no new order goes out until they are in' };
+    case 'bust':
+    case 'correct':
+      return { cause: 'bust', message: `execution ${message.execId} now stands at ${message.execQty}` };
+    case 'reject': {
+      if (message.reason !== 'throttle' && message.reason !== 'banned') return undefined;
+      const wait = message.retryAfterNs > 0 ? `; waiting ${message.retryAfterNs / SECOND_NS} s` : '';
+      return { cause: 'throttle', message: `the venue refused a ${message.request} (${message.reason})${wait}` };
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,235 @@
+import { DueHeap } from '../collections/due-heap.js';
+import { Queue } from '../collections/queue.js';
+import type { Order } from '../orders/order.js';
+import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
+import type { Alert } from '../protocol/port.js';
+import type { RejectReport } from '../protocol/reports.js';
+import type { GatewayState } from './state.js';
+
+/** What an order can be owed: its unanswered request again, a cancel, or a status query. */
+export type Debt = 'resend' | 'cancel' | 'status';
+
+/** An order that awaits something from the venue. */
+export interface Chase {
+  readonly order: Order;
+  dueAtNs: number;
+  heapIndex: number;
+  timeouts: number;
+  refusals: number;
+  /** The id that the last cancel named, or `null` if one has yet to go or should go again when the order moves. */
+  cancelledId: WireId | null;
+  cancelCount: number;
+  /** The venue's list of open orders left it out. */
+  isMissing: boolean;
+  /** The next time that it is due is for a refused cancel, not for a time-out. */
+  isRetrying: boolean;
+  isThrottled: boolean;
+  resend: boolean;
+  cancel: boolean;
+  status: boolean;
+}
+
+const FIRST_RETRY_NS = 10 * MILLISECOND_NS;
+const DOUBLINGS_MAX = 3;
+
+/** Keeps after every order until the venue has answered for it. It never gives up, and never closes one itself. */
+export class Chaser {
+  private readonly chases = new Map<Order, Chase>();
+  private readonly due = new DueHeap<Chase>();
+  private readonly owed: Readonly<Record<Debt, Queue<Chase>>> = {
+    resend: new Queue(),
+    cancel: new Queue(),
+    status: new Queue(),
+  };
+  /** Cancels that the venue throttled, and that wait to go again. */
+  throttledCancels = 0;
+
+  constructor(
+    private readonly state: GatewayState,
+    private readonly alert: (alert: Alert) => void,
+    private readonly fillsMissing: () => void,
+  ) {}
+
+  get nextDueNs(): number {
+    return this.due.first?.dueAtNs ?? Number.POSITIVE_INFINITY;
+  }
+
+  get owesAnything(): boolean {
+    return this.owed.cancel.length + this.owed.status.length + this.owed.resend.length > 0;
+  }
+
+  /** Starts, keeps or ends the chase of an order that has changed. */
+  review(order: Order): void {
+    const known = this.chases.get(order);
+    if (!awaitsVenue(order) && !(known?.isMissing && order.status === 'open')) {
+      if (known !== undefined) this.end(known);
+      return;
+    }
+    const chase = known ?? this.begin(order);
+    if (order.status !== 'open') this.stopRetrying(chase);
+    const isAimedRight = chase.cancelledId === order.id || (order.replace !== null && chase.cancelledId !== null);
+    if (!isAimedRight && !chase.isRetrying) this.owe(chase, 'cancel');
+  }
+
+  /** The first order that is still owed this. It stays first until it is `paid`. */
+  firstOwed(debt: Debt): Chase | undefined {
+    const queue = this.owed[debt];
+    for (let chase = queue.at(0); chase !== undefined; chase = queue.at(0)) {
+      if (chase[debt] && this.canUse(chase.order, debt)) return chase;
+      chase[debt] = false;
+      queue.shift();
+    }
+    return undefined;
+  }
+
+  paid(chase: Chase, debt: Debt): void {
+    chase[debt] = false;
+    if (debt === 'resend') chase.cancelledId = null;
+    this.wait(chase);
+  }
+
+  /** The wait for an answer starts afresh. */
+  sentRequest(order: Order): void {
+    const chase = this.chases.get(order);
+    if (chase !== undefined) this.wait(chase);
+  }
+
+  /** A cancel is about to go out under this id, alone or in a mass cancel. */
+  cancelling(order: Order, id: WireId): void {
+    const chase = this.chases.get(order);
+    if (chase === undefined) return;
+    chase.cancelledId = id;
+    chase.cancelCount++;
+    this.stopRetrying(chase);
+    this.paid(chase, 'cancel');
+  }
+
+  cancelRefused(order: Order, reject: RejectReport): void {
+    const chase = this.chases.get(order);
+    if (chase === undefined || !order.cancelWanted) return;
+    if (reject.reason === 'tooLate' || reject.reason === 'unknownOrder') {
+      // The order is closed, or the cancel got there first. Its next report, or else the time-out, tells which.
+      chase.cancelledId = null;
+      return;
+    }
+    this.stopRetrying(chase);
+    chase.isRetrying = true;
+    chase.isThrottled = reject.reason === 'throttle' || reject.reason === 'banned';
+    if (chase.isThrottled) this.throttledCancels++;
+    const waitNs = FIRST_RETRY_NS * (1 << Math.min(chase.refusals++, 2 * DOUBLINGS_MAX));
+    this.due.set(chase, this.state.nowNs + waitNs);
+  }
+
+  missingFromVenue(order: Order): void {
+    const chase = this.chases.get(order) ?? this.begin(order);
+    chase.isMissing = true;
+    this.owe(chase, 'status');
+  }
+
+  statusAnswered(order: Order): void {
+    const chase = this.chases.get(order);
+    if (chase === undefined || !chase.isMissing) return;
+    chase.isMissing = false;
+    this.review(order);
+  }
+
+  /** Whatever was on the old connection may be lost. Cancels can go again at once. */
+  reconnected(): void {
+    for (const chase of this.chases.values()) {
+      chase.timeouts = 0;
+      this.owe(chase, 'cancel');
+      this.wait(chase);
+    }
+  }
+
+  /** The replay is over, so a request that still has no answer did not get through. */
+  caughtUp(): void {
+    const debt = this.state.rules.queries === null ? 'resend' : 'status';
+    for (const chase of this.chases.values()) {
+      if (chase.order.revision > 0 && chase.order.replace === null) continue;
+      chase.timeouts = 1;
+      this.owe(chase, debt);
+    }
+  }
+
+  expire(): void {
+    for (let chase = this.due.first; chase !== undefined && chase.dueAtNs <= this.state.nowNs; chase = this.due.first) {
+      if (!chase.isRetrying) this.overdue(chase);
+      this.owe(chase, 'cancel');
+      this.wait(chase);
+    }
+  }
+
+  private overdue(chase: Chase): void {
+    const { order } = chase;
+    if (chase.timeouts++ === 0) this.alert({ cause: 'overdue', message: `no answer yet for order ${order.key}` });
+    if (order.cumQty !== order.filledQty) this.fillsMissing();
+    this.owe(chase, 'status');
+  }
+
+  private wait(chase: Chase): void {
+    const { nowNs, settings, orders } = this.state;
+    const { order } = chase;
+    let dueAtNs = nowNs + settings.answerTimeoutNs * (1 << Math.min(chase.timeouts, DOUBLINGS_MAX));
+    if (chase.timeouts > 0) {
+      const provableAtNs = orders.provableAtNs(order);
+      if (provableAtNs > nowNs) dueAtNs = Math.min(dueAtNs, provableAtNs);
+    }
+    this.due.set(chase, dueAtNs);
+  }
+
+  private owe(chase: Chase, debt: Debt): void {
+    if (chase[debt] || !this.canUse(chase.order, debt)) return;
+    chase[debt] = true;
+    this.owed[debt].push(chase);
+  }
+
+  private canUse(order: Order, debt: Debt): boolean {
+    const { rules } = this.state;
+    if (order.status !== 'open') return false;
+    if (debt === 'cancel') return order.cancelWanted && (rules.cancelBy === 'clientId' || order.venueId !== null);
+    if (debt === 'status') return rules.queries !== null;
+    return order.revision === 0 || order.replace !== null;
+  }
+
+  private begin(order: Order): Chase {
+    const chase: Chase = {
+      order,
+      dueAtNs: 0,
+      heapIndex: -1,
+      timeouts: 0,
+      refusals: 0,
+      cancelledId: null,
+      cancelCount: 0,
+      isMissing: false,
+      isRetrying: false,
+      isThrottled: false,
+      resend: false,
+      cancel: false,
+      status: false,
+    };
+    this.chases.set(order, chase);
+    this.wait(chase);
+    return chase;
+  }
+
+  private end(chase: Chase): void {
+    this.stopRetrying(chase);
+    chase.resend = false;
+    chase.cancel = false;
+    chase.status = false;
+    this.due.remove(chase);
+    this.chases.delete(chase.order);
+  }
+
+  private stopRetrying(chase: Chase): void {
+    if (chase.isThrottled) this.throttledCancels--;
+    chase.isThrottled = false;
+    chase.isRetrying = false;
+  }
+}
+
+function awaitsVenue(order: Order): boolean {
+  if (order.cumQty !== order.filledQty) return true;
+  return order.status === 'open' && (order.revision === 0 || order.replace !== null || order.cancelWanted);
+}

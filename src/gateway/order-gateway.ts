@@ -1,0 +1,212 @@
+import type { Break } from '../audit/breaks.js';
+import type { JournalEntry } from '../journal/entries.js';
+import { Journal } from '../journal/journal.js';
+import { LatencyBrake } from '../pacing/latency-brake.js';
+import type { OrderKey, OrderState, Side } from '../protocol/basics.js';
+import type { Intent, IntentResult } from '../protocol/intents.js';
+import type { Notice } from '../protocol/notices.js';
+import { type Declaration, FEATURES, type Gateway, type Inbound, type Port, ALERT_CAUSES } from '../protocol/port.js';
+import type { Answer, RejectReport } from '../protocol/reports.js';
+import type { VenueRules } from '../protocol/venue-rules.js';
+import { admit } from './admission.js';
+import { alertFor } from './alerts.js';
+import { Chaser } from './chaser.js';
+import { Resync } from './resync.js';
+import { Sender } from './sender.js';
+import { type GatewayOptions, resolveSettings } from './settings.js';
+import { GatewayState } from './state.js';
+
+export interface OrderGatewaySetup {
+  readonly port: Port<JournalEntry>;
+  readonly rules: VenueRules;
+  readonly settings: GatewayOptions;
+  readonly nowNs: number;
+  /** What an earlier life wrote to the store. */
+  readonly stored?: Iterable<JournalEntry>;
+  /** The session is up, and nothing has been traded. Otherwise no order goes out before the session has caught up. */
+  readonly loggedIn?: boolean;
+}
+
+/**
+ * An order gateway with no I/O and no clock: time and messages come in as arguments, and effects leave by the port.
+ * It counts every order for the worst that it can still do, until the venue says otherwise.
+ */
+export class OrderGateway implements Gateway {
+  readonly declares: Declaration;
+  readonly state: GatewayState;
+  readonly journal: Journal;
+  readonly chaser: Chaser;
+  readonly resync: Resync;
+  readonly sender: Sender;
+  readonly brake: LatencyBrake | null;
+  private readonly port: Port<JournalEntry>;
+  private timerAtNs = Number.POSITIVE_INFINITY;
+
+  constructor({ port, rules, settings: options, nowNs, stored = [], loggedIn = false }: OrderGatewaySetup) {
+    const settings = resolveSettings(options, rules);
+    const { maxLong, maxShort, rate, burst, cancelReserve, detector } = settings;
+    const alert: Port['alert'] = (raised) => port.alert(raised);
+    this.declares = { maxLong, maxShort, budget: { rate, burst, cancelReserve }, supports: FEATURES, alerts: ALERT_CAUSES };
+    this.port = port;
+    this.state = new GatewayState(settings, rules);
+    this.journal = new Journal(this.state, port.store, stored);
+    this.journal.start(loggedIn, nowNs);
+    this.resync = new Resync(this.state);
+    this.chaser = new Chaser(this.state, alert, () => this.resync.request());
+    this.sender = new Sender(this.state, this.journal, this.chaser, this.resync, port);
+    this.brake = detector === 'off' ? null : new LatencyBrake(detector, alert);
+    this.state.listener = { changed: (order) => this.chaser.review(order), broke: (found) => this.broke(found) };
+    for (const order of this.state.store.open) this.chaser.review(order);
+    this.finishTurn();
+  }
+
+  intent(intent: Intent, nowNs: number): IntentResult {
+    this.state.nowNs = nowNs;
+    // What is already owed comes before anything new, but for a kill.
+    if (intent.kind !== 'kill' && this.sender.blockedUntilNs <= nowNs) this.sender.sendOwed();
+    const admitted = admit(this.state, intent);
+    const result = admitted === 'sent' ? this.deferral(intent) : admitted;
+    this.journal.record({ type: 'intent', atNs: nowNs, intent, result, deferred: result !== admitted });
+    if (result === 'sent') this.carryOut(intent);
+    this.finishTurn();
+    return result;
+  }
+
+  receive(message: Inbound, nowNs: number): void {
+    this.journal.record({ type: 'received', atNs: nowNs, message });
+    const alert = alertFor(message);
+    if (alert !== undefined) this.port.alert(alert);
+    this.react(message);
+    this.finishTurn();
+  }
+
+  timer(nowNs: number): void {
+    this.state.nowNs = nowNs;
+    if (nowNs >= this.timerAtNs) this.timerAtNs = Number.POSITIVE_INFINITY;
+    this.state.reconciler?.expire(nowNs);
+    this.brake?.sweep(nowNs);
+    if (this.state.connected) {
+      this.chaser.expire();
+      this.resync.expire();
+    }
+    this.finishTurn();
+  }
+
+  position(symbol: string): number {
+    return this.state.store.exposures.get(symbol)?.position ?? 0;
+  }
+
+  exposure(symbol: string, side: Side): number {
+    return this.state.store.exposures.get(symbol)?.worst(side) ?? 0;
+  }
+
+  orderState(order: OrderKey): OrderState | undefined {
+    return this.state.store.byKey.get(order)?.state;
+  }
+
+  openBreaks(): number {
+    return this.state.breaks.openCount;
+  }
+
+  /** The latest breaks, closed ones too. */
+  get breaks(): readonly Break[] {
+    return this.state.breaks.record;
+  }
+
+  /** Cancels and replaces that at least one fill crossed. */
+  get races(): number {
+    return this.state.orders.races;
+  }
+
+  private deferral(intent: Intent): IntentResult {
+    if (intent.kind !== 'new' && intent.kind !== 'replace') return 'sent';
+    if (this.chaser.throttledCancels > 0 || this.sender.blockedUntilNs !== Number.POSITIVE_INFINITY) return 'throttle';
+    return intent.kind === 'new' && this.brake?.holdsBack(this.state.nowNs) ? 'backoff' : 'sent';
+  }
+
+  /** Single cancels are already owed, and go out as the turn ends. */
+  private carryOut(intent: Intent): void {
+    if (intent.kind === 'new') {
+      this.sender.sendNew(intent);
+      this.brake?.sent(this.state.sendCount, this.state.nowNs);
+    } else if (intent.kind === 'replace') this.sender.sendReplace(intent);
+    else if (intent.kind === 'kill') this.sender.owesKill = this.state.rules.massCancel;
+    else if (intent.kind === 'cancelAll' && this.state.rules.massCancel) this.sender.sendMassCancel(intent);
+  }
+
+  private react(message: Inbound): void {
+    switch (message.kind) {
+      case 'copy':
+        break;
+      case 'reject':
+        this.rejected(message);
+        break;
+      case 'status':
+      case 'openOrders':
+      case 'fills':
+        this.answered(message);
+        break;
+      case 'linkDown':
+      case 'linkUp':
+      case 'gap':
+      case 'caughtUp':
+        this.noticed(message);
+        break;
+      default:
+        this.brake?.acknowledged(message.id, this.state.nowNs);
+    }
+  }
+
+  private rejected(reject: RejectReport): void {
+    if (reject.request === 'new') this.brake?.detector.forget(reject.id);
+    else if (reject.request === 'massCancel') {
+      for (const order of this.state.store.open) this.chaser.cancelRefused(order, reject);
+    } else if (reject.request === 'cancel') {
+      const order = this.state.store.byId.get(reject.id);
+      if (order !== undefined) this.chaser.cancelRefused(order, reject);
+    }
+  }
+
+  private answered(answer: Answer): void {
+    const { store } = this.state;
+    if (answer.kind === 'status') {
+      const order = store.byId.get(answer.id);
+      if (order !== undefined) this.chaser.statusAnswered(order);
+      this.brake?.detector.forget(answer.id);
+    } else if (answer.kind === 'openOrders') {
+      const listed = new Set(answer.orders.map((view) => store.byId.get(view.id)));
+      const missing = store.open.filter((order) => order.status === 'open' && order.revision > 0 && !listed.has(order));
+      for (const order of missing) this.chaser.missingFromVenue(order);
+    }
+    this.resync.answered(answer);
+  }
+
+  private noticed(notice: Notice): void {
+    this.resync.notice(notice);
+    if (notice.kind === 'linkUp') {
+      this.sender.owesKill = this.state.killed && this.state.rules.massCancel;
+      this.chaser.reconnected();
+    } else if (notice.kind === 'caughtUp') this.chaser.caughtUp();
+    // An acknowledgement that waited for a replay says nothing of the venue's queue.
+    else this.brake?.detector.forgetPending();
+  }
+
+  private broke(found: Break): void {
+    this.port.alert({ cause: 'break', message: found.message });
+    if (found.kind === 'difference') this.resync.request();
+  }
+
+  private finishTurn(): void {
+    const { state } = this;
+    this.sender.sendOwed();
+    if (state.blind && this.resync.isDone) this.journal.record({ type: 'recovered', atNs: state.nowNs });
+    this.journal.checkpointIfDue();
+    let dueAtNs = this.sender.blockedUntilNs;
+    if (state.connected) dueAtNs = Math.min(dueAtNs, this.chaser.nextDueNs, this.resync.nextDueNs);
+    if (state.reconciler !== null) dueAtNs = Math.min(dueAtNs, state.reconciler.nextDueNs);
+    if (this.brake !== null) dueAtNs = Math.min(dueAtNs, this.brake.detector.nextSweepNs);
+    if (dueAtNs >= this.timerAtNs) return;
+    this.timerAtNs = Math.max(dueAtNs, state.nowNs);
+    this.port.setTimer(this.timerAtNs);
+  }
+}

@@ -1,0 +1,108 @@
+import type { Notice } from '../protocol/notices.js';
+import type { Answer } from '../protocol/reports.js';
+import type { GatewayState } from './state.js';
+
+export type SyncQuery = 'queryOpenOrders' | 'queryFills';
+
+type Progress = 'owed' | 'asked' | 'answered';
+
+const NEVER = Number.POSITIVE_INFINITY;
+const DOUBLINGS_MAX = 4;
+
+/** Asks the venue for its open orders and fills: before trading resumes, after a break, and as a poll. */
+export class Resync {
+  private progress: Record<SyncQuery, Progress> = { queryOpenOrders: 'answered', queryFills: 'answered' };
+  /** Only answers to queries numbered above this count for the round under way. */
+  private roundAfterQueryId = 0;
+  private isSessionCaughtUp = true;
+  private mustQuery = false;
+  private repeats = 0;
+  nextDueNs = NEVER;
+
+  constructor(private readonly state: GatewayState) {
+    this.mustQuery = state.blind && state.rules.queries !== null;
+    this.isSessionCaughtUp = !state.blind;
+    this.scheduleNextRound();
+  }
+
+  /** Nothing more stands between a blind gateway and trading. */
+  get isDone(): boolean {
+    return this.isSessionCaughtUp && !this.mustQuery;
+  }
+
+  get owed(): SyncQuery | undefined {
+    if (this.progress.queryFills === 'owed') return 'queryFills';
+    return this.progress.queryOpenOrders === 'owed' ? 'queryOpenOrders' : undefined;
+  }
+
+  private get isUnderWay(): boolean {
+    return this.progress.queryOpenOrders !== 'answered' || this.progress.queryFills !== 'answered';
+  }
+
+  notice(notice: Notice): void {
+    const { queries } = this.state.rules;
+    this.isSessionCaughtUp = notice.kind === 'caughtUp';
+    if (notice.kind === 'linkDown' || (notice.kind === 'caughtUp' && !notice.complete)) {
+      this.mustQuery ||= queries !== null || notice.kind === 'caughtUp';
+      this.progress = { queryOpenOrders: 'answered', queryFills: 'answered' };
+      this.nextDueNs = NEVER;
+    }
+    // An answer can be as old as the lag, so an earlier one could miss the end of the outage.
+    if (notice.kind === 'caughtUp' && this.mustQuery && queries !== null && !this.isUnderWay) {
+      this.nextDueNs = Math.min(this.nextDueNs, this.state.nowNs + queries.lagNs);
+    }
+  }
+
+  /** Something is missing that a round may find. */
+  request(): void {
+    if (this.state.rules.queries === null || this.mustQuery || this.isUnderWay) return;
+    this.nextDueNs = Math.min(this.nextDueNs, this.state.nowNs);
+  }
+
+  expire(): void {
+    if (this.nextDueNs > this.state.nowNs) return;
+    const isNewRound = !this.isUnderWay;
+    if (isNewRound) this.roundAfterQueryId = this.state.sendCount;
+    for (const query of ['queryOpenOrders', 'queryFills'] as const) {
+      if (isNewRound || this.progress[query] === 'asked') this.progress[query] = 'owed';
+    }
+    this.repeats++;
+    this.nextDueNs = NEVER;
+  }
+
+  asked(query: SyncQuery): void {
+    this.progress[query] = 'asked';
+    this.nextDueNs = this.state.nowNs + this.patienceNs();
+  }
+
+  answered(answer: Answer): void {
+    if (answer.kind === 'status' || !this.isUnderWay || answer.queryId <= this.roundAfterQueryId) return;
+    this.progress[answer.kind === 'fills' ? 'queryFills' : 'queryOpenOrders'] = 'answered';
+    if (this.isUnderWay) return;
+    this.mustQuery = false;
+    this.scheduleNextRound();
+  }
+
+  private scheduleNextRound(): void {
+    const { rules, reconciler, nowNs } = this.state;
+    this.nextDueNs = NEVER;
+    if (rules.queries === null || this.mustQuery) return;
+    if (reconciler !== null && reconciler.openCount > 0) {
+      this.nextDueNs = nowNs + this.patienceNs();
+      return;
+    }
+    this.repeats = 0;
+    if (reconciler === null && rules.losesMessages) this.nextDueNs = nowNs + this.pollIntervalNs();
+  }
+
+  private patienceNs(): number {
+    return this.state.settings.answerTimeoutNs * (1 << Math.min(Math.max(this.repeats - 1, 0), DOUBLINGS_MAX));
+  }
+
+  /** Polls take at most a fifth of the tightest limit, so that they never crowd out the orders. */
+  private pollIntervalNs(): number {
+    const { pacer, rules, settings } = this.state;
+    const roundNs = pacer.spacingNs('queryOpenOrders', rules.limits) + pacer.spacingNs('queryFills', rules.limits);
+    return Math.max(settings.pollIntervalNs, 5 * roundNs);
+  }
+}

@@ -1,0 +1,170 @@
+import { type Break, Breaks } from '../audit/breaks.js';
+import { Reconciler } from '../audit/reconciler.js';
+import type { Order, Race } from '../orders/order.js';
+import { OrderStore } from '../orders/order-store.js';
+import { OrderTracker } from '../orders/order-tracker.js';
+import { Pacer } from '../pacing/pacer.js';
+import type { WireId } from '../protocol/basics.js';
+import { type Intent, matchesFilter, type OrderFilter } from '../protocol/intents.js';
+import type { Inbound } from '../protocol/port.js';
+import type { Answer, Copy, OrderReport, RejectReport } from '../protocol/reports.js';
+import type { Request } from '../protocol/requests.js';
+import type { VenueRules } from '../protocol/venue-rules.js';
+import type { GatewaySettings } from './settings.js';
+
+export interface StateListener {
+  changed(order: Order): void;
+  broke(found: Break): void;
+}
+
+/**
+ * What the gateway knows: the sum of the intents that it took, the requests that it sent and the messages that it
+ * received. It decides nothing, so a restart or a replay rebuilds it from the journal alone.
+ */
+export class GatewayState {
+  readonly store: OrderStore;
+  readonly orders: OrderTracker;
+  readonly pacer: Pacer;
+  readonly breaks: Breaks;
+  readonly reconciler: Reconciler | null;
+  listener: StateListener | null = null;
+  /** Every request is numbered, and takes any id that it needs from its number. */
+  sendCount = 0;
+  fillsCursor = 0;
+  killed = false;
+  connected = false;
+  blind = true;
+  nowNs = 0;
+
+  constructor(
+    readonly settings: GatewaySettings,
+    readonly rules: VenueRules,
+  ) {
+    this.store = new OrderStore(settings.closedOrdersKept);
+    this.pacer = new Pacer(settings, rules);
+    this.breaks = new Breaks((found) => this.listener?.broke(found));
+    this.reconciler = rules.dropCopyLagNs === null ? null : new Reconciler(rules.dropCopyLagNs, this.breaks);
+    this.orders = new OrderTracker(this.store, rules, {
+      changed: (order) => {
+        this.reconciler?.compareOrder(order, this.nowNs);
+        this.listener?.changed(order);
+      },
+      booked: (order, execution) => this.reconciler?.compareExecution(order, execution, this.nowNs),
+      impossible: (message) => this.breaks.open('impossible', message, this.nowNs),
+    });
+  }
+
+  /** An intent answered `sent`. A cancel is owned from here on, whenever it goes out. */
+  took(intent: Intent): void {
+    if (intent.kind === 'cancel') {
+      const order = this.store.byKey.get(intent.order);
+      if (order !== undefined) this.orders.wantCancel(order, { crossed: false });
+    } else if (intent.kind === 'cancelAll' || intent.kind === 'kill') {
+      this.killed ||= intent.kind === 'kill';
+      const race: Race = { crossed: false };
+      for (const order of this.openOrders(intent.kind === 'kill' ? {} : intent)) this.orders.wantCancel(order, race);
+    }
+  }
+
+  sent(request: Request): void {
+    this.pacer.spend(request.kind, ++this.sendCount, this.nowNs);
+    if (request.kind === 'new') this.orders.sentNew(request, this.nowNs);
+    else if (request.kind === 'massCancel') for (const order of this.openOrders(request)) this.sentCancel(order);
+    else if (request.kind !== 'queryOpenOrders' && request.kind !== 'queryFills') {
+      const order = this.store.byId.get(request.id);
+      if (order === undefined) return;
+      if (request.kind === 'cancel') this.sentCancel(order);
+      else if (request.kind === 'replace') this.orders.sentReplace(order, request, this.nowNs);
+      else this.orders.sentStatusQuery(order, request, this.nowNs);
+    }
+  }
+
+  received(message: Inbound): void {
+    switch (message.kind) {
+      case 'copy':
+        this.receivedCopy(message.report);
+        break;
+      case 'reject':
+        this.receivedReject(message);
+        break;
+      case 'status':
+      case 'openOrders':
+      case 'fills':
+        this.receivedAnswer(message);
+        break;
+      case 'linkUp':
+        this.connected = true;
+        this.pacer.spend('login', this.sendCount, this.nowNs);
+        break;
+      case 'linkDown':
+      case 'gap':
+        this.connected &&= message.kind === 'gap';
+        this.blind = true;
+        break;
+      case 'caughtUp':
+        break;
+      default:
+        this.receivedReport(message);
+    }
+  }
+
+  openOrders(filter: OrderFilter): Order[] {
+    return this.store.open.filter((order) => matchesFilter(filter, order.exposure.symbol, order.side));
+  }
+
+  private sentCancel(order: Order): void {
+    order.cancelSendNumber ||= this.sendCount;
+    this.orders.wantCancel(order, null);
+  }
+
+  private receivedReport(report: OrderReport): void {
+    const order = this.find(report.id, report.kind);
+    if (order === undefined) return;
+    this.answered(report.kind === 'cancelled' && report.reason === 'requested' ? order.cancelSendNumber : report.id);
+    this.orders.applyReport(order, report);
+  }
+
+  private receivedReject(reject: RejectReport): void {
+    this.answered(reject.id);
+    if (reject.retryAfterNs > 0) this.pacer.holdUntil(this.nowNs + reject.retryAfterNs);
+    if (reject.request !== 'new' && reject.request !== 'cancel' && reject.request !== 'replace') return;
+    const order = this.find(reject.id, 'reject');
+    if (order === undefined) return;
+    if (reject.request === 'cancel') this.answered(order.cancelSendNumber);
+    this.orders.applyReject(order, reject);
+  }
+
+  private receivedAnswer(answer: Answer): void {
+    this.answered(answer.queryId);
+    if (answer.kind === 'status') {
+      const order = this.store.byId.get(answer.id);
+      if (order !== undefined) this.orders.applyStatus(order, answer);
+    } else if (answer.kind === 'openOrders') {
+      for (const view of answer.orders) {
+        const order = this.find(view.id, 'list of open orders');
+        if (order !== undefined) this.orders.applyView(order, view);
+      }
+    } else {
+      this.fillsCursor = Math.max(this.fillsCursor, answer.cursor);
+      // History can reach back past the orders remembered, which were closed with every fill booked.
+      const isForgotten = (id: WireId): boolean =>
+        this.store.byId.get(id) === undefined && Number(id) <= this.store.forgottenUpToId;
+      for (const execution of answer.executions) if (!isForgotten(execution.id)) this.receivedReport(execution);
+    }
+  }
+
+  private receivedCopy(report: Copy['report']): void {
+    const order = this.find(report.id, 'drop copy');
+    if (order !== undefined) this.reconciler?.applyCopy(order, report, this.nowNs);
+  }
+
+  private answered(sendNumber: WireId): void {
+    if (typeof sendNumber === 'number') this.pacer.answered(sendNumber, this.nowNs);
+  }
+
+  private find(id: WireId, source: string): Order | undefined {
+    const order = this.store.byId.get(id);
+    if (order === undefined) this.breaks.open('impossible', `unknown order id ${id} in a ${source}`, this.nowNs);
+    return order;
+  }
+}

@@ -1,0 +1,31 @@
+import type { GatewayState } from '../gateway/state.js';
+import { loadCheckpoint, loadOrder } from './checkpoint.js';
+import type { JournalEntry } from './entries.js';
+
+/** The one way in which the state changes, whether the gateway is running, restarting or being replayed. */
+export function applyEntry(state: GatewayState, entry: JournalEntry): void {
+  state.nowNs = entry.atNs;
+  switch (entry.type) {
+    case 'received':
+      state.received(entry.message);
+      break;
+    case 'sent':
+      state.sent(entry.request);
+      break;
+    case 'intent':
+      if (entry.result === 'sent') state.took(entry.intent);
+      break;
+    case 'start':
+      state.connected = entry.loggedIn;
+      state.blind = !entry.loggedIn;
+      break;
+    case 'recovered':
+      state.blind = false;
+      break;
+    case 'checkpoint':
+      loadCheckpoint(state, entry);
+      break;
+    case 'order':
+      loadOrder(state, entry);
+  }
+}

@@ -1,0 +1,69 @@
+import { IdMap } from '../collections/id-map.js';
+import { Queue } from '../collections/queue.js';
+import { isClosed, type OrderKey, type WireId } from '../protocol/basics.js';
+import { SymbolExposure } from './exposure.js';
+import type { Order } from './order.js';
+
+/** Finds orders by either kind of id. Open ones stay; ids that are done with stay for a window, for late reports. */
+export class OrderStore {
+  readonly open: Order[] = [];
+  readonly exposures = new Map<string, SymbolExposure>();
+  readonly byKey = new IdMap<Order>();
+  readonly byId = new IdMap<Order>();
+  /** Oldest first. */
+  readonly retiredIds = new Queue<WireId>();
+  /** Ids come from a counter, so an unknown one up to here may be an order that was forgotten. */
+  forgottenUpToId = 0;
+
+  constructor(private readonly retiredIdsMax: number) {}
+
+  exposureOf(symbol: string): SymbolExposure {
+    let exposure = this.exposures.get(symbol);
+    if (exposure === undefined) {
+      exposure = new SymbolExposure(symbol);
+      this.exposures.set(symbol, exposure);
+    }
+    return exposure;
+  }
+
+  has(key: OrderKey): boolean {
+    return this.byKey.get(key) !== undefined;
+  }
+
+  add(order: Order): void {
+    this.byKey.set(order.key, order);
+    this.byId.set(order.id, order);
+    if (!isClosed(order.state)) this.markOpen(order);
+  }
+
+  markOpen(order: Order): void {
+    order.openIndex = this.open.push(order) - 1;
+  }
+
+  markClosed(order: Order): void {
+    const last = this.open.pop() as Order;
+    if (last !== order) {
+      this.open[order.openIndex] = last;
+      last.openIndex = order.openIndex;
+    }
+    order.openIndex = -1;
+    this.retire(order.id);
+  }
+
+  retire(id: WireId): void {
+    this.retiredIds.push(id);
+    if (this.retiredIds.length > this.retiredIdsMax) this.forget(this.retiredIds.shift() as WireId);
+  }
+
+  private forget(id: WireId): void {
+    const order = this.byId.get(id);
+    if (order === undefined) return;
+    if (id === order.id) {
+      // A bust has reopened it. It is retired again when it closes.
+      if (!isClosed(order.state)) return;
+      this.byKey.delete(order.key);
+    }
+    this.byId.delete(id);
+    if (typeof id === 'number') this.forgottenUpToId = Math.max(this.forgottenUpToId, id);
+  }
+}

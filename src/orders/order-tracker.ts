@@ -1,0 +1,245 @@
+import { isClosed, type OrderState, type WireId } from '../protocol/basics.js';
+import {
+  type ExecutionReport,
+  isExecution,
+  type OrderReport,
+  type OrderView,
+  type RejectReport,
+  type StatusAnswer,
+} from '../protocol/reports.js';
+import type { NewRequest, ReplaceRequest, StatusQuery } from '../protocol/requests.js';
+import type { VenueRules } from '../protocol/venue-rules.js';
+import { worstQty } from './exposure.js';
+import { type Execution, Order, type Race } from './order.js';
+import type { OrderStore } from './order-store.js';
+import { type OrderEvent, STATE_TABLE } from './state-table.js';
+
+export interface OrderListener {
+  changed(order: Order): void;
+  booked(order: Order, execution: Execution): void;
+  /** The venue said what no venue could. */
+  impossible(message: string): void;
+}
+
+const CLOSING_EVENTS = { filled: 'fillAll', cancelled: 'cancelled', rejected: 'reject' } as const;
+
+/**
+ * Keeps each order, and so the exposure, in step with what was sent and heard. Reports may come late, twice, out of
+ * order or never: executions count once by their id, and of the venue's views the highest revision stands.
+ */
+export class OrderTracker {
+  races = 0;
+  duplicates = 0;
+
+  constructor(
+    readonly store: OrderStore,
+    private readonly rules: VenueRules,
+    private readonly listener: OrderListener,
+  ) {}
+
+  sentNew(request: NewRequest, nowNs: number): void {
+    const unanswered = this.store.byId.get(request.id);
+    if (unanswered !== undefined) {
+      // It is sent again only to get an answer. By now it is too old to be left working.
+      this.wantCancel(unanswered, null);
+      return;
+    }
+    const order = new Order(request, this.store.exposureOf(request.symbol), nowNs);
+    this.store.add(order);
+    this.recount(order);
+  }
+
+  sentReplace(order: Order, request: ReplaceRequest, nowNs: number): void {
+    if (order.replace !== null) return;
+    order.replace = request;
+    order.sentAtNs = nowNs;
+    order.provingQueryId = 0;
+    order.replaceRace = { crossed: false };
+    order.replacedId = order.id;
+    this.store.byId.set(request.newId, order);
+    this.step(order, 'replaceRequest');
+    this.recount(order);
+  }
+
+  wantCancel(order: Order, race: Race | null): void {
+    if (order.status !== 'open') return;
+    if (!order.cancelWanted) order.cancelRace = race;
+    order.cancelWanted = true;
+    if (order.state !== 'pendingCancel') this.step(order, 'cancelRequest');
+    this.recount(order);
+  }
+
+  /** When a query can first prove that the order's unanswered request never arrived. */
+  provableAtNs(order: Order): number {
+    const queries = this.rules.queries;
+    return queries === null ? Number.POSITIVE_INFINITY : order.sentAtNs + queries.requestTtlNs + queries.lagNs + 1;
+  }
+
+  sentStatusQuery(order: Order, query: StatusQuery, nowNs: number): void {
+    if (order.provingQueryId === 0 && nowNs >= this.provableAtNs(order)) order.provingQueryId = query.queryId;
+  }
+
+  applyReport(order: Order, report: OrderReport): void {
+    if (!this.isSound(order, report)) return;
+    if (isExecution(report)) this.book(order, report);
+    if (report.revision > order.revision && !this.isOldLegEnding(order, report)) {
+      this.follow(order, report, eventOf(report));
+    }
+    this.recount(order);
+  }
+
+  applyView(order: Order, view: OrderView): void {
+    if (!this.isSound(order, view)) return;
+    if (view.revision > order.revision) this.follow(order, view, 'restate');
+    this.recount(order);
+  }
+
+  applyStatus(order: Order, answer: StatusAnswer): void {
+    if (answer.order !== null) this.applyView(order, answer.order);
+    if (order.provingQueryId === 0 || answer.queryId < order.provingQueryId || order.status !== 'open') return;
+    if (answer.order !== null) this.dropReplace(order);
+    else if (order.revision === 0) this.neverWorked(order);
+    else this.listener.impossible(`the venue acknowledged order ${order.key}, and now does not know it`);
+    this.recount(order);
+  }
+
+  applyReject(order: Order, reject: RejectReport): void {
+    // That answers a second copy of the request. The first has its own answer.
+    if (reject.reason === 'duplicateId') return;
+    if (reject.request === 'new') {
+      if (order.revision === 0 || order.status === 'rejected') this.neverWorked(order);
+      else this.listener.impossible(`order ${order.key} was rejected after it had been accepted`);
+    } else if (reject.request === 'cancel') {
+      this.step(order, reject.reason === 'tooLate' || reject.reason === 'unknownOrder' ? 'tooLate' : 'cancelRefused');
+    } else if (reject.id === order.replace?.newId || reject.id === order.id) {
+      // Too late means that the order is closed, by a fill that may still be on its way and did cross the replace.
+      if (reject.reason !== 'tooLate' && reject.reason !== 'unknownOrder') order.replaceRace = null;
+      this.dropReplace(order);
+    }
+    this.recount(order);
+  }
+
+  worstQty(order: Order, replaceQty: number): number {
+    return worstQty(order, replaceQty, this.rules.replaceQty);
+  }
+
+  /** Closes the order if the venue has and every fill is booked, and brings the running sums up to date. */
+  recount(order: Order): void {
+    if (order.status !== 'open' && !isClosed(order.state) && order.filledQty >= order.cumQty) {
+      this.step(order, CLOSING_EVENTS[order.status]);
+    }
+    const countedQty = this.worstQty(order, order.replace === null ? 0 : order.replace.qty);
+    order.exposure.addOpen(order.side, countedQty - order.countedQty);
+    order.countedQty = countedQty;
+    this.listener.changed(order);
+  }
+
+  book(order: Order, report: ExecutionReport): void {
+    const execution = order.execution(report.execId);
+    if (execution.revision > 0 && (report.kind === 'fill' || report.revision <= execution.revision)) {
+      this.duplicates++;
+      return;
+    }
+    if (report.kind === 'fill') this.judgeFill(order, report);
+    const addedQty = report.execQty - execution.qty;
+    execution.qty = report.execQty;
+    execution.revision = report.revision;
+    order.filledQty += addedQty;
+    order.exposure.addFilled(order.side, addedQty);
+    this.listener.booked(order, execution);
+  }
+
+  private judgeFill(order: Order, fill: ExecutionReport): void {
+    this.cross(order.cancelRace);
+    if (fill.id === order.replacedId) this.cross(order.replaceRace);
+    if (fill.revision === order.revision + 1 && order.status === 'open' && fill.execQty > order.openQty) {
+      this.listener.impossible(`order ${order.key} filled ${fill.execQty} with only ${order.openQty} open`);
+    }
+  }
+
+  private cross(race: Race | null): void {
+    if (race === null || race.crossed) return;
+    race.crossed = true;
+    this.races++;
+  }
+
+  private follow(order: Order, view: OrderView, event: OrderEvent): void {
+    const mayHideBust = event === 'restate' || view.revision > order.revision + 1;
+    const wasClosed = isClosed(order.state);
+    const wasReplaced = view.id === order.replace?.newId;
+    if (!wasReplaced && view.id !== order.id) {
+      this.listener.impossible(`order ${order.key} is reported under id ${view.id}, which it does not have`);
+    }
+    order.revision = view.revision;
+    order.venueId = view.venueId;
+    order.status = view.status;
+    order.price = view.price;
+    order.cumQty = view.cumQty;
+    order.openQty = view.openQty;
+    if (wasReplaced) this.adoptId(order, view.id);
+    if (wasClosed && mayHideBust) this.step(order, view.status === order.state ? 'restate' : 'reopen');
+    else if (wasClosed || (view.status === 'open' && !wasReplaced)) this.step(order, event);
+    if (view.status !== 'open') this.dropReplace(order);
+  }
+
+  private adoptId(order: Order, id: WireId): void {
+    const oldId = order.id;
+    order.id = id;
+    order.replace = null;
+    this.store.retire(oldId);
+    this.step(order, 'replaced');
+  }
+
+  private dropReplace(order: Order): void {
+    if (order.replace === null) return;
+    this.store.retire(order.replace.newId);
+    order.replace = null;
+    this.step(order, 'replaceRefused');
+  }
+
+  private neverWorked(order: Order): void {
+    order.status = 'rejected';
+    order.openQty = 0;
+  }
+
+  /** Half of a two-leg replace: the old leg's cancellation, under the id that the new leg lives on with. */
+  isOldLegEnding(order: Order, report: OrderReport): boolean {
+    if (!this.rules.twoLegReplace || report.kind !== 'cancelled') return false;
+    return report.id === order.replace?.newId && report.venueId === order.venueId;
+  }
+
+  private isSound(order: Order, view: OrderView): boolean {
+    const execQty = 'execQty' in view ? view.execQty : 0;
+    const isSound = isQty(view.cumQty) && isQty(view.openQty) && isQty(execQty) && view.side === order.side;
+    if (!isSound) this.listener.impossible(`a report on order ${order.key} has the wrong side or a bad quantity`);
+    return isSound;
+  }
+
+  private step(order: Order, event: OrderEvent): void {
+    const next = STATE_TABLE[order.state][event];
+    if (next === null) {
+      this.listener.impossible(`order ${order.key} is ${order.state}, where "${event}" cannot happen`);
+      return;
+    }
+    const wasClosed = isClosed(order.state);
+    order.state = next === 'resume' ? resumedState(order) : next;
+    if (isClosed(order.state) === wasClosed) return;
+    if (wasClosed) this.store.markOpen(order);
+    else this.store.markClosed(order);
+  }
+}
+
+function eventOf(report: OrderReport): OrderEvent {
+  if (report.kind === 'cancelled') return report.status === 'open' ? 'partialCancel' : 'cancelled';
+  return report.kind === 'bust' || report.kind === 'correct' ? 'restate' : report.kind;
+}
+
+function resumedState(order: Order): OrderState {
+  if (order.replace !== null) return 'pendingReplace';
+  if (order.revision === 0) return 'pendingNew';
+  return order.cumQty > 0 ? 'partial' : 'live';
+}
+
+function isQty(value: unknown): boolean {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}

@@ -1,0 +1,88 @@
+import type { OrderKey, OrderState, Side, TimeInForce, WireId } from '../protocol/basics.js';
+import type { VenueStatus } from '../protocol/reports.js';
+import type { NewRequest, ReplaceRequest } from '../protocol/requests.js';
+import type { SymbolExposure } from './exposure.js';
+
+/** One fill, as the trading session and the drop copy each last told it. A revision of 0 means not told. */
+export interface Execution {
+  readonly execId: WireId;
+  qty: number;
+  revision: number;
+  copyQty: number;
+  copyRevision: number;
+}
+
+/** A cancel or replace that a fill may yet cross. The orders under one mass cancel share one. */
+export interface Race {
+  crossed: boolean;
+}
+
+/** All that the gateway knows of one order, through every replace. */
+export class Order {
+  readonly key: OrderKey;
+  readonly side: Side;
+  readonly tif: TimeInForce;
+  id: WireId;
+  venueId: WireId | null = null;
+  state: OrderState = 'pendingNew';
+
+  /** The venue's latest word, at `revision`; before any, what was asked for. */
+  status: VenueStatus = 'open';
+  revision = 0;
+  price: number | null;
+  openQty: number;
+  cumQty = 0;
+
+  /** The sum of the executions booked. It trails `cumQty` while a fill is late or lost. */
+  filledQty = 0;
+  executions: Map<WireId, Execution> | null = null;
+  /** What the order adds to its side's exposure now. */
+  countedQty = 0;
+
+  /** The replace that awaits an answer. */
+  replace: ReplaceRequest | null = null;
+  /** When the new order, or the pending replace, went out. */
+  sentAtNs: number;
+  /** The first query sent late enough to prove that request lost; 0 before then. */
+  provingQueryId = 0;
+  /** Once set, the gateway keeps cancelling until the order is closed. */
+  cancelWanted = false;
+  /** The number of the first send that cancelled it; 0 before then. */
+  cancelSendNumber = 0;
+
+  cancelRace: Race | null = null;
+  replaceRace: Race | null = null;
+  /** A fill under this id came before the last replace took effect. */
+  replacedId: WireId | null = null;
+
+  /** The drop copy's latest cancellation, whole or partial. */
+  copyRevision = 0;
+  copyCancelled = false;
+
+  /** Its place among the open orders, or -1. */
+  openIndex = -1;
+
+  constructor(
+    request: Omit<NewRequest, 'kind' | 'symbol'>,
+    readonly exposure: SymbolExposure,
+    nowNs: number,
+  ) {
+    this.key = request.order;
+    this.side = request.side;
+    this.tif = request.tif;
+    this.id = request.id;
+    this.price = request.price;
+    this.openQty = request.qty;
+    this.sentAtNs = nowNs;
+  }
+
+  execution(execId: WireId): Execution {
+    this.executions ??= new Map();
+    let execution = this.executions.get(execId);
+    if (execution === undefined) {
+      execution = { execId, qty: 0, revision: 0, copyQty: 0, copyRevision: 0 };
+      this.executions.set(execId, execution);
+    }
+    return execution;
+  }
+}

@@ -1,0 +1,47 @@
+import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
+import type { Alert } from '../protocol/port.js';
+import { AckLatencyDetector, type DetectorSettings, type LatencyReport } from './ack-latency-detector.js';
+
+/** Spaces new orders by the detector's backoff. Nothing else asks it, so it can never delay a cancel. */
+export class LatencyBrake {
+  readonly detector: AckLatencyDetector;
+  /** How often it has gone from healthy to throttled. */
+  alarms = 0;
+  private isAlarmed = false;
+  private lastOrderAtNs = Number.NEGATIVE_INFINITY;
+
+  constructor(
+    settings: Partial<DetectorSettings>,
+    private readonly alert: (alert: Alert) => void,
+  ) {
+    this.detector = new AckLatencyDetector(settings);
+  }
+
+  holdsBack(nowNs: number): boolean {
+    return nowNs < this.lastOrderAtNs + this.detector.backoffNs;
+  }
+
+  sent(id: WireId, nowNs: number): void {
+    this.lastOrderAtNs = nowNs;
+    this.detector.submit(id, nowNs);
+  }
+
+  acknowledged(id: WireId, nowNs: number): void {
+    const submittedAtNs = this.detector.submittedAtNs(id);
+    if (submittedAtNs !== undefined) this.observe(this.detector.ack(id, submittedAtNs, nowNs));
+  }
+
+  sweep(nowNs: number): void {
+    for (const report of this.detector.sweep(nowNs)) this.observe(report);
+  }
+
+  private observe(report: LatencyReport): void {
+    const isThrottled = report.state === 'SILENT_THROTTLE' || report.state === 'ACK_TIMEOUT';
+    if (isThrottled && !this.isAlarmed) {
+      this.alarms++;
+      const waitedMs = (report.rttNs / MILLISECOND_NS).toFixed(1);
+      this.alert({ cause: 'latency', message: `an acknowledgement took ${waitedMs} ms; slowing new orders` });
+    }
+    this.isAlarmed = isThrottled;
+  }
+}

@@ -1,0 +1,153 @@
+import { MILLISECOND_NS, SECOND_NS } from '../protocol/basics.js';
+import type { ClientFrame, VenueFrame } from '../protocol/frames.js';
+import type { LinkDownReason, Notice } from '../protocol/notices.js';
+import type { VenueMessage } from '../protocol/reports.js';
+import type { Request } from '../protocol/requests.js';
+import type { SessionRules } from '../protocol/venue-rules.js';
+
+/** A session's way out: a connection below it, and the gateway above. None of these may call back into it at once. */
+export interface SessionPort {
+  /** Starts a connection. `opened` or `closed` tells how it went. */
+  connect(): void;
+  write(frame: ClientFrame): void;
+  /** Ends the connection, or the attempt. Nothing more is heard of it, not even `closed`. */
+  close(): void;
+  deliver(message: VenueMessage | Notice): void;
+}
+
+/** What a session must find again after a crash. */
+export interface SessionMemory {
+  nextInSeq: number;
+  nextOutSeq: number;
+  /** The numbers cannot be trusted, so the next login asks to restart them. */
+  wantsReset: boolean;
+  /** A Retry-After, or the wait after a refused login. */
+  loginNotBeforeNs: number;
+}
+
+export function freshSessionMemory(): SessionMemory {
+  return { nextInSeq: 1, nextOutSeq: 1, wantsReset: false, loginNotBeforeNs: 0 };
+}
+
+const FIRST_BACKOFF_NS = 50 * MILLISECOND_NS;
+const BACKOFF_MAX_NS = 5 * SECOND_NS;
+
+/** What every session does: connect with backoff, send heartbeats, and notice silence. It does no I/O. */
+export abstract class ClientSession {
+  protected phase: 'down' | 'connecting' | 'loggingIn' | 'up' = 'down';
+  protected nowNs = 0;
+  protected heardAtNs = 0;
+  private wroteAtNs = 0;
+  private connectAtNs = 0;
+  private backoffNs = FIRST_BACKOFF_NS;
+
+  /** `memory` is updated in place; store it before acting on what the session wrote. */
+  constructor(
+    protected readonly rules: SessionRules,
+    protected readonly port: SessionPort,
+    readonly memory: SessionMemory,
+  ) {}
+
+  /** When `timer` should next be called. Any call into the session may change it. */
+  get nextDueNs(): number {
+    if (this.phase === 'down') return Math.max(this.connectAtNs, this.memory.loginNotBeforeNs);
+    const timeoutAtNs = this.heardAtNs + this.rules.timeoutNs;
+    return this.phase === 'up' ? Math.min(timeoutAtNs, this.wroteAtNs + this.rules.heartbeatNs) : timeoutAtNs;
+  }
+
+  /** For a run that starts with the login behind it. */
+  assumeLoggedIn(): void {
+    this.phase = 'up';
+  }
+
+  /** A request sent while the link is down is dropped, never kept for later. */
+  send(request: Request, nowNs: number): void {
+    this.nowNs = nowNs;
+    if (this.phase === 'up') this.write({ kind: 'data', seq: this.takeSeq(), message: request, sentAtNs: nowNs });
+  }
+
+  opened(nowNs: number): void {
+    this.nowNs = nowNs;
+    this.heardAtNs = nowNs;
+    this.phase = 'loggingIn';
+    this.logIn();
+  }
+
+  closed(nowNs: number): void {
+    this.nowNs = nowNs;
+    if (this.phase !== 'down') this.goDown('closed');
+  }
+
+  frame(frame: VenueFrame, nowNs: number): void {
+    if (this.phase !== 'up' && this.phase !== 'loggingIn') return;
+    this.nowNs = nowNs;
+    this.heardAtNs = nowNs;
+    if (frame.kind === 'loginRejected') this.loginRefused(frame.retryAfterNs);
+    else this.read(frame);
+  }
+
+  timer(nowNs: number): void {
+    this.nowNs = nowNs;
+    if (this.phase === 'down') {
+      if (nowNs < this.nextDueNs) return;
+      this.phase = 'connecting';
+      this.heardAtNs = nowNs;
+      this.port.connect();
+    } else if (nowNs >= this.heardAtNs + this.rules.timeoutNs) this.hangUp('timeout');
+    else if (this.phase === 'up' && nowNs >= this.wroteAtNs + this.rules.heartbeatNs) {
+      this.write({ kind: 'heartbeat', seq: this.takeSeq() });
+    }
+  }
+
+  protected abstract logIn(): void;
+
+  protected abstract read(frame: VenueFrame): void;
+
+  protected abstract takeSeq(): number;
+
+  protected write(frame: ClientFrame): void {
+    this.wroteAtNs = this.nowNs;
+    this.port.write(frame);
+  }
+
+  protected deliver(message: VenueMessage): void {
+    // A login counts against the venue's limits too.
+    if (message.kind === 'reject' && message.retryAfterNs > 0) this.waitToLogIn(message.retryAfterNs);
+    this.port.deliver(message);
+  }
+
+  protected loggedIn(): void {
+    this.phase = 'up';
+    this.port.deliver({ kind: 'linkUp' });
+  }
+
+  /** The backoff starts over only here, so that a venue which hangs up after each login is not hammered. */
+  protected caughtUp(complete: boolean): void {
+    this.backoffNs = FIRST_BACKOFF_NS;
+    this.port.deliver({ kind: 'caughtUp', complete });
+  }
+
+  protected loginRefused(retryAfterNs: number): void {
+    const { failedLogins } = this.rules;
+    const spacingNs = failedLogins === null ? 0 : Math.ceil(failedLogins.perNs / failedLogins.limit);
+    this.waitToLogIn(Math.max(retryAfterNs, spacingNs));
+    this.hangUp('logout');
+  }
+
+  protected hangUp(reason: LinkDownReason): void {
+    this.port.close();
+    this.goDown(reason);
+  }
+
+  private waitToLogIn(waitNs: number): void {
+    this.memory.loginNotBeforeNs = Math.max(this.memory.loginNotBeforeNs, this.nowNs + waitNs);
+  }
+
+  private goDown(reason: LinkDownReason): void {
+    const wasUp = this.phase === 'up';
+    this.phase = 'down';
+    this.connectAtNs = this.nowNs + this.backoffNs;
+    this.backoffNs = Math.min(2 * this.backoffNs, BACKOFF_MAX_NS);
+    if (wasUp || reason === 'sequenceTooLow') this.port.deliver({ kind: 'linkDown', reason });
+  }
+}

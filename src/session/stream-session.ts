@@ -1,0 +1,52 @@
+import type { LoginFrame, VenueFrame } from '../protocol/frames.js';
+import { ClientSession } from './client-session.js';
+
+/**
+ * A session with no numbers on the wire. As SoupBinTCP it counts the reports and asks at login for the next one;
+ * as `rest` it has no replay, and says after each login that reports may be lost.
+ */
+export class StreamSession extends ClientSession {
+  private isReplaying = false;
+  private isReplayComplete = true;
+  /** Reports at the start of the replay that were seen before. */
+  private repeatCount = 0;
+
+  protected logIn(): void {
+    this.write({ kind: 'login', seq: 0, nextSeq: this.rules.kind === 'soup' ? this.memory.nextInSeq : 0, reset: false });
+  }
+
+  protected takeSeq(): number {
+    return 0;
+  }
+
+  protected read(frame: VenueFrame): void {
+    if (frame.kind === 'logout') this.hangUp('logout');
+    else if (this.phase === 'loggingIn') {
+      if (frame.kind === 'login') this.accepted(frame);
+    } else if (frame.kind === 'data') {
+      if (this.repeatCount > 0) this.repeatCount--;
+      else {
+        this.memory.nextInSeq++;
+        this.deliver(frame.message);
+      }
+    } else if (frame.kind === 'heartbeat' && this.isReplaying) {
+      // SoupBinTCP does not mark the end of a replay, but a server sends a heartbeat only when it has nothing else.
+      const complete = this.isReplayComplete;
+      this.isReplaying = false;
+      this.isReplayComplete = true;
+      this.caughtUp(complete);
+    }
+  }
+
+  private accepted({ nextSeq }: LoginFrame): void {
+    this.loggedIn();
+    if (this.rules.kind === 'rest') {
+      this.caughtUp(false);
+      return;
+    }
+    this.isReplaying = true;
+    this.isReplayComplete &&= nextSeq <= this.memory.nextInSeq;
+    this.repeatCount = Math.max(0, this.memory.nextInSeq - nextSeq);
+    this.memory.nextInSeq = Math.max(this.memory.nextInSeq, nextSeq);
+  }
+}
