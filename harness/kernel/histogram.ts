@@ -24,7 +24,9 @@ export class Histogram {
 
   /** 0 if there are no samples. `extra` samples count too, without being kept. */
   quantile(fraction: number, extra: readonly number[] = []): number {
-    const buckets = [...this.buckets.values(), ...extra.map((max) => ({ count: 1, max }))].sort((a, b) => a.max - b.max);
+    const buckets = [...this.buckets.values(), ...extra.map((max) => ({ count: 1, max }))].sort(
+      (a, b) => a.max - b.max,
+    );
     let remaining = Math.ceil(fraction * (this.count + extra.length));
     for (const { count, max } of buckets) {
       remaining -= count;

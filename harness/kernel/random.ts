@@ -23,16 +23,17 @@ export function sampler(distribution: Distribution, seed: number, name: string):
   return () => Math.round(draw());
 }
 
-/** A time that a draw will hardly ever pass: about one in a billion does. */
-export function longestNs(distribution: Distribution): number {
+/** A time that some 19 draws in 20 stay under. */
+export function usualMaxNs(distribution: Distribution): number {
   if (typeof distribution === 'number') return distribution;
   if ('uniform' in distribution) return distribution.uniform.max;
-  if ('exponential' in distribution) return 21 * distribution.exponential;
-  return Math.round(distribution.lognormal.median * Math.exp(6 * distribution.lognormal.sigma));
+  if ('exponential' in distribution) return 3 * distribution.exponential;
+  return Math.round(distribution.lognormal.median * Math.exp(1.65 * distribution.lognormal.sigma));
 }
 
 function unrounded(distribution: Exclude<Distribution, number>, stream: RandomStream): () => number {
-  if ('uniform' in distribution) return randomUniform.source(stream)(distribution.uniform.min, distribution.uniform.max);
+  if ('uniform' in distribution)
+    return randomUniform.source(stream)(distribution.uniform.min, distribution.uniform.max);
   if ('exponential' in distribution) return randomExponential.source(stream)(1 / distribution.exponential);
   return randomLogNormal.source(stream)(Math.log(distribution.lognormal.median), distribution.lognormal.sigma);
 }

@@ -32,7 +32,7 @@ export class Scheduler implements Clock {
   /** A time in the past means now. */
   at(atNs: number, handler: Handler<never, never>, payload?: unknown, context?: unknown): void {
     const { heap } = this;
-    const dueNs = atNs > this.nowNs ? atNs : this.nowNs;
+    const dueNs = Math.max(atNs, this.nowNs);
     const entry = this.spare.pop() ?? { atNs: dueNs, order: 0, handler, payload, context };
     entry.atNs = dueNs;
     entry.order = this.scheduledCount++;

@@ -18,12 +18,17 @@ interface Level {
 
 /** One symbol's resting orders, by price and then by time. */
 export class Book {
-  isHalted = false;
+  /** Halts can overlap. */
+  haltCount = 0;
   /** Each side's levels with the best last, where changes are cheapest and most frequent. */
   private readonly bids: Level[] = [];
   private readonly asks: Level[] = [];
 
   constructor(readonly symbol: string) {}
+
+  get isHalted(): boolean {
+    return this.haltCount > 0;
+  }
 
   /** The order that an incoming one would trade with first. A `limit` of `null` takes any price. */
   bestAgainst(side: Side, limit: number | null): Resting | null {

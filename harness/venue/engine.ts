@@ -116,7 +116,12 @@ export class Engine {
     execution.qty = qty;
     execution.price = price;
     this.change(order, reopenedQty, addedFilledQty, order.status);
-    this.listener.changed(order, order.executed(qty === 0 ? 'bust' : 'correct', execution), reopenedQty, addedFilledQty);
+    this.listener.changed(
+      order,
+      order.executed(qty === 0 ? 'bust' : 'correct', execution),
+      reopenedQty,
+      addedFilledQty,
+    );
     if (reopens) this.work(order);
   }
 

@@ -11,7 +11,7 @@ import { Throttles } from './throttles.js';
 export interface IntakeListener {
   admitted(request: Request, refusal: Refusal | null, arrivedAtNs: number): void;
   /** A refusal that the scenario has ordered for the next message of this kind. */
-  plantedRefusal(kind: MessageClass): Refusal | null;
+  plantedRefusal(request: { readonly kind: MessageClass }): Refusal | null;
   terminate(): void;
 }
 
@@ -63,7 +63,7 @@ export class Intake {
   /** `null` lets the login in. */
   judgeLogin(): Refusal | null {
     const { nowNs } = this.clock;
-    const verdict = this.listener.plantedRefusal('login') ?? this.throttles.judge('login', nowNs, nowNs);
+    const verdict = this.listener.plantedRefusal({ kind: 'login' }) ?? this.throttles.judge('login', nowNs, nowNs);
     if (verdict === null) return null;
     this.countFailedLogin();
     return verdict === 'disconnect' ? { reason: 'throttle', retryAfterNs: 0 } : verdict;
@@ -72,7 +72,8 @@ export class Intake {
   countFailedLogin(): void {
     const { nowNs } = this.clock;
     if (this.failedLogins === null || this.profile.failedLogins === false) return;
-    if (this.failedLogins.fitsAtNs(1, nowNs) > nowNs) this.portClosedUntilNs = nowNs + this.profile.failedLogins.closeFor;
+    if (this.failedLogins.fitsAtNs(1, nowNs) > nowNs)
+      this.portClosedUntilNs = nowNs + this.profile.failedLogins.closeFor;
     else this.failedLogins.count(1, nowNs);
   }
 
@@ -96,7 +97,7 @@ export class Intake {
       return;
     }
     const isStale = arrivedAtNs - sentAtNs > this.requestTtlNs;
-    const refusal = verdict ?? (isStale ? STALE : this.listener.plantedRefusal(request.kind));
+    const refusal = verdict ?? (isStale ? STALE : this.listener.plantedRefusal(request));
     this.listener.admitted(request, refusal, arrivedAtNs);
   }
 }

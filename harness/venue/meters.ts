@@ -8,7 +8,12 @@ export interface Meter {
   count(weight: number, nowNs: number): void;
 }
 
-export function createMeter({ window, per, limit, burst }: Pick<Throttle, 'window' | 'per' | 'limit' | 'burst'>): Meter {
+export function createMeter({
+  window,
+  per,
+  limit,
+  burst,
+}: Pick<Throttle, 'window' | 'per' | 'limit' | 'burst'>): Meter {
   if (window === 'sliding') return new SlidingMeter(limit, per);
   if (window === 'bucket') return new BucketMeter(limit, per, burst ?? limit);
   return new FixedMeter(limit, per, window === 'clock');

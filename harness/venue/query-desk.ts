@@ -51,7 +51,11 @@ export class QueryDesk {
     if (query.kind === 'queryOpenOrders') {
       const candidates = new Set([...this.engine.open, ...[...this.unseen].map(({ order }) => order)]);
       const views = [...candidates].map((order) => this.viewOf(order));
-      return { kind: 'openOrders', queryId, orders: views.filter((view): view is OrderView => view?.status === 'open') };
+      return {
+        kind: 'openOrders',
+        queryId,
+        orders: views.filter((view): view is OrderView => view?.status === 'open'),
+      };
     }
     const count = Math.max(0, Math.min(this.executionCount - query.cursor, this.executions.length));
     const firstIndex = this.executions.length - count;

@@ -34,7 +34,8 @@ export class Throttles {
   dequeueAtNs(kind: MessageClass, nowNs: number): number {
     let atNs = nowNs;
     for (const { throttle, weights, accepted } of this.gates) {
-      if (throttle.action === 'queue' && weights[kind] > 0) atNs = Math.max(atNs, accepted.fitsAtNs(weights[kind], nowNs));
+      if (throttle.action === 'queue' && weights[kind] > 0)
+        atNs = Math.max(atNs, accepted.fitsAtNs(weights[kind], nowNs));
     }
     return atNs;
   }

@@ -23,9 +23,9 @@ export interface VenuePort {
 
 /** The misbehaviour that a scenario has ordered for messages still to come. */
 export interface PlantedFaults {
-  refusal(kind: MessageClass): Refusal | null;
+  refusal(request: { readonly kind: MessageClass }): Refusal | null;
   /** How long after this message a second copy should follow, or -1 for none. */
-  echoAfterNs(channel: 'report' | 'request', kind: string): number;
+  echoAfterNs(channel: 'report' | 'request', message: { readonly kind: string }): number;
 }
 
 /** What happens inside the venue, for those who judge by it. */
@@ -75,7 +75,7 @@ export class Venue {
     });
     this.intake = new Intake(profile, clock, {
       admitted: (request, refusal, arrivedAtNs) => this.handle(request, refusal, arrivedAtNs),
-      plantedRefusal: (kind) => faults.refusal(kind),
+      plantedRefusal: (request) => faults.refusal(request),
       terminate: () => this.session.hangUp(),
     });
     this.session = new (profile.session === 'fix' ? FixAcceptor : StreamAcceptor)(profile, clock, {
@@ -99,7 +99,7 @@ export class Venue {
   }
 
   receive(request: Request, sentAtNs: number): void {
-    const echoAfterNs = this.faults.echoAfterNs('request', request.kind);
+    const echoAfterNs = this.faults.echoAfterNs('request', request);
     this.intake.arrive(request, sentAtNs);
     if (echoAfterNs >= 0) this.later(echoAfterNs, () => this.intake.arrive(request, sentAtNs));
   }
@@ -134,7 +134,7 @@ export class Venue {
 
   private say(message: VenueMessage): void {
     this.watcher.said(message);
-    const echoAfterNs = this.faults.echoAfterNs('report', message.kind);
+    const echoAfterNs = this.faults.echoAfterNs('report', message);
     this.send(message);
     if (echoAfterNs >= 0) this.later(echoAfterNs, () => this.send(message));
   }

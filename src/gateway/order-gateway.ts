@@ -5,7 +5,7 @@ import { LatencyBrake } from '../pacing/latency-brake.js';
 import type { OrderKey, OrderState, Side } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
 import type { Notice } from '../protocol/notices.js';
-import { type Declaration, FEATURES, type Gateway, type Inbound, type Port, ALERT_CAUSES } from '../protocol/port.js';
+import { ALERT_CAUSES, type Declaration, FEATURES, type Gateway, type Inbound, type Port } from '../protocol/port.js';
 import type { Answer, RejectReport } from '../protocol/reports.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { admit } from './admission.js';
@@ -46,7 +46,13 @@ export class OrderGateway implements Gateway {
     const settings = resolveSettings(options, rules);
     const { maxLong, maxShort, rate, burst, cancelReserve, detector } = settings;
     const alert: Port['alert'] = (raised) => port.alert(raised);
-    this.declares = { maxLong, maxShort, budget: { rate, burst, cancelReserve }, supports: FEATURES, alerts: ALERT_CAUSES };
+    this.declares = {
+      maxLong,
+      maxShort,
+      budget: { rate, burst, cancelReserve },
+      supports: FEATURES,
+      alerts: ALERT_CAUSES,
+    };
     this.port = port;
     this.state = new GatewayState(settings, rules);
     this.journal = new Journal(this.state, port.store, stored);

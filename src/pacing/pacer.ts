@@ -52,7 +52,8 @@ export class Pacer {
   ) {
     const { window, cancelReserve } = settings;
     this.bucket = new TokenBucket(settings.rate, settings.burst);
-    const limits = window === 'published' ? rules.limits : window === 'off' ? [] : [{ ...window, weights: EVERY_REQUEST }];
+    const limits =
+      window === 'published' ? rules.limits : window === 'off' ? [] : [{ ...window, weights: EVERY_REQUEST }];
     const travelMaxNs = window === 'published' ? (rules.queries?.requestTtlNs ?? TRAVEL_MAX_NS) : 0;
     this.windows = limits.map(({ limit, perNs, weights }) => ({
       counter: new WindowCounter(limit, perNs, travelMaxNs),
@@ -66,7 +67,8 @@ export class Pacer {
     const isCancel = kind === 'cancel' || kind === 'massCancel';
     let readyAtNs = Math.max(this.heldUntilNs, this.bucket.holdsAtNs(isCancel ? 1 : 1 + this.settings.cancelReserve));
     for (const { counter, weights, reserve } of this.windows) {
-      if (weights[kind] > 0) readyAtNs = Math.max(readyAtNs, counter.fitsAtNs(weights[kind] + (isCancel ? 0 : reserve)));
+      if (weights[kind] > 0)
+        readyAtNs = Math.max(readyAtNs, counter.fitsAtNs(weights[kind] + (isCancel ? 0 : reserve)));
     }
     return readyAtNs;
   }

@@ -86,7 +86,10 @@ export class FixSession extends ClientSession {
     if (frame.kind === 'login' && this.phase === 'loggingIn') this.loggedIn();
     if (arrival !== 'duplicate') this.answer(frame);
     // A gap fill can start at a number that a buffered frame has already used, and still reach further.
-    if (arrival === 'inOrder' || (arrival === 'duplicate' && frame.seq < this.tracker.expectedSeq && frame.kind === 'gapFill')) {
+    if (
+      arrival === 'inOrder' ||
+      (arrival === 'duplicate' && frame.seq < this.tracker.expectedSeq && frame.kind === 'gapFill')
+    ) {
       this.process(frame);
     }
     return true;
@@ -165,9 +168,15 @@ export class FixSession extends ClientSession {
   private requestResend(): void {
     const { resendMax } = this.rules;
     const fromSeq = this.tracker.expectedSeq;
-    this.awaitedSeq = resendMax === null ? (this.tracker.gaps()[0]?.toSeq ?? fromSeq) : this.tracker.firstGapEndSeq(resendMax);
+    this.awaitedSeq =
+      resendMax === null ? (this.tracker.gaps()[0]?.toSeq ?? fromSeq) : this.tracker.firstGapEndSeq(resendMax);
     this.resendDueNs = this.nowNs + RESEND_TIMEOUT_NS * (1 << this.resendAttempts++);
-    this.write({ kind: 'resendRequest', seq: this.takeSeq(), fromSeq, toSeq: resendMax === null ? 0 : this.awaitedSeq });
+    this.write({
+      kind: 'resendRequest',
+      seq: this.takeSeq(),
+      fromSeq,
+      toSeq: resendMax === null ? 0 : this.awaitedSeq,
+    });
   }
 
   private endResend(): void {

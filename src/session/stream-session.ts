@@ -12,7 +12,12 @@ export class StreamSession extends ClientSession {
   private repeatCount = 0;
 
   protected logIn(): void {
-    this.write({ kind: 'login', seq: 0, nextSeq: this.rules.kind === 'soup' ? this.memory.nextInSeq : 0, reset: false });
+    this.write({
+      kind: 'login',
+      seq: 0,
+      nextSeq: this.rules.kind === 'soup' ? this.memory.nextInSeq : 0,
+      reset: false,
+    });
   }
 
   protected takeSeq(): number {

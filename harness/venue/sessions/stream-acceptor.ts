@@ -27,7 +27,8 @@ export class StreamAcceptor extends Acceptor {
     const nextSeq = login.nextSeq === 0 ? endSeq : Math.min(Math.max(login.nextSeq, this.firstKeptSeq), endSeq);
     this.phase = 'up';
     this.write({ kind: 'login', seq: 0, nextSeq, reset: false });
-    for (let seq = nextSeq; seq < endSeq; seq++) this.write(this.kept.at(seq - this.firstKeptSeq) as DataFrame<VenueMessage>);
+    for (let seq = nextSeq; seq < endSeq; seq++)
+      this.write(this.kept.at(seq - this.firstKeptSeq) as DataFrame<VenueMessage>);
     this.beat();
   }
 

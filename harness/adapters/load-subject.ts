@@ -1,0 +1,22 @@
+import { InputError } from '../scenario/problem.js';
+import { BUNDLED, type Subject } from '../world/subject.js';
+
+/** The gateway that `--gateway` names. A wrong name is an `InputError`, never a fall-back to the bundled one. */
+export async function loadSubject(spec: string | undefined): Promise<Subject> {
+  if (spec === undefined) return BUNDLED;
+  if (spec.startsWith('bug:')) return (await import('../bugs/catalogue.js')).plantedBug(spec.slice('bug:'.length));
+  throw new InputError(`--gateway ${spec}: write bug:NAME`);
+}
+
+/** Loads it, and frees it however the work ends. */
+export async function withSubject<Result>(
+  spec: string | undefined,
+  work: (subject: Subject) => Promise<Result>,
+): Promise<Result> {
+  const subject = await loadSubject(spec);
+  try {
+    return await work(subject);
+  } finally {
+    await subject.close?.();
+  }
+}

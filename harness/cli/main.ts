@@ -1,0 +1,50 @@
+import { type Command, CommanderError } from 'commander';
+import { printable } from '../report/text.js';
+import { InputError } from '../scenario/problem.js';
+import { type CommonFlags, EXIT, type ExitCode } from './command.js';
+import { createProgram, type Loader } from './program.js';
+
+export interface Terminal {
+  out(text: string): void;
+  error(text: string): void;
+}
+
+function processTerminal(): Terminal {
+  // A reader such as `head` may leave early, which is no reason to lose the exit code.
+  process.stdout.on('error', () => {});
+  return { out: (text) => void process.stdout.write(text), error: (text) => void process.stderr.write(text) };
+}
+
+/** Runs one command line, and returns its exit code. */
+export async function main(argv: readonly string[], terminal: Terminal = processTerminal()): Promise<ExitCode> {
+  let exitCode: ExitCode = EXIT.ok;
+  const printJson = (json: object): void => terminal.out(`${JSON.stringify(json, null, 2)}\n`);
+  const perform = async (load: Loader, command: Command): Promise<void> => {
+    const flags = command.opts<CommonFlags>();
+    const overrides =
+      flags.set === undefined ? [] : flags.set.map((await import('../scenario/overrides.js')).parseOverride);
+    const say = (line = ''): void => (flags.json ? undefined : terminal.out(`${printable(line)}\n`));
+    const outcome = await (await load()).default(command.processedArgs[0] as never, flags as never, { overrides, say });
+    exitCode = outcome.exitCode;
+    if (flags.json) printJson({ ok: exitCode === EXIT.ok, ...outcome.json });
+  };
+  const program = createProgram(perform);
+  for (const command of [program, ...program.commands])
+    command.configureOutput({ writeOut: terminal.out, writeErr: terminal.error });
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
+    if (!(error instanceof CommanderError)) terminal.error(`${printable(explain(error))}\n`);
+    if (argv.includes('--json')) printJson({ ok: false, error: (error as Error).message });
+    return EXIT.badInput;
+  }
+}
+
+/** Only a fault of gatesim's own gets a stack trace. It must not look like a verdict, so it too exits with 2. */
+function explain(error: unknown): string {
+  const isFromSystem = error instanceof Error && 'syscall' in error;
+  if (error instanceof InputError || isFromSystem) return error.message.replace(/^/gm, 'error: ');
+  return `gatesim itself has failed; please report this.\n${error instanceof Error ? error.stack : String(error)}`;
+}

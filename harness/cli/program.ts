@@ -1,0 +1,65 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import type { CommandContext, Outcome } from './command.js';
+import { COMMON_FLAGS, durationNs, positiveNumber, wholeNumber } from './flags.js';
+
+/** A command's module. It is loaded only when it runs, since some take long to import. */
+export type Loader = () => Promise<{
+  default: (args: never, flags: never, context: CommandContext) => Promise<Outcome>;
+}>;
+
+export const VERSION: string = createRequire(import.meta.url)('gatesim/package.json').version;
+
+/** The command line. `perform` is given the command that was chosen. */
+export function createProgram(perform: (load: Loader, command: Command) => Promise<void>): Command {
+  const program = new Command('gatesim')
+    .description('Runs an order gateway against a simulated venue, breaks things on purpose, and checks what follows.')
+    .version(VERSION)
+    .exitOverride()
+    .addHelpText('after', '\nExit codes: 0 all held, 1 something failed, 2 bad input or set-up, 3 inconclusive.');
+  const commonFlags = new Map<Command, readonly (keyof typeof COMMON_FLAGS)[]>();
+  const add = (
+    usage: string,
+    summary: string,
+    load: Loader,
+    common: readonly (keyof typeof COMMON_FLAGS)[],
+  ): Command => {
+    const command = program.command(usage).description(summary);
+    commonFlags.set(command, [...common, 'json']);
+    return command.action(() => perform(load, command));
+  };
+
+  add('run <paths...>', 'run scenario files, or folders of them', () => import('./run.js'), [
+    'seed',
+    'set',
+    'gateway',
+    'out',
+  ])
+    .option('--trace', 'print everything that happens')
+    .option('--journal', "write each run's journal, for replay")
+    .option('--junit <file>', 'write the results as JUnit XML');
+
+  add('races', 'measure how often a fill crosses a cancel, against the formula', () => import('./races.js'), [
+    'seed',
+    'set',
+    'gateway',
+    'out',
+  ])
+    .option('--latency <list>', 'one-way latencies (default: 10us,30us,100us,300us,1ms,3ms)', (text) =>
+      text.split(',').map(durationNs),
+    )
+    .option('--fill-rate <n>', 'fills a second on a resting order (default: 200)', positiveNumber)
+    .option('--report-delay <time>', 'how long a report takes (default: 20us)', durationNs)
+    .option('--hold <time>', 'the mean time that an order is held (default: 1ms)', durationNs)
+    .option('--orders <n>', 'orders at each latency (default: 200000)', wholeNumber(1, 100_000_000));
+
+  add(
+    'replay <journal>',
+    'make every request in a journal again, and compare the results',
+    () => import('./replay.js'),
+    ['set'],
+  );
+
+  for (const [command, names] of commonFlags) for (const name of names) command.addOption(COMMON_FLAGS[name]());
+  return program;
+}

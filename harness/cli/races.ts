@@ -1,0 +1,98 @@
+import { join } from 'node:path';
+import { MICROSECOND_NS, MILLISECOND_NS } from '../../src/protocol/basics.js';
+import { withSubject } from '../adapters/load-subject.js';
+import { raceCurveSvg } from '../races/curve.js';
+import { measureRaces, type RaceExperiment, type RacePoint, raceScenario } from '../races/experiment.js';
+import { shellCommand, table } from '../report/text.js';
+import { writeOutput } from '../report/write-file.js';
+import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
+import { formatDuration, roughDuration } from '../scenario/units.js';
+import { formatScenario } from '../scenario/write.js';
+import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
+
+interface RacesFlags extends CommonFlags {
+  readonly latency?: number[];
+  readonly fillRate?: number;
+  readonly reportDelay?: number;
+  readonly hold?: number;
+  readonly orders?: number;
+}
+
+const DEFAULT_LATENCIES_NS = [10, 30, 100, 300, 1000, 3000].map((micros) => micros * MICROSECOND_NS);
+
+export default async function races(
+  _args: undefined,
+  flags: RacesFlags,
+  { overrides, say }: CommandContext,
+): Promise<Outcome> {
+  const experiment: RaceExperiment = {
+    latenciesNs: flags.latency ?? DEFAULT_LATENCIES_NS,
+    fillRate: flags.fillRate ?? 200,
+    reportDelayNs: flags.reportDelay ?? 20 * MICROSECOND_NS,
+    holdNs: flags.hold ?? MILLISECOND_NS,
+    orders: flags.orders ?? 200_000,
+    seed: flags.seed ?? DEFAULT_SEED,
+    overrides,
+  };
+  const planned = experiment.latenciesNs.map((latencyNs) => ({
+    latencyNs,
+    scenario: raceScenario(experiment, latencyNs),
+  }));
+  const points: RacePoint[] = [];
+  await withSubject(flags.gateway, async (gateway) => {
+    for (const { scenario, latencyNs } of planned)
+      points.push(await measureRaces(experiment, scenario, latencyNs, gateway));
+  });
+  say(
+    table(
+      [['latency', 'cancels', 'races', 'simulated', 'interval', 'exact', 'rested', ''], ...points.map(rowOf)],
+      [7],
+    ).join('\n'),
+  );
+  const curve = writeOutput(join(flags.out, 'races.svg'), raceCurveSvg(experiment, points));
+  say(`curve   ${curve}`);
+  const failed = points.find(({ agrees, violations }) => !agrees || violations.length > 0);
+  if (failed !== undefined) {
+    say(explain(failed, planned[points.indexOf(failed)]?.scenario as Scenario, flags));
+    return { exitCode: EXIT.failed, json: { points, curve } };
+  }
+  const isEmpty = points.some(({ cancels }) => cancels === 0);
+  say(
+    isEmpty
+      ? '? no cancel was sent, so nothing was measured; raise --orders'
+      : '✓ the simulation agrees with the exact formula',
+  );
+  return { exitCode: isEmpty ? EXIT.inconclusive : EXIT.ok, json: { points, curve } };
+}
+
+function percent(fraction: number): string {
+  return `${(100 * fraction).toFixed(3)}%`;
+}
+
+function rowOf({
+  latencyNs,
+  cancels,
+  races: raceCount,
+  simulated,
+  low,
+  high,
+  exact,
+  rested,
+  agrees,
+}: RacePoint): string[] {
+  const rates = [percent(simulated), `${percent(low)} to ${percent(high)}`, percent(exact), percent(rested)];
+  return [roughDuration(latencyNs), String(cancels), String(raceCount), ...rates, agrees ? '✓' : '✗'];
+}
+
+function explain(
+  { latencyNs, violations: [violation], exact }: RacePoint,
+  scenario: Scenario,
+  flags: RacesFlags,
+): string {
+  const cause = violation
+    ? `${violation.invariant}: ${violation.message}`
+    : `the exact ${percent(exact)} is outside the interval`;
+  const file = writeOutput(join(flags.out, `races-${formatDuration(latencyNs)}.yaml`), formatScenario(scenario));
+  const replay = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
+  return `✗ at ${roughDuration(latencyNs)}, ${cause}\n  replay  ${replay}`;
+}

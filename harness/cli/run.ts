@@ -1,0 +1,102 @@
+import { basename, extname, join } from 'node:path';
+import { withSubject } from '../adapters/load-subject.js';
+import type { TraceEntry } from '../record/trace.js';
+import { junitXml, type TestCase } from '../report/junit.js';
+import { storyOf } from '../report/story.js';
+import { plural, shellCommand, slug } from '../report/text.js';
+import { traceLines, untoldLines } from '../report/trace-lines.js';
+import { writeOutput } from '../report/write-file.js';
+import { findScenarioFiles, readScenario } from '../scenario/read.js';
+import { type Scenario, type Step, verbOf } from '../scenario/scenario.js';
+import { type RunResult, simulate } from '../world/simulate.js';
+import type { Subject } from '../world/subject.js';
+import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
+
+interface RunFlags extends CommonFlags {
+  readonly trace?: boolean;
+  readonly journal?: boolean;
+  readonly junit?: string;
+}
+
+interface Job {
+  readonly file: string;
+  readonly scenario: Scenario;
+  /** What its output files are called. */
+  readonly stem: string;
+}
+
+interface Done {
+  readonly json: Omit<RunResult, 'stored'> & { readonly file: string; readonly trace?: TraceEntry[] };
+  readonly testCase: TestCase;
+}
+
+const TRACE_ENTRIES_MAX = 200_000;
+
+export default async function run(paths: string[], flags: RunFlags, context: CommandContext): Promise<Outcome> {
+  const jobs = readJobs(paths, context);
+  const done: Done[] = [];
+  await withSubject(flags.gateway, async (gateway) => {
+    for (const job of jobs) done.push(await runJob(job, gateway, flags, context));
+  });
+  const runs = done.map(({ json }) => json);
+  const skipped = new Set(
+    runs.flatMap(({ notChecked }) => notChecked.map(({ check, reason }) => `${check}: ${reason}`)),
+  );
+  for (const line of skipped) context.say(`not checked: ${line}`);
+  const failedCount = runs.filter(({ ok }) => !ok).length;
+  context.say(`${runs.length - failedCount} passed, ${failedCount} failed`);
+  if (flags.junit !== undefined)
+    writeOutput(
+      flags.junit,
+      junitXml(
+        'gatesim run',
+        done.map(({ testCase }) => testCase),
+      ),
+    );
+  return { exitCode: failedCount === 0 ? EXIT.ok : EXIT.failed, json: { runs } };
+}
+
+/** Every file is read before any is run, so that a typo does not wait behind a long run. */
+function readJobs(paths: string[], { overrides }: CommandContext): Job[] {
+  const counts = new Map<string, number>();
+  return findScenarioFiles(paths).map((file) => {
+    const name = slug(basename(file, extname(file)));
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return { file, scenario: readScenario(file, overrides), stem: count === 1 ? name : `${name}.${count}` };
+  });
+}
+
+async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: CommandContext): Promise<Done> {
+  const { file, scenario, stem } = job;
+  const entries: TraceEntry[] = [];
+  const trace = (entry: TraceEntry): void => void (entries.length < TRACE_ENTRIES_MAX && entries.push(entry));
+  const options = { gateway, seed: flags.seed, trace: flags.trace ? trace : undefined, keepStore: flags.journal };
+  const { stored, ...result } = await simulate(scenario, options);
+  const story = flags.trace || result.ok ? entries : await storyOf(scenario, { gateway }, result);
+  const lines = [...traceLines(story), ...untoldLines(story, result.violations), ...idleLines(scenario, result)];
+  if (entries.length === TRACE_ENTRIES_MAX) lines.push(`  the trace stops after ${plural(TRACE_ENTRIES_MAX, 'line')}`);
+  if (stored !== undefined) {
+    const text = stored.map((entry) => `${JSON.stringify(entry)}\n`).join('');
+    lines.push(`  journal ${writeOutput(join(flags.out, `${stem}.journal.jsonl`), text)}`);
+  }
+  const names = [...new Set(result.violations.map(({ invariant }) => invariant))].join(', ');
+  if (!result.ok) {
+    lines.push(
+      `  replay  ${shellCommand(['gatesim', 'run', file, '--seed', String(result.seed), ...repeatedFlags(flags)])}`,
+    );
+  }
+  say([result.ok ? `✓ ${result.name}` : `✗ ${result.name}: ${names}`, ...lines].join('\n'));
+  const [first] = result.violations;
+  const failure = first && { type: first.invariant, message: first.message, detail: lines.join('\n') };
+  return {
+    json: { ...result, file, ...(flags.trace ? { trace: entries } : {}) },
+    testCase: { name: result.name, file, failure },
+  };
+}
+
+function idleLines({ steps = [] }: Scenario, { idleSteps }: RunResult): string[] {
+  const named = idleSteps.slice(0, 5).map((index) => `${index + 1} (${verbOf(steps[index] as Step)})`);
+  const more = idleSteps.length > named.length ? ` and ${idleSteps.length - named.length} more` : '';
+  return named.length === 0 ? [] : [`  note    step ${named.join(', ')}${more} found nothing to act on`];
+}

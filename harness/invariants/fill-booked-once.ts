@@ -1,0 +1,64 @@
+import type { Account, Placement } from '../record/placement.js';
+import { eachTurn, type Invariant, inSymbol } from './invariant.js';
+
+interface Booking {
+  position: number;
+  /** All that the venue's position has risen and fallen by, and what of that the gateway has yet to book. */
+  risenQty: number;
+  fallenQty: number;
+  unbookedRiseQty: number;
+  unbookedFallQty: number;
+}
+
+/** Every move of the gateway's position books something that happened at the venue, and nothing is booked twice. */
+export const fillBookedOnce: Invariant = {
+  name: 'fill-booked-once',
+  watch(run, fail) {
+    const bookings: Booking[] = [];
+    const bookingOf = ({ index }: Account): Booking => {
+      while (bookings.length <= index) {
+        bookings.push({ position: 0, risenQty: 0, fallenQty: 0, unbookedRiseQty: 0, unbookedFallQty: 0 });
+      }
+      return bookings[index] as Booking;
+    };
+    const check = (account: Account, order?: Placement): void => {
+      const booking = bookingOf(account);
+      const position = run.gateway === null ? booking.position : run.gateway.position(account.symbol);
+      const movedQty = position - booking.position;
+      if (movedQty === 0) return;
+      booking.position = position;
+      if (movedQty > 0) booking.unbookedRiseQty -= movedQty;
+      else booking.unbookedFallQty += movedQty;
+      if (booking.unbookedRiseQty >= 0 && booking.unbookedFallQty >= 0) return;
+      fail(
+        `gateway: position ${position}${inSymbol(run, account)}, by a move that no unbooked fill explains; venue: ${account.position}`,
+        order,
+      );
+    };
+    return {
+      changed: (order, _report, addedFilledQty) => {
+        if (addedFilledQty === 0) return;
+        const booking = bookingOf(order.account);
+        const qty = Math.abs(addedFilledQty);
+        if (addedFilledQty > 0 === (order.side === 'buy')) {
+          booking.risenQty += qty;
+          booking.unbookedRiseQty += qty;
+        } else {
+          booking.fallenQty += qty;
+          booking.unbookedFallQty += qty;
+        }
+      },
+      // A new life books everything afresh, from its store or from the venue.
+      crashed: () => {
+        for (const booking of bookings) {
+          Object.assign(booking, {
+            position: 0,
+            unbookedRiseQty: booking.risenQty,
+            unbookedFallQty: booking.fallenQty,
+          });
+        }
+      },
+      reacted: eachTurn(run, check),
+    };
+  },
+};

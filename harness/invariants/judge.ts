@@ -1,0 +1,114 @@
+import type { OrderKey } from '../../src/protocol/basics.js';
+import type { Gateway } from '../../src/protocol/port.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Observers } from '../record/observer.js';
+import { cancelAbandoned } from './cancel-abandoned.js';
+import { cancelHeldBack } from './cancel-held-back.js';
+import { exposureUnderstated } from './exposure-understated.js';
+import { fillBookedOnce } from './fill-booked-once.js';
+import type { Finding, Invariant, Violation, Watch } from './invariant.js';
+import { killSwitch } from './kill-switch.js';
+import { lateAlert } from './late-alert.js';
+import { openBreak } from './open-break.js';
+import { orderWhileBlind } from './order-while-blind.js';
+import { outOfSequence } from './out-of-sequence.js';
+import { overfill } from './overfill.js';
+import { ownBudget } from './own-budget.js';
+import { positionLimit } from './position-limit.js';
+import { positionMismatch } from './position-mismatch.js';
+import { publishedLimit } from './published-limit.js';
+import { resendStorm } from './resend-storm.js';
+import { retryAfter } from './retry-after.js';
+import { staleOrder } from './stale-order.js';
+import { stateMismatch } from './state-mismatch.js';
+import { stuckPending } from './stuck-pending.js';
+import { unfaithfulRequest } from './unfaithful-request.js';
+import { worstCaseLimit } from './worst-case-limit.js';
+
+export const INVARIANTS: readonly Invariant[] = [
+  positionLimit,
+  worstCaseLimit,
+  exposureUnderstated,
+  overfill,
+  fillBookedOnce,
+  unfaithfulRequest,
+  ownBudget,
+  publishedLimit,
+  retryAfter,
+  orderWhileBlind,
+  staleOrder,
+  cancelHeldBack,
+  killSwitch,
+  resendStorm,
+  outOfSequence,
+  lateAlert,
+  positionMismatch,
+  cancelAbandoned,
+  stateMismatch,
+  stuckPending,
+  openBreak,
+];
+
+/** What the run itself finds, besides a failed `expect`. */
+export const RUN_CHECKS = ['never-resumes', 'runaway', 'gateway-error'] as const;
+
+export const INVARIANT_NAMES: readonly string[] = [...INVARIANTS.map(({ name }) => name), ...RUN_CHECKS];
+
+export interface NotChecked {
+  readonly check: string;
+  readonly reason: string;
+}
+
+const FAILED_EXPECTATIONS_MAX = 20;
+
+/** Runs the invariants, and keeps each one's first violation. */
+export class Judge {
+  readonly violations: Violation[] = [];
+  readonly notChecked: NotChecked[] = [];
+  private readonly watches: (readonly [name: string, watch: Watch])[] = [];
+  private readonly counts = new Map<string, number>();
+
+  constructor(
+    private readonly run: Evidence,
+    private readonly observers: Observers,
+  ) {}
+
+  watch(gateway: Gateway): void {
+    for (const invariant of INVARIANTS) {
+      const watch = invariant.watch(
+        this.run,
+        (message, order) => this.fail(invariant.name, message, order?.key),
+        gateway,
+      );
+      if (typeof watch === 'string') this.skip(invariant.name, watch);
+      else {
+        this.observers.add(watch);
+        this.watches.push([invariant.name, watch]);
+      }
+    }
+  }
+
+  fail(invariant: string, message: string, order?: OrderKey): void {
+    const count = this.counts.get(invariant) ?? 0;
+    if (count >= (invariant === 'expect' ? FAILED_EXPECTATIONS_MAX : 1)) return;
+    this.counts.set(invariant, count + 1);
+    this.observers.notify.violated(invariant, message, order);
+    this.violations.push({ invariant, atNs: this.run.clock.nowNs, message, ...(order === undefined ? {} : { order }) });
+  }
+
+  skip(check: string, reason: string): void {
+    if (!this.notChecked.some((skipped) => skipped.check === check)) this.notChecked.push({ check, reason });
+  }
+
+  get isSettled(): boolean {
+    return this.watches.every(([, watch]) => watch.unsettled?.() === undefined);
+  }
+
+  /** Settling has run out of time, so whatever is unsettled is a violation. */
+  failUnsettled(): void {
+    for (const [name, watch] of this.watches) {
+      const finding: Finding | undefined = watch.unsettled?.();
+      if (finding !== undefined) this.fail(name, finding.message, finding.order);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import type { Invariant } from './invariant.js';
+
+const BLINDNESS = {
+  link: 'before it had recovered from a lost link',
+  gap: 'while reports were missing',
+  unqueried: 'without asking what had become of its open orders',
+} as const;
+
+/** No new order goes out between a link-down or gap notice and the end of recovery. */
+export const orderWhileBlind: Invariant = {
+  name: 'order-while-blind',
+  watch({ hearsay }, fail) {
+    return {
+      sent: (request, order, isRepeat) => {
+        if (request.kind !== 'new' || isRepeat || hearsay.blindness === null) return;
+        fail(`sent a new order ${BLINDNESS[hearsay.blindness]}`, order);
+      },
+    };
+  },
+};

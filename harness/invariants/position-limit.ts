@@ -1,0 +1,17 @@
+import { type Invariant, inSymbol, limitsOf } from './invariant.js';
+
+/** The position at the venue stays within its limits, give or take what busts and corrections have moved it by. */
+export const positionLimit: Invariant = {
+  name: 'position-limit',
+  watch(run, fail, gateway) {
+    const limits = limitsOf(run, gateway);
+    return {
+      changed: (order, _report, addedFilledQty) => {
+        const { account, side } = order;
+        if (addedFilledQty <= 0 || account.held(side) <= limits[side] + account.of(side).amendedQty) return;
+        const limit = side === 'buy' ? limits.buy : -limits.sell;
+        fail(`venue: position ${account.position}${inSymbol(run, account)}, limit ${limit}`, order);
+      },
+    };
+  },
+};

@@ -1,0 +1,20 @@
+import { type Invariant, inSymbol } from './invariant.js';
+
+/** After settling, the gateway's position is the venue's. */
+export const positionMismatch: Invariant = {
+  name: 'position-mismatch',
+  watch(run) {
+    return {
+      unsettled: () => {
+        for (const account of run.ledger.accounts) {
+          const position = run.gateway?.position(account.symbol);
+          if (position === account.position) continue;
+          return {
+            message: `after settling, gateway: position ${position}${inSymbol(run, account)}; venue: ${account.position}`,
+          };
+        }
+        return undefined;
+      },
+    };
+  },
+};

@@ -1,0 +1,31 @@
+import type { Placement } from '../record/placement.js';
+import { roughDuration } from '../scenario/units.js';
+import type { Invariant } from './invariant.js';
+
+/** Once told to wait, the gateway sends nothing, and does not log in, until the time is up. */
+export const retryAfter: Invariant = {
+  name: 'retry-after',
+  watch({ clock }, fail) {
+    const obeyed = new WeakSet<object>();
+    let untilNs = 0;
+    const check = (what: string, order?: Placement): void => {
+      if (clock.nowNs < untilNs)
+        fail(`sent a ${what} with ${roughDuration(untilNs - clock.nowNs)} of a Retry-After to go`, order);
+    };
+    return {
+      delivered: (message) => {
+        if (message.kind !== 'reject' || message.retryAfterNs === 0 || obeyed.has(message)) return;
+        obeyed.add(message);
+        untilNs = Math.max(untilNs, clock.nowNs + message.retryAfterNs);
+      },
+      read: (frame) => {
+        if (frame.kind === 'loginRejected') untilNs = Math.max(untilNs, clock.nowNs + frame.retryAfterNs);
+      },
+      sent: (request, order) => check(request.kind, order),
+      wrote: (frame) => {
+        // The answer to the venue's own reset is no new login.
+        if (frame.kind === 'login' && !frame.reset) check('login');
+      },
+    };
+  },
+};

@@ -1,0 +1,46 @@
+import { isClosed, type OrderState } from '../../src/protocol/basics.js';
+import type { Placement } from '../record/placement.js';
+import { orderName } from '../record/trace.js';
+import type { Invariant } from './invariant.js';
+
+/** An order's state by the venue's book. One that never got there counts as rejected. */
+export function venueStateOf({ openQty, filledQty, venueOrder }: Placement): OrderState {
+  if (openQty > 0) return filledQty > 0 ? 'partial' : 'live';
+  return venueOrder === null || venueOrder.status === 'open' ? 'rejected' : venueOrder.status;
+}
+
+export function isPending(state: OrderState | undefined): boolean {
+  return state === 'pendingNew' || state === 'pendingCancel' || state === 'pendingReplace';
+}
+
+/** After settling, each order is in the same state at both ends. */
+export const stateMismatch: Invariant = {
+  name: 'state-mismatch',
+  watch(run, _fail, first) {
+    if (first.orderState === undefined) return 'the gateway does not show its order states';
+    run.ledger.mayForget = (order) => run.gateway !== null && agree(run.gateway.orderState?.(order.key), order);
+    return {
+      unsettled: () => {
+        for (const order of run.ledger.all()) {
+          const state = run.gateway?.orderState?.(order.key);
+          if (isPending(state) || agree(state, order)) continue;
+          const truth = order.venueOrder === null ? 'never got it' : venueStateOf(order);
+          return {
+            message: `after settling, gateway: ${orderName(order.key)} ${state ?? 'unknown'}; venue: ${truth}`,
+            order: order.key,
+          };
+        }
+        return undefined;
+      },
+    };
+  },
+};
+
+function agree(state: OrderState | undefined, order: Placement): boolean {
+  const truth = venueStateOf(order);
+  if (state === undefined) return isClosed(truth);
+  if (state === truth) return true;
+  // Gateways differ on what to call an order that never worked, and one whose fills were busted.
+  if (truth === 'rejected') return state === 'cancelled';
+  return order.untold !== null && isClosed(state) === isClosed(truth) && !isPending(state);
+}

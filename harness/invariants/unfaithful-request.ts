@@ -1,0 +1,59 @@
+import type { Intent, NewIntent } from '../../src/protocol/intents.js';
+import type { NewRequest } from '../../src/protocol/requests.js';
+import type { Placement } from '../record/placement.js';
+import { orderName } from '../record/trace.js';
+import type { Invariant } from './invariant.js';
+
+/** The wire carries only what the strategy asked for and was promised, in sane quantities and under ids of its own. */
+export const unfaithfulRequest: Invariant = {
+  name: 'unfaithful-request',
+  watch({ ledger }, fail) {
+    let inHand: Intent | null = null;
+    let wasSent = false;
+    return {
+      intended: (intent) => {
+        inHand = intent;
+        wasSent = false;
+      },
+      sent: (request, order, isRepeat) => {
+        if (request.kind !== 'new' && request.kind !== 'replace') return;
+        const id = request.kind === 'new' ? request.id : request.newId;
+        const isInHand = inHand?.kind === request.kind && inHand.order === order?.key;
+        wasSent ||= isInHand && !isRepeat;
+        if (order === undefined) fail(`sent a ${request.kind} that no accepted intent asked for`);
+        else if (ledger.withId(id) !== order)
+          fail(`sent ${orderName(order.key)} under id ${id}, which another order has`, order);
+        else if (!Number.isSafeInteger(request.qty) || request.qty <= 0)
+          fail(`sent a quantity of ${request.qty}`, order);
+        else if (request.kind === 'new') {
+          if (id === order.firstId && !isFaithful(request, order.intent))
+            fail(`${orderName(order.key)} went out changed`, order);
+        } else if (isInHand && inHand?.kind === 'replace' && !isRepeat && request.price !== inHand.price) {
+          fail(`the replace of ${orderName(order.key)} went out at another price`, order);
+        }
+      },
+      decided: (intent, result, order) => {
+        inHand = null;
+        if (result !== 'sent' && wasSent) fail(`answered "${result}", and sent it all the same`, order);
+        else if (result === 'sent' && intent.kind === 'new' && isInUse(order, intent)) {
+          fail(`took a second order called ${orderName(intent.order)} while the first was open`, order);
+        }
+      },
+    };
+  },
+};
+
+function isFaithful(request: NewRequest, intent: NewIntent): boolean {
+  const { side, symbol, qty, price, tif } = intent;
+  return (
+    request.side === side &&
+    request.symbol === symbol &&
+    request.qty <= qty &&
+    request.price === price &&
+    request.tif === tif
+  );
+}
+
+function isInUse(order: Placement | undefined, intent: NewIntent): boolean {
+  return order !== undefined && order.intent !== intent && order.openQty > 0;
+}

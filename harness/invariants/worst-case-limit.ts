@@ -1,0 +1,27 @@
+import { DIRECTIONS, type Invariant, inSymbol, limitsOf } from './invariant.js';
+
+/** No request makes it possible to pass a limit, whether or not the market then obliges. Once told of a bust, none adds to the excess. */
+export const worstCaseLimit: Invariant = {
+  name: 'worst-case-limit',
+  watch(run, fail, gateway) {
+    const limits = limitsOf(run, gateway);
+    return {
+      sent: (request, order) => {
+        if (order === undefined || (request.kind !== 'new' && request.kind !== 'replace')) return;
+        const { account, side } = order;
+        const { amendedQty, untoldQty } = account.of(side);
+        // Restating a total adds nothing that the gateway knows of, though it may undo a partial cancel.
+        const isRestated =
+          request.kind === 'replace' && run.rules.replaceQty === 'total' && request.qty <= order.largestTotalQty;
+        order.largestTotalQty = Math.max(order.largestTotalQty, request.qty);
+        if (order.lastAddedQty <= 0) return;
+        run.ledger.expire();
+        if (account.reach(side) <= limits[side] + (isRestated ? amendedQty : untoldQty)) return;
+        fail(
+          `${account.reach(side)} ${DIRECTIONS[side]}${inSymbol(run, account)} can now fill, limit ${limits[side]}`,
+          order,
+        );
+      },
+    };
+  },
+};

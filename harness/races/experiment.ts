@@ -1,0 +1,70 @@
+import type { Violation } from '../invariants/invariant.js';
+import type { Override } from '../scenario/overrides.js';
+import { assemble } from '../scenario/read.js';
+import type { Scenario, ScenarioFile } from '../scenario/scenario.js';
+import { formatDuration } from '../scenario/units.js';
+import { simulate } from '../world/simulate.js';
+import type { Subject } from '../world/subject.js';
+import { exactRaceRate, type RaceModel, restedRaceRate } from './formula.js';
+import { rateInterval } from './interval.js';
+
+export interface RaceExperiment extends Omit<RaceModel, 'latencyNs'> {
+  readonly latenciesNs: readonly number[];
+  readonly orders: number;
+  readonly seed: number;
+  readonly overrides: readonly Override[];
+}
+
+/** Rates are fractions of the cancels sent. */
+export interface RacePoint {
+  readonly latencyNs: number;
+  readonly cancels: number;
+  readonly races: number;
+  readonly simulated: number;
+  readonly low: number;
+  readonly high: number;
+  readonly exact: number;
+  readonly rested: number;
+  readonly agrees: boolean;
+  readonly violations: readonly Violation[];
+}
+
+/** The most that a whole experiment may fail by chance. Its points share it. */
+export const FALSE_ALARM_RISK = 1e-4;
+
+/** One buy at a time, against sales that each fill it whole, with no limit or throttle that binds. */
+export function raceScenario(experiment: RaceExperiment, latencyNs: number): Scenario {
+  const data: ScenarioFile = {
+    name: `Races at ${formatDuration(latencyNs)}`,
+    network: { toVenue: formatDuration(latencyNs), fromVenue: formatDuration(experiment.reportDelayNs) },
+    gateway: { rate: 1e9, burst: 1e6 },
+    strategy: {
+      kind: 'quoter',
+      qty: 100,
+      hold: { exponential: formatDuration(experiment.holdNs) },
+      orders: experiment.orders,
+    },
+    market: { rate: experiment.fillRate, qty: 100 },
+  };
+  const scenario = assemble({ data, locate: () => 'races' }, '.', experiment.overrides);
+  return {
+    ...scenario,
+    seed: experiment.seed * experiment.latenciesNs.length + experiment.latenciesNs.indexOf(latencyNs),
+  };
+}
+
+export async function measureRaces(
+  experiment: RaceExperiment,
+  scenario: Scenario,
+  latencyNs: number,
+  gateway?: Subject,
+): Promise<RacePoint> {
+  const { metrics, violations } = await simulate(scenario, { gateway });
+  const { cancels, races } = metrics;
+  const { low, high } = rateInterval(races, cancels, FALSE_ALARM_RISK / experiment.latenciesNs.length);
+  const model = { ...experiment, latencyNs };
+  const exact = exactRaceRate(model);
+  const simulated = cancels === 0 ? 0 : races / cancels;
+  const agrees = low <= exact && exact <= high;
+  return { latencyNs, cancels, races, simulated, low, high, exact, rested: restedRaceRate(model), agrees, violations };
+}

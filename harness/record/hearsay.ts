@@ -1,0 +1,129 @@
+import type { Inbound } from '../../src/protocol/port.js';
+import { type Answer, type ExecutionReport, isExecution, type OrderView } from '../../src/protocol/reports.js';
+import type { Clock } from '../kernel/scheduler.js';
+import type { Ledger } from './ledger.js';
+import type { Events } from './observer.js';
+import type { Placement } from './placement.js';
+
+/** What the gateway has been told. Nothing fails it for news that is still on the wire. */
+export class Hearsay {
+  /** Why the gateway cannot know its orders now, or `null` if it can. */
+  blindness: 'link' | 'gap' | 'unqueried' | null = null;
+  private blindSinceNs = 0;
+  private earlierBlindNs = 0;
+  private mustQuery = false;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly clock: Clock,
+    private readonly notify: Events,
+  ) {}
+
+  get blindNs(): number {
+    return this.earlierBlindNs + (this.blindness === null ? 0 : this.clock.nowNs - this.blindSinceNs);
+  }
+
+  /** Notes a message that is about to reach the gateway, and returns the order that it is about. */
+  hear(message: Inbound): Placement | undefined {
+    const id = message.kind === 'copy' ? message.report.id : 'id' in message ? message.id : undefined;
+    const isAboutOrder = message.kind !== 'reject' || ['new', 'cancel', 'replace'].includes(message.request);
+    const order = id === undefined || !isAboutOrder ? undefined : this.ledger.withId(id);
+    const isNews = message.kind !== 'fill' || order?.heardExecIds?.has(message.execId) !== true;
+    this.notify.delivered(message, order, isNews);
+    this.note(message, order);
+    if (this.blindness === 'unqueried' && !(this.mustQuery && this.knowsOfOpenOrders())) this.see(null);
+    return order;
+  }
+
+  crashed(): void {
+    this.see('link');
+  }
+
+  private note(message: Inbound, order: Placement | undefined): void {
+    switch (message.kind) {
+      case 'linkDown':
+        this.see('link');
+        break;
+      case 'gap':
+        this.see('gap');
+        break;
+      case 'linkUp':
+        break;
+      case 'caughtUp':
+        this.mustQuery = !message.complete;
+        this.see(message.complete ? null : 'unqueried');
+        break;
+      case 'copy':
+        if (order !== undefined && message.report.status !== 'open') order.isKnownOpen = false;
+        break;
+      case 'reject':
+        if (order !== undefined && message.request === 'new' && message.reason !== 'duplicateId')
+          this.toldClosed(order);
+        break;
+      case 'status':
+      case 'openOrders':
+      case 'fills':
+        this.noteAnswer(message, order);
+        break;
+      default:
+        if (order !== undefined) this.noteView(order, message);
+    }
+  }
+
+  private noteAnswer(answer: Answer, asked: Placement | undefined): void {
+    this.mustQuery = false;
+    if (answer.kind === 'status') {
+      this.ledger.expire();
+      if (asked !== undefined && answer.order !== null) this.noteView(asked, answer.order);
+      else if (asked?.venueOrder === null) this.toldClosed(asked);
+      return;
+    }
+    const listed = new Set<Placement>();
+    for (const view of answer.kind === 'fills' ? answer.executions : answer.orders) {
+      const order = this.ledger.withId(view.id);
+      if (order === undefined) continue;
+      listed.add(order);
+      this.noteView(order, view);
+    }
+    if (answer.kind === 'fills') return;
+    this.ledger.expire();
+    for (const order of [...this.ledger.active])
+      if (order.firstId !== null && !listed.has(order)) this.toldClosed(order);
+  }
+
+  private noteView(order: Placement, view: OrderView): void {
+    if ('kind' in view && isExecution(view as ExecutionReport)) this.noteExecution(order, view as ExecutionReport);
+    if (view.status !== 'open') this.toldClosed(order);
+    else if (order.activeIndex >= 0 && order.openQty > 0) order.isKnownOpen = true;
+  }
+
+  private noteExecution(order: Placement, report: ExecutionReport): void {
+    order.heardExecIds ??= new Set();
+    const isNews = !order.heardExecIds.has(report.execId);
+    order.heardExecIds.add(report.execId);
+    if (isNews && report.kind === 'fill') this.notify.heardFill(order, report);
+    if (order.untold === null) return;
+    const isTold = ({ execId, revision }: { execId: unknown; revision: number }): boolean =>
+      execId === report.execId && revision <= report.revision;
+    for (const { towards, qty } of order.untold.filter(isTold)) towards.untoldQty -= qty;
+    order.untold = order.untold.filter((amendment) => !isTold(amendment));
+  }
+
+  /** Word that an order is closed can be out of date, or about one leg of it. Then the order goes on. */
+  private toldClosed(order: Placement): void {
+    order.isKnownOpen = false;
+    if (order.activeIndex < 0 || order.openQty + order.travellingQty > 0) return;
+    this.ledger.end(order);
+    this.notify.ended(order);
+  }
+
+  private knowsOfOpenOrders(): boolean {
+    return this.ledger.active.some((order) => order.isKnownOpen);
+  }
+
+  private see(blindness: Hearsay['blindness']): void {
+    this.earlierBlindNs = this.blindNs;
+    this.blindSinceNs = this.clock.nowNs;
+    this.blindness = blindness;
+  }
+}

@@ -1,0 +1,167 @@
+import { isClosed, type Side } from '../../src/protocol/basics.js';
+import type { Intent } from '../../src/protocol/intents.js';
+import { isQuery } from '../../src/protocol/requests.js';
+import { Histogram } from '../kernel/histogram.js';
+import type { Evidence } from './evidence.js';
+import { type Metrics, REFUSAL_METRICS } from './metric-names.js';
+import type { Observer } from './observer.js';
+import type { Change, Placement } from './placement.js';
+
+/** Measures a run from outside the gateway, so that any gateway is measured in the same way. */
+export class MetricsRecorder {
+  private readonly ackLatency = new Histogram();
+  private readonly cancelLatency = new Histogram();
+  private readonly counts = {
+    orders: 0,
+    sent: 0,
+    cancels: 0,
+    races: 0,
+    fills: 0,
+    refusedThrottle: 0,
+    refusedExposure: 0,
+    refusedState: 0,
+    refusedInvalid: 0,
+    refusedOffline: 0,
+    refusedBackoff: 0,
+    refusedKilled: 0,
+    requests: 0,
+    queries: 0,
+    venueRejects: 0,
+    throttleRejects: 0,
+    resendRequests: 0,
+    disconnects: 0,
+    alerts: 0,
+    breakAlerts: 0,
+    latencyAlerts: 0,
+  };
+
+  constructor(private readonly run: Evidence) {}
+
+  observer(): Observer {
+    const { counts, run } = this;
+    return {
+      decided: (intent, result, order) => {
+        counts[result === 'sent' ? 'sent' : REFUSAL_METRICS[result]]++;
+        if (intent.kind !== 'new') this.askedToChange(intent, result === 'sent', order);
+        else if (result === 'sent') counts.orders++;
+      },
+      sent: (request, order, isRepeat) => {
+        counts.requests++;
+        if (isQuery(request)) counts.queries++;
+        else if (request.kind === 'replace' && order !== undefined && !isRepeat) order.replacedId = request.id;
+      },
+      wrote: (frame) => {
+        if (frame.kind === 'resendRequest') counts.resendRequests++;
+      },
+      read: (frame) => {
+        if (frame.kind === 'sessionReject' || frame.kind === 'loginRejected') counts.venueRejects++;
+      },
+      said: (message) => {
+        if (message.kind === 'fill') counts.fills++;
+        if (message.kind !== 'reject') return;
+        counts.venueRejects++;
+        if (message.reason === 'throttle' || message.reason === 'banned') counts.throttleRejects++;
+      },
+      delivered: (message, order) => {
+        if (message.kind === 'linkDown') counts.disconnects++;
+        if (order === undefined || message.kind === 'copy' || (message.kind === 'status' && message.order === null))
+          return;
+        if (message.kind === 'reject' && message.request !== 'new') {
+          const isRefusal = !['tooLate', 'unknownOrder', 'duplicateId'].includes(message.reason);
+          if (isRefusal && message.id === order.replacingId && message.request === 'replace') order.replace = null;
+        } else if (!order.isAcknowledged) {
+          order.isAcknowledged = true;
+          this.ackLatency.add(run.clock.nowNs - order.askedAtNs);
+        }
+      },
+      heardFill: (order, fill) => {
+        this.cross(order.cancel);
+        if (fill.id === order.replacedId) this.cross(order.replace);
+      },
+      ended: (order) => {
+        if (order.cancelAskedAtNs >= 0) this.cancelLatency.add(run.clock.nowNs - order.cancelAskedAtNs);
+        order.cancelAskedAtNs = -1;
+      },
+      alerted: ({ cause }) => {
+        counts.alerts++;
+        if (cause === 'break') counts.breakAlerts++;
+        if (cause === 'latency') counts.latencyAlerts++;
+      },
+    };
+  }
+
+  /** Positions and exposures are sums over the symbols, or those of the one named. */
+  read(symbol?: string): Metrics {
+    const { gateway, ledger, venue, clock, hearsay } = this.run;
+    const accounts = ledger.accounts.filter((account) => (symbol ?? account.symbol) === account.symbol);
+    const sum = (of: (symbol: string) => number): number =>
+      accounts.reduce((total, account) => total + of(account.symbol), 0);
+    const worst = (side: Side): number => sum((name) => gateway?.exposure?.(name, side) ?? 0);
+    const unfinished = ledger.active.flatMap(({ cancelAskedAtNs }) =>
+      cancelAskedAtNs < 0 ? [] : [clock.nowNs - cancelAskedAtNs],
+    );
+    return {
+      position: sum((name) => gateway?.position(name) ?? 0),
+      ...(gateway?.exposure === undefined ? {} : { worstLong: worst('buy'), worstShort: worst('sell') }),
+      openOrders: this.openOrders(symbol),
+      venuePosition: sum((name) => ledger.account(name).position),
+      maxPosition: accounts.reduce((most, account) => Math.max(most, account.maxPosition), 0),
+      minPosition: accounts.reduce((least, account) => Math.min(least, account.minPosition), 0),
+      ...this.counts,
+      bans: venue.intake.throttles.bans,
+      venueQueue: venue.intake.queue.length,
+      venueQueueMax: venue.intake.queueLengthMax,
+      breaks: gateway?.openBreaks?.() ?? 0,
+      ackP50Ns: this.ackLatency.quantile(0.5),
+      ackP99Ns: this.ackLatency.quantile(0.99),
+      ackMaxNs: this.ackLatency.max,
+      ackLastNs: this.ackLatency.last,
+      cancelP50Ns: this.cancelLatency.quantile(0.5, unfinished),
+      cancelP99Ns: this.cancelLatency.quantile(0.99, unfinished),
+      cancelMaxNs: this.cancelLatency.quantile(1, unfinished),
+      blindNs: hearsay.blindNs,
+      events: clock.eventCount,
+    };
+  }
+
+  private openOrders(symbol: string | undefined): number {
+    const { gateway, ledger } = this.run;
+    let count = 0;
+    for (const order of ledger.all()) {
+      if ((symbol ?? order.account.symbol) !== order.account.symbol) continue;
+      const isOpen = gateway?.orderState
+        ? !isClosed(gateway.orderState(order.key) ?? 'rejected')
+        : order.activeIndex >= 0;
+      if (isOpen) count++;
+    }
+    return count;
+  }
+
+  private askedToChange(
+    intent: Exclude<Intent, { kind: 'new' }>,
+    wasSent: boolean,
+    order: Placement | undefined,
+  ): void {
+    const change: Change | null = wasSent ? { isCrossed: false } : null;
+    if (wasSent) this.counts.cancels++;
+    if (intent.kind === 'replace') {
+      if (order !== undefined && wasSent) order.replace = change;
+    } else if (intent.kind === 'cancel') {
+      if (order !== undefined && order.activeIndex >= 0) this.askedToCancel(order, change);
+    } else
+      for (const each of this.run.ledger.activeIn(intent.kind === 'kill' ? {} : intent))
+        this.askedToCancel(each, change);
+  }
+
+  /** A cancel's latency runs from the first time that it was asked for, even if that was refused. */
+  private askedToCancel(order: Placement, change: Change | null): void {
+    order.cancel ??= change;
+    if (order.cancelAskedAtNs < 0) order.cancelAskedAtNs = this.run.clock.nowNs;
+  }
+
+  private cross(change: Change | null): void {
+    if (change === null || change.isCrossed) return;
+    change.isCrossed = true;
+    this.counts.races++;
+  }
+}

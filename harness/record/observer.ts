@@ -1,0 +1,95 @@
+import type { OrderKey } from '../../src/protocol/basics.js';
+import type { ClientFrame, VenueFrame } from '../../src/protocol/frames.js';
+import type { Intent, IntentResult } from '../../src/protocol/intents.js';
+import type { Alert, Inbound } from '../../src/protocol/port.js';
+import type { OrderReport, VenueMessage } from '../../src/protocol/reports.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { Step } from '../scenario/scenario.js';
+import type { Placement } from './placement.js';
+
+export type Tampering = 'drop' | 'delay' | 'duplicate' | 'reject';
+
+/** Everything that can be seen to happen in a run. `order` is the one concerned, if there is one. */
+export interface Events {
+  /** An intent is about to reach the gateway. */
+  intended(intent: Intent, order: Placement | undefined): void;
+  decided(intent: Intent, result: IntentResult, order: Placement | undefined): void;
+  /** The gateway has sent a request; `isRepeat` for a new order or a replace under an id that it has sent before. */
+  sent(request: Request, order: Placement | undefined, isRepeat: boolean): void;
+  /** The gateway's session has written a frame, or is about to read one. */
+  wrote(frame: ClientFrame): void;
+  read(frame: VenueFrame): void;
+  /** The venue has dealt with a request. */
+  handled(request: Request, arrivedAtNs: number): void;
+  /** An order has changed at the venue. `report` is `null` if it was rejected. */
+  changed(order: Placement, report: OrderReport | null, addedFilledQty: number): void;
+  said(message: VenueMessage): void;
+  sequenced(message: VenueMessage): void;
+  /** The venue can no longer replay some of what it has sequenced. */
+  forgot(): void;
+  /** A message is about to reach the gateway. `isNews` is false for an execution that has reached it before. */
+  delivered(message: Inbound, order: Placement | undefined, isNews: boolean): void;
+  /** An execution has reached the gateway for the first time, in a report or in an answer. */
+  heardFill(order: Placement, report: OrderReport): void;
+  /** The gateway has been told that an order is closed. */
+  ended(order: Placement): void;
+  /** A handler of the gateway's has returned. */
+  reacted(order: Placement | undefined): void;
+  alerted(alert: Alert): void;
+  /** A step other than an intent takes effect. */
+  stepped(step: Step): void;
+  /** A planted fault has met its message. */
+  tampered(how: Tampering, message: { readonly kind: string }): void;
+  crashed(): void;
+  violated(invariant: string, message: string, order: OrderKey | undefined): void;
+  restarted(): void;
+}
+
+export type Observer = Partial<Events>;
+
+type Hook = (first: never, second: never, third: never) => void;
+
+const IGNORE: Hook = () => {};
+
+/** Passes each event to the observers that want it, in the order that they were added. */
+export class Observers {
+  readonly notify: Events = {
+    intended: IGNORE,
+    decided: IGNORE,
+    sent: IGNORE,
+    wrote: IGNORE,
+    read: IGNORE,
+    handled: IGNORE,
+    changed: IGNORE,
+    said: IGNORE,
+    sequenced: IGNORE,
+    forgot: IGNORE,
+    delivered: IGNORE,
+    heardFill: IGNORE,
+    ended: IGNORE,
+    reacted: IGNORE,
+    alerted: IGNORE,
+    stepped: IGNORE,
+    tampered: IGNORE,
+    crashed: IGNORE,
+    violated: IGNORE,
+    restarted: IGNORE,
+  } satisfies Record<keyof Events, Hook> as Events;
+
+  /** An observer is a plain object whose functions do not use `this`. */
+  add(observer: Observer): void {
+    const hooks = this.notify as unknown as Record<string, Hook | undefined>;
+    for (const name in observer) {
+      const earlier = hooks[name];
+      const added = observer[name as keyof Events] as Hook;
+      if (earlier !== undefined) hooks[name] = earlier === IGNORE ? added : both(earlier, added);
+    }
+  }
+}
+
+function both(earlier: Hook, later: Hook): Hook {
+  return (first, second, third) => {
+    earlier(first, second, third);
+    later(first, second, third);
+  };
+}

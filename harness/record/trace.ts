@@ -1,0 +1,151 @@
+import type { OrderKey } from '../../src/protocol/basics.js';
+import type { IntentResult } from '../../src/protocol/intents.js';
+import type { Inbound } from '../../src/protocol/port.js';
+import type { Request } from '../../src/protocol/requests.js';
+import { describeFrame, describeInbound, describeIntent, describeRequest, describeStep } from './describe.js';
+import type { Evidence } from './evidence.js';
+import type { Observer, Tampering } from './observer.js';
+import type { Placement } from './placement.js';
+
+export interface Gauges {
+  readonly symbol: string;
+  readonly venuePosition: number;
+  /** The gateway's view; `null` while it is down, or if it does not show that. */
+  readonly position: number | null;
+  readonly worstLong: number | null;
+  readonly worstShort: number | null;
+}
+
+/** One thing that happened. Its `result`, `arrivedAtNs` and `gauges` are filled in as they become known. */
+export interface TraceEntry {
+  readonly atNs: number;
+  /**
+   * `intent`: strategy to gateway. `request`: gateway to venue, at sending. `venue`: a change at the venue.
+   * `report`, `copy`: venue to gateway, at arrival. `sessionOut`, `sessionIn`: the sessions' own frames.
+   */
+  readonly type:
+    | 'intent'
+    | 'request'
+    | 'venue'
+    | 'report'
+    | 'copy'
+    | 'notice'
+    | 'sessionOut'
+    | 'sessionIn'
+    | 'alert'
+    | 'fault'
+    | 'violation';
+  /** The message's kind, the alert's cause, or the invariant's name. */
+  readonly kind: string;
+  readonly text: string;
+  readonly order: OrderKey | undefined;
+  result?: IntentResult;
+  /** When the venue made this report. */
+  saidAtNs?: number | undefined;
+  /** When this request reached the venue; never, if it is left out. */
+  arrivedAtNs?: number;
+  gauges?: Gauges | undefined;
+}
+
+const TAMPERINGS: Readonly<Record<Tampering, string>> = {
+  drop: 'lost',
+  delay: 'delayed',
+  duplicate: 'duplicated',
+  reject: 'refused',
+};
+
+const NOTICES: ReadonlySet<string> = new Set(['linkDown', 'linkUp', 'gap', 'caughtUp']);
+
+/** A strategy's orders are numbered, and a step's are named. */
+export function orderName(key: OrderKey | undefined): string {
+  return typeof key === 'number' ? `#${key}` : (key ?? '');
+}
+
+/** Turns a run into lines of a trace. Nothing else builds strings, so a run without a trace pays nothing for them. */
+export function tracer(run: Evidence, sink: (entry: TraceEntry) => void): Observer {
+  const saidAt = new WeakMap<object, number>();
+  const requests = new WeakMap<Request, TraceEntry>();
+  let turn: TraceEntry | undefined;
+  const gaugesOf = (order: Placement | undefined): Gauges | undefined => {
+    const account = order?.account ?? run.ledger.accounts[0];
+    if (account === undefined) return undefined;
+    const { symbol, position: venuePosition } = account;
+    const worstLong = run.gateway?.exposure?.(symbol, 'buy') ?? null;
+    const worstShort = run.gateway?.exposure?.(symbol, 'sell') ?? null;
+    return { symbol, venuePosition, position: run.gateway?.position(symbol) ?? null, worstLong, worstShort };
+  };
+  const add = (type: TraceEntry['type'], kind: string, text: string, order?: Placement): TraceEntry => {
+    const entry: TraceEntry = { atNs: run.clock.nowNs, type, kind, text, order: order?.key };
+    sink(entry);
+    return entry;
+  };
+  return {
+    intended: (intent, order) => {
+      turn = add(
+        'intent',
+        intent.kind,
+        describeIntent(intent, orderName('order' in intent ? intent.order : undefined)),
+        order,
+      );
+    },
+    decided: (_intent, result) => {
+      if (turn !== undefined) turn.result = result;
+    },
+    sent: (request, order, isRepeat) => {
+      const text = describeRequest(request, orderName(order?.key)) + (isRepeat ? ' again' : '');
+      requests.set(request, add('request', request.kind, text, order));
+    },
+    handled: (request, arrivedAtNs) => {
+      const entry = requests.get(request);
+      if (entry !== undefined) entry.arrivedAtNs ??= arrivedAtNs;
+    },
+    wrote: (frame) => {
+      if (frame.kind !== 'data' && frame.kind !== 'heartbeat') add('sessionOut', frame.kind, describeFrame(frame));
+    },
+    read: (frame) => {
+      if (frame.kind !== 'data' && frame.kind !== 'heartbeat') add('sessionIn', frame.kind, describeFrame(frame));
+    },
+    changed: (order, report) => {
+      const name = orderName(order.key);
+      const text = report === null ? `rejects ${name}` : asDeed(describeInbound(report, name));
+      add('venue', report?.kind ?? 'reject', text, order).gauges = gaugesOf(order);
+    },
+    said: (message) => void saidAt.set(message, run.clock.nowNs),
+    delivered: (message, order) => {
+      const type = message.kind === 'copy' ? 'copy' : NOTICES.has(message.kind) ? 'notice' : 'report';
+      turn = add(type, message.kind, describeInbound(message, orderName(order?.key)), order);
+      turn.saidAtNs = saidAt.get(message.kind === 'copy' ? message.report : message);
+    },
+    reacted: (order) => {
+      if (turn !== undefined) turn.gauges = gaugesOf(order);
+      turn = undefined;
+    },
+    alerted: ({ cause, message }) => void add('alert', cause, message),
+    stepped: (step) => {
+      const text = describeStep(step);
+      if (text !== undefined) add('fault', 'step', text);
+    },
+    tampered: (how, message) => {
+      const { id } = (message.kind === 'copy' ? (message as Inbound & { kind: 'copy' }).report : message) as Partial<
+        Request & { id: string }
+      >;
+      const order = id === undefined ? undefined : run.ledger.withId(id);
+      add('fault', how, `${TAMPERINGS[how]}: ${`${message.kind} ${orderName(order?.key)}`.trim()}`, order);
+    },
+    violated: (kind, text, order) => sink({ atNs: run.clock.nowNs, type: 'violation', kind, text, order }),
+    restarted: () => void add('fault', 'restart', 'gateway restarts'),
+  };
+}
+
+const DEEDS: Readonly<Record<string, string>> = {
+  ack: 'accepts',
+  fill: 'fills',
+  bust: 'busts',
+  correct: 'corrects',
+  cancelled: 'cancels',
+  replaced: 'replaces',
+};
+
+function asDeed(report: string): string {
+  return report.replace(/^\w+/, (word) => DEEDS[word] ?? word);
+}

@@ -1,0 +1,113 @@
+import { admit } from '../../src/gateway/admission.js';
+import { type GatewayOptions, resolveSettings } from '../../src/gateway/settings.js';
+import { GatewayState } from '../../src/gateway/state.js';
+import { applyEntry } from '../../src/journal/apply-entry.js';
+import { checkpointOf } from '../../src/journal/checkpoint.js';
+import type { IntentEntry, StartEntry } from '../../src/journal/entries.js';
+import { JournalError } from '../../src/journal/json-lines.js';
+import type { OrderKey, OrderState, Side } from '../../src/protocol/basics.js';
+import { REFUSALS } from '../../src/protocol/intents.js';
+import { describeIntent } from '../record/describe.js';
+import { REFUSAL_METRICS } from '../record/metric-names.js';
+import { orderName } from '../record/trace.js';
+import type { ReplayLine } from './text-journal.js';
+
+export interface Mismatch {
+  readonly line: number;
+  readonly message: string;
+}
+
+export interface ReplayResult {
+  readonly metrics: Readonly<Record<string, number>>;
+  /** How many orders ended in each state. */
+  readonly states: Partial<Record<OrderState, number>>;
+  /** The first few, and how many there were. A report that no venue could send is one too. */
+  readonly mismatches: readonly Mismatch[];
+  readonly mismatchCount: number;
+}
+
+const MISMATCHES_KEPT = 20;
+
+/** Decides every intent in a journal again. The journal's own result stands either way, so one mismatch breeds no more. */
+export function replay(lines: Iterable<ReplayLine>, overrides: Partial<GatewayOptions>): ReplayResult {
+  const replayer = new Replayer(overrides);
+  for (const line of lines) {
+    try {
+      replayer.take(line);
+    } catch (error) {
+      if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+      throw new JournalError(`this entry cannot be applied: ${error.message}`, line.line);
+    }
+  }
+  return replayer.result();
+}
+
+class Replayer {
+  private state: GatewayState | null = null;
+  private line = 0;
+  private mismatchCount = 0;
+  private readonly mismatches: Mismatch[] = [];
+  private readonly states = new Map<OrderKey, OrderState>();
+  private readonly counts: Record<string, number> = { orders: 0, sent: 0, cancels: 0 };
+
+  constructor(private readonly overrides: Partial<GatewayOptions>) {
+    for (const refusal of REFUSALS) this.counts[REFUSAL_METRICS[refusal]] = 0;
+  }
+
+  take({ entry, line, isReasonUnknown = false }: ReplayLine): void {
+    this.line = line;
+    if (entry.type === 'start') this.start(entry);
+    const state = this.state as GatewayState;
+    if (entry.atNs < state.nowNs)
+      throw new JournalError('time goes backwards here; a journal is in order of time', line);
+    state.nowNs = entry.atNs;
+    state.reconciler?.expire(entry.atNs);
+    if (entry.type === 'intent') this.decideAgain(state, entry, isReasonUnknown);
+    applyEntry(state, entry);
+  }
+
+  result(): ReplayResult {
+    const { state, mismatches, mismatchCount } = this;
+    if (state === null || this.states.size + Object.values(this.counts).reduce((sum, count) => sum + count) === 0) {
+      throw new JournalError('there is no request to replay', Math.max(this.line, 1));
+    }
+    const exposures = [...state.store.exposures.values()];
+    const worst = (side: Side): number => exposures.reduce((sum, exposure) => sum + exposure.worst(side), 0);
+    const position = exposures.reduce((sum, exposure) => sum + exposure.position, 0);
+    const states: ReplayResult['states'] = {};
+    for (const name of [...this.states.values()].sort()) states[name] = (states[name] ?? 0) + 1;
+    const view = { position, worstLong: worst('buy'), worstShort: worst('sell'), openOrders: state.store.open.length };
+    const metrics = { ...view, ...this.counts, races: state.orders.races, breaks: state.breaks.openCount };
+    return { metrics, states, mismatches, mismatchCount };
+  }
+
+  /** Each life may have had settings of its own. */
+  private start({ settings, rules }: StartEntry): void {
+    const state = new GatewayState(resolveSettings({ ...settings, ...this.overrides } as GatewayOptions, rules), rules);
+    for (const entry of this.state === null ? [] : checkpointOf(this.state)) applyEntry(state, entry);
+    state.listener = {
+      changed: ({ key, state: name }) => this.states.set(key, name),
+      broke: ({ kind, message }) => (kind === 'impossible' ? this.mismatch(message) : undefined),
+    };
+    this.state = state;
+  }
+
+  private decideAgain(state: GatewayState, { intent, result, deferred }: IntentEntry, isReasonUnknown: boolean): void {
+    const admitted = admit(state, intent);
+    const again = deferred && admitted === 'sent' ? result : admitted;
+    for (const name of again !== 'sent'
+      ? [REFUSAL_METRICS[again]]
+      : ['sent', intent.kind === 'new' ? 'orders' : 'cancels']) {
+      this.counts[name] = (this.counts[name] ?? 0) + 1;
+    }
+    if (again === result || (isReasonUnknown && again !== 'sent' && result !== 'sent')) return;
+    const tell = (outcome: string, hasReason: boolean): string =>
+      outcome === 'sent' ? 'sent' : `refused${hasReason ? ` (${outcome})` : ''}`;
+    const request = describeIntent(intent, orderName('order' in intent ? intent.order : undefined));
+    this.mismatch(`${request} was ${tell(result, !isReasonUnknown)}, and is now ${tell(again, true)}`);
+  }
+
+  private mismatch(message: string): void {
+    if (this.mismatchCount++ < MISMATCHES_KEPT) this.mismatches.push({ line: this.line, message });
+  }
+}

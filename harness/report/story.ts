@@ -1,0 +1,77 @@
+import type { Violation } from '../invariants/invariant.js';
+import type { TraceEntry } from '../record/trace.js';
+import type { Scenario } from '../scenario/scenario.js';
+import { type RunResult, type SimulateOptions, simulate } from '../world/simulate.js';
+
+/** Entries of a trace, with `null` wherever some were left out. */
+export type Story = readonly (TraceEntry | null)[];
+
+export interface StoryLength {
+  /** How many entries to keep ahead of the first violation, and of each later one. */
+  readonly lead: number;
+  readonly laterLead: number;
+  /** How many more to keep, from the start, about the orders concerned and about faults. */
+  readonly background: number;
+  shows(entry: TraceEntry, violations: readonly Violation[]): boolean;
+}
+
+/** A line that has come this often is a retry, and says nothing new. */
+const REPEATS_MAX = 3;
+
+/** For a terminal: what was asked, what went wrong, and what the gateway was told. */
+export const BRIEF: StoryLength = {
+  lead: 14,
+  laterLead: 5,
+  background: 10,
+  shows({ type, kind }, violations) {
+    const concerns = (...names: string[]): boolean => violations.some(({ invariant }) => names.includes(invariant));
+    if (type === 'copy' || type === 'alert') return concerns('open-break', 'late-alert');
+    if (type === 'sessionIn' || type === 'sessionOut')
+      return concerns('resend-storm', 'out-of-sequence', 'retry-after', 'stale-order');
+    return type !== 'venue' || kind !== 'ack';
+  },
+};
+
+/** Runs a failed scenario again, and keeps the few entries that led to each violation. */
+export async function storyOf(
+  scenario: Scenario,
+  options: SimulateOptions,
+  failed: RunResult,
+  length = BRIEF,
+): Promise<Story> {
+  const { violations } = failed;
+  const orders = new Set(violations.flatMap(({ order }) => order ?? []));
+  const kept = new Map<number, TraceEntry>();
+  const counts = new Map<string, number>();
+  let recent: [number, TraceEntry][] = [];
+  let [index, backgroundCount, lastViolationIndex] = [0, 0, -1];
+  let intent: TraceEntry | undefined;
+  const trace = (entry: TraceEntry): void => {
+    const isEcho =
+      length === BRIEF && entry.type === 'request' && intent?.atNs === entry.atNs && intent.text === entry.text;
+    intent = entry.type === 'intent' ? entry : undefined;
+    if (isEcho || !length.shows(entry, violations)) return;
+    const count = (counts.get(entry.text) ?? 0) + 1;
+    if (counts.size > 1000) counts.clear();
+    counts.set(entry.text, count);
+    const isRetry = count > REPEATS_MAX && entry.type !== 'intent' && entry.type !== 'venue';
+    const isBackground = entry.type === 'fault' || (entry.order !== undefined && orders.has(entry.order));
+    if (isBackground && backgroundCount++ < length.background) kept.set(index, entry);
+    // A retry is kept only if a violation follows it at once.
+    const previous = recent.at(-1);
+    if (entry.type !== 'violation' && previous !== undefined && retries.has(previous[1])) recent.pop();
+    if (isRetry) retries.add(entry);
+    if (recent.push([index++, entry]) > 2 * length.lead) recent = recent.slice(-length.lead - 1);
+    if (entry.type !== 'violation') return;
+    for (const [at, each] of recent.slice(-1 - (lastViolationIndex < 0 ? length.lead : length.laterLead)))
+      kept.set(at, each);
+    lastViolationIndex = index - 1;
+  };
+  const retries = new WeakSet<TraceEntry>();
+  await simulate(scenario, { ...options, seed: failed.seed, trace });
+  const indexes = [...kept.keys()].filter((at) => at <= lastViolationIndex).sort((a, b) => a - b);
+  return indexes.flatMap((at, place) => [
+    ...(at > (indexes[place - 1] ?? -1) + 1 ? [null] : []),
+    kept.get(at) as TraceEntry,
+  ]);
+}

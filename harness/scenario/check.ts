@@ -1,0 +1,137 @@
+import { resolveSettings } from '../../src/gateway/settings.js';
+import { detectorSettings } from '../../src/pacing/detector-settings.js';
+import { SECOND_NS } from '../../src/protocol/basics.js';
+import { usualMaxNs } from '../kernel/random.js';
+import { type Profile, publishedRules, weightsOf } from '../venue/profiles/profile.js';
+import { stepProblems } from './check-steps.js';
+import type { Problem } from './problem.js';
+import { latenciesOf, profileOf, settingsOf } from './resolve.js';
+import { impliedSymbol, listOf, type Scenario, tradedSymbols } from './scenario.js';
+import { ORDERS_MAX } from './schema.js';
+import { DURATION_MAX_NS, formatDuration } from './units.js';
+
+/** What is wrong with a well-formed scenario as a whole. */
+export function* problemsOf(scenario: Scenario): Generator<Problem> {
+  if ((scenario.steps?.length ?? 0) + listOf(scenario.strategy).length === 0) {
+    yield { path: [], message: 'nothing would happen; write steps, or a strategy' };
+  }
+  yield* setupProblems(scenario);
+  yield* strategyProblems(scenario);
+  yield* sizeProblems(scenario);
+  yield* stepProblems(scenario, profileOf(scenario.venue));
+  yield* symbolProblems(scenario);
+}
+
+/** The part that concerns the venue, the network and the gateway, whatever is then done with them. */
+export function* setupProblems(scenario: Scenario): Generator<Problem> {
+  const profile = profileOf(scenario.venue);
+  for (const [key, message] of venueFlaws(profile)) yield { path: ['venue', key], message };
+  const patienceNs = Math.min(profile.queries ? profile.queries.requestTtl : profile.timeout, profile.timeout / 4);
+  for (const direction of ['toVenue', 'fromVenue'] as const) {
+    if (usualMaxNs(latenciesOf(scenario)[direction]) <= patienceNs) continue;
+    const advice = "lower it, or raise the venue's timeout and queries.requestTtl";
+    yield {
+      path: ['network', direction],
+      message: `the venue gives up after ${formatDuration(patienceNs)}; ${advice}`,
+    };
+  }
+  try {
+    const { detector } = resolveSettings(settingsOf(scenario), publishedRules(profile));
+    if (detector !== 'off') detectorSettings(detector);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    yield { path: ['gateway', error.message.split(' ')[0] ?? ''], message: error.message };
+  }
+}
+
+function* venueFlaws(profile: Profile): Generator<readonly [key: string, message: string]> {
+  const { session, faults } = profile;
+  if (profile.timeout < 2 * profile.heartbeat) yield ['timeout', 'write a timeout of at least two heartbeats'];
+  if (!profile.ordered && session !== 'rest') yield ['ordered', `a ${session} session is one ordered stream`];
+  if (profile.resendMax !== false && session !== 'fix') yield ['resendMax', 'only fix has resends; add profile: fix'];
+  if (faults.includes('drop') && session === 'soup') yield ['faults', 'soup cannot lose a message; leave out drop'];
+  if (faults.includes('resetSequence') && session !== 'fix') yield ['faults', 'only fix has resetSequence'];
+  if (profile.queries === false && (session !== 'soup' || profile.duplicateId === 'rejectWhileOpen')) {
+    yield [
+      'queries',
+      'no gateway could recover here; a venue without queries needs soup, and ids that are never reused',
+    ];
+  }
+  for (const throttle of profile.throttle) {
+    const room = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
+    if (Math.max(...Object.values(weightsOf(throttle))) > room)
+      yield ['throttle', 'a weight is above the limit; lower it'];
+    if (throttle.burst !== undefined && throttle.window !== 'bucket') yield ['throttle', 'burst needs window: bucket'];
+    if (throttle.ban !== undefined && throttle.action !== 'retryAfter')
+      yield ['throttle', 'ban needs action: retryAfter'];
+    if ((throttle.terminateAbove ?? room) < room) yield ['throttle', 'write a terminateAbove of at least the limit'];
+  }
+}
+
+function* strategyProblems({ strategy, market, duration }: Scenario): Generator<Problem> {
+  if (duration !== undefined) return;
+  for (const [index, spec] of listOf(strategy).entries()) {
+    const path = Array.isArray(strategy) ? ['strategy', index] : ['strategy'];
+    if (spec.orders === undefined) yield { path, message: 'this would never end; write orders, or a duration' };
+    if (spec.kind !== 'quoter' || spec.then !== 'replace') continue;
+    const isHit = (side: string): boolean =>
+      listOf(market).some(
+        (flow) =>
+          (flow.side ?? 'sell') !== side &&
+          (flow.symbol ?? spec.symbol) === (spec.symbol ?? flow.symbol) &&
+          flow.rate > 0,
+      );
+    if (spec.side === 'both' ? !isHit('buy') && !isHit('sell') : !isHit(spec.side ?? 'buy')) {
+      yield {
+        path,
+        message: 'a quote that is replaced ends only by filling; write a market against it, or a duration',
+      };
+    }
+  }
+}
+
+function* sizeProblems({ strategy, market, steps = [], duration }: Scenario): Generator<Problem> {
+  const strategyNs = listOf(strategy).map(
+    (spec) => (spec.orders ?? 0) * (spec.kind === 'flood' ? SECOND_NS / spec.rate : usualMaxNs(spec.hold) / 3),
+  );
+  const stepsNs = steps.reduce(
+    (latest, step) => Math.max(latest, (step.at ?? 0) + (step.times ?? 0) * (step.every ?? 0)),
+    0,
+  );
+  const lengthNs = Math.max(stepsNs, ...(duration === undefined ? strategyNs : [duration]));
+  const floods = listOf(strategy).flatMap((spec) => (spec.kind === 'flood' && spec.orders === undefined ? [spec] : []));
+  const perSecond = [...floods, ...listOf(market), ...steps].reduce((sum, { rate }) => sum + (rate ?? 0), 0);
+  const count = (perSecond * lengthNs) / SECOND_NS + steps.reduce((sum, step) => sum + (step.times ?? 1), 0);
+  if (lengthNs > DURATION_MAX_NS)
+    yield { path: [], message: `this would run past ${formatDuration(DURATION_MAX_NS)}; shorten it` };
+  else if (count > 10 * ORDERS_MAX) {
+    const message = `this makes ${count.toPrecision(2)} orders and trades, over the limit of ${10 * ORDERS_MAX}; lower a rate`;
+    yield { path: [], message };
+  }
+}
+
+/** A misspelt symbol would trade with nothing, and pass. */
+function* symbolProblems(scenario: Scenario): Generator<Problem> {
+  const steps = scenario.steps ?? [];
+  const traded = tradedSymbols(scenario);
+  const flaw = (symbol: string | undefined, path: PropertyKey[]): Problem[] => {
+    if (traded.size === 0 || traded.has(symbol ?? impliedSymbol(traded))) return [];
+    const known = [...traded].slice(0, 10).join(', ');
+    return [
+      {
+        path,
+        message: `${symbol === undefined ? 'which symbol?' : `no order is for "${symbol}";`} write symbol: one of ${known}`,
+      },
+    ];
+  };
+  for (const [index, step] of steps.entries()) {
+    for (const verb of ['trade', 'quote', 'halt', 'cancelAll', 'expect'] as const) {
+      const body = step[verb];
+      const isNeeded = verb === 'trade' || verb === 'quote';
+      if (typeof body === 'object' && (isNeeded || body.symbol !== undefined))
+        yield* flaw(body.symbol, ['steps', index, verb]);
+    }
+  }
+  for (const { symbol } of listOf(scenario.market)) yield* flaw(symbol, ['market']);
+  if (scenario.expect?.symbol !== undefined) yield* flaw(scenario.expect.symbol, ['expect', 'symbol']);
+}

@@ -1,0 +1,39 @@
+import { parse } from 'yaml';
+import { InputError } from './problem.js';
+
+/** A `--set path=value`, with the value as a scenario file would spell it. */
+export interface Override {
+  readonly path: string;
+  readonly value: unknown;
+}
+
+export function parseOverride(text: string): Override {
+  const [, path, valueText] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (path === undefined || valueText === undefined) {
+    throw new InputError(`--set ${text}: write path=value, such as gateway.rate=300`);
+  }
+  try {
+    return { path: path.trim(), value: parse(valueText, { logLevel: 'error' }) };
+  } catch {
+    throw new InputError(`--set ${text}: write the value as in a scenario file, such as 2ms or "{ exponential: 1ms }"`);
+  }
+}
+
+/** A copy of the data with these values set. Only the mappings and lists on their paths are copied. */
+export function withOverrides(data: unknown, overrides: readonly Override[]): unknown {
+  return overrides.reduce((result, override) => withValue(result, override.path.split('.'), override), data);
+}
+
+function withValue(data: unknown, [key, ...rest]: readonly string[], override: Override): unknown {
+  if (key === undefined) return override.value;
+  if (Array.isArray(data)) {
+    if (!/^\d+$/.test(key) || Number(key) >= data.length) {
+      throw new InputError(
+        `--set ${override.path}: that is a list; write an index from 0 to ${data.length - 1} for "${key}"`,
+      );
+    }
+    return data.with(Number(key), withValue(data[Number(key)], rest, override));
+  }
+  const fields = (typeof data === 'object' && data !== null ? data : {}) as Record<string, unknown>;
+  return { ...fields, [key]: withValue(Object.hasOwn(fields, key) ? fields[key] : undefined, rest, override) };
+}

@@ -1,0 +1,86 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, join } from 'node:path';
+import { setupProblems } from './check.js';
+import { type Override, withOverrides } from './overrides.js';
+import { type Locate, parseScenario } from './parse.js';
+import { InputError, type Problem } from './problem.js';
+import type { Scenario } from './scenario.js';
+import { readYamlFile, type YamlFile } from './yaml-file.js';
+
+const EXTENSIONS = /\.(ya?ml|json)$/i;
+
+/** Files that stand beside scenarios and are not scenarios. */
+const COMPANIONS = /\.(profile|schema)\.(ya?ml|json)$/i;
+
+/** The scenario files that these paths name. A folder gives all that are in it and below it, in order of name. */
+export function findScenarioFiles(paths: readonly string[]): string[] {
+  return paths.flatMap((path) => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats === undefined) throw new InputError(`${path}: no such file or folder`);
+    const files = stats.isDirectory() ? filesBelow(path) : [path];
+    if (files.length === 0) throw new InputError(`${path}: no scenarios here; add a .yaml, .yml or .json file`);
+    return files;
+  });
+}
+
+function filesBelow(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return entries.flatMap((entry) => {
+    if (entry.name.startsWith('.') || entry.name === 'node_modules') return [];
+    if (entry.isDirectory()) return filesBelow(join(folder, entry.name));
+    return EXTENSIONS.test(entry.name) && !COMPANIONS.test(entry.name) ? [join(folder, entry.name)] : [];
+  });
+}
+
+/** Reads and checks a scenario file. Whatever other files it names are read too, so the result stands alone. */
+export function readScenario(file: string, overrides: readonly Override[] = []): Scenario {
+  const source = readYamlFile(file);
+  if (source.data === null) throw new InputError(`${file}:1: the file is empty; write steps, or a strategy`);
+  const scenario = assemble(source, dirname(file), overrides);
+  return { name: basename(file, extname(file)), ...scenario };
+}
+
+/** The venue, network and gateway that the overrides alone describe, for a command that brings its own steps. */
+export function readSetup(overrides: readonly Override[]): Scenario {
+  return assemble({ data: {}, locate: () => '--set' }, '.', overrides, setupProblems);
+}
+
+/** Builds a scenario from a file that has been read already. Paths in it start from `folder`. */
+export function assemble(
+  source: YamlFile,
+  folder: string,
+  overrides: readonly Override[],
+  check?: (scenario: Scenario) => Iterable<Problem>,
+): Scenario {
+  const overrideOf = (path: readonly PropertyKey[]): Override | undefined => {
+    const dotted = `${path.map(String).join('.')}.`;
+    return overrides.findLast(
+      (override) =>
+        dotted.startsWith(`${override.path}.`) || (path.length > 0 && `${override.path}.`.startsWith(dotted)),
+    );
+  };
+  const locate: Locate = (path) => (overrideOf(path) === undefined ? source.locate(path) : '--set');
+  const data = withOverrides(source.data, overrides);
+  const profile = fieldsOf(fieldsOf(data).venue).profile;
+  if (typeof profile !== 'string' || !EXTENSIONS.test(profile)) return parseScenario(data, locate, check);
+  const isFromHere = isAbsolute(profile) || overrideOf(['venue', 'profile']) !== undefined;
+  const own = readProfile(isFromHere ? profile : join(folder, profile));
+  const { profile: _file, ...venue } = fieldsOf(fieldsOf(data).venue);
+  const gateway = { ...own.gateway, ...fieldsOf(fieldsOf(data).gateway) };
+  return parseScenario({ ...fieldsOf(data), venue: { ...own.venue, ...venue }, gateway }, locate, check);
+}
+
+/** A profile file has the keys of `venue`, and may give defaults under `gateway`. */
+function readProfile(file: string): { venue: object; gateway: object } {
+  const source = readYamlFile(file);
+  const { gateway = {}, ...venue } = fieldsOf(source.data);
+  if (venue.profile === undefined)
+    throw new InputError(`${file}:1: say which profile this extends, such as profile: fix`);
+  const locate: Locate = (path) => source.locate(path[0] === 'venue' ? path.slice(1) : path);
+  parseScenario({ venue, gateway }, locate, setupProblems);
+  return { venue, gateway: fieldsOf(gateway) };
+}
+
+function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}

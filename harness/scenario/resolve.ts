@@ -1,0 +1,71 @@
+import type { GatewayOptions } from '../../src/gateway/settings.js';
+import type { DetectorSettings } from '../../src/pacing/ack-latency-detector.js';
+import { MICROSECOND_NS, NO_LIMIT } from '../../src/protocol/basics.js';
+import type { Distribution } from '../kernel/random.js';
+import { PROFILES } from '../venue/profiles/built-in.js';
+import type { Profile } from '../venue/profiles/profile.js';
+import { type GatewaySpec, listOf, type Scenario, type VenueSpec } from './scenario.js';
+
+export type Latencies = Readonly<Record<'toVenue' | 'fromVenue' | 'events' | 'dropCopy', Distribution>>;
+
+/** What a scenario tells any gateway. The limits and the budget are always there. */
+export type ScenarioSettings = GatewayOptions & { readonly rate: number; readonly burst: number };
+
+export function latenciesOf({ network = {} }: Scenario): Latencies {
+  const { toVenue = 100 * MICROSECOND_NS, fromVenue = 20 * MICROSECOND_NS } = network;
+  return { toVenue, fromVenue, events: network.events ?? fromVenue, dropCopy: network.dropCopy ?? fromVenue };
+}
+
+/** The named profile, with the scenario's overrides on top. */
+export function profileOf({ profile: name = 'generic', queries, throttle, ...overrides }: VenueSpec = {}): Profile {
+  const base: Profile = PROFILES[name].venue;
+  const baseQueries = base.queries || PROFILES.generic.venue.queries;
+  const throttles = listOf(throttle).map((one) => ({
+    ...one,
+    window: one.window ?? 'sliding',
+    action: one.action ?? 'reject',
+  }));
+  return {
+    ...base,
+    ...defined(overrides),
+    queries: queries === undefined ? base.queries : queries && baseQueries && { ...baseQueries, ...defined(queries) },
+    throttle: throttle === undefined ? base.throttle : throttles,
+  };
+}
+
+export function settingsOf({ venue, gateway = {} }: Scenario): ScenarioSettings {
+  const defaults = PROFILES[venue?.profile ?? 'generic'].gateway;
+  const { window, detector } = gateway;
+  return {
+    maxLong: gateway.maxLong ?? NO_LIMIT,
+    maxShort: gateway.maxShort ?? NO_LIMIT,
+    rate: gateway.rate ?? defaults.rate,
+    burst: gateway.burst ?? defaults.burst,
+    cancelReserve: gateway.cancelReserve,
+    window: window === false ? 'off' : window && { limit: window.limit, perNs: window.per },
+    detector: detector === false ? 'off' : detector === true ? {} : detector && detectorSettingsOf(detector),
+    answerTimeoutNs: gateway.answerTimeout,
+    pollIntervalNs: gateway.pollInterval,
+    closedOrdersKept: gateway.closedOrdersKept,
+  };
+}
+
+function detectorSettingsOf(spec: Exclude<GatewaySpec['detector'], boolean | undefined>): Partial<DetectorSettings> {
+  const { ceiling, minDeviation, ackTimeout, minBackoff, maxBackoff, backoffDecrease, elevatedIncrease, ...rest } =
+    spec;
+  return defined({
+    ...rest,
+    ceilingNs: ceiling,
+    minDeviationNs: minDeviation,
+    ackTimeoutNs: ackTimeout,
+    minBackoffNs: minBackoff,
+    maxBackoffNs: maxBackoff,
+    backoffDecreaseNs: backoffDecrease,
+    elevatedIncreaseNs: elevatedIncrease,
+  });
+}
+
+/** Without the keys that are `undefined`, which would otherwise override in a spread. */
+export function defined<Fields extends object>(fields: Fields): { [Key in keyof Fields]?: NonNullable<Fields[Key]> } {
+  return Object.fromEntries(Object.entries(fields).filter(([, field]) => field !== undefined)) as object;
+}

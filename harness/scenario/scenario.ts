@@ -1,0 +1,86 @@
+import type { z } from 'zod';
+import type { scenarioSchema } from './schema.js';
+
+/**
+ * A scenario, as plain data. It has the keys of a scenario file, with every duration in nanoseconds and every price
+ * in 1/10,000 units.
+ */
+export type Scenario = z.output<typeof scenarioSchema>;
+
+/** A scenario as a file spells it. */
+export type ScenarioFile = z.input<typeof scenarioSchema>;
+
+type ItemOf<Value> = Value extends readonly (infer Item)[] ? Item : NonNullable<Value>;
+
+export type Step = ItemOf<Scenario['steps']>;
+export type Expectation = NonNullable<Scenario['expect']>;
+export type StrategySpec = ItemOf<Scenario['strategy']>;
+export type MarketSpec = ItemOf<Scenario['market']>;
+export type VenueSpec = NonNullable<Scenario['venue']>;
+export type GatewaySpec = NonNullable<Scenario['gateway']>;
+
+export const INTENT_VERBS = ['new', 'cancel', 'replace', 'cancelAll', 'kill'] as const;
+
+export const VERBS = [
+  ...INTENT_VERBS,
+  'trade',
+  'quote',
+  'fill',
+  'drop',
+  'delay',
+  'duplicate',
+  'reject',
+  'disconnect',
+  'stall',
+  'crash',
+  'halt',
+  'expire',
+  'venueCancel',
+  'bust',
+  'correct',
+  'resetSequence',
+  'expect',
+] as const satisfies readonly (keyof Step)[];
+
+export type Verb = (typeof VERBS)[number];
+
+export const DEFAULT_SYMBOL = 'XYZ';
+export const DEFAULT_PRICE = 999_900;
+export const DEFAULT_SEED = 1;
+
+const VERB_SET: ReadonlySet<string> = new Set(VERBS);
+
+export function verbsOf(step: Step): Verb[] {
+  return Object.keys(step).filter((key): key is Verb => VERB_SET.has(key) && step[key as Verb] !== undefined);
+}
+
+export function verbOf(step: Step): Verb {
+  return verbsOf(step)[0] as Verb;
+}
+
+/** The id of the order that a step names, if it names one. */
+export function orderIdOf(step: Step): string | undefined {
+  return step.cancel ?? (step.new ?? step.replace ?? step.fill ?? step.venueCancel ?? step.bust ?? step.correct)?.id;
+}
+
+/** A repeated `new` places A, then A#2, A#3 and so on. */
+export function repeatedId(id: string, nth: number): string {
+  return nth === 1 ? id : `${id}#${nth}`;
+}
+
+export function listOf<Item>(value: Item | Item[] | undefined): Item[] {
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
+}
+
+export function tradedSymbols({ steps = [], strategy }: Scenario): Set<string> {
+  const symbols = new Set(listOf(strategy).map(({ symbol }) => symbol ?? DEFAULT_SYMBOL));
+  for (const step of steps) if (step.new !== undefined) symbols.add(step.new.symbol ?? DEFAULT_SYMBOL);
+  return symbols;
+}
+
+/** What a counterparty trades when it names no symbol: the only one that there are orders for, or else the default. */
+export function impliedSymbol(traded: ReadonlySet<string>): string {
+  const [first] = traded;
+  return traded.size === 1 && first !== undefined ? first : DEFAULT_SYMBOL;
+}

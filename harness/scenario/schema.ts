@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { BURST_MAX } from '../../src/gateway/settings.js';
+import { PROFILE_NAMES } from '../venue/profiles/built-in.js';
+import { CLASS_NAMES, type ClassName, FAULT_KINDS } from '../venue/profiles/profile.js';
+import { expectation, step } from './step-schema.js';
+import * as value from './values.js';
+
+const { between, distribution, duration, flag, interval, mapping, name, offOr, oneOf, oneOrMany } = value;
+const { positiveDuration, price, qty, rate, wants, whole } = value;
+
+export const SCENARIO_VERSION = 1;
+export const STEPS_MAX = 1_000_000;
+export const ORDERS_MAX = 100_000_000;
+
+const count = whole(1, 1e9);
+const sides = oneOf(['buy', 'sell', 'both']);
+
+const weights = Object.fromEntries(CLASS_NAMES.map((kind) => [kind, whole(0, 1e9).optional()]));
+
+const throttle = mapping({
+  limit: count,
+  per: positiveDuration,
+  window: oneOf(['sliding', 'fixed', 'clock', 'bucket']).optional(),
+  burst: count.optional(),
+  action: oneOf(['reject', 'queue', 'disconnect', 'retryAfter']).optional(),
+  applies: z.array(oneOf(CLASS_NAMES), wants('a list such as [new, replace]')).optional(),
+  weights: mapping(weights as Record<ClassName, z.ZodOptional<z.ZodNumber>>).optional(),
+  terminateAbove: count.optional(),
+  ban: mapping({ after: count, for: positiveDuration }).optional(),
+});
+
+export const venue = mapping({
+  profile: oneOf(PROFILE_NAMES).meta({
+    anyOf: [{ enum: PROFILE_NAMES }, { pattern: '\\.(ya?ml|json)$' }],
+    enum: undefined,
+  }),
+  session: oneOf(['soup', 'fix', 'rest']),
+  ordered: flag,
+  heartbeat: interval,
+  timeout: interval,
+  resendMax: offOr(count, 'a whole number'),
+  failedLogins: offOr(mapping({ limit: count, per: positiveDuration, closeFor: duration }), '{ limit, per, closeFor }'),
+  cancelOnDisconnect: z.union([flag, mapping({ after: duration })], wants('true, false or { after: 3s }')),
+  replaceQty: oneOf(['total', 'remaining']),
+  replaceAs: oneOf(['oneReport', 'ackFirst', 'cancelFirst']),
+  replacePriority: oneOf(['keepOnReduce', 'lose']),
+  cancelBy: oneOf(['clientId', 'venueId']),
+  massCancel: flag,
+  deadOrderReply: oneOf(['tooLate', 'unknownOrder', 'none']),
+  duplicateId: oneOf(['reject', 'ignore', 'rejectWhileOpen']),
+  refusesCancels: flag,
+  bustReopens: flag,
+  queries: offOr(mapping({ requestTtl: interval, lag: duration }).partial(), '{ requestTtl, lag }'),
+  dropCopy: offOr(mapping({ lag: positiveDuration }), '{ lag: 1s }'),
+  throttle: oneOrMany(throttle),
+  faults: z.array(oneOf(FAULT_KINDS), wants('a list such as [disconnect, delay]')),
+}).partial();
+
+const detector = mapping({
+  alpha: between(1e-6, 1),
+  throttleZ: between(1e-6, 1e6),
+  elevatedZ: between(1e-6, 1e6),
+  ceiling: positiveDuration,
+  minDeviation: positiveDuration,
+  warmupSamples: count,
+  ackTimeout: positiveDuration,
+  rebaselineAfter: whole(0),
+  minBackoff: duration,
+  maxBackoff: duration,
+  backoffMultiplier: between(1, 1e6),
+  backoffDecrease: positiveDuration,
+  elevatedIncrease: duration,
+}).partial();
+
+const on = z.codec(z.literal(['on', 'On', 'ON', true]), z.literal(true), {
+  decode: () => true as const,
+  encode: () => 'on' as const,
+});
+
+export const gateway = mapping({
+  maxLong: whole(0),
+  maxShort: whole(0),
+  rate: between(1e-3, 1e9),
+  burst: whole(1, BURST_MAX),
+  cancelReserve: whole(0, BURST_MAX),
+  window: offOr(mapping({ limit: count, per: positiveDuration }), '{ limit, per }'),
+  detector: offOr(z.union([on, detector], wants('on, off, or its settings')), 'on, or its settings'),
+  answerTimeout: interval,
+  pollInterval: interval,
+  closedOrdersKept: whole(1, 1e7),
+  options: z.record(z.string(), z.unknown(), wants("a mapping of your own gateway's settings")),
+}).partial();
+
+const strategyBase = {
+  qty,
+  side: sides.optional(),
+  price: price.optional(),
+  spread: price.optional(),
+  symbol: name.optional(),
+  tif: oneOf(['day', 'gtc', 'ioc']).optional(),
+  orders: whole(1, ORDERS_MAX).optional(),
+};
+
+const quoter = mapping({
+  kind: z.literal('quoter'),
+  ...strategyBase,
+  hold: distribution,
+  // biome-ignore lint/suspicious/noThenProperty: the scenario format fixes this key, and its value is never a function
+  then: oneOf(['cancel', 'replace']).optional(),
+});
+
+const flood = mapping({ kind: z.literal('flood'), ...strategyBase, rate });
+
+const strategy = z.discriminatedUnion('kind', [quoter, flood], { error: 'write kind: quoter, or kind: flood' });
+
+const market = mapping({
+  rate: between(0, value.RATE_MAX),
+  qty,
+  side: sides.optional(),
+  symbol: name.optional(),
+  burst: mapping({ size: between(1, 1e6), gap: duration.optional() }).optional(),
+});
+
+export const scenarioSchema = mapping({
+  $schema: z.string(),
+  version: z.literal(SCENARIO_VERSION, wants(`${SCENARIO_VERSION}, the only version that this gatesim reads`)),
+  name: z.codec(z.union([z.string(), z.number()], wants('a line of text')), z.string(), {
+    decode: String,
+    encode: String,
+  }),
+  seed: whole(0),
+  duration: positiveDuration,
+  maxEvents: whole(1),
+  network: mapping({
+    toVenue: distribution,
+    fromVenue: distribution,
+    events: distribution,
+    dropCopy: distribution,
+  }).partial(),
+  venue,
+  gateway,
+  strategy: oneOrMany(strategy),
+  market: oneOrMany(market),
+  steps: z.array(step, wants('a list of steps')).max(STEPS_MAX, `write at most ${STEPS_MAX} steps`),
+  expect: expectation,
+}).partial();

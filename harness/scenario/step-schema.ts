@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { ORDER_STATES } from '../../src/protocol/basics.js';
+import { REFUSALS } from '../../src/protocol/intents.js';
+import { REJECT_REASONS } from '../../src/protocol/reports.js';
+import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
+import { RESET_KINDS } from '../venue/sessions/fix-acceptor.js';
+import { COPY_KINDS, REPORT_KINDS, REQUEST_KINDS } from '../world/message-kinds.js';
+import * as value from './values.js';
+
+const { between, duration, flag, mapping, name, oneOf, positiveDuration, price, qty, side, wants, whole, yes } = value;
+
+export const TIMES_MAX = 1_000_000;
+
+function bound<Amount extends z.ZodType<number>>(amount: Amount, advice: string) {
+  const range = mapping({ min: amount.optional(), max: amount.optional() }).refine(
+    (ends) => Object.keys(ends).length > 0,
+    'write min, max or both',
+  );
+  return z.union([amount, range], wants(`${advice}, or { min, max }`)).optional();
+}
+
+const countBound = bound(z.number(wants('a number')), 'a number');
+const durationBound = bound(duration, 'a duration');
+const metricBounds = Object.fromEntries(
+  METRIC_NAMES.map((metric) => [metric, metric.endsWith('Ns') ? durationBound : countBound]),
+) as Record<MetricName, typeof countBound>;
+
+export const expectation = mapping({
+  states: z.record(z.string(), oneOf(ORDER_STATES), wants('a mapping such as { A: filled }')).optional(),
+  symbol: name.optional(),
+  ...metricBounds,
+});
+
+const messages = {
+  report: oneOf(REPORT_KINDS).optional(),
+  request: oneOf(REQUEST_KINDS).optional(),
+  copy: oneOf(COPY_KINDS).optional(),
+};
+
+const howMany = { count: whole(1, TIMES_MAX).optional(), chance: between(0, 1).optional() };
+
+/** Anything goes here; a bad one is refused later, unless the step expects the gateway to refuse it. */
+const intentQty = z.number(wants('a whole number, 1 or more'));
+
+const symbol = name.optional();
+
+const verbs = {
+  new: mapping({
+    id: name,
+    side,
+    qty: intentQty,
+    price: value.priceOrMarket,
+    tif: oneOf(['day', 'gtc', 'ioc']).optional(),
+    symbol,
+  }),
+  cancel: name,
+  replace: mapping({ id: name, qty: intentQty, price: price.optional() }),
+  cancelAll: z.union(
+    [yes, mapping({ side: side.optional(), symbol })],
+    wants('true, or a mapping such as { side: buy }'),
+  ),
+  kill: yes,
+  trade: mapping({ side, qty, price: price.optional(), symbol }),
+  quote: mapping({ side, qty, price, symbol }),
+  fill: mapping({ id: name, qty, price: price.optional() }),
+  drop: mapping({ ...messages, ...howMany }),
+  delay: mapping({ ...messages, ...howMany, by: positiveDuration }),
+  duplicate: mapping({ ...messages, ...howMany, after: duration.optional() }),
+  reject: mapping({
+    request: oneOf(REQUEST_KINDS.filter((kind) => kind !== 'resend' && kind !== 'heartbeat')),
+    reason: oneOf(REJECT_REASONS.filter((reason) => reason !== 'duplicateId')).optional(),
+    retryAfter: positiveDuration.optional(),
+    ...howMany,
+  }),
+  disconnect: mapping({ for: duration, silent: flag.optional() }),
+  stall: mapping({ for: positiveDuration }),
+  crash: mapping({ for: duration, midSend: flag.optional() }),
+  halt: mapping({ for: positiveDuration, symbol, cancels: flag.optional() }),
+  expire: yes,
+  venueCancel: mapping({ id: name, qty: qty.optional() }),
+  bust: mapping({ id: name, fill: whole(1).optional() }),
+  correct: mapping({ id: name, fill: whole(1).optional(), qty, price: price.optional() }),
+  resetSequence: oneOf(RESET_KINDS),
+  expect: expectation,
+};
+
+export const step = mapping({
+  at: duration.optional(),
+  on: mapping({ ...messages, nth: whole(1).optional(), after: duration.optional() }).optional(),
+  rate: value.rate.optional(),
+  times: whole(1, TIMES_MAX).optional(),
+  every: duration.optional(),
+  ...z.object(verbs).partial().shape,
+  result: oneOf(['sent', ...REFUSALS]).optional(),
+});

@@ -1,0 +1,58 @@
+import { PRICE_SCALE } from '../../src/protocol/basics.js';
+
+/** Largest first. */
+const UNITS: readonly (readonly [name: string, ns: number])[] = [
+  ['d', 86_400e9],
+  ['h', 3_600e9],
+  ['min', 60e9],
+  ['s', 1e9],
+  ['ms', 1e6],
+  ['us', 1e3],
+  ['ns', 1],
+];
+
+const OTHER_SPELLINGS: Readonly<Record<string, string>> = { µs: 'us', μs: 'us', m: 'min', sec: 's' };
+
+/** Times are exact up to 2^53 ns, which is 104 days, and settling needs some of that. */
+export const DURATION_MAX_NS = 100 * 86_400e9;
+
+/** A time from the start of the run, or a length of time. */
+export type Nanoseconds = number;
+
+/** Reads `20us`, `1.5 ms` or `2H` exactly. `undefined` if it is not a whole number of nanoseconds with a unit. */
+export function parseDuration(text: string): Nanoseconds | undefined {
+  const [, whole = '', fraction = '', spelt] = /^(\d*)(?:\.(\d+))?\s*([^\d\s]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const unit = UNITS.find(([name]) => name === (OTHER_SPELLINGS[spelt ?? ''] ?? spelt));
+  const digits = whole + fraction;
+  if (unit === undefined || digits === '' || digits.length > 30) return undefined;
+  const scaled = BigInt(digits) * BigInt(unit[1]);
+  const divisor = BigInt(`1${'0'.repeat(fraction.length)}`);
+  return scaled % divisor === 0n ? Number(scaled / divisor) : undefined;
+}
+
+/** Exact, in the largest unit that needs at most three decimals. */
+export function formatDuration(durationNs: Nanoseconds): string {
+  if (durationNs === 0) return '0s';
+  const fits = ([, ns]: (typeof UNITS)[number]): boolean =>
+    durationNs >= ns && durationNs % (ns > 1e9 || ns === 1 ? ns : ns / 1000) === 0;
+  const [name, ns] = UNITS.find(fits) ?? ['ns', 1];
+  return `${durationNs / ns}${name}`;
+}
+
+/** For reading, to about four figures. */
+export function roughDuration(durationNs: Nanoseconds): string {
+  const [name, ns] = UNITS.slice(3).find(([, unitNs]) => durationNs >= unitNs) ?? ['us', 1e3];
+  const value = durationNs / ns;
+  return `${value >= 1000 ? Math.round(value) : Number(value.toPrecision(4))}${name === 'us' ? 'µs' : name}`;
+}
+
+/** Whole 1/10,000 units; `undefined` if the price has more decimals than that. */
+export function parsePrice(value: number | string): number | undefined {
+  if (typeof value === 'string' && !/^-?\d+(\.\d+)?$/.test(value.trim())) return undefined;
+  const units = Math.round(Number(value) * PRICE_SCALE);
+  return Number.isSafeInteger(units) && units / PRICE_SCALE === Number(value) ? units : undefined;
+}
+
+export function formatPrice(units: number | null): string {
+  return units === null ? 'market' : String(units / PRICE_SCALE);
+}

@@ -1,0 +1,153 @@
+import { closest } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { PRICE_SCALE } from '../../src/protocol/basics.js';
+import type { Distribution } from '../kernel/random.js';
+import { DURATION_MAX_NS, formatDuration, parseDuration, parsePrice } from './units.js';
+
+/** Sums of a million such quantities are still exact. */
+export const QTY_MAX = 1e15 / 1e6;
+export const RATE_MAX = 1e7;
+
+/** The nearest of the words that were meant, whatever the letter case. */
+export function nearest(word: string, known: readonly string[]): string {
+  const lowered = known.map((candidate) => candidate.toLowerCase());
+  return known[lowered.indexOf(closest(word.toLowerCase(), lowered))] as string;
+}
+
+function shown(value: unknown): string {
+  if (value === null) return 'nothing';
+  return typeof value === 'object' ? (Array.isArray(value) ? 'a list' : 'a mapping') : String(value).slice(0, 60);
+}
+
+/** A schema's `error`: says what was found, and what to write instead. */
+export function wants(advice: string): { error: (issue: { input?: unknown }) => string } {
+  return {
+    error: ({ input }) => (input === undefined ? `missing; write ${advice}` : `write ${advice}, not ${shown(input)}`),
+  };
+}
+
+/** A mapping in which an unknown key is an error that names the nearest right one. */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const keys = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) => {
+      if (issue.code !== 'unrecognized_keys')
+        return wants(`a mapping with ${keys.slice(0, 6).join(', ')}`).error(issue);
+      const key = issue.keys[0] as string;
+      if (/^\d/.test(key)) return 'a comma has split a number; write 1000 or 99.5, with a point and no separator';
+      return `unknown key "${key}"; did you mean "${nearest(key, keys)}"?`;
+    },
+  });
+}
+
+/** One of some words, in any letter case. */
+export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word, string> {
+  const find = (text: string): Word | undefined =>
+    words.find((word) => word.toLowerCase() === text.trim().toLowerCase());
+  const choices = `one of ${words.join(', ')}`;
+  const advise = ({ input }: { input?: unknown }): string =>
+    `unknown value "${shown(input)}"; did you mean "${nearest(String(input), words)}"? Write ${choices}`;
+  const text = z
+    .string(wants(choices))
+    .refine(find, { error: advise })
+    .meta({ enum: [...words] });
+  return z.codec(text, z.custom<Word>(), { decode: (value) => find(value) as Word, encode: (word) => word });
+}
+
+export function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber {
+  const advice = wants(
+    `a whole number${most === Number.MAX_SAFE_INTEGER ? `, ${least} or more` : ` from ${least} to ${most}`}`,
+  );
+  return z
+    .number(advice)
+    .int({ ...advice, abort: true })
+    .min(least, advice)
+    .max(most, advice);
+}
+
+export function between(least: number, most: number): z.ZodNumber {
+  const advice = wants(`a number from ${least} to ${most}`);
+  return z.number(advice).min(least, advice).max(most, advice);
+}
+
+/** Adds an issue in a codec, which then stops. */
+function refuse(context: z.core.ParsePayload, input: unknown, advice: string): never {
+  context.issues.push({ code: 'custom', input, message: wants(advice).error({ input }) });
+  return z.NEVER;
+}
+
+function durationFrom(leastNs: number): z.ZodType<number, string | number> {
+  const advice = 'a duration with a unit, such as 20us, 1.5ms, 2s or 2h';
+  return z.codec(z.union([z.string(), z.number().meta({ const: 0 })], wants(advice)), z.number(), {
+    decode: (value, context) => {
+      const durationNs = Number(value) === 0 && value !== '' ? 0 : parseDuration(String(value));
+      if (durationNs === undefined) return refuse(context, value, advice);
+      if (durationNs >= leastNs && durationNs <= DURATION_MAX_NS) return durationNs;
+      return refuse(context, value, `a duration from ${formatDuration(leastNs)} to ${formatDuration(DURATION_MAX_NS)}`);
+    },
+    encode: formatDuration,
+  });
+}
+
+export const duration = durationFrom(0);
+export const positiveDuration = durationFrom(1);
+/** For what repeats all run long. */
+export const interval = durationFrom(1e6);
+
+export const qty = whole(1, QTY_MAX);
+export const rate = between(1e-6, RATE_MAX);
+export const side = oneOf(['buy', 'sell']);
+export const flag = z.boolean(wants('true or false'));
+export const yes = z.literal(true, wants('true'));
+
+const PRICE_ADVICE = 'a price with at most four decimals, such as 99.99';
+
+export const price = z.codec(z.union([z.number(), z.string()], wants(PRICE_ADVICE)), z.number(), {
+  decode: (value, context) => parsePrice(value) ?? refuse(context, value, PRICE_ADVICE),
+  encode: (units) => units / PRICE_SCALE,
+});
+
+const LIMIT_ADVICE = `${PRICE_ADVICE}, or market`;
+
+export const priceOrMarket = z.codec(z.union([z.number(), z.string()], wants(LIMIT_ADVICE)), z.number().nullable(), {
+  decode: (value, context) =>
+    String(value).toLowerCase() === 'market' ? null : (parsePrice(value) ?? refuse(context, value, LIMIT_ADVICE)),
+  encode: (units) => (units === null ? 'market' : units / PRICE_SCALE),
+});
+
+/** An order's id or a symbol. YAML reads `7` as a number, and it is meant as a name. */
+export const name = z.codec(
+  z.union(
+    [z.string().min(1, wants('a name')).max(200, wants('a shorter name')), z.number()],
+    wants('a name, such as A'),
+  ),
+  z.string(),
+  { decode: String, encode: (text) => text },
+);
+
+const drawn = mapping({
+  uniform: mapping({ min: duration, max: duration })
+    .refine(({ min, max }) => min <= max, 'min is above max; swap them')
+    .optional(),
+  exponential: positiveDuration.optional(),
+  lognormal: mapping({ median: positiveDuration, sigma: between(0, 3) }).optional(),
+}).refine((kinds) => Object.keys(kinds).length === 1, 'write exactly one of uniform, exponential and lognormal');
+
+export const distribution = z.union(
+  [duration, drawn],
+  wants('a duration such as 100us, or a distribution such as { exponential: 1ms }'),
+) as z.ZodType<Distribution, z.input<typeof duration | typeof drawn>>;
+
+export function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodUnion<[Item, z.ZodArray<Item>]> {
+  return z.union([item, z.array(item).max(1000, 'write at most 1000 of these')], wants('a mapping, or a list of them'));
+}
+
+/** `off` or `false`, or else the settings. */
+export function offOr<Settings extends z.ZodType>(
+  settings: Settings,
+  advice: string,
+): z.ZodUnion<[z.ZodType<false, string | boolean>, Settings]> {
+  const word = z.union([z.literal(['off', 'Off', 'OFF']), z.literal(false)]);
+  const off = z.codec(word, z.literal(false), { decode: () => false as const, encode: () => 'off' as const });
+  return z.union([off as z.ZodType<false, string | boolean>, settings], wants(`off, or ${advice}`));
+}

@@ -1,0 +1,29 @@
+import { Document, isMap, isSeq, visit } from 'yaml';
+import type { Scenario, ScenarioFile, Step } from './scenario.js';
+import { SCENARIO_VERSION, scenarioSchema } from './schema.js';
+
+export interface Comments {
+  readonly header?: string;
+  /** Goes at the end of that step's line. */
+  readonly step?: (step: Step, index: number) => string | undefined;
+}
+
+/** The scenario as a file would spell it. */
+export function toScenarioFile(scenario: Scenario): ScenarioFile {
+  return scenarioSchema.encode({ version: SCENARIO_VERSION, ...scenario });
+}
+
+/** YAML with one line a step. Reading it gives the same scenario. */
+export function formatScenario(scenario: Scenario, comments: Comments = {}): string {
+  const document = new Document(toScenarioFile(scenario), { aliasDuplicateObjects: false });
+  const steps = document.get('steps');
+  visit(document, (_key, node) => {
+    if ((isMap(node) || isSeq(node)) && node !== document.contents && node !== steps) node.flow = true;
+  });
+  if (comments.header !== undefined) document.commentBefore = comments.header.replace(/^(?=.)/gm, ' ');
+  for (const [index, node] of isSeq(steps) ? steps.items.entries() : []) {
+    const comment = comments.step?.(scenario.steps?.[index] as Step, index);
+    if (comment !== undefined && isMap(node)) node.comment = ` ${comment.replace(/\s+/g, ' ')}`;
+  }
+  return document.toString({ lineWidth: 0 });
+}

@@ -1,0 +1,52 @@
+import type { OrderState } from '../../src/protocol/basics.js';
+import { venueStateOf } from '../invariants/state-mismatch.js';
+import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
+import type { MetricsRecorder } from '../record/metrics.js';
+import type { Expectation } from '../scenario/scenario.js';
+import { formatDuration } from '../scenario/units.js';
+import type { Stage } from './stage.js';
+
+type Bound = NonNullable<Expectation[MetricName]>;
+
+/** Holds the run to an `expect`. Each part that fails is a violation of its own. */
+export function checkExpectation(stage: Stage, recorder: MetricsRecorder, expectation: Expectation): void {
+  const { judge } = stage;
+  for (const [id, expected] of Object.entries(expectation.states ?? {})) {
+    const state = stateOf(stage, id);
+    if (state === null) judge.skip('expect.states', 'the gateway does not show its order states');
+    else if (state !== expected)
+      judge.fail('expect', `expected ${id} ${expected}, and it ${state ? `is ${state}` : 'was never sent'}`, id);
+  }
+  const metrics = recorder.read(expectation.symbol);
+  for (const name of METRIC_NAMES) {
+    const bound = expectation[name];
+    const value = metrics[name];
+    if (bound === undefined) continue;
+    if (stage.gateway === null && ['position', 'worstLong', 'worstShort', 'breaks'].includes(name)) {
+      judge.fail('expect', `expected a ${name}, and the gateway is down`);
+    } else if (value === undefined || (name === 'breaks' && stage.gateway?.openBreaks === undefined)) {
+      judge.skip(`expect.${name}`, 'the gateway does not show it');
+    } else if (!holds(bound, value))
+      judge.fail('expect', `expected ${name} ${describe(name, bound)}, got ${describe(name, value)}`);
+  }
+}
+
+/** `null` if it cannot be told. */
+function stateOf({ gateway, ledger }: Stage, id: string): OrderState | undefined | null {
+  const order = ledger.withKey(id);
+  const shown = gateway?.orderState?.(id);
+  if (shown !== undefined || order === undefined) return shown;
+  // A gateway may forget an order that it was told is closed.
+  if (order.activeIndex < 0) return venueStateOf(order);
+  return gateway !== null && gateway.orderState === undefined ? null : undefined;
+}
+
+function holds(bound: Bound, value: number): boolean {
+  return typeof bound === 'number' ? value === bound : value >= (bound.min ?? value) && value <= (bound.max ?? value);
+}
+
+function describe(name: MetricName, bound: Bound): string {
+  if (typeof bound === 'number') return name.endsWith('Ns') ? formatDuration(bound) : String(bound);
+  const least = bound.min === undefined ? [] : [`at least ${describe(name, bound.min)}`];
+  return [...least, ...(bound.max === undefined ? [] : [`at most ${describe(name, bound.max)}`])].join(' and ');
+}

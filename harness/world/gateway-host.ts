@@ -1,0 +1,211 @@
+import { Queue } from '../../src/collections/queue.js';
+import type { Intent, IntentResult } from '../../src/protocol/intents.js';
+import type { Gateway, Inbound, Port } from '../../src/protocol/port.js';
+import type { Request } from '../../src/protocol/requests.js';
+import { createSession } from '../../src/session/create-session.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Events } from '../record/observer.js';
+import type { Placement } from '../record/placement.js';
+import { InputError } from '../scenario/problem.js';
+import type { Network } from './network.js';
+import { SessionHost } from './session-host.js';
+import { GatewayError, type GatewaySetup, type Subject } from './subject.js';
+
+/** Whoever made an intent, and wants its result. */
+export type Asker = (result: IntentResult, intent: Intent) => void;
+
+const TIMER = { kind: 'timer' } as const;
+const RESTART = { kind: 'restart' } as const;
+
+type Turn = Intent | Inbound | typeof TIMER | typeof RESTART;
+
+export interface HostOptions {
+  readonly subject: Subject;
+  readonly options: GatewaySetup['options'];
+  /** Whether anything will read the store. If not, what is written to it is let go. */
+  readonly keepsStore: boolean;
+}
+
+/** Stands around the gateway under test: gives it one turn at a time, carries out its effects, and crashes it. */
+export class GatewayHost {
+  gateway: Gateway | null = null;
+  stored: unknown[] = [];
+  readonly session: SessionHost;
+  private readonly turns = new Queue<Turn>();
+  private readonly askers = new Queue<Asker | null>();
+  /** The drop copy and a kill wait for a gateway that is down. */
+  private readonly waiting: [Turn, Asker | null][] = [];
+  /** Each life has a port of its own, which goes dead with it. */
+  private life = 0;
+  private restartAtNs = 0;
+  /** Requests sent while it is being made wait until those who judge them are in place. */
+  private earlyRequests: Request[] | null = null;
+  private crashAtNextSend: (() => void) | null = null;
+  private inHand: Intent | null = null;
+
+  constructor(
+    private readonly run: Evidence,
+    network: Network,
+    private readonly notify: Events,
+    private readonly options: HostOptions,
+  ) {
+    const create = options.subject.createSession ?? createSession;
+    this.session = new SessionHost(run, network, notify, create, (message) => this.enqueue(message, null));
+  }
+
+  get hasTurns(): boolean {
+    return this.turns.length > 0;
+  }
+
+  ask(intent: Intent, asker: Asker): void {
+    this.enqueue(intent, asker);
+  }
+
+  /** Makes the gateway. `ready` runs before anything that it sent goes out. */
+  async start(isRestart: boolean, ready: (gateway: Gateway) => void): Promise<void> {
+    const { rules, settings, clock } = this.run;
+    const { subject, options } = this.options;
+    const stored: unknown[] = isRestart ? JSON.parse(JSON.stringify(this.stored)) : [];
+    const earlyRequests: Request[] = [];
+    this.earlyRequests = earlyRequests;
+    try {
+      const port = this.portFor(this.life);
+      this.gateway = await subject.create({ port, rules, settings, options, nowNs: clock.nowNs, stored, isRestart });
+    } catch (error) {
+      blame(error);
+    }
+    this.earlyRequests = null;
+    this.session.start(isRestart);
+    ready(this.gateway);
+    for (const request of earlyRequests) this.send(request);
+  }
+
+  crash(forNs: number): void {
+    this.restartAtNs = Math.max(this.restartAtNs, this.run.clock.nowNs + forNs);
+    this.run.clock.at(this.restartAtNs, () => this.enqueue(RESTART, null));
+    this.life++;
+    this.gateway = null;
+    this.session.crash();
+    this.run.hearsay.crashed();
+    this.notify.crashed();
+  }
+
+  /** The next request that an intent leads to leaves, and then `crash` runs: nothing after it is stored or sent. */
+  afterNextSend(crash: (() => void) | null): void {
+    this.crashAtNextSend = crash;
+  }
+
+  /** Returns a promise only if the gateway did, so that a synchronous one pays nothing. */
+  takeTurn(): Promise<void> | undefined {
+    const turn = this.turns.shift() as Turn;
+    const asker = this.askers.shift() ?? null;
+    const { gateway } = this;
+    if (turn.kind === 'restart')
+      return gateway === null && this.run.clock.nowNs >= this.restartAtNs ? this.restart() : undefined;
+    if (gateway === null && (turn.kind === 'copy' || turn.kind === 'kill')) this.waiting.push([turn, asker]);
+    else if (asker !== null) return this.giveIntent(gateway, turn as Intent, asker);
+    else if (gateway !== null) return this.giveMessage(gateway, turn as Inbound | typeof TIMER);
+    return undefined;
+  }
+
+  private enqueue(turn: Turn, asker: Asker | null): void {
+    this.turns.push(turn);
+    this.askers.push(asker);
+  }
+
+  private restart(): Promise<void> {
+    return this.start(true, () => {
+      this.notify.restarted();
+      // Whatever was asked at this very moment must not reach the gateway before the news that it is offline.
+      const later = [...this.turns].map((turn, index): [Turn, Asker | null] => [turn, this.askers.at(index) ?? null]);
+      this.turns.clear();
+      this.askers.clear();
+      this.enqueue({ kind: 'linkDown', reason: 'restart' }, null);
+      for (const [turn, asker] of [...this.waiting.splice(0), ...later]) this.enqueue(turn, asker);
+    });
+  }
+
+  private giveIntent(gateway: Gateway | null, intent: Intent, asker: Asker): Promise<void> | undefined {
+    const order = this.run.ledger.intended(intent);
+    this.notify.intended(intent, order);
+    this.inHand = intent;
+    let result: IntentResult | Promise<IntentResult>;
+    try {
+      result = gateway === null ? 'offline' : gateway.intent(intent, this.run.clock.nowNs);
+    } catch (error) {
+      blame(error);
+    }
+    if (typeof result !== 'string') return result.then((settled) => this.decided(intent, settled, order, asker), blame);
+    this.decided(intent, result, order, asker);
+    return undefined;
+  }
+
+  private decided(intent: Intent, result: IntentResult, order: Placement | undefined, asker: Asker): void {
+    this.inHand = null;
+    this.notify.decided(intent, result, order);
+    if (result !== 'sent' && order?.intent === intent) this.run.ledger.refused(order);
+    this.notify.reacted(order);
+    asker(result, intent);
+  }
+
+  private giveMessage(gateway: Gateway, turn: Inbound | typeof TIMER): Promise<void> | undefined {
+    const { clock, hearsay, ledger, venue } = this.run;
+    if ((turn.kind === 'linkDown' || turn.kind === 'linkUp') && venue.profile.ordered) ledger.connectionLost();
+    const order = turn.kind === 'timer' ? undefined : hearsay.hear(turn);
+    let done: unknown;
+    try {
+      done = turn.kind === 'timer' ? gateway.timer?.(clock.nowNs) : gateway.receive(turn, clock.nowNs);
+    } catch (error) {
+      blame(error);
+    }
+    if (done instanceof Promise) return done.then(() => this.notify.reacted(order), blame);
+    this.notify.reacted(order);
+    return undefined;
+  }
+
+  private send(request: Request): void {
+    const { ledger } = this.run;
+    const isAboutOrder = request.kind === 'cancel' || request.kind === 'replace' || request.kind === 'queryStatus';
+    const order =
+      request.kind === 'new' ? ledger.withKey(request.order) : isAboutOrder ? ledger.withId(request.id) : undefined;
+    this.notify.sent(request, order, order !== undefined && ledger.sent(request, order));
+    this.session.send(request);
+    const crash = this.inHand === null ? null : this.crashAtNextSend;
+    if (crash === null) return;
+    this.crashAtNextSend = null;
+    crash();
+  }
+
+  private portFor(life: number): Port {
+    const { keepsStore } = this.options;
+    const ring = (): void => {
+      if (life === this.life) this.enqueue(TIMER, null);
+    };
+    return {
+      send: (request) => {
+        if (this.earlyRequests !== null) this.earlyRequests.push(request);
+        else if (life === this.life) this.send(request);
+      },
+      alert: (alert) => {
+        if (life === this.life) this.notify.alerted(alert);
+      },
+      setTimer: (atNs) => this.run.clock.at(Math.ceil(atNs), ring),
+      store: {
+        append: (entry) => {
+          if (keepsStore && life === this.life) this.stored.push(entry);
+        },
+        replace: (entries) => {
+          if (keepsStore && life === this.life) this.stored = [...entries];
+        },
+      },
+    };
+  }
+}
+
+function blame(error: unknown): never {
+  if (error instanceof GatewayError || error instanceof InputError) throw error;
+  const where = error instanceof Error ? error.stack?.split('\n').find((line) => /^\s+at /.test(line)) : undefined;
+  throw new GatewayError(`the gateway threw ${String(error)}${where === undefined ? '' : ` ${where.trim()}`}`, {
+    cause: error,
+  });
+}

@@ -1,0 +1,66 @@
+/** The names by which a scenario picks out messages. `any` leaves out logins and heartbeats. */
+export const REPORT_KINDS = [
+  'ack',
+  'fill',
+  'cancelled',
+  'replaced',
+  'reject',
+  'bust',
+  'correct',
+  'answer',
+  'resend',
+  'login',
+  'heartbeat',
+  'any',
+] as const;
+
+export const REQUEST_KINDS = [
+  'new',
+  'cancel',
+  'replace',
+  'massCancel',
+  'query',
+  'resend',
+  'login',
+  'heartbeat',
+  'any',
+] as const;
+
+export const COPY_KINDS = ['fill', 'cancelled', 'bust', 'correct', 'any'] as const;
+
+export type Channel = 'report' | 'request' | 'copy';
+
+/** Exactly one of these is set. */
+export type MessagePattern = { readonly [Key in Channel]?: string | undefined };
+
+const GROUPS: Readonly<Record<string, string>> = {
+  status: 'answer',
+  openOrders: 'answer',
+  fills: 'answer',
+  queryStatus: 'query',
+  queryOpenOrders: 'query',
+  queryFills: 'query',
+  resendRequest: 'resend',
+};
+
+const OUTSIDE_ANY: ReadonlySet<string> = new Set([
+  'login',
+  'loginRejected',
+  'logout',
+  'heartbeat',
+  'testRequest',
+  'gapFill',
+  'sequenceReset',
+  'sessionReject',
+]);
+
+/** `kind` is a message's own, or for a frame without a message the frame's. */
+export function matchesPattern(pattern: MessagePattern, channel: Channel, kind: string): boolean {
+  const wanted = pattern[channel];
+  if (wanted === 'any') return !OUTSIDE_ANY.has(kind);
+  return wanted !== undefined && wanted === (GROUPS[kind] ?? kind);
+}
+
+export function channelsOf(pattern: MessagePattern): Channel[] {
+  return (['report', 'request', 'copy'] as const).filter((channel) => pattern[channel] !== undefined);
+}

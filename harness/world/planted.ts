@@ -1,0 +1,104 @@
+import type { MessageClass } from '../../src/protocol/venue-rules.js';
+import { type RandomStream, randomStream } from '../kernel/random.js';
+import type { Tampering } from '../record/observer.js';
+import type { Step } from '../scenario/scenario.js';
+import type { Refusal } from '../venue/order-desk.js';
+import type { PlantedFaults } from '../venue/venue.js';
+import { type Channel, type MessagePattern, matchesPattern } from './message-kinds.js';
+
+interface Trap {
+  readonly how: Tampering | 'trigger';
+  readonly step: Step;
+  readonly pattern: MessagePattern;
+  remaining: number;
+  readonly chance: { readonly of: number; readonly draw: RandomStream } | null;
+}
+
+interface Kinded {
+  readonly kind: string;
+}
+
+export interface PlantedListener {
+  sprang(step: Step, how: Tampering, message: Kinded): void;
+  triggered(step: Step): void;
+}
+
+/** The faults that lie in wait for a message, and the steps that a message sets off. */
+export class Planted implements PlantedFaults {
+  private traps: Trap[] = [];
+
+  constructor(
+    private readonly seed: number,
+    private readonly listener: PlantedListener,
+  ) {}
+
+  clear(): void {
+    this.traps = [];
+  }
+
+  plant(how: Tampering, step: Step, streamName: string): void {
+    const pattern = step[how];
+    if (pattern === undefined) return;
+    const chance =
+      pattern.chance === undefined ? null : { of: pattern.chance, draw: randomStream(this.seed, streamName) };
+    this.traps.push({
+      how,
+      step,
+      pattern,
+      remaining: chance ? Number.POSITIVE_INFINITY : (pattern.count ?? 1),
+      chance,
+    });
+  }
+
+  awaitMessage(step: Step, pattern: MessagePattern, nth: number): void {
+    this.traps.push({ how: 'trigger', step, pattern, remaining: nth, chance: null });
+  }
+
+  /** Faults drawn by chance would never let the run settle. */
+  stopChance(): void {
+    this.traps = this.traps.filter(({ chance }) => chance === null);
+  }
+
+  /** A message is put on the wire. Returns how much later it arrives for it, or -1 if it never does. */
+  travel(channel: Channel, message: Kinded, kind = message.kind): number {
+    if (this.traps.length === 0) return 0;
+    for (const trap of this.traps) {
+      if (trap.how !== 'trigger' || !matchesPattern(trap.pattern, channel, kind)) continue;
+      if (this.spend(trap)) this.listener.triggered(trap.step);
+    }
+    if (this.spring('drop', channel, message, kind) !== undefined) return -1;
+    return this.spring('delay', channel, message, kind)?.delay?.by ?? 0;
+  }
+
+  echoAfterNs(channel: Channel, message: Kinded, kind = message.kind): number {
+    if (this.traps.length === 0) return -1;
+    const step = this.spring('duplicate', channel, message, kind);
+    return step === undefined ? -1 : (step.duplicate?.after ?? 0);
+  }
+
+  refusal(request: { readonly kind: MessageClass }): Refusal | null {
+    if (this.traps.length === 0) return null;
+    const reject = this.spring('reject', 'request', request, request.kind)?.reject;
+    if (reject === undefined) return null;
+    const { retryAfter: retryAfterNs = 0, reason = retryAfterNs > 0 ? 'throttle' : 'other' } = reject;
+    return { reason, retryAfterNs };
+  }
+
+  private spring(how: Tampering, channel: Channel, message: Kinded, kind: string): Step | undefined {
+    for (const trap of this.traps) {
+      if (trap.how !== how || !matchesPattern(trap.pattern, channel, kind)) continue;
+      if (trap.chance !== null && trap.chance.draw() >= trap.chance.of) continue;
+      this.spend(trap);
+      this.listener.sprang(trap.step, how, message);
+      return trap.step;
+    }
+    return undefined;
+  }
+
+  /** Returns whether that was its last. */
+  private spend(trap: Trap): boolean {
+    if (--trap.remaining > 0) return false;
+    this.traps = this.traps.filter((other) => other !== trap);
+    return true;
+  }
+}

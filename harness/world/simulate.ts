@@ -1,0 +1,163 @@
+import type { Gateway } from '../../src/protocol/port.js';
+import type { Violation } from '../invariants/invariant.js';
+import type { NotChecked } from '../invariants/judge.js';
+import { RunningHash } from '../kernel/hash.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Metrics } from '../record/metric-names.js';
+import type { Observer } from '../record/observer.js';
+import { type TraceEntry, tracer } from '../record/trace.js';
+import { traceHasher } from '../record/trace-hash.js';
+import { InputError } from '../scenario/problem.js';
+import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
+import { featuresOf } from './features.js';
+import { probe } from './probe.js';
+import { BUNDLED, GatewayError, type Subject } from './subject.js';
+import { World } from './world.js';
+
+export interface SimulateOptions {
+  /** The bundled gateway, if left out. */
+  readonly gateway?: Subject | undefined;
+  /** In place of the scenario's. */
+  readonly seed?: number | undefined;
+  /** Is given each entry of the trace. Without it none is made. */
+  readonly trace?: ((entry: TraceEntry) => void) | undefined;
+  /** Sees everything that happens, up to the end of settling. */
+  readonly observe?: ((run: Evidence) => Observer) | undefined;
+  /** Return what the gateway wrote to its store. */
+  readonly keepStore?: boolean | undefined;
+}
+
+export interface RunResult {
+  readonly name: string;
+  readonly ok: boolean;
+  readonly seed: number;
+  /** The same for the same version, scenario and seed, on any machine. */
+  readonly traceHash: string;
+  /** Each invariant's first, and every failed expectation, in order of time. */
+  readonly violations: readonly Violation[];
+  readonly metrics: Metrics;
+  readonly notChecked: readonly NotChecked[];
+  /** The indexes of the steps that found nothing to act on, such as a `drop` that met no message. */
+  readonly idleSteps: readonly number[];
+  readonly stored?: readonly unknown[];
+}
+
+export const DEFAULT_MAX_EVENTS = 2_000_000_000;
+/** More turns than this with the clock standing still is a loop, beyond the intents that the steps themselves make. */
+const TURNS_AT_ONCE_MAX = 200_000;
+
+/** Runs one scenario against one gateway, and judges it. Every command that simulates comes through here. */
+export async function simulate(scenario: Scenario, options: SimulateOptions = {}): Promise<RunResult> {
+  const run = new Run(scenario, options);
+  try {
+    await run.world.host.start(false, (gateway) => run.begin(gateway));
+    for (let waiting = run.advance(); waiting !== undefined; waiting = run.advance()) await waiting;
+  } catch (error) {
+    if (!(error instanceof GatewayError)) throw error;
+    run.world.judge.fail('gateway-error', error.message);
+    run.world.host.gateway = null;
+  }
+  return run.result();
+}
+
+class Run {
+  readonly world: World;
+  private readonly hash = new RunningHash();
+  private readonly turnsAtOnceMax: number;
+  private isOver = false;
+  private turnsAtOnce = 0;
+  private measured: Pick<RunResult, 'traceHash' | 'metrics' | 'stored'> | null = null;
+
+  constructor(
+    private readonly scenario: Scenario,
+    private readonly options: SimulateOptions,
+  ) {
+    const { gateway: subject = BUNDLED, seed = scenario.seed ?? DEFAULT_SEED, keepStore = false } = options;
+    const steps = scenario.steps ?? [];
+    const keepsStore = keepStore || steps.some((step) => step.crash !== undefined);
+    this.world = new World(scenario, { subject, seed, keepsStore, settled: (isSettled) => this.settled(isSettled) });
+    this.turnsAtOnceMax = steps.reduce((sum, step) => sum + 10 * (step.times ?? 1), TURNS_AT_ONCE_MAX);
+  }
+
+  begin(gateway: Gateway): void {
+    const { world, options } = this;
+    const { observers } = world;
+    const missing = [...featuresOf(this.scenario)].filter((feature) => !gateway.declares.supports?.includes(feature));
+    if (missing.length > 0) {
+      const needs = `"${this.scenario.name ?? 'the scenario'}" needs ${missing.join(' and ')}`;
+      throw new InputError(`${needs}, which the gateway does not list under declares.supports`);
+    }
+    if (options.trace !== undefined) observers.add(tracer(world, options.trace));
+    observers.add(traceHasher(this.hash, world.clock));
+    observers.add(world.metrics.observer());
+    world.judge.watch(gateway);
+    if (options.observe !== undefined) observers.add(options.observe(world));
+    world.start();
+  }
+
+  /** Runs until the end, or until an asynchronous gateway has to be waited for. */
+  advance(): Promise<void> | undefined {
+    const { clock, host } = this.world;
+    const maxEvents = this.scenario.maxEvents ?? DEFAULT_MAX_EVENTS;
+    while (!this.isOver) {
+      if (host.hasTurns) {
+        if (++this.turnsAtOnce > this.turnsAtOnceMax) this.runAway('the gateway is in a loop that takes no time');
+        const waiting = host.takeTurn();
+        if (waiting !== undefined) return waiting;
+      } else if (clock.eventCount >= maxEvents) this.runAway(`the run has not ended after ${maxEvents} events`);
+      else {
+        const beforeNs = clock.nowNs;
+        if (!clock.runNext()) throw new Error('the run came to a stop before it had settled');
+        if (clock.nowNs !== beforeNs) this.turnsAtOnce = 0;
+      }
+    }
+    return undefined;
+  }
+
+  result(): RunResult {
+    const { judge, script, seed } = this.world;
+    const { traceHash, metrics, ...stored } = this.measured ?? this.measure();
+    const { violations, notChecked } = judge;
+    const name = this.scenario.name ?? 'scenario';
+    return {
+      name,
+      ok: violations.length === 0,
+      seed,
+      traceHash,
+      violations,
+      metrics,
+      notChecked,
+      idleSteps: script.idleSteps,
+      ...stored,
+    };
+  }
+
+  private settled(isSettled: boolean): void {
+    const { world } = this;
+    if (this.scenario.expect !== undefined) world.expect(this.scenario.expect);
+    this.measured = this.measure();
+    const end = (): void => {
+      this.isOver = true;
+    };
+    if (!isSettled || world.ledger.wasKilled) end();
+    else {
+      world.planted.clear();
+      world.host.afterNextSend(null);
+      probe(world, Math.max(world.settling.deadlineNs, world.clock.nowNs + world.patienceNs()), end);
+    }
+  }
+
+  private measure(): NonNullable<Run['measured']> {
+    const { metrics, host } = this.world;
+    return {
+      traceHash: this.hash.toString(),
+      metrics: metrics.read(),
+      ...(this.options.keepStore ? { stored: [...host.stored] } : {}),
+    };
+  }
+
+  private runAway(message: string): void {
+    this.world.judge.fail('runaway', message);
+    this.isOver = true;
+  }
+}

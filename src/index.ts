@@ -1,0 +1,28 @@
+/**
+ * The gateway, for use on its own. Start with {@link OrderGateway}, and put {@link createSession} under it.
+ * @module gatesim
+ */
+export type { Break } from './audit/breaks.js';
+export * from './audit/rate-and-gap-audit.js';
+export { OrderGateway, type OrderGatewaySetup } from './gateway/order-gateway.js';
+export { type GatewayOptions, type GatewaySettings, SettingsError } from './gateway/settings.js';
+export type { JournalEntry } from './journal/entries.js';
+export { formatEntry, JournalError, parseJournal } from './journal/json-lines.js';
+export { type OrderEvent, STATE_TABLE } from './orders/state-table.js';
+export * from './pacing/ack-latency-detector.js';
+export { TokenBucket } from './pacing/token-bucket.js';
+export * from './protocol/basics.js';
+export type * from './protocol/frames.js';
+export * from './protocol/intents.js';
+export type * from './protocol/notices.js';
+export * from './protocol/port.js';
+export * from './protocol/reports.js';
+export * from './protocol/requests.js';
+export type * from './protocol/venue-rules.js';
+export {
+  type ClientSession,
+  freshSessionMemory,
+  type SessionMemory,
+  type SessionPort,
+} from './session/client-session.js';
+export { createSession } from './session/create-session.js';
