@@ -89,7 +89,7 @@ const ibkrTws: Profile = {
   bustReopens: false,
   dropCopy: false,
   throttle: [{ limit: 50, per: SECOND_NS, window: 'sliding', action: 'queue' }],
-  faults: [...COMMON_FAULTS, 'duplicate'],
+  faults: [...COMMON_FAULTS, 'duplicate', 'correct'],
 };
 
 const binanceWindow = { window: 'clock', action: 'retryAfter' } as const;
