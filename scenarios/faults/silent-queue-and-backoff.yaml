@@ -12,5 +12,4 @@ steps:
   - { at: 1500ms, cancel: A, result: sent }
   - { at: 1500ms, cancel: A#2, result: sent }
   - { at: 1min, new: { id: B, side: buy, qty: 1, price: 99.99 }, result: sent }
-expect:
-  { venueQueue: 0, venueRejects: 0, ackLastNs: { max: 1ms }, ackMaxNs: { max: 1s }, cancelMaxNs: { max: 1s } }
+expect: { venueQueue: 0, venueRejects: 0, ackLastNs: { max: 1ms }, ackMaxNs: { max: 1s }, cancelMaxNs: { max: 1s } }
