@@ -81,11 +81,9 @@ export class Judge {
         gateway,
       );
       if (typeof watch === 'string') this.skip(invariant.name, watch);
-      else {
-        this.observers.add(watch);
-        this.watches.push([invariant.name, watch]);
-      }
+      else this.watches.push([invariant.name, watch]);
     }
+    this.observers.add(...this.watches.map(([, watch]) => watch));
   }
 
   fail(invariant: string, message: string, order?: OrderKey): void {

@@ -10,7 +10,9 @@ import type { VenueOrder } from '../venue/venue-order.js';
 import { Account, Placement } from './placement.js';
 
 /** A strategy's closed orders are dropped after this many more. Those that a step names are kept. */
-const ENDED_KEPT = 2048;
+const ENDED_KEPT = 128;
+/** An order that is replaced without end keeps this many of its ids. */
+const IDS_KEPT = 2048;
 
 /** What the strategy asked for, what went on the wire and what the venue did, as running sums. */
 export class Ledger {
@@ -28,9 +30,11 @@ export class Ledger {
   constructor(
     private readonly rules: VenueRules,
     private readonly clock: Clock,
+    private readonly release: (order: VenueOrder) => void,
   ) {}
 
   account(symbol: string): Account {
+    if (this.accounts[0]?.symbol === symbol) return this.accounts[0];
     let account = this.accountsBySymbol.get(symbol);
     if (account === undefined) {
       account = new Account(symbol, this.accounts.length);
@@ -166,15 +170,16 @@ export class Ledger {
     const oldest = this.endedOrders.shift() as Placement;
     if (oldest.activeIndex >= 0 || !this.mayForget(oldest)) return;
     this.byKey.delete(oldest.key);
+    if (oldest.venueOrder !== null) this.release(oldest.venueOrder);
     if (oldest.firstId !== null) this.byId.delete(oldest.firstId);
     if (oldest.laterIds !== null) for (const id of oldest.laterIds) this.byId.delete(id);
   }
 
   private addId(order: Placement, id: WireId): void {
     order.laterIds ??= [];
-    if (order.laterIds.push(id) < 2 * ENDED_KEPT) return;
+    if (order.laterIds.push(id) < 2 * IDS_KEPT) return;
     const currentId = order.venueOrder?.id;
-    for (const oldId of order.laterIds.splice(0, ENDED_KEPT)) if (oldId !== currentId) this.byId.delete(oldId);
+    for (const oldId of order.laterIds.splice(0, IDS_KEPT)) if (oldId !== currentId) this.byId.delete(oldId);
   }
 
   private stopTravelling(order: Placement): void {

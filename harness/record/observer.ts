@@ -76,20 +76,37 @@ export class Observers {
     restarted: IGNORE,
   } satisfies Record<keyof Events, Hook> as Events;
 
+  private readonly hooks = new Map<string, Hook[]>();
+
   /** An observer is a plain object whose functions do not use `this`. */
-  add(observer: Observer): void {
-    const hooks = this.notify as unknown as Record<string, Hook | undefined>;
-    for (const name in observer) {
-      const earlier = hooks[name];
-      const added = observer[name as keyof Events] as Hook;
-      if (earlier !== undefined) hooks[name] = earlier === IGNORE ? added : both(earlier, added);
+  add(...observers: Observer[]): void {
+    const changed = new Map<string, Hook[]>();
+    for (const observer of observers) {
+      for (const name in observer) {
+        if (!(name in this.notify)) continue;
+        const hooks = this.hooks.get(name) ?? [];
+        hooks.push(observer[name as keyof Events] as Hook);
+        this.hooks.set(name, hooks);
+        changed.set(name, hooks);
+      }
     }
+    for (const [name, hooks] of changed) (this.notify as unknown as Record<string, Hook>)[name] = inTurn(name, hooks);
   }
 }
 
-function both(earlier: Hook, later: Hook): Hook {
-  return (first, second, third) => {
-    earlier(first, second, third);
-    later(first, second, third);
-  };
+const combiners = new Map<string, ((...hooks: Hook[]) => Hook)[]>();
+
+/**
+ * One function that calls these in turn. It is compiled for each event, because a loop would send every observer
+ * through one call site, which the engine cannot inline.
+ */
+function inTurn(name: string, hooks: readonly Hook[]): Hook {
+  const byCount = combiners.get(name) ?? [];
+  combiners.set(name, byCount);
+  if (byCount[hooks.length] === undefined) {
+    const names = hooks.map((_, index) => `${name}${index}`);
+    const body = `return function ${name}(a, b, c) { ${names.map((each) => `${each}(a, b, c);`).join(' ')} };`;
+    byCount[hooks.length] = new Function(...names, body) as (...hooks: Hook[]) => Hook;
+  }
+  return (byCount[hooks.length] as (...hooks: Hook[]) => Hook)(...hooks);
 }

@@ -21,6 +21,8 @@ export class Engine {
   private readonly byId = new IdMap<VenueOrder>();
   private readonly closedIds = new Queue<WireId>();
   private readonly books = new Map<string, Book>();
+  /** Stands in for every order that has been released. */
+  released: VenueOrder | null = null;
   private lastVenueId = 0;
   private lastExecId = 0;
 
@@ -55,6 +57,13 @@ export class Engine {
     const order = this.register(request, arrivedAtNs);
     this.change(order, 0, 0, 'rejected');
     this.listener.changed(order, null, 0, 0);
+  }
+
+  /** The gateway knows that this order is closed, so all that is left to remember is that its id is spent. */
+  release(order: VenueOrder): void {
+    if (order.status === 'open' || order.executions !== null || this.byId.get(order.id) !== order) return;
+    this.released ??= order;
+    this.byId.set(order.id, this.released);
   }
 
   spendId(id: WireId, order: VenueOrder): void {

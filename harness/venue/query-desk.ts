@@ -46,7 +46,12 @@ export class QueryDesk {
     const { queryId } = query;
     if (query.kind === 'queryStatus') {
       const order = this.engine.find(query.id);
-      return { kind: 'status', queryId, id: query.id, order: order === undefined ? null : this.viewOf(order) };
+      return {
+        kind: 'status',
+        queryId,
+        id: query.id,
+        order: order === undefined || order === this.engine.released ? null : this.viewOf(order),
+      };
     }
     if (query.kind === 'queryOpenOrders') {
       const candidates = new Set([...this.engine.open, ...[...this.unseen].map(({ order }) => order)]);

@@ -68,7 +68,7 @@ export class World implements ScriptStage {
     this.latencies = latenciesOf(scenario);
     this.symbols = tradedSymbols(scenario);
     this.impliedSymbol = impliedSymbol(this.symbols);
-    this.ledger = new Ledger(this.rules, clock);
+    this.ledger = new Ledger(this.rules, clock, (order) => this.venue.engine.release(order));
     this.hearsay = new Hearsay(this.ledger, clock, notify);
     this.planted = new Planted(seed, {
       triggered: (step) => this.script.triggered(step),

@@ -17,7 +17,6 @@ export class Reconciler {
   /** Differences that have become breaks, and are still open. */
   openCount = 0;
   duplicates = 0;
-  private readonly differences = new Map<Execution | Order, Difference>();
   /** Differences that are still within the lag, oldest first. */
   private readonly waiting = new Queue<Difference>();
 
@@ -69,17 +68,16 @@ export class Reconciler {
   }
 
   private note(order: Order, execution: Execution | null, differs: boolean, nowNs: number): void {
-    if (!differs && this.differences.size === 0) return;
     const subject = execution ?? order;
-    const known = this.differences.get(subject);
-    if (differs === (known !== undefined)) return;
-    if (known === undefined) {
+    const known = subject.difference as Difference | null;
+    if (differs === (known !== null)) return;
+    if (known === null) {
       const difference: Difference = { order, execution, sinceNs: nowNs, isResolved: false, found: null };
-      this.differences.set(subject, difference);
+      subject.difference = difference;
       this.waiting.push(difference);
       return;
     }
-    this.differences.delete(subject);
+    subject.difference = null;
     known.isResolved = true;
     while (this.waiting.at(0)?.isResolved) this.waiting.shift();
     if (known.found === null) return;

@@ -12,6 +12,11 @@ export class DueHeap<Item extends Due> {
     return this.items[0];
   }
 
+  /** A copy, earliest first. */
+  all(): Item[] {
+    return this.items.toSorted((a, b) => a.dueAtNs - b.dueAtNs);
+  }
+
   set(item: Item, dueAtNs: number): void {
     item.dueAtNs = dueAtNs;
     if (item.heapIndex < 0) item.heapIndex = this.items.push(item) - 1;

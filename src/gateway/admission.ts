@@ -37,7 +37,7 @@ function admitNew(state: GatewayState, intent: NewIntent): IntentResult {
   if (!isSound || !isNamed || (tif !== 'day' && tif !== 'gtc' && tif !== 'ioc')) return 'invalid';
   if (state.killed) return 'killed';
   if (state.blind) return 'offline';
-  const worstQty = state.store.exposures.get(symbol)?.worst(side) ?? 0;
+  const worstQty = state.store.exposureOf(symbol).worst(side);
   return worstQty + qty > limitOf(state, side) ? 'exposure' : paced(state, 'new');
 }
 

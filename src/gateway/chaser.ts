@@ -34,7 +34,6 @@ const DOUBLINGS_MAX = 3;
 
 /** Keeps after every order until the venue has answered for it. It never gives up, and never closes one itself. */
 export class Chaser {
-  private readonly chases = new Map<Order, Chase>();
   private readonly due = new DueHeap<Chase>();
   private readonly owed: Readonly<Record<Debt, Queue<Chase>>> = {
     resend: new Queue(),
@@ -60,7 +59,7 @@ export class Chaser {
 
   /** Starts, keeps or ends the chase of an order that has changed. */
   review(order: Order): void {
-    const known = this.chases.get(order);
+    const known = chaseOf(order);
     if (!awaitsVenue(order) && !(known?.isMissing && order.status === 'open')) {
       if (known !== undefined) this.end(known);
       return;
@@ -90,13 +89,13 @@ export class Chaser {
 
   /** The wait for an answer starts afresh. */
   sentRequest(order: Order): void {
-    const chase = this.chases.get(order);
+    const chase = chaseOf(order);
     if (chase !== undefined) this.wait(chase);
   }
 
   /** A cancel is about to go out under this id, alone or in a mass cancel. */
   cancelling(order: Order, id: WireId): void {
-    const chase = this.chases.get(order);
+    const chase = chaseOf(order);
     if (chase === undefined) return;
     chase.cancelledId = id;
     chase.cancelCount++;
@@ -105,7 +104,7 @@ export class Chaser {
   }
 
   cancelRefused(order: Order, reject: RejectReport): void {
-    const chase = this.chases.get(order);
+    const chase = chaseOf(order);
     if (chase === undefined || !order.cancelWanted) return;
     if (reject.reason === 'tooLate' || reject.reason === 'unknownOrder') {
       // The order is closed, or the cancel got there first. Its next report, or else the time-out, tells which.
@@ -121,13 +120,13 @@ export class Chaser {
   }
 
   missingFromVenue(order: Order): void {
-    const chase = this.chases.get(order) ?? this.begin(order);
+    const chase = chaseOf(order) ?? this.begin(order);
     chase.isMissing = true;
     this.owe(chase, 'status');
   }
 
   statusAnswered(order: Order): void {
-    const chase = this.chases.get(order);
+    const chase = chaseOf(order);
     if (chase === undefined || !chase.isMissing) return;
     chase.isMissing = false;
     this.review(order);
@@ -135,7 +134,7 @@ export class Chaser {
 
   /** Whatever was on the old connection may be lost. Cancels can go again at once. */
   reconnected(): void {
-    for (const chase of this.chases.values()) {
+    for (const chase of this.due.all()) {
       chase.timeouts = 0;
       this.owe(chase, 'cancel');
       this.wait(chase);
@@ -145,7 +144,7 @@ export class Chaser {
   /** The replay is over, so a request that still has no answer did not get through. */
   caughtUp(): void {
     const debt = this.state.rules.queries === null ? 'resend' : 'status';
-    for (const chase of this.chases.values()) {
+    for (const chase of this.due.all()) {
       if (chase.order.revision > 0 && chase.order.replace === null) continue;
       chase.timeouts = 1;
       this.owe(chase, debt);
@@ -208,7 +207,7 @@ export class Chaser {
       cancel: false,
       status: false,
     };
-    this.chases.set(order, chase);
+    order.chase = chase;
     this.wait(chase);
     return chase;
   }
@@ -219,7 +218,7 @@ export class Chaser {
     chase.cancel = false;
     chase.status = false;
     this.due.remove(chase);
-    this.chases.delete(chase.order);
+    chase.order.chase = null;
   }
 
   private stopRetrying(chase: Chase): void {
@@ -232,4 +231,8 @@ export class Chaser {
 function awaitsVenue(order: Order): boolean {
   if (order.cumQty !== order.filledQty) return true;
   return order.status === 'open' && (order.revision === 0 || order.replace !== null || order.cancelWanted);
+}
+
+function chaseOf(order: Order): Chase | undefined {
+  return (order.chase as Chase | null) ?? undefined;
 }

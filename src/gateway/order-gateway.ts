@@ -99,11 +99,11 @@ export class OrderGateway implements Gateway {
   }
 
   position(symbol: string): number {
-    return this.state.store.exposures.get(symbol)?.position ?? 0;
+    return this.state.store.exposureOf(symbol).position;
   }
 
   exposure(symbol: string, side: Side): number {
-    return this.state.store.exposures.get(symbol)?.worst(side) ?? 0;
+    return this.state.store.exposureOf(symbol).worst(side);
   }
 
   orderState(order: OrderKey): OrderState | undefined {

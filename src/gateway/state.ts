@@ -7,7 +7,7 @@ import { Pacer } from '../pacing/pacer.js';
 import type { WireId } from '../protocol/basics.js';
 import { type Intent, matchesFilter, type OrderFilter } from '../protocol/intents.js';
 import type { Inbound } from '../protocol/port.js';
-import type { Answer, Copy, OrderReport, RejectReport } from '../protocol/reports.js';
+import { type Answer, type Copy, isExecution, type OrderReport, type RejectReport } from '../protocol/reports.js';
 import type { Request } from '../protocol/requests.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import type { GatewaySettings } from './settings.js';
@@ -141,20 +141,22 @@ export class GatewayState {
       if (order !== undefined) this.orders.applyStatus(order, answer);
     } else if (answer.kind === 'openOrders') {
       for (const view of answer.orders) {
-        const order = this.find(view.id, 'list of open orders');
+        const order = this.find(view.id, 'openOrders');
         if (order !== undefined) this.orders.applyView(order, view);
       }
     } else {
       this.fillsCursor = Math.max(this.fillsCursor, answer.cursor);
       // History can reach back past the orders remembered, which were closed with every fill booked.
-      const isForgotten = (id: WireId): boolean =>
-        this.store.byId.get(id) === undefined && Number(id) <= this.store.forgottenUpToId;
-      for (const execution of answer.executions) if (!isForgotten(execution.id)) this.receivedReport(execution);
+      for (const execution of answer.executions) {
+        const isForgotten =
+          this.store.byId.get(execution.id) === undefined && this.store.mayHaveForgotten(execution.id);
+        if (!isForgotten) this.receivedReport(execution);
+      }
     }
   }
 
   private receivedCopy(report: Copy['report']): void {
-    const order = this.find(report.id, 'drop copy');
+    const order = this.find(report.id, report.kind);
     if (order !== undefined) this.reconciler?.applyCopy(order, report, this.nowNs);
   }
 
@@ -162,9 +164,13 @@ export class GatewayState {
     if (typeof sendNumber === 'number') this.pacer.answered(sendNumber, this.nowNs);
   }
 
-  private find(id: WireId, source: string): Order | undefined {
+  /** A forgotten order was closed, so only a late execution could be news. */
+  private find(id: WireId, kind: string): Order | undefined {
     const order = this.store.byId.get(id);
-    if (order === undefined) this.breaks.open('impossible', `unknown order id ${id} in a ${source}`, this.nowNs);
-    return order;
+    if (order !== undefined) return order;
+    if (isExecution({ kind }) || !this.store.mayHaveForgotten(id)) {
+      this.breaks.open('impossible', `a report (${kind}) names the unknown order id ${id}`, this.nowNs);
+    }
+    return undefined;
   }
 }

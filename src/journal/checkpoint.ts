@@ -18,6 +18,7 @@ export function* checkpointOf(state: GatewayState): Generator<CheckpointEntry | 
     positions: [...store.exposures].map(([symbol, { position }]) => [symbol, position]),
     pacer: state.pacer.save(),
     retiredIds: [...store.retiredIds],
+    retiredPlainIds: [...store.retiredPlainIds],
     forgottenUpToId: store.forgottenUpToId,
     impossibleCount: state.breaks.openCount - (state.reconciler?.openCount ?? 0),
     // Open differences are found again from the orders.
@@ -28,7 +29,7 @@ export function* checkpointOf(state: GatewayState): Generator<CheckpointEntry | 
   for (const [id, order] of store.byId.entries()) idsByOrder.get(order)?.push(id);
   for (const [order, ids] of idsByOrder) {
     const stored = Object.fromEntries(STORED_ORDER_FIELDS.map((field) => [field, order[field]])) as StoredOrder;
-    const executions = [...(order.executions?.values() ?? [])].map((execution) => ({ ...execution }));
+    const executions = [...(order.executions?.values() ?? [])].map(({ difference: _, ...saved }) => saved);
     yield { type: 'order', atNs, symbol: order.exposure.symbol, order: stored, ids, executions };
   }
 }
@@ -43,6 +44,7 @@ export function loadCheckpoint(state: GatewayState, entry: CheckpointEntry): voi
   for (const [symbol, position] of entry.positions) state.store.exposureOf(symbol).position = position;
   state.pacer.load(entry.pacer);
   for (const id of entry.retiredIds) state.store.retiredIds.push(id);
+  for (const id of entry.retiredPlainIds) state.store.retiredPlainIds.push(id);
   state.store.forgottenUpToId = entry.forgottenUpToId;
   state.breaks.openCount = entry.impossibleCount;
   for (const found of entry.breaks) state.breaks.record.push(found);

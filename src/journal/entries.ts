@@ -44,6 +44,7 @@ export interface CheckpointEntry {
   readonly positions: readonly (readonly [symbol: string, position: number])[];
   readonly pacer: PacerState;
   readonly retiredIds: readonly WireId[];
+  readonly retiredPlainIds: readonly WireId[];
   readonly forgottenUpToId: number;
   readonly impossibleCount: number;
   readonly breaks: readonly Break[];
@@ -69,6 +70,7 @@ export const STORED_ORDER_FIELDS = [
   'cancelSendNumber',
   'copyRevision',
   'copyCancelled',
+  'isPlain',
 ] as const;
 
 export type StoredOrder = Pick<Order, (typeof STORED_ORDER_FIELDS)[number]>;
@@ -79,7 +81,7 @@ export interface OrderEntry {
   readonly symbol: string;
   readonly order: StoredOrder;
   readonly ids: readonly WireId[];
-  readonly executions: readonly Execution[];
+  readonly executions: readonly Omit<Execution, 'difference'>[];
 }
 
 /** The journal holds facts, not decisions, so a gateway recovers from it whatever its settings are by then. */

@@ -170,6 +170,7 @@ export class OrderTracker {
     if (!wasReplaced && view.id !== order.id) {
       this.listener.impossible(`order ${order.key} is reported under id ${view.id}, which it does not have`);
     }
+    if (view.revision > order.revision + 1) order.isPlain = false;
     order.revision = view.revision;
     order.venueId = view.venueId;
     order.status = view.status;
@@ -186,13 +187,13 @@ export class OrderTracker {
     const oldId = order.id;
     order.id = id;
     order.replace = null;
-    this.store.retire(oldId);
+    this.store.retire(oldId, order);
     this.step(order, 'replaced');
   }
 
   private dropReplace(order: Order): void {
     if (order.replace === null) return;
-    this.store.retire(order.replace.newId);
+    this.store.retire(order.replace.newId, order);
     order.replace = null;
     this.step(order, 'replaceRefused');
   }

@@ -10,6 +10,7 @@ export interface Execution {
   revision: number;
   copyQty: number;
   copyRevision: number;
+  difference: object | null;
 }
 
 /** A cancel or replace that a fill may yet cross. The orders under one mass cancel share one. */
@@ -59,6 +60,12 @@ export class Order {
   copyRevision = 0;
   copyCancelled = false;
 
+  /** The reconciler's and the chaser's notes on it. A map of their own would double the cost of a message. */
+  difference: object | null = null;
+  chase: object | null = null;
+
+  /** Every change at the venue has been heard of, and none was an execution. No late report can matter then. */
+  isPlain = true;
   /** Its place among the open orders, or -1. */
   openIndex = -1;
 
@@ -77,10 +84,11 @@ export class Order {
   }
 
   execution(execId: WireId): Execution {
+    this.isPlain = false;
     this.executions ??= new Map();
     let execution = this.executions.get(execId);
     if (execution === undefined) {
-      execution = { execId, qty: 0, revision: 0, copyQty: 0, copyRevision: 0 };
+      execution = { execId, qty: 0, revision: 0, copyQty: 0, copyRevision: 0, difference: null };
       this.executions.set(execId, execution);
     }
     return execution;

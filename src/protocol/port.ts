@@ -34,7 +34,8 @@ export interface Port<Entry = unknown> {
   readonly store: Store<Entry>;
 }
 
-export const FEATURES = ['replace', 'cancelAll', 'kill', 'marketOrders', 'restart', 'busts'] as const;
+/** `anyVenue` says that it follows whatever `VenueRules` it is given, so the fuzzer may vary the dialect and the limits. */
+export const FEATURES = ['replace', 'cancelAll', 'kill', 'marketOrders', 'restart', 'busts', 'anyVenue'] as const;
 
 export type Feature = (typeof FEATURES)[number];
 
