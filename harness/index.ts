@@ -2,6 +2,7 @@
  * The harness, as a library. Start with {@link simulate}.
  * @module gatesim/harness
  */
+export { type GuardOptions, guardGateway } from './adapters/guard.js';
 export type { Violation } from './invariants/invariant.js';
 export { INVARIANT_NAMES } from './invariants/judge.js';
 export type { Metrics } from './record/metric-names.js';

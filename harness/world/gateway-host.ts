@@ -6,10 +6,9 @@ import { createSession } from '../../src/session/create-session.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Events } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
-import { InputError } from '../scenario/problem.js';
 import type { Network } from './network.js';
 import { SessionHost } from './session-host.js';
-import { GatewayError, type GatewaySetup, type Subject } from './subject.js';
+import { blame, type GatewaySetup, type Subject } from './subject.js';
 
 /** Whoever made an intent, and wants its result. */
 export type Asker = (result: IntentResult, intent: Intent) => void;
@@ -200,12 +199,4 @@ export class GatewayHost {
       },
     };
   }
-}
-
-function blame(error: unknown): never {
-  if (error instanceof GatewayError || error instanceof InputError) throw error;
-  const where = error instanceof Error ? error.stack?.split('\n').find((line) => /^\s+at /.test(line)) : undefined;
-  throw new GatewayError(`the gateway threw ${String(error)}${where === undefined ? '' : ` ${where.trim()}`}`, {
-    cause: error,
-  });
 }

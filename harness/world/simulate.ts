@@ -49,9 +49,12 @@ const TURNS_AT_ONCE_MAX = 200_000;
 /** Runs one scenario against one gateway, and judges it. Every command that simulates comes through here. */
 export async function simulate(scenario: Scenario, options: SimulateOptions = {}): Promise<RunResult> {
   const run = new Run(scenario, options);
-  try {
+  const play = async (): Promise<void> => {
     await run.world.host.start(false, (gateway) => run.begin(gateway));
     for (let waiting = run.advance(); waiting !== undefined; waiting = run.advance()) await waiting;
+  };
+  try {
+    await (options.gateway?.supervise?.(play) ?? play());
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
     run.world.judge.fail('gateway-error', error.message);
@@ -158,6 +161,7 @@ class Run {
 
   private runAway(message: string): void {
     this.world.judge.fail('runaway', message);
+    this.measured ??= this.measure();
     this.isOver = true;
   }
 }

@@ -3,6 +3,7 @@ import type { JournalEntry } from '../../src/journal/entries.js';
 import type { Gateway, Port } from '../../src/protocol/port.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
 import type { createSession } from '../../src/session/create-session.js';
+import { InputError } from '../scenario/problem.js';
 import type { ScenarioSettings } from '../scenario/resolve.js';
 
 /** All that a gateway is given at the start of a run, and again after each crash. */
@@ -29,6 +30,8 @@ export interface Subject {
   readonly create: GatewayFactory;
   /** In place of the bundled session layer. */
   readonly createSession?: typeof createSession | undefined;
+  /** Stands around each whole run, and may cut it short with a `GatewayError`, as for a hang. */
+  supervise?(play: () => Promise<void>): Promise<void>;
   /** Frees whatever outlives a run, such as a process. */
   close?(): void | Promise<void>;
 }
@@ -36,6 +39,15 @@ export interface Subject {
 /** The gateway under test has thrown, hung, died or broken the port's rules. */
 export class GatewayError extends Error {
   override readonly name = 'GatewayError';
+}
+
+/** Lays what the gateway threw at its door. */
+export function blame(error: unknown): never {
+  if (error instanceof GatewayError || error instanceof InputError) throw error;
+  const where = error instanceof Error ? error.stack?.split('\n').find((line) => /^\s+at /.test(line)) : undefined;
+  throw new GatewayError(`the gateway threw ${String(error)}${where === undefined ? '' : ` ${where.trim()}`}`, {
+    cause: error,
+  });
 }
 
 export function createBundledGateway({ port, rules, settings, nowNs, stored, isRestart }: GatewaySetup): OrderGateway {

@@ -1,0 +1,114 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GatewayError } from '../world/subject.js';
+
+const LINE_LENGTH_MAX = 64 * 1024 * 1024;
+const STDERR_LENGTH_KEPT = 4000;
+const STDERR_LINES_SHOWN = 20;
+const GRACE_MS = 500;
+
+/**
+ * The command gets a process group of its own, with a watcher in it that waits on a pipe from this thread. However
+ * this thread ends, SIGKILL included, the pipe closes and the watcher kills the group. No signal handler could do that.
+ */
+const WITH_LIFELINE = '(read _ <&3; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &\nexec /bin/sh -c "$1" 3<&-';
+
+/** A child process that answers each line with a line. While idle it does not keep this one alive. */
+export class LineProcess {
+  private readonly child: ChildProcess;
+  private readonly closed: Promise<void>;
+  private readonly lines: string[] = [];
+  private partLine = '';
+  private stderr = '';
+  private failure: GatewayError | null = null;
+  private wake: (() => void) | null = null;
+
+  constructor(command: string) {
+    const child =
+      process.platform === 'win32'
+        ? spawn(command, { shell: true })
+        : spawn('/bin/sh', ['-c', WITH_LIFELINE, 'sh', command], { detached: true, stdio: Array(4).fill('pipe') });
+    this.child = child;
+    this.closed = new Promise((resolve) => child.once('close', () => resolve()));
+    child.on('error', (error) => this.fail(`could not be started: ${error.message}`));
+    child.on('exit', () => this.cutLifeline());
+    child.on('close', (code, signal) => this.fail(signal ? `was killed by ${signal}` : `exited with code ${code}`));
+    // A broken pipe means that it has gone, and `close` says how.
+    for (const pipe of child.stdio) pipe?.on('error', () => {});
+    child.stdout?.setEncoding('utf8').on('data', (text: string) => this.read(text));
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      this.stderr = (this.stderr + text).slice(-STDERR_LENGTH_KEPT);
+      if (process.env.GATESIM_STDERR === '1') process.stderr.write(text);
+    });
+    this.hold(false);
+  }
+
+  get isAlive(): boolean {
+    return this.failure === null;
+  }
+
+  async ask(line: string): Promise<string> {
+    this.child.stdin?.write(`${line}\n`);
+    if (this.lines.length === 0 && this.isAlive) {
+      this.child.ref();
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+      this.child.unref();
+    }
+    const reply = this.lines.shift();
+    if (reply === undefined) throw this.failure;
+    return reply;
+  }
+
+  forgetStderr(): void {
+    this.stderr = '';
+  }
+
+  /** The end of what it wrote to stderr, to follow a message. All of it has come once `stop` is done. */
+  get lastWords(): string {
+    const lines = this.stderr.trimEnd().split(/\r?\n/).slice(-STDERR_LINES_SHOWN);
+    return this.stderr.trim() === '' ? '' : `; its stderr ends:\n${lines.map((line) => `    ${line}`).join('\n')}`;
+  }
+
+  /** Closes its stdin, and kills it with all that it started: at once, or after a moment in which to leave. */
+  async stop(how: 'now' | 'gently'): Promise<void> {
+    const closedOrLate = (): Promise<void> => Promise.race([this.closed, sleep(GRACE_MS, undefined, { ref: false })]);
+    this.hold(true);
+    this.child.stdin?.end();
+    if (how === 'gently') await closedOrLate();
+    this.cutLifeline();
+    await closedOrLate();
+    for (const pipe of this.child.stdio) pipe?.destroy();
+    this.child.kill('SIGKILL');
+  }
+
+  private cutLifeline(): void {
+    // Its last output is still to be read.
+    this.hold(true);
+    this.child.stdio[3]?.destroy();
+  }
+
+  private hold(isHeld: boolean): void {
+    for (const handle of [this.child, ...(this.child.stdio as (Socket | null)[])]) handle?.[isHeld ? 'ref' : 'unref']();
+  }
+
+  private read(text: string): void {
+    if (!this.isAlive) return;
+    const [first, ...others] = text.split('\n');
+    this.partLine += first;
+    for (const next of others) {
+      // One line too many is all it takes to show that it is out of step.
+      if (this.partLine.trim() !== '' && this.lines.length < 2) this.lines.push(this.partLine);
+      this.partLine = next;
+    }
+    if (this.partLine.length > LINE_LENGTH_MAX) this.fail('printed over 64 MB without ending the line');
+    else if (this.lines.length > 0) this.wake?.();
+  }
+
+  private fail(how: string): void {
+    this.failure ??= new GatewayError(`the gateway's process ${how}`);
+    this.wake?.();
+  }
+}

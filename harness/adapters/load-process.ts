@@ -1,0 +1,65 @@
+import { InputError } from '../scenario/problem.js';
+import { GatewayError, type Subject } from '../world/subject.js';
+import { guard } from './guard.js';
+import { LineProcess } from './line-process.js';
+import type { OwnOptions } from './own-options.js';
+import { Conversation } from './stdio-protocol.js';
+import { oneAtATime, Supervisor } from './supervisor.js';
+import { timeLimitMs } from './time-limit.js';
+
+/** A runtime can be slow to start, however quick its turns are. */
+const START_LIMIT_LEAST_MS = 15_000;
+
+/** A program in any language. One process serves every run, until it fails; the next run then gets a new one. */
+export async function loadProcess(
+  spec: string,
+  command: string,
+  startLimitMs = START_LIMIT_LEAST_MS,
+): Promise<Subject> {
+  if (command.trim() === '')
+    throw new InputError(`--gateway ${spec}: write a command, such as "exec:python3 gateway.py"`);
+  const limitMs = timeLimitMs();
+  let conversation: Conversation;
+  let defaults: OwnOptions = {};
+  let isStopped = false;
+
+  /** After an error nothing is known of its state, so it is stopped. */
+  const stoppingOnError = async (work: Promise<void>): Promise<void> => {
+    try {
+      await work;
+    } catch (error) {
+      if (!(error instanceof GatewayError)) throw error;
+      isStopped = true;
+      await conversation.process.stop('now');
+      const hint = error.message.includes(' hung: ') ? '; does it flush stdout after each line?' : '';
+      throw new GatewayError(error.message + (conversation.process.lastWords || hint));
+    }
+  };
+  const launch = (): Promise<void> => {
+    const supervisor = new Supervisor(Math.max(limitMs, startLimitMs), null);
+    conversation = new Conversation(new LineProcess(command));
+    isStopped = false;
+    supervisor.enter('"hello"');
+    const greet = async (): Promise<void> => {
+      defaults = await conversation.greet();
+    };
+    return stoppingOnError(supervisor.watch(greet));
+  };
+
+  await launch().catch((error: Error) => {
+    throw new InputError(`--gateway ${spec}: ${error.message}`);
+  });
+  const guarded = guard((setup) => conversation.start(setup), defaults, limitMs, null);
+  const inTurn = oneAtATime();
+  return {
+    spec,
+    create: guarded.create,
+    supervise: (play) =>
+      inTurn(async () => {
+        if (isStopped || !conversation.process.isAlive) await launch();
+        conversation.process.forgetStderr();
+        await stoppingOnError(guarded.supervise(play));
+      }),
+    close: () => conversation.process.stop('gently'),
+  };
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { ORDER_STATES } from '../../src/protocol/basics.js';
+import { REFUSALS } from '../../src/protocol/intents.js';
+import { ALERT_CAUSES, type Alert, type Declaration, FEATURES } from '../../src/protocol/port.js';
+import type { Request } from '../../src/protocol/requests.js';
+import { mapping, nearest } from '../scenario/values.js';
+import { GatewayError } from '../world/subject.js';
+import { shown } from './json-value.js';
+
+/** Unlike a scenario's, these messages show a value as code would spell it: "5" is not 5. */
+export function needs(what: string): { error: (issue: { input?: unknown }) => string } {
+  return { error: ({ input }) => `expected ${what}, got ${shown(input)}` };
+}
+
+function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  const { error } = needs(`one of ${words.join(', ')}`);
+  const hint = (input: unknown): string =>
+    typeof input === 'string' ? `; did you mean "${nearest(input, words)}"?` : '';
+  return z.enum(words, { error: (issue) => error(issue) + hint(issue.input) });
+}
+
+/** Many languages write `null` for a field that is left out. */
+function optional<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
+  return schema.nullish().transform((value) => value ?? undefined);
+}
+
+const atLeast = (least: number): z.ZodInt => z.int(needs(`a whole number, ${least} or more`)).min(least);
+const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> => z.array(item, needs('a list'));
+
+export const quantity = z.int(needs('a whole number'));
+export const count = atLeast(0);
+export const id = z.union([z.string(), z.int()], needs('a string or a whole number'));
+export const time = z.number(needs('a time in nanoseconds from the start of the run'));
+export const result = word(['sent', ...REFUSALS]);
+export const orderState = optional(word(ORDER_STATES));
+
+const text = z.string(needs('a string'));
+const side = word(['buy', 'sell']);
+const price = z.int(needs('a whole number of 1/10,000 units'));
+
+const REQUESTS = {
+  new: {
+    id,
+    order: id,
+    symbol: text,
+    side,
+    qty: quantity,
+    price: price.nullable(),
+    tif: optional(word(['day', 'gtc', 'ioc'])).transform((tif) => tif ?? 'day'),
+  },
+  cancel: { id, venueId: optional(id) },
+  replace: { id, newId: id, qty: quantity, price },
+  massCancel: { id, side: optional(side), symbol: optional(text) },
+  queryStatus: { queryId: quantity, id },
+  queryOpenOrders: { queryId: quantity },
+  queryFills: { queryId: quantity, cursor: optional(count).transform((cursor) => cursor ?? 0) },
+} satisfies Record<Request['kind'], z.ZodRawShape>;
+
+const hasKind = z.object({ kind: word(Object.keys(REQUESTS)) }, needs('an object'));
+const requests = new Map<string, z.ZodType>(
+  Object.entries(REQUESTS).map(([kind, fields]) => [kind, mapping({ kind: z.literal(kind), ...fields })]),
+);
+
+export function checkedRequest(request: unknown): Request {
+  const schema = requests.get((request as Request | undefined)?.kind as string) ?? hasKind;
+  return checked(schema, request, 'sent a bad request') as Request;
+}
+
+export const alert: z.ZodType<Alert> = mapping({
+  cause: word(ALERT_CAUSES),
+  message: optional(text).transform((message) => message ?? ''),
+});
+
+const budget = mapping({
+  rate: z.number(needs('requests a second, above 0')).positive(),
+  burst: z.number(needs('a number, 1 or more')).min(1),
+  cancelReserve: optional(count),
+}).refine(({ burst, cancelReserve = 0 }) => cancelReserve < burst, 'cancelReserve must be less than burst');
+
+export const declaration: z.ZodType<Declaration> = mapping({
+  maxLong: optional(count),
+  maxShort: optional(count),
+  budget: optional(budget),
+  supports: optional(listOf(word(FEATURES))),
+  alerts: optional(listOf(word(ALERT_CAUSES))),
+});
+
+/** A copy with its defaults, or a `GatewayError` that says what the gateway `did`. */
+export function checked<Value>(schema: z.ZodType<Value>, value: unknown, did: string): Value {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const { issues } = parsed.error;
+  // A misspelt key also leaves the right one missing, and is the more useful of the two to hear of.
+  const { path, message } = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
+  const place = path.length === 0 ? '' : `${path.map(String).join('.')}: `;
+  const whole = typeof value === 'object' && value !== null ? ` (in ${shown(value)})` : '';
+  throw new GatewayError(`the gateway ${did}: ${place}${message}${whole}`);
+}

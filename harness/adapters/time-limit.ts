@@ -1,0 +1,21 @@
+import { url as debuggerUrl } from 'node:inspector';
+import { InputError } from '../scenario/problem.js';
+import { formatDuration, parseDuration } from '../scenario/units.js';
+
+const DEFAULT_MS = 5000;
+const LEAST_MS = 10;
+const MOST_MS = 24 * 3_600_000;
+
+/** The real time that one call into a gateway may take. A breakpoint is no hang, so under a debugger there is no limit. */
+export function timeLimitMs(): number {
+  const text = process.env.GATESIM_TIMEOUT?.trim() ?? '';
+  if (text === '') return debuggerUrl() === undefined ? DEFAULT_MS : Number.POSITIVE_INFINITY;
+  if (text === 'off') return Number.POSITIVE_INFINITY;
+  const limitMs = (parseDuration(text) ?? 0) / 1e6;
+  if (limitMs >= LEAST_MS && limitMs <= MOST_MS) return limitMs;
+  throw new InputError(`GATESIM_TIMEOUT=${text}: write a duration from 10ms to 24h, such as 30s, or off`);
+}
+
+export function afterLimit(limitMs: number): string {
+  return `after ${formatDuration(Math.round(limitMs * 1e6))} of real time (GATESIM_TIMEOUT sets the limit)`;
+}
