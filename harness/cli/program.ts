@@ -60,6 +60,8 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     ['set'],
   );
 
+  add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
+
   for (const [command, names] of commonFlags) for (const name of names) command.addOption(COMMON_FLAGS[name]());
   return program;
 }

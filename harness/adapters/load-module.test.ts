@@ -1,0 +1,71 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
+import { expect, test } from 'vitest';
+import { loadSubject } from './load-subject.js';
+import { CANCEL_RACE, ROOT, workbench } from './testing/workbench.js';
+
+const { write, gatesim } = workbench();
+const FACTORY = '(setup) => new OrderGateway({ ...setup, loggedIn: true })';
+const doing = (statement: string) =>
+  `export default () => ({ intent() { ${statement} }, receive() {}, position: () => 0 });`;
+
+// An install of gatesim beside the module, which is not the one that runs.
+write('node_modules/gatesim/package.json', '{ "name": "gatesim", "main": "index.js" }');
+write('node_modules/gatesim/index.js', 'throw new Error("the wrong gatesim")');
+
+test.each([
+  ['typed.ts', `\uFEFFimport { OrderGateway } from 'gatesim';\r\nenum Unused { A }\r\nexport default ${FACTORY};`],
+  ['plain.mjs', `import { OrderGateway } from 'gatesim'; await import('gatesim/harness'); export default ${FACTORY};`],
+  ['with space.js', `const { OrderGateway } = require('gatesim'); console.log('hi'); module.exports = ${FACTORY};`],
+])('%s runs on the running install, and leaves --json clean', (name, text) => {
+  write(name, text);
+  const { stdout } = gatesim(['run', CANCEL_RACE, '--gateway', name, '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({ ok: true });
+});
+
+test.each([
+  ['missing.ts', null, 'no such file'],
+  ['gateway.py', null, 'exec:COMMAND'],
+  ['syntax.ts', 'export default (', 'could not be loaded'],
+  ['imports.ts', "import './nowhere.js'", "Cannot find module './nowhere.js'"],
+  ['named.ts', 'export const create = () => {}', 'default export must be a function'],
+  ['options.ts', 'export default () => {}; export const options = []', 'must map names to defaults'],
+])('%s is bad input', async (name, text, message) => {
+  const loading = loadSubject(text === null ? name : write(name, text));
+  await expect(loading).rejects.toMatchObject({ name: 'InputError', message: expect.stringContaining(message) });
+});
+
+test.each([
+  ['for (;;);', 'endless loop'],
+  ['process.exit(0);', 'called process.exit(0)'],
+  ['throw new Error("oops");', /threw Error: oops at .*bad\.ts:1/],
+])('a module that does %s fails, with the scenario', (statement, message) => {
+  write('bad.ts', doing(statement));
+  const { status, stdout } = gatesim(['run', CANCEL_RACE, '--gateway', './bad.ts'], { GATESIM_TIMEOUT: '300ms' });
+  expect(stdout).toMatch(message);
+  expect(stdout).toContain('cancel-race.yaml --seed 1 --gateway ./bad.ts');
+  expect(status).toBe(1);
+});
+
+test('a worker thread comes out of an endless loop too, again and again', async () => {
+  const built = (path: string) => JSON.stringify(pathToFileURL(join(ROOT, 'dist/harness', path)));
+  const program = `
+    import { parentPort, workerData } from 'node:worker_threads';
+    import { readScenario, simulate } from ${built('index.js')};
+    import { loadSubject } from ${built('adapters/load-subject.js')};
+    const gateway = await loadSubject(workerData.spec);
+    const run = () => simulate(readScenario(workerData.file), { gateway });
+    parentPort.postMessage([await run(), await run()].map(({ violations }) => violations[0].message));`;
+  const workerData = { spec: write('loop.ts', doing('for (;;);')), file: CANCEL_RACE };
+  const worker = new Worker(write('worker.mjs', program), { workerData, env: { GATESIM_TIMEOUT: '300ms' } });
+  const [[messages]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
+  expect(messages).toEqual(Array(2).fill(expect.stringContaining('endless loop')));
+});
+
+test('a wrong time limit is bad input', () => {
+  write('idle.ts', doing(''));
+  const { status, stderr } = gatesim(['run', CANCEL_RACE, '--gateway', 'idle.ts'], { GATESIM_TIMEOUT: '5' });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('write a duration')]);
+});

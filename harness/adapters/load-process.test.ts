@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { readScenario, simulate } from '../index.js';
+import { shellCommand } from '../report/text.js';
+import { loadProcess } from './load-process.js';
+import { loadSubject, withSubject } from './load-subject.js';
+import { BIN, CANCEL_RACE, ROOT, workbench } from './testing/workbench.js';
+
+const { write } = workbench();
+const race = readScenario(CANCEL_RACE);
+const doing = (misdeed: string) => ({ ...race, gateway: { ...race.gateway, options: { misdeed } } });
+afterEach(() => vi.unstubAllEnvs());
+
+function isRunning(pid: string): boolean {
+  try {
+    process.kill(Number(pid), 0);
+    // A zombie has ended; a container may have nobody to reap it.
+    return !existsSync('/proc/self') || !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  } catch {
+    return false;
+  }
+}
+
+function stdioGateway() {
+  const pidFile = write('pids', '');
+  const pids = () => readFileSync(pidFile, 'utf8').split('\n').filter(Boolean);
+  return {
+    spec: `exec:${shellCommand([process.execPath, join(ROOT, 'harness/adapters/testing/stdio-gateway.mjs'), pidFile])}`,
+    pids,
+    running: () => pids().filter(isRunning),
+  };
+}
+
+test('one process serves many runs, which come out as they do in this one', async () => {
+  const { spec, pids, running } = stdioGateway();
+  const scenarios = [race, readScenario(join(ROOT, 'harness/adapters/testing/eventful.yaml')), race];
+  await withSubject(spec, async (gateway) => {
+    const results = await Promise.all(scenarios.map((scenario) => simulate(scenario, { gateway })));
+    expect(results).toEqual(await Promise.all(scenarios.map((scenario) => simulate(scenario))));
+    await expect(simulate({ ...race, gateway: { options: { misdead: '' } } }, { gateway })).rejects.toThrow(
+      '"misdeed"',
+    );
+    expect(running()).toHaveLength(1);
+  });
+  expect([pids().length, running()]).toEqual([1, []]);
+});
+
+test('each misdeed is named, and the next run has a new process', async () => {
+  vi.stubEnv('GATESIM_TIMEOUT', '2s');
+  const { spec, running } = stdioGateway();
+  const messages = {
+    die: 'exited with code 7; its stderr ends:\n    out of cheese',
+    hang: 'had not answered intent(new) after 2s',
+    chatter: "'placing an order', which is not JSON",
+    twice: 'out of turn',
+    misspell: 'did you mean "positions"',
+    forgetResult: 'bad result for an intent',
+    twoInOne: 'exactly one key',
+    badRequest: 'bad request: id: expected a string or a whole number',
+  };
+  await withSubject(spec, async (gateway) => {
+    for (const [misdeed, message] of Object.entries(messages)) {
+      const { violations } = await simulate(doing(misdeed), { gateway });
+      expect(violations).toMatchObject([{ invariant: 'gateway-error', message: expect.stringContaining(message) }]);
+      await expect.poll(running).toEqual([]);
+    }
+    expect((await simulate(race, { gateway })).ok).toBe(true);
+  });
+});
+
+test.each(['SIGINT', 'SIGKILL'] as const)('after %s a hung process is gone, with its children', async (signal) => {
+  const { spec, running } = stdioGateway();
+  const args = [BIN, 'run', CANCEL_RACE, '--gateway', spec, '--set', 'gateway.options.misdeed=hang'];
+  const command = spawn(process.execPath, args, { env: { ...process.env, GATESIM_TIMEOUT: '50s' } });
+  await expect.poll(running, { timeout: 30_000 }).toHaveLength(2);
+  command.kill(signal);
+  await expect.poll(running, { timeout: 10_000 }).toEqual([]);
+});
+
+test.each([
+  ['exec:', 'write a command'],
+  ['exec:./no-such-gateway', /exited with code 127.*no-such-gateway/s],
+  [`exec:echo '{"turn":0,"protocol":2}'`, 'expected 1, the version that this gatesim speaks, got 2'],
+])('%s is bad input', async (spec, message) => {
+  await expect(loadSubject(spec)).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(message),
+  });
+});
+
+test('a program that never greets is told to flush', async () => {
+  vi.stubEnv('GATESIM_TIMEOUT', '100ms');
+  await expect(loadProcess('exec:sleep 30', 'sleep 30', 100)).rejects.toThrow(/"hello" after 100ms.*flush/);
+});
