@@ -83,7 +83,10 @@ export class FixSession extends ClientSession {
       this.startOver('resendFailed', 'Too many messages are waiting behind a gap');
       return false;
     }
-    if (frame.kind === 'login' && this.phase === 'loggingIn') this.loggedIn();
+    if (frame.kind === 'login' && this.phase === 'loggingIn') {
+      this.memory.wantsReset = false;
+      this.loggedIn();
+    }
     if (arrival !== 'duplicate') this.answer(frame);
     // A gap fill can start at a number that a buffered frame has already used, and still reach further.
     if (
@@ -132,7 +135,6 @@ export class FixSession extends ClientSession {
       this.restartNumbers();
       this.write({ kind: 'login', seq: this.takeSeq(), nextSeq: 0, reset: true });
     }
-    this.memory.wantsReset = false;
     this.tracker.reset(login.seq);
     this.endResend();
   }

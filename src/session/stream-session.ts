@@ -8,8 +8,6 @@ import { ClientSession } from './client-session.js';
 export class StreamSession extends ClientSession {
   private isReplaying = false;
   private isReplayComplete = true;
-  /** Reports at the start of the replay that were seen before. */
-  private repeatCount = 0;
 
   protected logIn(): void {
     this.write({
@@ -29,11 +27,8 @@ export class StreamSession extends ClientSession {
     else if (this.phase === 'loggingIn') {
       if (frame.kind === 'login') this.accepted(frame);
     } else if (frame.kind === 'data') {
-      if (this.repeatCount > 0) this.repeatCount--;
-      else {
-        this.memory.nextInSeq++;
-        this.deliver(frame.message);
-      }
+      this.memory.nextInSeq++;
+      this.deliver(frame.message);
     } else if (frame.kind === 'heartbeat' && this.isReplaying) {
       // SoupBinTCP does not mark the end of a replay, but a server sends a heartbeat only when it has nothing else.
       const complete = this.isReplayComplete;
@@ -50,8 +45,8 @@ export class StreamSession extends ClientSession {
       return;
     }
     this.isReplaying = true;
-    this.isReplayComplete &&= nextSeq <= this.memory.nextInSeq;
-    this.repeatCount = Math.max(0, this.memory.nextInSeq - nextSeq);
-    this.memory.nextInSeq = Math.max(this.memory.nextInSeq, nextSeq);
+    // A lower number may be a new session, whose reports are news. If they are repeats, the gateway books them once.
+    this.isReplayComplete &&= nextSeq === this.memory.nextInSeq;
+    this.memory.nextInSeq = nextSeq;
   }
 }
