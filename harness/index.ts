@@ -3,6 +3,8 @@
  * @module gatesim/harness
  */
 export { type GuardOptions, guardGateway } from './adapters/guard.js';
+export type { FuzzResult } from './fuzz/fuzz.js';
+export { assertGateway, assertScenario, type FuzzOptions, fuzz, scenarios } from './fuzz/library.js';
 export type { Violation } from './invariants/invariant.js';
 export { INVARIANT_NAMES } from './invariants/judge.js';
 export type { Metrics } from './record/metric-names.js';

@@ -3,7 +3,8 @@ import { BUNDLED, type Subject } from '../world/subject.js';
 /** The gateway that `--gateway` names. A wrong name is an `InputError`, never a fall-back to the bundled one. */
 export async function loadSubject(spec: string | undefined): Promise<Subject> {
   if (spec === undefined) return BUNDLED;
-  if (spec.startsWith('bug:')) return (await import('../bugs/catalogue.js')).plantedBug(spec.slice('bug:'.length));
+  if (spec.startsWith('bug:'))
+    return (await import('../bugs/catalogue.js')).bugNamed(spec.slice('bug:'.length)).subject;
   if (spec.startsWith('exec:'))
     return (await import('./load-process.js')).loadProcess(spec, spec.slice('exec:'.length));
   return (await import('./load-module.js')).loadModule(spec);

@@ -1,16 +1,22 @@
 import { InputError } from '../scenario/problem.js';
-import { createBundledGateway, type Subject } from '../world/subject.js';
+import { nearest } from '../scenario/values.js';
+import { FILL_BUGS } from './fill-bugs.js';
+import { ORDER_BUGS } from './order-bugs.js';
+import { PACING_BUGS } from './pacing-bugs.js';
+import type { Bug } from './planting.js';
+import { RECOVERY_BUGS } from './recovery-bugs.js';
+import { SESSION_BUGS } from './session-bugs.js';
 
-export function plantedBug(name: string): Subject {
-  if (name !== 'cancel-frees-exposure') throw new InputError(`--gateway bug:${name}: no such bug`);
-  return {
-    spec: `bug:${name}`,
-    create(setup) {
-      const gateway = createBundledGateway(setup);
-      const { orders } = gateway.state;
-      const worstQty = orders.worstQty.bind(orders);
-      orders.worstQty = (order, replaceQty) => (order.cancelWanted ? 0 : worstQty(order, replaceQty));
-      return gateway;
-    },
-  };
+export const BUGS: readonly Bug[] = [...ORDER_BUGS, ...FILL_BUGS, ...PACING_BUGS, ...RECOVERY_BUGS, ...SESSION_BUGS];
+
+export function bugNamed(name: string): Bug {
+  const found = BUGS.find((each) => each.name === name);
+  if (found !== undefined) return found;
+  const guess = nearest(
+    name,
+    BUGS.map((each) => each.name),
+  );
+  throw new InputError(
+    `there is no planted bug "${name}"; did you mean "${guess}"? "gatesim bugs --list" names them all`,
+  );
 }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import type { CommandContext, Outcome } from './command.js';
-import { COMMON_FLAGS, durationNs, positiveNumber, wholeNumber } from './flags.js';
+import { COMMON_FLAGS, collect, durationNs, positiveNumber, wholeNumber } from './flags.js';
 
 /** A command's module. It is loaded only when it runs, since some take long to import. */
 export type Loader = () => Promise<{
@@ -59,6 +59,32 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     () => import('./replay.js'),
     ['set'],
   );
+
+  add('fuzz', 'try generated scenarios until one fails, and shrink it', () => import('./fuzz.js'), [
+    'seed',
+    'set',
+    'gateway',
+    'out',
+  ])
+    .option('--runs <n>', 'how many scenarios (default: 5000, or no limit with --time)', wholeNumber(1))
+    .option('--time <time>', 'stop after this long, such as 60s', durationNs)
+    .option('--profile <list>', 'profiles, or a profile file (default: all)')
+    .option('--waive <invariant=reason>', 'let a known failure pass; repeatable', collect)
+    .option('--workers <n>', 'worker threads (default: one a core)', wholeNumber(1, 256))
+    .option('--junit <file>', 'write the result as JUnit XML');
+
+  add('shrink <file>', 'cut a failing scenario down to a few plain steps', () => import('./shrink.js'), [
+    'seed',
+    'set',
+    'gateway',
+    'out',
+  ]).option('--invariant <name>', 'the failure to keep (default: the first)');
+
+  add('bugs [names...]', 'test the tester: fuzz each planted bug until it is caught', () => import('./bugs.js'), [
+    'seed',
+  ])
+    .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1), 2000)
+    .option('--list', 'only list them');
 
   add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
 

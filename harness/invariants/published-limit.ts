@@ -3,11 +3,12 @@ import { createMeter } from '../venue/meters.js';
 import { weightsOf } from '../venue/profiles/profile.js';
 import type { Invariant } from './invariant.js';
 
-/** The gateway's sends keep to the venue's published limits. It is judged on send times, since jitter is not its doing. */
+/** The gateway's sends and logins keep to the venue's published limits. It is judged on send times, since jitter is not its doing. */
 export const publishedLimit: Invariant = {
   name: 'published-limit',
   watch({ clock, venue, settings }, fail) {
-    if (venue.profile.throttle.length === 0) return {};
+    const { failedLogins } = venue.profile;
+    if (venue.profile.throttle.length === 0 && failedLogins === false) return {};
     if (settings.window === 'off') return 'the scenario turns the window counter off';
     const limits = venue.profile.throttle.map((throttle) => ({
       throttle,
@@ -15,6 +16,9 @@ export const publishedLimit: Invariant = {
       meter: createMeter(throttle),
     }));
     return {
+      read: ({ kind }) => {
+        if (kind === 'loginRejected' && !venue.acceptsConnections) fail('its failed logins have closed the port');
+      },
       sent: ({ kind }, order) => {
         for (const { throttle, weights, meter } of limits) {
           if (weights[kind] === 0) continue;

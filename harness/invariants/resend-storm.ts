@@ -13,12 +13,17 @@ export const resendStorm: Invariant = {
     let askedFromSeq = 0;
     let askedAtNs = 0;
     let awaitedSeq = 0;
+    /** The first number that the answer to the last request has not supplied. */
+    let suppliedToSeq = 0;
     let repeats = 0;
     return {
       read: (frame) => {
         const reachedSeq = frame.kind === 'gapFill' || frame.kind === 'sequenceReset' ? frame.newSeq - 1 : frame.seq;
         if (frame.kind === 'login' || (frame.possDup === true && reachedSeq >= awaitedSeq)) awaitedSeq = 0;
-        if (frame.kind === 'login') askedFromSeq = 0;
+        if (frame.possDup === true && frame.seq === suppliedToSeq) suppliedToSeq = reachedSeq + 1;
+        if (frame.kind !== 'login') return;
+        askedFromSeq = 0;
+        suppliedToSeq = 0;
       },
       wrote: (frame) => {
         if (frame.kind !== 'resendRequest') return;
@@ -28,8 +33,10 @@ export const resendStorm: Invariant = {
           fail(`asked for ${fromSeq}..${toSeq || ''}, and the venue resends at most ${resendMax} at a time`);
         } else if (awaitedSeq > 0 && clock.nowNs < askedAtNs + PATIENCE_NS) {
           fail(`asked for a resend from ${fromSeq} while the one from ${askedFromSeq} was under way`);
-        } else if (repeats > REPEATS_MAX) fail(`asked for a resend from ${fromSeq} ${repeats} times`);
+        } else if (fromSeq < suppliedToSeq) fail(`asked for ${fromSeq}, which the last resend had supplied`);
+        else if (repeats > REPEATS_MAX) fail(`asked for a resend from ${fromSeq} ${repeats} times`);
         askedFromSeq = fromSeq;
+        suppliedToSeq = fromSeq;
         askedAtNs = clock.nowNs;
         awaitedSeq = toSeq || fromSeq;
       },

@@ -9,6 +9,8 @@ export type Distribution =
   | number
   | { readonly uniform: { readonly min: number; readonly max: number } }
   | { readonly exponential: number }
+  /** These in turn, and then again from the first. Nothing about it is random. */
+  | { readonly sequence: readonly number[] }
   | { readonly lognormal: { readonly median: number; readonly sigma: number } };
 
 /** Each source of randomness draws from its own stream, so that changing one leaves the others as they were. */
@@ -19,19 +21,33 @@ export function randomStream(seed: number, name: string): RandomStream {
 /** Draws whole nanoseconds from the stream of that name. */
 export function sampler(distribution: Distribution, seed: number, name: string): () => number {
   if (typeof distribution === 'number') return () => distribution;
+  if ('sequence' in distribution) {
+    let index = 0;
+    return () => distribution.sequence[index++ % distribution.sequence.length] as number;
+  }
   const draw = unrounded(distribution, randomStream(seed, name));
   return () => Math.round(draw());
+}
+
+export function isRandom(distribution: Distribution): boolean {
+  return typeof distribution !== 'number' && !('sequence' in distribution);
 }
 
 /** A time that some 19 draws in 20 stay under. */
 export function usualMaxNs(distribution: Distribution): number {
   if (typeof distribution === 'number') return distribution;
   if ('uniform' in distribution) return distribution.uniform.max;
+  if ('sequence' in distribution) {
+    return distribution.sequence.toSorted((a, b) => a - b)[Math.floor(0.95 * distribution.sequence.length)] ?? 0;
+  }
   if ('exponential' in distribution) return 3 * distribution.exponential;
   return Math.round(distribution.lognormal.median * Math.exp(1.65 * distribution.lognormal.sigma));
 }
 
-function unrounded(distribution: Exclude<Distribution, number>, stream: RandomStream): () => number {
+function unrounded(
+  distribution: Exclude<Distribution, number | { sequence: unknown }>,
+  stream: RandomStream,
+): () => number {
   if ('uniform' in distribution)
     return randomUniform.source(stream)(distribution.uniform.min, distribution.uniform.max);
   if ('exponential' in distribution) return randomExponential.source(stream)(1 / distribution.exponential);

@@ -39,7 +39,7 @@ export interface Events {
   /** A step other than an intent takes effect. */
   stepped(step: Step): void;
   /** A planted fault has met its message. */
-  tampered(how: Tampering, message: { readonly kind: string }): void;
+  tampered(how: Tampering, message: { readonly kind: string }, step: Step): void;
   crashed(): void;
   violated(invariant: string, message: string, order: OrderKey | undefined): void;
   restarted(): void;

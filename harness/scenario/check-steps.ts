@@ -35,7 +35,11 @@ function shapeFlaw(step: Step, { duration }: Scenario): Flaw | undefined {
     return ['result', `only an intent has a result: ${INTENT_VERBS.join(', ')}`];
   }
   const qty = (step.new ?? step.replace)?.qty ?? 1;
-  if (step.result !== 'invalid' && !(Number.isInteger(qty) && qty >= 1 && qty <= QTY_MAX)) {
+  if (
+    step.result !== 'invalid' &&
+    step.result !== 'refused' &&
+    !(Number.isInteger(qty) && qty >= 1 && qty <= QTY_MAX)
+  ) {
     return [`${verb}.qty`, `write a whole number from 1 to ${QTY_MAX}, not ${qty}`];
   }
   const planted = step.drop ?? step.delay ?? step.duplicate ?? step.reject;

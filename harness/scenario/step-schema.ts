@@ -91,5 +91,5 @@ export const step = mapping({
   times: whole(1, TIMES_MAX).optional(),
   every: duration.optional(),
   ...z.object(verbs).partial().shape,
-  result: oneOf(['sent', ...REFUSALS]).optional(),
+  result: oneOf(['sent', 'refused', ...REFUSALS]).optional(),
 });

@@ -130,8 +130,12 @@ const drawn = mapping({
     .refine(({ min, max }) => min <= max, 'min is above max; swap them')
     .optional(),
   exponential: positiveDuration.optional(),
+  sequence: z.array(duration, wants('a list of durations')).min(1, 'write at least one duration').optional(),
   lognormal: mapping({ median: positiveDuration, sigma: between(0, 3) }).optional(),
-}).refine((kinds) => Object.keys(kinds).length === 1, 'write exactly one of uniform, exponential and lognormal');
+}).refine(
+  (kinds) => Object.keys(kinds).length === 1,
+  'write exactly one of uniform, exponential, lognormal and sequence',
+);
 
 export const distribution = z.union(
   [duration, drawn],

@@ -8,7 +8,7 @@ import type { Stage } from './stage.js';
  * geometric. Either way `rate` is the mean number of orders a second.
  */
 export function startMarket(
-  stage: Pick<Stage, 'clock' | 'venue' | 'activity' | 'seed' | 'impliedSymbol'>,
+  stage: Pick<Stage, 'clock' | 'venue' | 'activity' | 'seed' | 'impliedSymbol' | 'observers'>,
   spec: MarketSpec,
   name: string,
 ): void {
@@ -21,6 +21,7 @@ export function startMarket(
   const drawSize = randomStream(seed, `${name}.size`);
   const trade = (side: Side): void => {
     if (activity.hasWoundDown) return;
+    stage.observers.notify.stepped({ trade: { side, qty, symbol } });
     venue.engine.counterparty(symbol, side, qty, null, false);
     if (meanSize > 1 && drawSize() >= 1 / meanSize) clock.at(clock.nowNs + (burst?.gap ?? 0), trade, side);
   };

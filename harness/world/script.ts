@@ -105,7 +105,7 @@ export class Script {
     this.stage.ask(intent, (result) => {
       const order = 'order' in intent ? intent.order : undefined;
       if (result === 'sent' && 'price' in intent) this.prices.set(String(order), intent.price);
-      if (expected !== undefined && result !== expected) {
+      if (expected !== undefined && (expected === 'refused' ? result === 'sent' : result !== expected)) {
         judge.fail(
           'expect',
           `expected "${expected}" for ${describeIntent(intent, String(order))}, got "${result}"`,

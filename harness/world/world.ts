@@ -75,7 +75,7 @@ export class World implements ScriptStage {
       sprang: (step, how, message) => {
         this.script.sprang(step);
         this.settling.disturb(step.reject?.retryAfter ?? step.duplicate?.after ?? 0);
-        notify.tampered(how, message);
+        notify.tampered(how, message, step);
       },
     });
     this.network = new Network(clock, this.latencies, seed, profile.ordered, this.planted);

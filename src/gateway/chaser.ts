@@ -105,9 +105,9 @@ export class Chaser {
 
   cancelRefused(order: Order, reject: RejectReport): void {
     const chase = chaseOf(order);
-    if (chase === undefined || !order.cancelWanted) return;
-    if (reject.reason === 'tooLate' || reject.reason === 'unknownOrder') {
-      // The order is closed, or the cancel got there first. Its next report, or else the time-out, tells which.
+    if (chase === undefined) return;
+    if (reject.reason === 'tooLate' || reject.reason === 'unknownOrder' || !this.canUse(order, 'cancel')) {
+      // The order is closed, or not there yet. Its next report, or else the time-out, tells which.
       chase.cancelledId = null;
       return;
     }

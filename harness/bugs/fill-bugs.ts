@@ -1,0 +1,95 @@
+import { isExecution } from '../../src/protocol/reports.js';
+import { type Bug, bug, hearing, madeFrom, patched, raiseBreak } from './planting.js';
+
+/** Mistakes in booking executions, and in checking them. */
+export const FILL_BUGS: readonly Bug[] = [
+  bug(
+    'duplicate-fill-booked',
+    'fill-booked-once',
+    'books every execution report, a resent one too',
+    hearing((message, { order, pass }) => {
+      const isRepeat = message.kind === 'fill' && (order?.executions?.get(message.execId)?.revision ?? 0) > 0;
+      if (isRepeat) order?.exposure.addFilled(order.side, message.execQty);
+      pass(message);
+    }),
+  ),
+  bug(
+    'one-fill-per-match-number',
+    'position-mismatch',
+    'takes the second side of a trade for a duplicate',
+    patched(({ state: { orders } }) => {
+      const book = orders.book.bind(orders);
+      const owners = new Map<unknown, unknown>();
+      orders.book = (order, report) => {
+        if (!owners.has(report.execId)) owners.set(report.execId, order);
+        if (owners.get(report.execId) === order) book(order, report);
+      };
+    }),
+  ),
+  bug(
+    'snapshot-infers-fill',
+    'fill-booked-once',
+    "books the difference from a query's answer, and then the real fill too",
+    patched(({ state: { orders } }) => {
+      const applyView = orders.applyView.bind(orders);
+      orders.applyView = (order, view) => {
+        const execQty = view.cumQty - order.filledQty;
+        if (execQty > 0)
+          orders.book(order, { ...view, kind: 'fill', execId: `inferred ${view.revision}`, execQty, execPrice: 0 });
+        applyView(order, view);
+      };
+    }),
+  ),
+  bug(
+    'no-reconciliation',
+    'position-mismatch',
+    'trusts a healthy stream, and so never finds a fill that vanished',
+    madeFrom((setup) => ({
+      ...setup,
+      rules: { ...setup.rules, dropCopyLagNs: null },
+      settings: { ...setup.settings, pollIntervalNs: 1e15 },
+    })),
+  ),
+  bug(
+    'bust-ignored',
+    'position-mismatch',
+    'holds that what is filled never goes down',
+    patched(({ state: { orders } }) => {
+      const book = orders.book.bind(orders);
+      orders.book = (order, report) => (report.kind === 'bust' ? undefined : book(order, report));
+    }),
+  ),
+  bug(
+    'correction-added',
+    'fill-booked-once',
+    'adds a correction to the fill that it replaces',
+    hearing((message, { pass }) =>
+      pass(message.kind === 'correct' ? { ...message, execId: `${message.execId} corrected` } : message),
+    ),
+  ),
+  bug(
+    'reconciles-by-current-id',
+    'open-break',
+    "looks up the drop copy's fills by the order's latest id only",
+    hearing((message, { gateway, order, pass }) => {
+      if (
+        message.kind === 'copy' &&
+        isExecution(message.report) &&
+        order !== undefined &&
+        order.id !== message.report.id
+      ) {
+        raiseBreak(gateway, `no order has id ${message.report.id}`);
+      }
+      pass(message);
+    }),
+  ),
+  bug(
+    'break-overwritten',
+    'late-alert',
+    'mends a difference from the drop copy without telling anyone',
+    madeFrom((setup) => ({
+      ...setup,
+      port: { ...setup.port, alert: (alert) => (alert.cause === 'break' ? undefined : setup.port.alert(alert)) },
+    })),
+  ),
+];

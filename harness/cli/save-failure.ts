@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import type { Failure } from '../fuzz/fuzz.js';
+import { failureLines } from '../fuzz/summary.js';
+import { failurePage } from '../report/failure-page.js';
+import { shellCommand } from '../report/text.js';
+import { writeOutput } from '../report/write-file.js';
+import { formatScenario } from '../scenario/write.js';
+import type { Subject } from '../world/subject.js';
+import { type CommonFlags, repeatedFlags } from './command.js';
+
+export interface SavedFailure {
+  readonly lines: readonly string[];
+  readonly json: {
+    readonly invariant: string;
+    readonly message: string;
+    readonly steps: number;
+    readonly file: string;
+    readonly page: string;
+  };
+}
+
+/** Writes a shrunk failure as a scenario and a page, under `stem`, and tells its story. */
+export async function saveFailure(
+  failure: Failure,
+  gateway: Subject,
+  flags: CommonFlags,
+  stem: string,
+  origin: string,
+): Promise<SavedFailure> {
+  const { invariant, message } = failure;
+  const { name: _, ...nameless } = failure.scenario;
+  const scenario = { name: failure.scenario.name ?? invariant, ...nameless };
+  const file = writeOutput(
+    join(flags.out, `${stem}.yaml`),
+    formatScenario(scenario, { header: `${invariant}: ${message.split('\n')[0]}` }),
+  );
+  // The file holds whatever was set.
+  const replayCommand = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
+  const html = await failurePage({
+    scenario,
+    gateway,
+    result: { ...failure.result, name: scenario.name },
+    replayCommand,
+  });
+  const page = writeOutput(join(flags.out, `${stem}.html`), html);
+  const lines = [
+    ...(await failureLines(failure, gateway, origin)),
+    `  saved   ${file}`,
+    `  page    ${page}`,
+    `  replay  ${replayCommand}`,
+  ];
+  return { lines, json: { invariant, message, steps: scenario.steps?.length ?? 0, file, page } };
+}

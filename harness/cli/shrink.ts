@@ -1,0 +1,38 @@
+import { basename, extname } from 'node:path';
+import { withSubject } from '../adapters/load-subject.js';
+import { shrunkFailure } from '../fuzz/fuzz.js';
+import { slug } from '../report/text.js';
+import { InputError } from '../scenario/problem.js';
+import { readScenario } from '../scenario/read.js';
+import { simulate } from '../world/simulate.js';
+import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
+import { saveFailure } from './save-failure.js';
+
+interface ShrinkFlags extends CommonFlags {
+  readonly invariant?: string;
+}
+
+export default function shrink(file: string, flags: ShrinkFlags, { overrides, say }: CommandContext): Promise<Outcome> {
+  const scenario = { ...readScenario(file, overrides), ...(flags.seed === undefined ? {} : { seed: flags.seed }) };
+  return withSubject(flags.gateway, async (gateway) => {
+    const { violations } = await simulate(scenario, { gateway });
+    const [first] = violations;
+    if (first === undefined) {
+      say(`✓ ${file} passes with this gateway, so there is nothing to shrink`);
+      return { exitCode: EXIT.ok, json: { runs: 1, reached: {}, failure: null } };
+    }
+    const violation = violations.find(({ invariant }) =>
+      flags.invariant === undefined ? invariant !== 'expect' : invariant === flags.invariant,
+    );
+    if (violation === undefined && flags.invariant !== undefined) {
+      throw new InputError(
+        `--invariant ${flags.invariant}: what fails here is ${[...new Set(violations.map(({ invariant }) => invariant))].join(', ')}`,
+      );
+    }
+    // On another venue it would be another incident.
+    const failure = await shrunkFailure(scenario, violation ?? first, gateway, { venue: scenario.venue });
+    const saved = await saveFailure(failure, gateway, flags, `${slug(basename(file, extname(file)))}.shrunk`, file);
+    say(saved.lines.join('\n'));
+    return { exitCode: EXIT.failed, json: { runs: 1, reached: {}, failure: saved.json } };
+  });
+}

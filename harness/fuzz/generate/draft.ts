@@ -1,0 +1,164 @@
+import {
+  MICROSECOND_NS,
+  MILLISECOND_NS,
+  SECOND_NS,
+  type Side,
+  type TimeInForce,
+} from '../../../src/protocol/basics.js';
+import type { Feature } from '../../../src/protocol/port.js';
+import { usualMaxNs } from '../../kernel/random.js';
+import { faultFlaw } from '../../scenario/check-steps.js';
+import { latenciesOf, profileOf, settingsOf } from '../../scenario/resolve.js';
+import type { Step } from '../../scenario/scenario.js';
+import type { Profile } from '../../venue/profiles/profile.js';
+import { featureOf } from '../../world/features.js';
+import type { Draw } from './draw.js';
+import type { Setup } from './setup.js';
+
+export interface DraftOrder {
+  readonly id: string;
+  readonly side: Side;
+  qty: number;
+}
+
+const MID_PRICE = 1_000_000;
+const TICK = 100;
+/** What sizes are a share of, where there is no limit or it is out of reach. */
+const SCALE_MAX = 100_000_000;
+const UNLIMITED_SCALE = 100;
+
+/** A, B, … Z, A1, B1, … */
+export function orderId(index: number): string {
+  return String.fromCharCode(65 + (index % 26)) + (index < 26 ? '' : Math.floor(index / 26));
+}
+
+/** A script being written. It keeps a rough idea of what is open, so that moves can aim at it. */
+export class Draft {
+  readonly steps: Step[] = [];
+  readonly profile: Profile;
+  readonly toVenueNs: number;
+  readonly fromVenueNs: number;
+  readonly roundTripNs: number;
+  nowNs = 0;
+  /** More than the gateway's budget or the venue's limit lets through at once. */
+  readonly burstSize: number;
+  private readonly tokenNs: number;
+  private readonly limits: Record<Side, number>;
+  private readonly open: DraftOrder[] = [];
+  private position = 0;
+  private orderCount = 0;
+
+  constructor(
+    setup: Setup,
+    private readonly supports: readonly Feature[],
+    /** Orders are a tenth of their usual size, so that many fit under the limit. */
+    private readonly isRoomy: boolean,
+  ) {
+    const { toVenue, fromVenue } = latenciesOf(setup);
+    const { maxLong, maxShort, rate, burst } = settingsOf(setup);
+    const scaleOf = (limit: number): number => (limit > SCALE_MAX ? UNLIMITED_SCALE : limit);
+    this.profile = profileOf(setup.venue);
+    this.toVenueNs = usualMaxNs(toVenue);
+    this.fromVenueNs = usualMaxNs(fromVenue);
+    this.roundTripNs = this.toVenueNs + this.fromVenueNs;
+    this.limits = { buy: scaleOf(maxLong), sell: scaleOf(maxShort) };
+    this.tokenNs = Math.ceil(Math.max(SECOND_NS / rate, ...this.profile.throttle.map(({ per, limit }) => per / limit)));
+    this.burstSize = 2 + Math.min(burst, 100, ...this.profile.throttle.map(({ limit }) => limit));
+  }
+
+  /** Adds a step at the present time, or that much later, if the venue and the gateway allow it. */
+  add(step: Step, afterNs = 0): boolean {
+    const feature = featureOf(step);
+    if ((feature !== undefined && !this.supports.includes(feature)) || faultFlaw(step, this.profile) !== undefined)
+      return false;
+    this.steps.push({ at: Math.max(0, this.nowNs + Math.round(afterNs)), ...step });
+    return true;
+  }
+
+  wait(durationNs: number): void {
+    this.nowNs += Math.ceil(durationNs);
+  }
+
+  gapNs({ gap }: Draw): number {
+    if (gap === 'none' || gap === 'instant') return gap === 'none' ? 0 : MICROSECOND_NS;
+    if (gap === 'oneWay') return this.toVenueNs;
+    if (gap === 'roundTrip') return this.roundTripNs + MICROSECOND_NS;
+    if (gap === 'calm') return 3 * this.roundTripNs + MILLISECOND_NS;
+    return gap === 'token' ? Math.min(2 * this.tokenNs, 5 * SECOND_NS) : 600 * MILLISECOND_NS;
+  }
+
+  lengthNs({ length }: Draw): number {
+    const { queries, timeout } = this.profile;
+    if (length === 'roundTrip') return 2 * this.roundTripNs + MICROSECOND_NS;
+    if (length === 'short' || length === 'second')
+      return length === 'short' ? 100 * MILLISECOND_NS : 1200 * MILLISECOND_NS;
+    return SECOND_NS + (length === 'pastTimeout' ? timeout : queries ? queries.requestTtl + queries.lag : SECOND_NS);
+  }
+
+  /** When a fill crosses a request sent now: after its report could have been heard, and before the request arrives. */
+  crossingNs({ within }: Draw): number {
+    return 1 - this.fromVenueNs + within * Math.max(0, this.roundTripNs - 2);
+  }
+
+  price(side: Side, ticksAway: number): number {
+    return MID_PRICE + (side === 'buy' ? -ticksAway : ticksAway) * TICK;
+  }
+
+  /** The side that was drawn, unless only the other has room. */
+  sideOf({ side, size }: Draw): Side {
+    const other = side === 'buy' ? 'sell' : 'buy';
+    return size !== 'overRoom' && this.room(side) <= 0 && this.room(other) > 0 ? other : side;
+  }
+
+  orderQty({ size }: Draw, side: Side): number {
+    const room = Math.max(1, this.room(side));
+    if (size === 'room' || size === 'overRoom') return size === 'room' ? room : room + 1;
+    return Math.min(room, share(size, this.isRoomy ? Math.ceil(this.limits[side] / 10) : this.limits[side]));
+  }
+
+  partOf({ size }: Draw, order: DraftOrder): number {
+    return share(size, Math.max(1, order.qty));
+  }
+
+  nextId(): string {
+    return orderId(this.orderCount++);
+  }
+
+  place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce; symbol?: string } = {}): DraftOrder {
+    const order = { id: this.nextId(), side, qty };
+    if (!this.add({ new: { ...order, price, ...more } })) this.add({ new: { ...order, price: MID_PRICE, ...more } });
+    if (qty <= this.room(side) && more.tif !== 'ioc') this.open.push(order);
+    return order;
+  }
+
+  /** An order that is likely to be working. If there is none, one is placed and given time to be acknowledged. */
+  working(draw: Draw): DraftOrder {
+    const known = this.open[Math.max(0, this.open.length - 1 - draw.recency)];
+    if (known !== undefined) return known;
+    const side = this.sideOf(draw);
+    const order = this.place(side, this.orderQty({ ...draw, size: 'half' }, side), this.price(side, 1));
+    this.wait(2 * this.roundTripNs + MICROSECOND_NS);
+    return order;
+  }
+
+  filled(order: DraftOrder, qty: number): void {
+    this.position += order.side === 'buy' ? qty : -qty;
+    order.qty -= qty;
+    if (order.qty <= 0) this.closed(order);
+  }
+
+  closed(order?: DraftOrder): void {
+    if (order === undefined) this.open.length = 0;
+    else if (this.open.includes(order)) this.open.splice(this.open.indexOf(order), 1);
+  }
+
+  private room(side: Side): number {
+    const openQty = this.open.reduce((sum, order) => sum + (order.side === side ? order.qty : 0), 0);
+    return this.limits[side] - openQty - (side === 'buy' ? this.position : -this.position);
+  }
+}
+
+function share(size: Draw['size'], whole: number): number {
+  if (size === 'one') return 1;
+  return size === 'part' ? Math.ceil(whole / 4) : size === 'half' ? Math.ceil(whole / 2) : whole;
+}

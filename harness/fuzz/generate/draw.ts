@@ -1,0 +1,54 @@
+import fc from 'fast-check';
+import type { Side } from '../../../src/protocol/basics.js';
+
+const GAPS = [
+  'none',
+  'none',
+  'instant',
+  'oneWay',
+  'roundTrip',
+  'roundTrip',
+  'roundTrip',
+  'calm',
+  'calm',
+  'token',
+  'second',
+] as const;
+const LENGTHS = ['roundTrip', 'short', 'short', 'second', 'second', 'pastTtl', 'pastTimeout'] as const;
+const SIZES = ['one', 'part', 'part', 'half', 'all', 'all', 'room', 'overRoom'] as const;
+
+/** The random choices behind one move. Times and sizes are named, and take their values from the run's settings. */
+export interface Draw {
+  readonly move: number;
+  /** The time since the move before. */
+  readonly gap: (typeof GAPS)[number];
+  /** How long a fault lasts. */
+  readonly length: (typeof LENGTHS)[number];
+  /** Where in a narrow window something lands, from just inside its start to just inside its end. */
+  readonly within: number;
+  /** Which of the latest orders. */
+  readonly recency: number;
+  readonly side: Side;
+  readonly size: (typeof SIZES)[number];
+  readonly variant: number;
+  readonly subVariant: number;
+}
+
+/** Every small number of alternatives divides it. */
+const VARIANTS = 27_720;
+
+export const draw: fc.Arbitrary<Draw> = fc.record({
+  move: fc.nat(999_999),
+  gap: fc.constantFrom(...GAPS),
+  length: fc.constantFrom(...LENGTHS),
+  within: fc.constantFrom(0, 0.1, 0.5, 0.9, 1),
+  recency: fc.constantFrom(0, 0, 0, 1, 1, 2, 5),
+  side: fc.constantFrom('buy', 'buy', 'sell'),
+  size: fc.constantFrom(...SIZES),
+  variant: fc.nat(VARIANTS - 1),
+  subVariant: fc.nat(VARIANTS - 1),
+});
+
+export function pick<const Option>(variant: number, options: readonly Option[]): Option {
+  return options[variant % options.length] as Option;
+}

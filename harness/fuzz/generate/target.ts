@@ -1,0 +1,12 @@
+import type { Declaration } from '../../../src/protocol/port.js';
+import type { Scenario } from '../../scenario/scenario.js';
+import type { ProfileName } from '../../venue/profiles/built-in.js';
+
+/** What scenarios are generated for. It is plain data, so that it can go to a worker. */
+export interface Target {
+  readonly profiles: readonly ProfileName[];
+  /** The network, venue and gateway settings that every scenario has. The rest vary. */
+  readonly fixed: Pick<Scenario, 'network' | 'venue' | 'gateway'>;
+  /** Nothing is asked of the gateway that it does not declare. */
+  readonly declares: Declaration;
+}

@@ -1,0 +1,111 @@
+import type { Feature } from '../../src/protocol/port.js';
+import { limitsOf } from '../invariants/invariant.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Observer } from '../record/observer.js';
+import type { Profile } from '../venue/profiles/profile.js';
+
+interface Possible {
+  readonly profile: Profile;
+  has(feature: Feature): boolean;
+  readonly hasLimits: boolean;
+}
+
+const always = (): boolean => true;
+const fault =
+  (kind: Profile['faults'][number]) =>
+  ({ profile }: Possible): boolean =>
+    profile.faults.includes(kind);
+const both =
+  (...tests: ((possible: Possible) => boolean)[]) =>
+  (possible: Possible): boolean =>
+    tests.every((test) => test(possible));
+const feature =
+  (name: Feature) =>
+  ({ has }: Possible): boolean =>
+    has(name);
+
+/** The cases that a pass says nothing without, each with when it can be reached. */
+export const HARD_CASES = {
+  fills: always,
+  partialFills: always,
+  races: always,
+  replaceRaces: feature('replace'),
+  atLimit: ({ hasLimits }: Possible) => hasLimits,
+  rejectedOrders: fault('reject'),
+  refusedCancels: both(fault('reject'), ({ profile }) => profile.refusesCancels),
+  refusedReplaces: both(fault('reject'), feature('replace')),
+  retryAfters: fault('reject'),
+  partialCancels: fault('venueCancel'),
+  busts: both(fault('bust'), feature('busts')),
+  duplicates: fault('duplicate'),
+  lostRequests: fault('drop'),
+  lostReports: fault('drop'),
+  overtakes: ({ profile }: Possible) => !profile.ordered && profile.faults.includes('delay'),
+  gaps: both(fault('drop'), ({ profile }) => profile.session === 'fix'),
+  resets: fault('resetSequence'),
+  reconnects: fault('disconnect'),
+  fillsWhileBlind: fault('disconnect'),
+  faultsInRecovery: fault('disconnect'),
+  restarts: both(fault('crash'), feature('restart')),
+  massCancels: feature('cancelAll'),
+  kills: feature('kill'),
+} as const satisfies Record<string, (possible: Possible) => boolean>;
+
+export type HardCase = keyof typeof HARD_CASES;
+
+/** Adds to `reached` each hard case that the run really gets to. A fault that met nothing does not count. */
+export function hardCaseWatcher(run: Evidence, reached: Set<HardCase>): Observer {
+  const { hearsay, gateway } = run;
+  const limits = gateway === null ? null : limitsOf(run, gateway);
+  const revisions = new Map<unknown, number>();
+  let isRecovering = false;
+  return {
+    decided: ({ kind }, result, order) => {
+      if (result !== 'sent') return;
+      if (kind === 'cancelAll' || kind === 'kill') reached.add(kind === 'kill' ? 'kills' : 'massCancels');
+      else if (kind === 'new' && order?.account.reach(order.side) === limits?.[order?.side ?? 'buy'])
+        reached.add('atLimit');
+    },
+    changed: (_order, report) => {
+      if (report?.kind === 'fill' && hearsay.blindness === 'link') reached.add('fillsWhileBlind');
+    },
+    heardFill: (order, fill) => {
+      reached.add('fills');
+      if (fill.openQty > 0) reached.add('partialFills');
+      if (order.cancel !== null) reached.add('races');
+      if (order.replace !== null && fill.id === order.replacedId) reached.add('replaceRaces');
+    },
+    delivered: (message, order, isNews) => {
+      if (!isNews) reached.add('duplicates');
+      if ('revision' in message) {
+        if (message.revision < (revisions.get(order) ?? 0) && isNews && !run.venue.profile.ordered)
+          reached.add('overtakes');
+        revisions.set(order, message.revision);
+      }
+      if (message.kind === 'reject') {
+        if (message.retryAfterNs > 0) reached.add('retryAfters');
+        if (['tooLate', 'unknownOrder', 'duplicateId'].includes(message.reason)) return;
+        if (message.request === 'new') reached.add('rejectedOrders');
+        else if (message.request === 'cancel') reached.add('refusedCancels');
+        else if (message.request === 'replace') reached.add('refusedReplaces');
+      } else if (message.kind === 'cancelled' && message.openQty > 0) reached.add('partialCancels');
+      else if (message.kind === 'bust') reached.add('busts');
+      else if (message.kind === 'gap') reached.add('gaps');
+      else if (message.kind === 'linkUp') reached.add('reconnects');
+      else if (message.kind === 'caughtUp') isRecovering = false;
+    },
+    wrote: ({ kind }) => {
+      isRecovering ||= kind === 'login' || kind === 'resendRequest';
+    },
+    read: (frame) => {
+      if (frame.kind === 'sequenceReset' || (frame.kind === 'login' && frame.reset)) reached.add('resets');
+    },
+    stepped: ({ disconnect, crash }) => {
+      if (isRecovering && (disconnect ?? crash) !== undefined) reached.add('faultsInRecovery');
+    },
+    tampered: (how, _message, { drop }) => {
+      if (how === 'drop') reached.add(drop?.request === undefined ? 'lostReports' : 'lostRequests');
+    },
+    restarted: () => void reached.add('restarts'),
+  };
+}

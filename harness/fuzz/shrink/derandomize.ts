@@ -1,0 +1,97 @@
+import type { Intent } from '../../../src/protocol/intents.js';
+import { type Distribution, isRandom, sampler, usualMaxNs } from '../../kernel/random.js';
+import type { Evidence } from '../../record/evidence.js';
+import type { Observer } from '../../record/observer.js';
+import { latenciesOf } from '../../scenario/resolve.js';
+import { DEFAULT_SEED, DEFAULT_SYMBOL, listOf, type Scenario, type Step } from '../../scenario/scenario.js';
+import { simulate } from '../../world/simulate.js';
+import type { Subject } from '../../world/subject.js';
+
+const LANES = ['toVenue', 'fromVenue', 'events', 'dropCopy'] as const;
+const TAMPERINGS = ['drop', 'delay', 'duplicate', 'reject'] as const;
+const SEQUENCE_LENGTHS = [8, 64, 1024, 65_536];
+const RECORDED_STEPS_MAX = 200_000;
+
+function isDrawn(step: Step): boolean {
+  return step.rate !== undefined || TAMPERINGS.some((how) => step[how]?.chance !== undefined);
+}
+
+export function hasRandomActors({ strategy, market, steps = [] }: Scenario): boolean {
+  return listOf(strategy).length + listOf(market).length > 0 || steps.some(isDrawn);
+}
+
+export function hasRandomLatency(scenario: Scenario): boolean {
+  return Object.values(latenciesOf(scenario)).some(isRandom);
+}
+
+/** The scenario with fixed latencies: first round figures, then the very draws that it made, ever more of them. */
+export function* fixedLatencies(scenario: Scenario): Generator<Scenario> {
+  const latencies = latenciesOf(scenario);
+  const fixing = (
+    fix: (latency: Distribution, lane: string) => Distribution,
+    lanes: readonly (typeof LANES)[number][],
+  ): Scenario => {
+    const fixed = lanes.map((lane) => [lane, isRandom(latencies[lane]) ? fix(latencies[lane], lane) : latencies[lane]]);
+    return { ...scenario, network: Object.fromEntries(fixed) };
+  };
+  const given = LANES.filter((lane) => scenario.network?.[lane] !== undefined);
+  for (const share of [1 / 3, 1])
+    yield fixing((latency) => Number((usualMaxNs(latency) * share).toPrecision(1)), given);
+  for (const length of SEQUENCE_LENGTHS) {
+    yield fixing(
+      (latency, lane) => ({ sequence: Array.from({ length }, sampler(latency, scenario.seed ?? DEFAULT_SEED, lane)) }),
+      LANES,
+    );
+  }
+}
+
+/**
+ * Runs a scenario up to `untilNs`, and writes down as plain steps what its strategies, counterparties and random faults
+ * did. An intent that answered a report came after it; `lateNs` keeps it there, since steps go first at any one time.
+ */
+export async function recorded(
+  scenario: Scenario,
+  gateway: Subject,
+  untilNs: number,
+  lateNs: number,
+): Promise<Scenario> {
+  const steps: Step[] = [];
+  const observe = ({ clock }: Evidence): Observer => {
+    let deliveredAtNs = -1;
+    const add = (step: Step, afterNs = 0): void => {
+      if (clock.nowNs <= untilNs && steps.length < RECORDED_STEPS_MAX)
+        steps.push({ at: clock.nowNs + afterNs, ...step });
+    };
+    return {
+      delivered: () => {
+        deliveredAtNs = clock.nowNs;
+      },
+      intended: (intent) => add(stepFor(intent), deliveredAtNs === clock.nowNs ? lateNs : 0),
+      stepped: ({ at: _at, on: _on, rate: _rate, times: _times, every: _every, ...step }) => {
+        if (!isDrawn(step)) add(step);
+      },
+      tampered: (how, _message, step) => {
+        const { chance, ...once }: { chance?: number | undefined } = step[how] ?? {};
+        if (chance !== undefined) add({ [how]: once });
+      },
+    };
+  };
+  await simulate(scenario, { gateway, observe });
+  const { strategy: _strategy, market: _market, duration: _duration, ...rest } = scenario;
+  return { ...rest, steps: steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
+}
+
+function stepFor(intent: Intent): Step {
+  if (intent.kind === 'kill') return { kill: true };
+  if (intent.kind === 'cancelAll') {
+    const { kind: _, ...filter } = intent;
+    return { cancelAll: filter };
+  }
+  const id = typeof intent.order === 'number' ? `Q${intent.order}` : intent.order;
+  if (intent.kind === 'cancel') return { cancel: id };
+  if (intent.kind === 'replace') return { replace: { id, qty: intent.qty, price: intent.price } };
+  const { side, qty, price, tif, symbol } = intent;
+  return {
+    new: { id, side, qty, price, ...(tif === 'day' ? {} : { tif }), ...(symbol === DEFAULT_SYMBOL ? {} : { symbol }) },
+  };
+}

@@ -1,0 +1,40 @@
+import { orderIdOf, type Scenario, type Step } from '../../scenario/scenario.js';
+
+/** Keeps a candidate if it still fails, and says whether it did. */
+export interface Trial {
+  readonly best: Scenario;
+  attempt(candidate: Scenario): Promise<boolean>;
+}
+
+/** Above this many steps, trying every pair costs more than it is likely to save. */
+const PAIRS_STEPS_MAX = 16;
+
+/** Takes out runs of steps, from halves down to single ones. */
+export async function removeSteps(trial: Trial): Promise<void> {
+  const steps = (): Step[] => trial.best.steps ?? [];
+  for (let size = Math.ceil(steps().length / 2); size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    // From the end, where the steps after the failure are.
+    for (let end = steps().length; end > 0; end = Math.min(end - size, steps().length)) {
+      await trial.attempt(without(trial.best, (index) => index >= end - size && index < end));
+    }
+  }
+}
+
+/** Some steps matter only to each other, such as a planted fault and the message that uses it up. */
+export async function removePairs(trial: Trial): Promise<void> {
+  const count = trial.best.steps?.length ?? 0;
+  for (let first = 0; first < count && count <= PAIRS_STEPS_MAX; first++) {
+    for (let second = first + 1; second < count; second++) {
+      if (await trial.attempt(without(trial.best, (index) => index === first || index === second))) return;
+    }
+  }
+}
+
+/** The steps that name an order go with the step that placed it. */
+function without(scenario: Scenario, isRemoved: (index: number) => boolean): Scenario {
+  const kept = (scenario.steps ?? []).filter((_, index) => !isRemoved(index));
+  const placed = new Set(kept.map((step) => step.new?.id));
+  const isOrphan = (id: string | undefined): boolean =>
+    id !== undefined && !placed.has(id) && !placed.has(id.replace(/#\d+$/, ''));
+  return { ...scenario, steps: kept.filter((step) => !isOrphan(orderIdOf(step))) };
+}

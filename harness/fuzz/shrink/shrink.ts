@@ -1,0 +1,101 @@
+import type { Violation } from '../../invariants/invariant.js';
+import { problemsOf } from '../../scenario/check.js';
+import type { Scenario } from '../../scenario/scenario.js';
+import { type RunResult, simulate } from '../../world/simulate.js';
+import type { Subject } from '../../world/subject.js';
+import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded } from './derandomize.js';
+import { removePairs, removeSteps, type Trial } from './fewer-steps.js';
+import { dropSettings, renameOrders, simplifySteps, tightenTimes } from './simpler.js';
+
+export interface ShrinkOptions {
+  readonly gateway: Subject;
+  /** The failure to keep. */
+  readonly violation: Violation;
+  /** Settings that stay, needed or not. */
+  readonly fixed?: Scenario;
+  /** Asked before each trial. Once it says so, the best so far is the result. */
+  shouldStop?(): boolean;
+}
+
+export interface Shrunk {
+  readonly scenario: Scenario;
+  readonly result: RunResult;
+  /** The failure did not survive being written down as plain steps, so the scenario still depends on its seed. */
+  readonly isStillRandom: boolean;
+}
+
+/** Bounds the work, in a way that does not depend on the machine. */
+const TRIALS_MAX = 6000;
+const EVENTS_MAX = 30_000_000;
+/** Steps are made plainer one by one only when there are few enough to read. */
+const READABLE_STEPS_MAX = 60;
+
+/** Cuts a failing scenario down to a few plain steps, on which the same invariant still fails. */
+export async function shrink(scenario: Scenario, options: ShrinkOptions): Promise<Shrunk> {
+  const trial = new FailingTrial(scenario, options);
+  if (options.violation.invariant !== 'expect') await trial.attempt(withoutExpectations(scenario));
+  if (hasRandomActors(scenario)) await writeDown(trial, options);
+  for (let before: Scenario | null = null; before !== trial.best; ) {
+    before = trial.best;
+    if (hasRandomLatency(trial.best))
+      for (const fixed of fixedLatencies(trial.best)) if (await trial.attempt(fixed)) break;
+    await removeSteps(trial);
+    await dropSettings(trial, options.fixed ?? {});
+    if ((trial.best.steps?.length ?? 0) > READABLE_STEPS_MAX) continue;
+    await simplifySteps(trial);
+    await tightenTimes(trial);
+    if (before === trial.best) await removePairs(trial);
+  }
+  await renameOrders(trial);
+  const result = trial.result ?? (await simulate(trial.best, { gateway: options.gateway }));
+  const { maxEvents: _, ...uncapped } = trial.best;
+  const best = result.violations.some(({ invariant }) => invariant === 'runaway') ? trial.best : uncapped;
+  return { scenario: best, result, isStillRandom: hasRandomActors(best) || hasRandomLatency(best) };
+}
+
+async function writeDown(trial: FailingTrial, { gateway, violation }: ShrinkOptions): Promise<void> {
+  for (const untilNs of [violation.atNs, Number.POSITIVE_INFINITY]) {
+    for (const lateNs of [1, 0]) if (await trial.attempt(await recorded(trial.best, gateway, untilNs, lateNs))) return;
+  }
+}
+
+function withoutExpectations({ expect: _, steps = [], ...scenario }: Scenario): Scenario {
+  const isNonsense = (qty = 1): boolean => !Number.isInteger(qty) || qty < 1;
+  const plain = steps.flatMap(({ result, ...step }) =>
+    step.expect !== undefined ? [] : [isNonsense((step.new ?? step.replace)?.qty) ? { ...step, result } : step],
+  );
+  return { ...scenario, steps: plain };
+}
+
+class FailingTrial implements Trial {
+  result: RunResult | null = null;
+  private trials = 0;
+  private events = 0;
+  private readonly tried = new Set<string>();
+
+  constructor(
+    public best: Scenario,
+    private readonly options: ShrinkOptions,
+  ) {}
+
+  async attempt(candidate: Scenario): Promise<boolean> {
+    const { gateway, violation, shouldStop } = this.options;
+    if (this.trials >= TRIALS_MAX || this.events >= EVENTS_MAX || shouldStop?.()) return false;
+    if ((candidate.steps?.length ?? 0) <= READABLE_STEPS_MAX) {
+      const text = JSON.stringify(candidate);
+      if (this.tried.has(text)) return false;
+      this.tried.add(text);
+    }
+    if (!problemsOf(candidate).next().done) return false;
+    const result = await simulate(candidate, { gateway });
+    this.trials++;
+    this.events += result.metrics.events;
+    // Any script fails an expectation once its steps are gone, so that must fail in the very same way.
+    const isSame = ({ invariant, message }: Violation): boolean =>
+      invariant === violation.invariant && (invariant !== 'expect' || message === violation.message);
+    if (!result.violations.some(isSame)) return false;
+    this.best = candidate;
+    this.result = result;
+    return true;
+  }
+}

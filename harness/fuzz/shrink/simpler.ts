@@ -1,0 +1,118 @@
+import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
+import { orderIdOf, type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
+import { orderId } from '../generate/draft.js';
+import type { Trial } from './fewer-steps.js';
+
+type Fields = Readonly<Record<string, unknown>>;
+
+const ROUND_TIMES_NS = [0, 10, 50, 100, 200, 500]
+  .map((micros) => micros * MICROSECOND_NS)
+  .concat(
+    [1, 2, 5, 10, 50, 100, 500].map((millis) => millis * MILLISECOND_NS),
+    [1, 2, 3, 5, 10, 20].map((seconds) => seconds * SECOND_NS),
+  );
+const ROUND_COUNTS = [1, 2, 3, 5, 10, 100];
+
+/** What a step can do without, and which of its numbers can be made smaller. */
+const OPTIONAL_KEYS = [
+  'times',
+  'every',
+  'on',
+  'count',
+  'silent',
+  'midSend',
+  'cancels',
+  'after',
+  'tif',
+  'symbol',
+  'retryAfter',
+  'fill',
+];
+const TIME_KEYS = ['for', 'by', 'after', 'every'];
+const COUNT_KEYS = ['qty', 'count', 'times'];
+
+function omit<Shape extends object>(fields: Shape, key: string): Shape {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => name !== key)) as Shape;
+}
+
+/** Leaves out each setting that the failure does not need, but for those in `fixed`. */
+export async function dropSettings(trial: Trial, fixed: Scenario): Promise<void> {
+  for (const section of ['network', 'venue', 'gateway'] as const) {
+    for (const key of Object.keys(trial.best[section] ?? {})) {
+      if (key === 'profile' || key === 'options' || key in (fixed[section] ?? {})) continue;
+      const rest = omit(trial.best[section] ?? {}, key);
+      await trial.attempt(
+        Object.keys(rest).length === 0 ? omit(trial.best, section) : { ...trial.best, [section]: rest },
+      );
+    }
+  }
+  for (const key of ['expect', 'duration', 'seed']) if (key in trial.best) await trial.attempt(omit(trial.best, key));
+}
+
+/** Makes each step plainer: fewer options, smaller quantities, rounder times. */
+export async function simplifySteps(trial: Trial): Promise<void> {
+  for (let index = 0; index < (trial.best.steps?.length ?? 0); index++) {
+    for (let isSimpler = true; isSimpler; ) {
+      const { steps = [] } = trial.best;
+      isSimpler = false;
+      for (const step of simplerSteps(steps[index] as Step)) {
+        isSimpler = await trial.attempt({ ...trial.best, steps: steps.with(index, step) });
+        if (isSimpler) break;
+      }
+    }
+  }
+}
+
+function* simplerSteps(step: Step): Generator<Step> {
+  const verb = verbOf(step);
+  const body: unknown = step[verb];
+  yield* simplerFields(step, verb);
+  if (typeof body === 'object' && verb !== 'expect')
+    for (const fields of simplerFields(body as Fields, '')) yield { ...step, [verb]: fields };
+}
+
+function* simplerFields<Shape extends Fields>(fields: Shape, verb: string): Generator<Shape> {
+  for (const [key, value] of Object.entries(fields)) {
+    if (OPTIONAL_KEYS.includes(key) && key !== verb)
+      yield key === 'times' ? omit(omit(fields, 'every'), key) : omit(fields, key);
+    if (typeof value !== 'number') continue;
+    const rounder = TIME_KEYS.includes(key) ? ROUND_TIMES_NS.slice(1) : COUNT_KEYS.includes(key) ? ROUND_COUNTS : [];
+    for (const round of rounder.filter((each) => each < value)) yield { ...fields, [key]: round };
+  }
+}
+
+/** Closes up the time before each step, moving all that follow with it, and then rounds each step's own time. */
+export async function tightenTimes(trial: Trial): Promise<void> {
+  for (let index = 0; index < (trial.best.steps?.length ?? 0); index++) {
+    const { steps = [] } = trial.best;
+    const beforeNs = steps[index - 1]?.at ?? 0;
+    const atNs = steps[index]?.at ?? 0;
+    const rounded = [1, 2, 3]
+      .map((figures) => Number(atNs.toPrecision(figures)))
+      .filter((roundNs) => roundNs >= beforeNs);
+    const earlier = ROUND_TIMES_NS.map((gapNs) => beforeNs + gapNs).filter((earlierNs) => earlierNs < atNs);
+    const isRound = ROUND_TIMES_NS.includes(atNs - beforeNs);
+    for (const newNs of [...earlier, ...(isRound ? [] : rounded)]) {
+      if (newNs === atNs) break;
+      const moved = steps.map((step, place) => (place < index ? step : { ...step, at: (step.at ?? 0) + newNs - atNs }));
+      if (await trial.attempt({ ...trial.best, steps: moved })) break;
+    }
+  }
+}
+
+/** Calls the orders A, B, C, in the order that they are placed. */
+export async function renameOrders(trial: Trial): Promise<void> {
+  const { steps = [] } = trial.best;
+  const ids = [...new Set(steps.flatMap((step) => step.new?.id ?? []))];
+  const rename = (id: string): string => {
+    const base = ids.includes(id) ? id : id.replace(/#\d+$/, '');
+    return orderId(ids.indexOf(base)) + id.slice(base.length);
+  };
+  const renamed = steps.map((step): Step => {
+    const id = orderIdOf(step);
+    const verb = verbOf(step);
+    if (id === undefined) return step;
+    return { ...step, [verb]: verb === 'cancel' ? rename(id) : { ...(step[verb] as object), id: rename(id) } };
+  });
+  await trial.attempt({ ...trial.best, steps: renamed });
+}

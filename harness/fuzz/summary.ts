@@ -1,0 +1,63 @@
+import { storyOf } from '../report/story.js';
+import { plural } from '../report/text.js';
+import { traceLines, untoldLines } from '../report/trace-lines.js';
+import type { Scenario } from '../scenario/scenario.js';
+import type { RunResult } from '../world/simulate.js';
+import type { Subject } from '../world/subject.js';
+import { NONDETERMINISTIC } from './batch.js';
+import type { Failure, FuzzResult } from './fuzz.js';
+
+const LINE_WIDTH = 110;
+
+export async function storyLines(scenario: Scenario, gateway: Subject, result: RunResult): Promise<string[]> {
+  const story = await storyOf(scenario, { gateway }, result);
+  return [...traceLines(story), ...untoldLines(story, result.violations)];
+}
+
+/** What broke, and the few messages that led to it. */
+export async function failureLines(failure: Failure, gateway: Subject, origin: string): Promise<string[]> {
+  const { invariant, originalSteps, scenario, result, message } = failure;
+  if (invariant === NONDETERMINISTIC) return [`✗ ${invariant}   ${origin}`, `  ${message}`];
+  const from = originalSteps === 0 ? 'a strategy' : plural(originalSteps, 'step');
+  const heading = `✗ ${invariant}   ${origin} on ${scenario.venue?.profile ?? 'generic'}, shrunk from ${from} to ${scenario.steps?.length ?? 0}`;
+  const caveat = failure.isStillRandom
+    ? ['  note    it did not fail once written down as plain steps, so it still has random parts']
+    : [];
+  return [heading, ...(await storyLines(scenario, gateway, result)), ...caveat];
+}
+
+/** What was tried, and what was not. */
+export function coverageLines({ reached, waived, notChecked }: FuzzResult): string[] {
+  const reasons = [...new Set(notChecked.map(({ reason }) => reason))];
+  const checksFor = (reason: string): string[] =>
+    notChecked.flatMap((skipped) => (skipped.reason === reason ? [skipped.check] : []));
+  return [
+    ...wrapped(
+      'reached',
+      Object.entries(reached).map(([name, runs]) => `${name} ${runs}`),
+    ),
+    ...waived.map(
+      ({ invariant, reason, runs }) => `  waived  ${invariant}, which failed in ${plural(runs, 'run')}: ${reason}`,
+    ),
+    ...reasons.map((reason) => `  not checked: ${checksFor(reason).join(', ')}: ${reason}`),
+  ];
+}
+
+export function verdictLine({ runs, steps, unreached }: FuzzResult): string {
+  const work = `${plural(runs, 'run')}, ${plural(steps, 'step')}`;
+  return unreached.length === 0
+    ? `✓ ${work}: every invariant held`
+    : `? ${work}: inconclusive, since no run reached ${unreached.join(', ')}; raise --runs`;
+}
+
+function wrapped(label: string, items: readonly string[]): string[] {
+  const lines: string[] = [];
+  for (const item of items) {
+    const last = lines.at(-1);
+    if (last !== undefined && last.length + item.length < LINE_WIDTH - 12) lines[lines.length - 1] = `${last}, ${item}`;
+    else lines.push(item);
+  }
+  return lines.map(
+    (line, index) => `  ${(index === 0 ? label : '').padEnd(7)} ${line}${index < lines.length - 1 ? ',' : ''}`,
+  );
+}
