@@ -84,7 +84,8 @@ export class Chaser {
   paid(chase: Chase, debt: Debt): void {
     chase[debt] = false;
     if (debt === 'resend') chase.cancelledId = null;
-    this.wait(chase);
+    // Each poll asks after a missing order again, and must not put its time-out off for ever.
+    if (debt !== 'status' || !chase.isMissing) this.wait(chase);
   }
 
   /** The wait for an answer starts afresh. */
@@ -154,7 +155,9 @@ export class Chaser {
   expire(): void {
     for (let chase = this.due.first; chase !== undefined && chase.dueAtNs <= this.state.nowNs; chase = this.due.first) {
       if (!chase.isRetrying) this.overdue(chase);
-      this.owe(chase, 'cancel');
+      // Under a tight throttle the cancel could take the only place, and have the query behind it refused for ever.
+      const asksAlone = chase.status && !chase.isRetrying && chase.timeouts > DOUBLINGS_MAX && chase.timeouts % 2 === 0;
+      if (!asksAlone) this.owe(chase, 'cancel');
       this.wait(chase);
     }
   }
