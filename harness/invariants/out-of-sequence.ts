@@ -8,6 +8,8 @@ export const outOfSequence: Invariant = {
   watch({ rules }, fail) {
     if (rules.session.kind === 'rest') return {};
     const undelivered = new Queue<VenueMessage>();
+    /** Matched among the forgotten. If the venue said it twice, what came may have been the second copy. */
+    const maybeSecond = new WeakSet<VenueMessage>();
     let forgottenCount = 0;
     let isUnsignalledReset = false;
     const pass = (): VenueMessage | undefined => {
@@ -28,6 +30,8 @@ export const outOfSequence: Invariant = {
         if (kind === 'copy' || kind === 'linkUp' || kind === 'linkDown' || kind === 'gap' || kind === 'caughtUp')
           return;
         while (forgottenCount > 0 && undelivered.at(0) !== message) pass();
+        if (forgottenCount > 0) maybeSecond.add(message as VenueMessage);
+        else while (undelivered.at(0) !== message && maybeSecond.delete(undelivered.at(0) as VenueMessage)) pass();
         const due = pass();
         if (due !== message) fail(`the session handed on a ${kind} ${due ? `ahead of a ${due.kind}` : 'twice'}`, order);
       },
