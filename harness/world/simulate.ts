@@ -138,6 +138,11 @@ class Run {
   private settled(isSettled: boolean): void {
     const { world } = this;
     if (this.scenario.expect !== undefined) world.expect(this.scenario.expect);
+    for (const index of world.script.idleSteps) {
+      const step = this.scenario.steps?.[index];
+      if ((step?.expect ?? step?.result) !== undefined)
+        world.judge.fail('expect', `step ${index + 1} has something to check, and nothing set it off`);
+    }
     this.measured = this.measure();
     const end = (): void => {
       this.isOver = true;
