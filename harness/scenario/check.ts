@@ -1,19 +1,24 @@
-import { resolveSettings } from '../../src/gateway/settings.js';
+import { resolveSettings, SettingsError } from '../../src/gateway/settings.js';
 import { detectorSettings } from '../../src/pacing/detector-settings.js';
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import { usualMaxNs } from '../kernel/random.js';
-import { type Profile, publishedRules, weightsOf } from '../venue/profiles/profile.js';
+import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../venue/profiles/profile.js';
 import { stepProblems } from './check-steps.js';
 import type { Problem } from './problem.js';
 import { latenciesOf, profileOf, settingsOf } from './resolve.js';
-import { impliedSymbol, listOf, type Scenario, tradedSymbols } from './scenario.js';
+import { impliedSymbol, listOf, type Scenario, type Step, tradedSymbols } from './scenario.js';
 import { ORDERS_MAX } from './schema.js';
 import { DURATION_MAX_NS, formatDuration } from './units.js';
 
 /** What is wrong with a well-formed scenario as a whole. */
 export function* problemsOf(scenario: Scenario): Generator<Problem> {
-  if ((scenario.steps?.length ?? 0) + listOf(scenario.strategy).length === 0) {
-    yield { path: [], message: 'nothing would happen; write steps, or a strategy' };
+  const { steps = [], strategy, duration } = scenario;
+  // A step with `on` waits for a message, and one with `rate` draws only while something else keeps the run going.
+  const isDriven = steps.some(({ on, rate }) => on === undefined && (rate === undefined || duration !== undefined));
+  if (!isDriven && listOf(strategy).length === 0) {
+    const advice =
+      steps.length === 0 ? 'steps, or a strategy' : 'a step with only at, or a strategy, or a duration for a rate';
+    yield { path: [], message: `nothing would happen; write ${advice}` };
   }
   yield* setupProblems(scenario);
   yield* strategyProblems(scenario);
@@ -40,7 +45,8 @@ export function* setupProblems(scenario: Scenario): Generator<Problem> {
     if (detector !== 'off') detectorSettings(detector);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    yield { path: ['gateway', error.message.split(' ')[0] ?? ''], message: error.message };
+    const key = error instanceof SettingsError ? (error.message.split(' ')[0] ?? '') : 'detector';
+    yield { path: ['gateway', key], message: error.message };
   }
 }
 
@@ -59,8 +65,14 @@ function* venueFlaws(profile: Profile): Generator<readonly [key: string, message
   }
   for (const throttle of profile.throttle) {
     const room = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
-    if (Math.max(...Object.values(weightsOf(throttle))) > room)
-      yield ['throttle', 'a weight is above the limit; lower it'];
+    const heaviest = Math.max(...Object.values(weightsOf(throttle)));
+    if (heaviest > room) yield ['throttle', 'a weight is above the limit; lower it'];
+    if (heaviest === 0) yield ['throttle', 'this counts no message; write applies, or a weight above 0'];
+    const covered = throttle.applies ?? CLASS_NAMES;
+    for (const name of Object.keys(throttle.weights ?? {})) {
+      const isCovered = covered.some((other) => other.startsWith(name) || name.startsWith(other));
+      if (!isCovered) yield ['throttle', `"${name}" has a weight and is not counted; add it to applies`];
+    }
     if (throttle.burst !== undefined && throttle.window !== 'bucket') yield ['throttle', 'burst needs window: bucket'];
     if (throttle.ban !== undefined && throttle.action !== 'retryAfter')
       yield ['throttle', 'ban needs action: retryAfter'];
@@ -90,24 +102,32 @@ function* strategyProblems({ strategy, market, duration }: Scenario): Generator<
   }
 }
 
-function* sizeProblems({ strategy, market, steps = [], duration }: Scenario): Generator<Problem> {
+function* sizeProblems({ strategy, market, steps = [], duration, venue }: Scenario): Generator<Problem> {
   const strategyNs = listOf(strategy).map(
     (spec) => (spec.orders ?? 0) * (spec.kind === 'flood' ? SECOND_NS / spec.rate : usualMaxNs(spec.hold) / 3),
   );
   const stepsNs = steps.reduce(
-    (latest, step) => Math.max(latest, (step.at ?? 0) + (step.times ?? 0) * (step.every ?? 0)),
+    (latest, step) => Math.max(latest, (step.at ?? 0) + (step.times ?? 0) * (step.every ?? 0) + lastsNs(step)),
     0,
   );
   const lengthNs = Math.max(stepsNs, ...(duration === undefined ? strategyNs : [duration]));
   const floods = listOf(strategy).flatMap((spec) => (spec.kind === 'flood' && spec.orders === undefined ? [spec] : []));
-  const perSecond = [...floods, ...listOf(market), ...steps].reduce((sum, { rate }) => sum + (rate ?? 0), 0);
+  const perSecond = [...floods, ...listOf(market), ...steps].reduce(
+    (sum, { rate }) => sum + (rate ?? 0),
+    SECOND_NS / profileOf(venue).heartbeat,
+  );
   const count = (perSecond * lengthNs) / SECOND_NS + steps.reduce((sum, step) => sum + (step.times ?? 1), 0);
   if (lengthNs > DURATION_MAX_NS)
     yield { path: [], message: `this would run past ${formatDuration(DURATION_MAX_NS)}; shorten it` };
   else if (count > 10 * ORDERS_MAX) {
-    const message = `this makes ${count.toPrecision(2)} orders and trades, over the limit of ${10 * ORDERS_MAX}; lower a rate`;
+    const message = `this makes ${count.toPrecision(2)} orders, trades and heartbeats, over the limit of ${10 * ORDERS_MAX}; lower a rate`;
     yield { path: [], message };
   }
+}
+
+function lastsNs({ on, disconnect, stall, crash, halt, delay, duplicate, reject }: Step): number {
+  const faultNs = (disconnect ?? stall ?? crash ?? halt)?.for ?? delay?.by ?? duplicate?.after ?? reject?.retryAfter;
+  return (on?.after ?? 0) + (faultNs ?? 0);
 }
 
 /** A misspelt symbol would trade with nothing, and pass. */

@@ -22,7 +22,7 @@ export function parseScenario(
   }
   if (parsed.success && problems.length === 0) return parsed.data;
   const describe = ({ path, message }: Problem): string =>
-    [locate(path), path.map(String).join('.'), message].filter(Boolean).join(': ');
+    [locate(path), path.map((key) => String(key).slice(0, 60)).join('.'), message].filter(Boolean).join(': ');
   throw new InputError(problems.map(describe).join('\n'));
 }
 

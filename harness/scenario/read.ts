@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { setupProblems } from './check.js';
 import { type Override, withOverrides } from './overrides.js';
@@ -64,7 +64,12 @@ export function assemble(
   const profile = fieldsOf(fieldsOf(data).venue).profile;
   if (typeof profile !== 'string' || !EXTENSIONS.test(profile)) return parseScenario(data, locate, check);
   const isFromHere = isAbsolute(profile) || overrideOf(['venue', 'profile']) !== undefined;
-  const own = readProfile(isFromHere ? profile : join(folder, profile));
+  const profileFile = isFromHere ? profile : join(folder, profile);
+  if (!existsSync(profileFile))
+    throw new InputError(
+      `${locate(['venue', 'profile'])}: venue.profile: no file ${profileFile}; write its path from here`,
+    );
+  const own = readProfile(profileFile);
   const { profile: _file, ...venue } = fieldsOf(fieldsOf(data).venue);
   const gateway = { ...own.gateway, ...fieldsOf(fieldsOf(data).gateway) };
   return parseScenario({ ...fieldsOf(data), venue: { ...own.venue, ...venue }, gateway }, locate, check);

@@ -30,9 +30,8 @@ const throttle = mapping({
 });
 
 export const venue = mapping({
-  profile: oneOf(PROFILE_NAMES).meta({
+  profile: oneOf(PROFILE_NAMES, {
     anyOf: [{ enum: PROFILE_NAMES }, { pattern: '\\.(ya?ml|json)$' }],
-    enum: undefined,
   }),
   session: oneOf(['soup', 'fix', 'rest']),
   ordered: flag,

@@ -12,10 +12,12 @@ const { between, duration, flag, mapping, name, oneOf, positiveDuration, price, 
 export const TIMES_MAX = 1_000_000;
 
 function bound<Amount extends z.ZodType<number>>(amount: Amount, advice: string) {
-  const range = mapping({ min: amount.optional(), max: amount.optional() }).refine(
-    (ends) => Object.keys(ends).length > 0,
-    'write min, max or both',
-  );
+  const range = mapping({ min: amount.optional(), max: amount.optional() })
+    .refine((ends) => Object.keys(ends).length > 0, 'write min, max or both')
+    .refine((ends) => {
+      const { min, max } = ends as { min?: number; max?: number };
+      return min === undefined || max === undefined || min <= max;
+    }, 'min is above max; swap them');
   return z.union([amount, range], wants(`${advice}, or { min, max }`)).optional();
 }
 

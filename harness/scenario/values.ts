@@ -11,11 +11,12 @@ export const RATE_MAX = 1e7;
 /** The nearest of the words that were meant, whatever the letter case. */
 export function nearest(word: string, known: readonly string[]): string {
   const lowered = known.map((candidate) => candidate.toLowerCase());
-  return known[lowered.indexOf(closest(word.toLowerCase(), lowered))] as string;
+  return known[lowered.indexOf(closest(word.slice(0, 200).toLowerCase(), lowered))] as string;
 }
 
 function shown(value: unknown): string {
   if (value === null) return 'nothing';
+  if (typeof value === 'string' && /^([\d.]{1,30}|true|false)$/.test(value)) return `${value} in quotes`;
   return typeof value === 'object' ? (Array.isArray(value) ? 'a list' : 'a mapping') : String(value).slice(0, 60);
 }
 
@@ -33,7 +34,8 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys')
         return wants(`a mapping with ${keys.slice(0, 6).join(', ')}`).error(issue);
-      const key = issue.keys[0] as string;
+      const key = (issue.keys[0] as string).slice(0, 60);
+      if (key.includes(':')) return 'write a space after the colon';
       if (/^\d/.test(key)) return 'a comma has split a number; write 1000 or 99.5, with a point and no separator';
       return `unknown key "${key}"; did you mean "${nearest(key, keys)}"?`;
     },
@@ -41,16 +43,16 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
 }
 
 /** One of some words, in any letter case. */
-export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word, string> {
+export function oneOf<const Word extends string>(
+  words: readonly Word[],
+  forEditors: Record<string, unknown> = { enum: [...words] },
+): z.ZodType<Word, string> {
   const find = (text: string): Word | undefined =>
     words.find((word) => word.toLowerCase() === text.trim().toLowerCase());
   const choices = `one of ${words.join(', ')}`;
   const advise = ({ input }: { input?: unknown }): string =>
     `unknown value "${shown(input)}"; did you mean "${nearest(String(input), words)}"? Write ${choices}`;
-  const text = z
-    .string(wants(choices))
-    .refine(find, { error: advise })
-    .meta({ enum: [...words] });
+  const text = z.string(wants(choices)).refine(find, { error: advise }).meta(forEditors);
   return z.codec(text, z.custom<Word>(), { decode: (value) => find(value) as Word, encode: (word) => word });
 }
 
@@ -97,7 +99,11 @@ export const interval = durationFrom(1e6);
 export const qty = whole(1, QTY_MAX);
 export const rate = between(1e-6, RATE_MAX);
 export const side = oneOf(['buy', 'sell']);
-export const flag = z.boolean(wants('true or false'));
+/** Other keys take `off`, and YAML 1.1 took all four words. */
+export const flag = z.codec(z.literal([true, false, 'on', 'off', 'yes', 'no'], wants('true or false')), z.boolean(), {
+  decode: (word) => word === true || word === 'on' || word === 'yes',
+  encode: (isSet) => isSet,
+});
 export const yes = z.literal(true, wants('true'));
 
 const PRICE_ADVICE = 'a price with at most four decimals, such as 99.99';
@@ -143,7 +149,10 @@ export const distribution = z.union(
 ) as z.ZodType<Distribution, z.input<typeof duration | typeof drawn>>;
 
 export function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodUnion<[Item, z.ZodArray<Item>]> {
-  return z.union([item, z.array(item).max(1000, 'write at most 1000 of these')], wants('a mapping, or a list of them'));
+  return z.union(
+    [item, z.array(item).max(1000, 'write at most 1000 of these')],
+    wants('a mapping, a list of them, or [] for none'),
+  );
 }
 
 /** `off` or `false`, or else the settings. */

@@ -1,4 +1,4 @@
-import { Document, isMap, isSeq, visit } from 'yaml';
+import { Document, isMap, isScalar, isSeq, visit } from 'yaml';
 import type { Scenario, ScenarioFile, Step } from './scenario.js';
 import { SCENARIO_VERSION, scenarioSchema } from './schema.js';
 
@@ -19,8 +19,11 @@ export function formatScenario(scenario: Scenario, comments: Comments = {}): str
   const steps = document.get('steps');
   visit(document, (_key, node) => {
     if ((isMap(node) || isSeq(node)) && node !== document.contents && node !== steps) node.flow = true;
+    // Bare, it would be read as YAML's merge key.
+    if (isScalar(node) && node.value === '<<') node.type = 'QUOTE_DOUBLE';
   });
-  if (comments.header !== undefined) document.commentBefore = comments.header.replace(/^(?=.)/gm, ' ');
+  if (comments.header !== undefined)
+    document.commentBefore = comments.header.replace(/\r\n?/g, '\n').replace(/^(?=.)/gm, ' ');
   for (const [index, node] of isSeq(steps) ? steps.items.entries() : []) {
     const comment = comments.step?.(scenario.steps?.[index] as Step, index);
     if (comment !== undefined && isMap(node)) node.comment = ` ${comment.replace(/\s+/g, ' ')}`;

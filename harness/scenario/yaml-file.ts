@@ -1,9 +1,25 @@
 import { readFileSync, statSync } from 'node:fs';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import {
+  Composer,
+  type CST,
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from 'yaml';
 import { InputError } from './problem.js';
 
 export const FILE_BYTES_MAX = 16 * 1024 * 1024;
 const NESTING_MAX = 32;
+const NAME_KEYS: ReadonlySet<unknown> = new Set(['id', 'cancel', 'symbol', 'name']);
+
+type Refuse = (offset: number, message: string) => never;
 
 export interface YamlFile {
   readonly data: unknown;
@@ -24,24 +40,73 @@ export function readText(file: string, bytesMax: number): string {
 
 /** Reads YAML, or JSON, which is a part of it. */
 export function readYamlFile(file: string): YamlFile {
-  const text = readText(file, FILE_BYTES_MAX);
+  // Text copied from a web page has no-break spaces, and the parser takes a lone CR for part of the line.
+  const text = readText(file, FILE_BYTES_MAX)
+    .replaceAll('\u00a0', ' ')
+    .replace(/\r(?!\n)/g, '\n');
   const lineCounter = new LineCounter();
   const at = (offset: number): string =>
     `${file}:${lineCounter.linePos(offset).line}:${lineCounter.linePos(offset).col}`;
-  const tooDeep = new RegExp(`(?:[[{]\\s*(?:[\\w"]{1,20}:\\s*)?){${NESTING_MAX}}`).exec(text);
-  if (tooDeep !== null) {
-    throw new InputError(`${file}:${text.slice(0, tooDeep.index).split('\n').length}: nested over ${NESTING_MAX} deep`);
-  }
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const refuse: Refuse = (offset, message) => {
+    throw new InputError(`${at(offset)}: ${message}`);
+  };
+  // The library's own check for repeated keys takes quadratic time.
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+  const [first, second] = composer.compose(tokensOf(text, lineCounter, refuse), true, text.length);
+  const document = first as Document.Parsed;
   const [error] = document.errors;
-  if (error?.code === 'MULTIPLE_DOCS')
-    throw new InputError(`${at(error.pos[0])}: give each scenario a file of its own`);
-  if (error !== undefined) throw new InputError(`${at(error.pos[0])}: not valid YAML: ${error.message}`);
+  if (error !== undefined) refuse(error.pos[0], `not valid YAML: ${error.message}`);
+  if (second !== undefined) refuse(second.range[0], 'give each scenario a file of its own');
+  inspect(document, refuse);
   try {
     return { data: document.toJS({ maxAliasCount: 10_000 }), locate: (path) => at(offsetOf(document, path)) };
   } catch (aliasError) {
-    throw new InputError(`${at(0)}: ${(aliasError as Error).message}`);
+    return refuse(0, `${(aliasError as Error).message}; write the values out in place of the aliases`);
   }
+}
+
+/** Stops at the first level too many, before the rest of the file is parsed. */
+function* tokensOf(text: string, lineCounter: LineCounter, refuse: Refuse): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > NESTING_MAX) refuse(parser.offset, `nested over ${NESTING_MAX} deep; flatten it`);
+  }
+  yield* parser.end();
+}
+
+/** Refuses what would be lost or endless as plain data, and keeps names as they were typed. */
+function inspect(document: Document, refuse: Refuse): void {
+  visit(document, {
+    Alias(_key, alias, ancestors) {
+      if (ancestors.some((node) => isNode(node) && node.anchor === alias.source))
+        refuse(alias.range?.[0] ?? 0, `*${alias.source} is inside itself; write the value out`);
+    },
+    Map(_key, { items }, ancestors) {
+      const isOptions = ancestors.some((node) => isPair(node) && String(node.key) === 'options');
+      const seen = new Set<unknown>();
+      for (const { key, value } of items) {
+        if (!isScalar(key)) continue;
+        keepAsTyped(key);
+        if (!isOptions && NAME_KEYS.has(key.value) && !isWeights(ancestors)) keepAsTyped(value);
+        if (key.value === '__proto__') refuse(key.range?.[0] ?? 0, '__proto__ cannot be a key; write another name');
+        if (seen.has(key.value)) refuse(key.range?.[0] ?? 0, `"${key.source}" is here twice; write it once`);
+        seen.add(key.value);
+      }
+    },
+  });
+}
+
+/** The one place where `cancel` is followed by a number that is not an order's id. */
+function isWeights(ancestors: readonly unknown[]): boolean {
+  const parent = ancestors.at(-1);
+  return isPair(parent) && String(parent.key) === 'weights';
+}
+
+/** As numbers, the symbol 0700 would lose its zero, and two ids of 20 digits could become one. */
+function keepAsTyped(node: unknown): void {
+  if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
 }
 
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
