@@ -82,9 +82,18 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
   }
   const names = [...new Set(result.violations.map(({ invariant }) => invariant))].join(', ');
   if (!result.ok) {
-    lines.push(
-      `  replay  ${shellCommand(['gatesim', 'run', file, '--seed', String(result.seed), ...repeatedFlags(flags)])}`,
-    );
+    const replayCommand = shellCommand([
+      'gatesim',
+      'run',
+      file,
+      '--seed',
+      String(result.seed),
+      ...repeatedFlags(flags),
+    ]);
+    // Plot takes longer to load than most runs take.
+    const { failurePage } = await import('../report/failure-page.js');
+    const page = await failurePage({ scenario, gateway, result, replayCommand });
+    lines.push(`  page    ${writeOutput(join(flags.out, `${stem}.html`), page)}`, `  replay  ${replayCommand}`);
   }
   say([result.ok ? `✓ ${result.name}` : `✗ ${result.name}: ${names}`, ...lines].join('\n'));
   const [first] = result.violations;

@@ -5,7 +5,7 @@ import type { Request } from '../../src/protocol/requests.js';
 import { describeFrame, describeInbound, describeIntent, describeRequest, describeStep } from './describe.js';
 import type { Evidence } from './evidence.js';
 import type { Observer, Tampering } from './observer.js';
-import type { Placement } from './placement.js';
+import type { Account, Placement } from './placement.js';
 
 export interface Gauges {
   readonly symbol: string;
@@ -16,7 +16,7 @@ export interface Gauges {
   readonly worstShort: number | null;
 }
 
-/** One thing that happened. Its `result`, `arrivedAtNs` and `gauges` are filled in as they become known. */
+/** One thing that happened. Its `result`, later times and `gauges` are filled in as they become known. */
 export interface TraceEntry {
   readonly atNs: number;
   /**
@@ -44,6 +44,10 @@ export interface TraceEntry {
   saidAtNs?: number | undefined;
   /** When this request reached the venue; never, if it is left out. */
   arrivedAtNs?: number;
+  /** When the report of this change at the venue first reached the gateway; never, if it is `null`. */
+  heardAtNs?: number | null;
+  /** Up to this entry the gateway could not know its orders. */
+  wasBlind?: true;
   gauges?: Gauges | undefined;
 }
 
@@ -61,21 +65,25 @@ export function orderName(key: OrderKey | undefined): string {
   return typeof key === 'number' ? `#${key}` : (key ?? '');
 }
 
+export function readGauges({ gateway }: Evidence, { symbol, position: venuePosition }: Account): Gauges {
+  const worstLong = gateway?.exposure?.(symbol, 'buy') ?? null;
+  const worstShort = gateway?.exposure?.(symbol, 'sell') ?? null;
+  return { symbol, venuePosition, position: gateway?.position(symbol) ?? null, worstLong, worstShort };
+}
+
 /** Turns a run into lines of a trace. Nothing else builds strings, so a run without a trace pays nothing for them. */
 export function tracer(run: Evidence, sink: (entry: TraceEntry) => void): Observer {
   const saidAt = new WeakMap<object, number>();
   const requests = new WeakMap<Request, TraceEntry>();
+  const changes = new WeakMap<object, TraceEntry>();
   let turn: TraceEntry | undefined;
   const gaugesOf = (order: Placement | undefined): Gauges | undefined => {
     const account = order?.account ?? run.ledger.accounts[0];
-    if (account === undefined) return undefined;
-    const { symbol, position: venuePosition } = account;
-    const worstLong = run.gateway?.exposure?.(symbol, 'buy') ?? null;
-    const worstShort = run.gateway?.exposure?.(symbol, 'sell') ?? null;
-    return { symbol, venuePosition, position: run.gateway?.position(symbol) ?? null, worstLong, worstShort };
+    return account === undefined ? undefined : readGauges(run, account);
   };
   const add = (type: TraceEntry['type'], kind: string, text: string, order?: Placement): TraceEntry => {
     const entry: TraceEntry = { atNs: run.clock.nowNs, type, kind, text, order: order?.key };
+    if (run.hearsay.blindness !== null) entry.wasBlind = true;
     sink(entry);
     return entry;
   };
@@ -108,13 +116,19 @@ export function tracer(run: Evidence, sink: (entry: TraceEntry) => void): Observ
     changed: (order, report) => {
       const name = orderName(order.key);
       const text = report === null ? `rejects ${name}` : asDeed(describeInbound(report, name));
-      add('venue', report?.kind ?? 'reject', text, order).gauges = gaugesOf(order);
+      const entry = add('venue', report?.kind ?? 'reject', text, order);
+      entry.gauges = gaugesOf(order);
+      if (report === null) return;
+      entry.heardAtNs = null;
+      changes.set(report, entry);
     },
     said: (message) => void saidAt.set(message, run.clock.nowNs),
     delivered: (message, order) => {
       const type = message.kind === 'copy' ? 'copy' : NOTICES.has(message.kind) ? 'notice' : 'report';
       turn = add(type, message.kind, describeInbound(message, orderName(order?.key)), order);
       turn.saidAtNs = saidAt.get(message.kind === 'copy' ? message.report : message);
+      const change = changes.get(message);
+      if (change !== undefined) change.heardAtNs ??= run.clock.nowNs;
     },
     reacted: (order) => {
       if (turn !== undefined) turn.gauges = gaugesOf(order);

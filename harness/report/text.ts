@@ -24,6 +24,25 @@ export function slug(name: string): string {
   );
 }
 
+/** Lines of at most `columns` in a fixed-width font, where East Asian letters and emoji take two. */
+export function wrap(text: string, columns: number, linesMax: number): string[] {
+  const lines: string[] = [];
+  let rest = [...text.slice(0, 4 * columns * linesMax).replace(/\s+/g, ' ')];
+  while (rest.length > 0 && lines.length < linesMax) {
+    let used = 0;
+    const overflow = rest.findIndex((letter) => {
+      used += letter >= '\u2e80' ? 2 : 1;
+      return used > columns;
+    });
+    if (overflow < 0) return [...lines, rest.join('')];
+    if (lines.length === linesMax - 1) return [...lines, `${rest.slice(0, overflow - 1).join('')}…`];
+    const space = rest.lastIndexOf(' ', overflow);
+    lines.push(rest.slice(0, space > 0 ? space : overflow).join(''));
+    rest = rest.slice(space > 0 ? space + 1 : overflow);
+  }
+  return lines;
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }

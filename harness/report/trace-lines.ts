@@ -75,7 +75,7 @@ export function untoldLines(story: Story, violations: readonly Violation[]): str
 }
 
 /** Only what has changed since it was last shown. */
-function gaugeNote({ type, gauges }: TraceEntry, shown: Map<string, string>): string {
+export function gaugeNote({ type, gauges }: TraceEntry, shown: Map<string, string>): string {
   if (gauges === undefined) return '';
   const who = type === 'venue' ? 'venue' : 'gateway';
   const { symbol, position, venuePosition, worstLong, worstShort } = gauges;

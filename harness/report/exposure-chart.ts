@@ -1,0 +1,90 @@
+import * as Plot from '@observablehq/plot';
+import type { Side } from '../../src/protocol/basics.js';
+import { COLOURS, html, Markup } from './page.js';
+import { plotSvg } from './plot.js';
+import type { Reading } from './readings.js';
+import { formatTime } from './trace-lines.js';
+
+const TICKS_MAX = 10;
+/** A limit further off than this many times the largest reading would flatten the lines. */
+const LIMIT_REACH = 4;
+const INKS = { venue: COLOURS.green, gateway: COLOURS.ink, exposure: '#b6dcff' } as const;
+
+/** Each change takes the same width, so that microseconds are as easy to see as minutes. Short is below zero. */
+export function exposureChart(readings: readonly Reading[], limits: Record<Side, number>): Markup {
+  const steps = readings.map((reading, x) => ({
+    ...reading,
+    x,
+    low: reading.worstShort === null ? null : -reading.worstShort,
+  }));
+  const points = [...steps, ...steps.slice(-1).map((last) => ({ ...last, x: steps.length }))];
+  const values = steps.flatMap(({ venuePosition, position, worstLong, low }) => [
+    venuePosition,
+    position ?? 0,
+    worstLong ?? 0,
+    low ?? 0,
+  ]);
+  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const reach = LIMIT_REACH * Math.max(most, -least);
+  const lines = [
+    { y: limits.buy, name: 'long limit', isUsed: most > 0 },
+    { y: -limits.sell, name: 'short limit', isUsed: least < 0 },
+  ].filter(({ y }) => Number.isFinite(y));
+  const drawn = lines.filter(({ y, isUsed }) => isUsed && Math.abs(y) <= reach);
+  const [bottom, top] = [Math.min(least, ...drawn.map(({ y }) => y)), Math.max(most, 1, ...drawn.map(({ y }) => y))];
+  const margin = (top - bottom) * 0.08;
+  const stride = Math.ceil(steps.length / TICKS_MAX);
+  const broken = steps.filter((step) => step.broken.length > 0);
+  const svg = plotSvg({
+    width: 1120,
+    height: 280,
+    marginLeft: 72,
+    marginRight: 48,
+    marginTop: 24,
+    x: {
+      domain: [0, steps.length],
+      label: null,
+      ticks: steps.map(({ x }) => x).filter((x) => (steps.length - 1 - x) % stride === 0),
+      tickFormat: (x: number) => formatTime(steps[x]?.atNs ?? 0),
+    },
+    y: {
+      domain: [bottom - margin, top + margin],
+      label: null,
+      grid: true,
+      ticks: Math.min(6, top - bottom),
+      tickFormat: ',d',
+    },
+    marks: [
+      Plot.rect(steps, {
+        x1: 'x',
+        x2: ({ x }) => x + 1,
+        y1: 'low',
+        y2: 'worstLong',
+        fill: INKS.exposure,
+        fillOpacity: 0.7,
+        shapeRendering: 'crispEdges',
+      }),
+      Plot.ruleX(broken, { x: 'x', stroke: COLOURS.red, strokeOpacity: 0.25, strokeWidth: 9 }),
+      Plot.line(points, {
+        x: 'x',
+        y: 'venuePosition',
+        curve: 'step-after',
+        stroke: INKS.venue,
+        strokeWidth: 6,
+        strokeOpacity: 0.55,
+      }),
+      Plot.line(points, { x: 'x', y: 'position', curve: 'step-after', stroke: INKS.gateway, strokeWidth: 1.5 }),
+      Plot.ruleY(drawn, { y: 'y', stroke: COLOURS.red, strokeDasharray: '6 4', strokeWidth: 1.5 }),
+      Plot.text(broken, { x: 'x', text: (_, index) => `${index + 1}`, frameAnchor: 'top', dy: -16, fill: COLOURS.red }),
+    ],
+  });
+  const key = (style: string, text: string): Markup =>
+    html`<span style="display:inline-block;width:22px;vertical-align:middle;${style}"></span> ${text} &emsp;`;
+  return html`<p class="note">${key(`height:6px;opacity:.55;background:${INKS.venue}`, 'position at the venue')}
+${key(`height:2px;background:${INKS.gateway}`, "gateway's position")}
+${key(`height:12px;background:${INKS.exposure}`, "gateway's worst case, short to long")}
+${lines.map((line) => key(`border-top:2px dashed ${COLOURS.red}`, `${line.name} ${Math.abs(line.y).toLocaleString('en-US')}${drawn.includes(line) ? '' : ' (off the chart)'}`))}</p>
+<figure>${new Markup(svg)}</figure>
+<p class="note">One step for each change, not to scale.
+${broken.map((step, index) => html`<span class="bad">${index + 1}: ${[...new Set(step.broken)].join(', ')} at ${formatTime(step.atNs)}.</span> `)}</p>`;
+}

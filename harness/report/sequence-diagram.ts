@@ -1,0 +1,158 @@
+import type { TraceEntry } from '../record/trace.js';
+import { COLOURS, type Content, html, type Markup } from './page.js';
+import type { Message, Row, Sequence } from './sequence.js';
+import { wrap } from './text.js';
+import { formatTime } from './trace-lines.js';
+
+// Labels stay outside the channel between gateway and venue, so that no arrow runs through one.
+const X = { time: 92, strategy: 124, gateway: 410, venue: 610, note: 850, end: 1120 } as const;
+const LETTER_PX = 7.3;
+const LINE_PX = 16;
+const ROW_PADDING_PX = 9;
+const HEAD_PX = 40;
+const LOST_AT = 0.55;
+const BLIND_FILL = '#d8dee4';
+
+const INKS: Readonly<Record<TraceEntry['type'], string>> = {
+  intent: COLOURS.ink,
+  request: COLOURS.blue,
+  venue: COLOURS.green,
+  report: COLOURS.green,
+  copy: COLOURS.purple,
+  notice: COLOURS.ink,
+  sessionOut: COLOURS.faint,
+  sessionIn: COLOURS.faint,
+  alert: COLOURS.amber,
+  fault: COLOURS.amber,
+  violation: COLOURS.red,
+};
+
+const BANDS: Partial<Record<TraceEntry['type'], string>> = { fault: '#fff8c5', violation: '#ffebe9' };
+
+interface Placed {
+  readonly row: Row;
+  readonly lines: readonly string[];
+  readonly noteLines: readonly string[];
+  readonly top: number;
+  readonly height: number;
+  /** Where its arrows start and end. */
+  readonly y: number;
+}
+
+export function sequenceDiagram({ rows, messages }: Sequence): Markup {
+  let bottom = HEAD_PX;
+  const placed = rows.map((row) => {
+    const one = place(row, bottom);
+    bottom += one.height;
+    return one;
+  });
+  const ys = new Map(placed.map(({ row, y }) => [row, y]));
+  const yOf = (row: Row): number => ys.get(row) as number;
+  const lifeline = (name: 'strategy' | 'gateway' | 'venue'): Markup =>
+    html`<text x="${X[name]}" y="20" text-anchor="middle" font-size="14" font-weight="bold">${name}</text>
+<path d="M${X[name]} 28V${bottom + 16}" stroke="${COLOURS.faint}"/>`;
+  return html`<figure><svg class="sequence" width="${X.end}" height="${bottom + 20}" role="img"
+aria-label="Messages between strategy, gateway and venue" font-family="ui-monospace, monospace" font-size="12" fill="${COLOURS.ink}">
+${placed.map(band)}${blindSpells(placed)}${lifeline('strategy')}${lifeline('gateway')}${lifeline('venue')}
+${messages.map((message) =>
+  messageArrow(
+    message,
+    yOf,
+    messages.some((other) => races(message, other, yOf)),
+  ),
+)}
+${placed.map((one, index) => rowMarks(one, placed[index - 1]?.row))}
+</svg></figure>
+<p class="note">Time runs down, a row for each event, not to scale.
+<span style="color:${COLOURS.blue}">Requests</span> and <span style="color:${COLOURS.green}">reports</span> slant from
+sending to arrival, and are thick where a cancel or replace crosses a fill of its order. A cross ends one that was lost
+or never acted on. Short grey arrows are the session's own frames.
+<span style="background:${BANDS.fault}">Yellow</span> is a fault, and on a
+<span style="background:${BLIND_FILL}">grey bar</span> the gateway is blind: it cannot know its orders.</p>`;
+}
+
+function place(row: Row, top: number): Placed {
+  const fit = (text: string, widthPx: number, linesMax: number): string[] =>
+    wrap(text, Math.floor((widthPx - 20) / LETTER_PX), linesMax);
+  const type = row.entry?.type;
+  const lines =
+    row.side === 'gateway'
+      ? fit(row.text, X.gateway - X.strategy, 3)
+      : fit(row.text, (row.note ? X.note : X.end) - X.venue, 4);
+  const noteLines = fit(row.note ?? '', X.end - X.note + 20, 3);
+  const textPx = Math.max(1, lines.length, noteLines.length) * LINE_PX;
+  // An intent's label stands on its arrow.
+  if (type === 'intent')
+    return { row, lines, noteLines, top, height: textPx + ROW_PADDING_PX + 10, y: top + textPx + 7 };
+  return { row, lines, noteLines, top, height: textPx + ROW_PADDING_PX, y: top + 12 };
+}
+
+function band({ row, top, height }: Placed): Content {
+  const fill = row.entry && BANDS[row.entry.type];
+  return (
+    fill && html`<rect class="${row.entry?.type}" y="${top}" width="${X.end}" height="${height - 1}" fill="${fill}"/>`
+  );
+}
+
+function blindSpells(placed: readonly Placed[]): Content {
+  const known = placed.filter(({ row }) => row.entry !== undefined && row.entry.type !== 'violation');
+  return known.map(({ row, y }, index) => {
+    const fromY = known[index - 1]?.y ?? HEAD_PX;
+    return (
+      row.entry?.wasBlind &&
+      html`<rect class="blind" x="${X.gateway - 7}" y="${fromY}" width="14" height="${y - fromY}" fill="${BLIND_FILL}" style="mix-blend-mode:multiply"/>`
+    );
+  });
+}
+
+function rowMarks({ row, lines, noteLines, y }: Placed, previous: Row | undefined): Content {
+  const label = (texts: readonly string[], x: number, firstY: number, anchor: string, ink: string): Content =>
+    texts.map(
+      (text, index) =>
+        html`<text x="${x}" y="${firstY + 4 + index * LINE_PX}" text-anchor="${anchor}" fill="${ink}">${text}</text>`,
+    );
+  if (row.side === 'gap') return label(['⋮ events left out'], X.gateway - 12, y, 'end', COLOURS.faint);
+  const type = row.entry?.type;
+  const ink = type === undefined ? COLOURS.faint : INKS[type];
+  const isNewTime = previous?.atNs !== row.atNs || previous.side === 'gap';
+  const textY = type === 'intent' ? y - 12 - (lines.length - 1) * LINE_PX : y;
+  return [
+    isNewTime && label([formatTime(row.atNs)], X.time, y, 'end', COLOURS.faint),
+    row.side === 'venue'
+      ? label(lines, X.venue + 12, y, 'start', ink)
+      : label(lines, X.gateway - 12, textY, 'end', ink),
+    label(noteLines, X.note, y - (type === 'intent' ? (noteLines.length - 1) * LINE_PX : 0), 'start', COLOURS.faint),
+    type === 'intent' && arrow([X.strategy, y], [X.gateway, y], ink),
+    type === 'sessionOut' && arrow([X.gateway, y], [X.gateway + 44, y], ink),
+    type === 'sessionIn' && arrow([X.gateway + 44, y], [X.gateway, y], ink),
+    '\n',
+  ];
+}
+
+/** Whether each left before the other arrived. */
+function races(one: Message, other: Message, yOf: (row: Row) => number): boolean {
+  const [request, fill] = one.entry.type === 'request' ? [one, other] : [other, one];
+  if (request.entry.type !== 'request' || !['cancel', 'replace'].includes(request.entry.kind)) return false;
+  if (fill.entry.kind !== 'fill' || fill.entry.order !== request.entry.order) return false;
+  return (
+    request.to !== null && fill.to !== null && yOf(request.from) < yOf(fill.to) && yOf(fill.from) < yOf(request.to)
+  );
+}
+
+function messageArrow({ entry, from, to }: Message, yOf: (row: Row) => number, isRace: boolean): Markup {
+  const [fromX, toX] = entry.type === 'request' ? [X.gateway, X.venue] : [X.venue, X.gateway];
+  const start: Point = [fromX, yOf(from)];
+  const end: Point = to === null ? [fromX + (toX - fromX) * LOST_AT, yOf(from) + 10] : [toX, yOf(to)];
+  const classes = ['message', entry.kind, ...(isRace ? ['race'] : []), ...(to === null ? ['lost'] : [])].join(' ');
+  return html`<g class="${classes}" stroke-width="${isRace ? 3 : 1.2}"><title>${entry.text}</title>${arrow(start, end, INKS[entry.type], to === null)}</g>\n`;
+}
+
+type Point = readonly [x: number, y: number];
+
+function arrow([x1, y1]: Point, [x2, y2]: Point, ink: string, isLost = false): Markup {
+  const degrees = Math.round((Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI);
+  const tip = isLost
+    ? html`<path d="M${x2 - 5} ${y2 - 5}l10 10m0 -10l-10 10" stroke="${COLOURS.red}" stroke-width="2.5"/>`
+    : html`<path d="M0 0l-10 -4v8z" fill="${ink}" transform="translate(${x2} ${y2}) rotate(${degrees})"/>`;
+  return html`<line x1="${x1}" y1="${y1}" x2="${x2}" y2="${y2}" stroke="${ink}"/>${tip}`;
+}
