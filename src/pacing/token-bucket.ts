@@ -26,7 +26,8 @@ export class TokenBucket {
 
   spend(nowNs: number): void {
     const refilled = this.nanoTokens + this.ratePerSecond * (nowNs - this.spentAtNs);
-    this.nanoTokens = Math.min(this.burst * NANO_TOKENS, refilled) - NANO_TOKENS;
+    // A journal written at a higher rate must not leave a debt, which would hold cancels back for as long.
+    this.nanoTokens = Math.max(0, Math.min(this.burst * NANO_TOKENS, refilled) - NANO_TOKENS);
     this.spentAtNs = nowNs;
   }
 
