@@ -46,6 +46,8 @@ export class GatewayState {
     this.reconciler = rules.dropCopyLagNs === null ? null : new Reconciler(rules.dropCopyLagNs, this.breaks);
     this.orders = new OrderTracker(this.store, rules, {
       changed: (order) => {
+        // A bust can put an order back to work after the kill.
+        if (this.killed && !order.cancelWanted) this.orders.wantCancel(order, null);
         this.reconciler?.compareOrder(order, this.nowNs);
         this.listener?.changed(order);
         // A bust can put an order back to work after the kill.

@@ -95,7 +95,10 @@ export class OrderTracker {
   }
 
   applyStatus(order: Order, answer: StatusAnswer): void {
-    if (answer.order !== null) this.applyView(order, answer.order);
+    if (answer.order !== null) {
+      if (!this.isSound(order, answer.order)) return;
+      this.applyView(order, answer.order);
+    }
     if (order.provingQueryId === 0 || answer.queryId < order.provingQueryId || order.status !== 'open') return;
     if (answer.order !== null) this.dropReplace(order);
     else if (order.revision === 0) this.neverWorked(order);
@@ -176,7 +179,7 @@ export class OrderTracker {
     order.status = view.status;
     order.price = view.price;
     order.cumQty = view.cumQty;
-    order.openQty = view.openQty;
+    order.openQty = view.status === 'open' ? view.openQty : 0;
     if (wasReplaced) this.adoptId(order, view.id);
     if (wasClosed && mayHideBust) this.step(order, view.status === order.state ? 'restate' : 'reopen');
     else if (wasClosed || (view.status === 'open' && !wasReplaced)) this.step(order, event);
@@ -211,9 +214,10 @@ export class OrderTracker {
 
   private isSound(order: Order, view: OrderView): boolean {
     const execQty = 'execQty' in view ? view.execQty : 0;
-    const isSound = isQty(view.cumQty) && isQty(view.openQty) && isQty(execQty) && view.side === order.side;
-    if (!isSound) this.listener.impossible(`a report on order ${order.key} has the wrong side or a bad quantity`);
-    return isSound;
+    const isOwn = view.side === order.side && view.symbol === order.exposure.symbol;
+    if (isOwn && isQty(view.cumQty) && isQty(view.openQty) && isQty(execQty) && isQty(view.revision)) return true;
+    this.listener.impossible(`a report on order ${order.key} has the wrong symbol or side, or a bad quantity`);
+    return false;
   }
 
   private step(order: Order, event: OrderEvent): void {

@@ -38,7 +38,7 @@ export const STATE_TABLE: Readonly<Record<OrderState, Readonly<Record<OrderEvent
     replaceRequest: X, replaced: X, replaceRefused: X,
   },
   live: {
-    ack: X, reject: X, fill: 'partial', fillAll: 'filled', restate: 'resume', reopen: X,
+    ack: X, reject: 'rejected', fill: 'partial', fillAll: 'filled', restate: 'resume', reopen: X,
     cancelRequest: 'pendingCancel', cancelled: 'cancelled', partialCancel: 'resume',
     cancelRefused: 'live', tooLate: 'live',
     replaceRequest: 'pendingReplace', replaced: X, replaceRefused: X,
@@ -56,7 +56,7 @@ export const STATE_TABLE: Readonly<Record<OrderState, Readonly<Record<OrderEvent
     replaceRequest: X, replaced: 'pendingCancel', replaceRefused: 'pendingCancel',
   },
   pendingReplace: {
-    ack: X, reject: X, fill: 'pendingReplace', fillAll: 'filled', restate: 'pendingReplace', reopen: X,
+    ack: X, reject: 'rejected', fill: 'pendingReplace', fillAll: 'filled', restate: 'pendingReplace', reopen: X,
     cancelRequest: 'pendingCancel', cancelled: 'cancelled', partialCancel: 'pendingReplace',
     cancelRefused: 'pendingReplace', tooLate: 'pendingReplace',
     replaceRequest: X, replaced: 'resume', replaceRefused: 'resume',
