@@ -1,6 +1,6 @@
 import type { Order } from '../orders/order.js';
 import { STATE_TABLE } from '../orders/state-table.js';
-import type { Side } from '../protocol/basics.js';
+import type { OrderKey, Side } from '../protocol/basics.js';
 import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
 import type { RequestKind } from '../protocol/requests.js';
 import type { GatewayState } from './state.js';
@@ -17,6 +17,7 @@ export function admit(state: GatewayState, intent: Intent): IntentResult {
       return state.connected ? paced(state, 'cancel') : 'offline';
     case 'cancelAll':
       if (intent.side !== undefined && !isSide(intent.side)) return 'invalid';
+      if (intent.symbol !== undefined && !isSymbol(intent.symbol)) return 'invalid';
       return state.connected ? paced(state, state.rules.massCancel ? 'massCancel' : 'cancel') : 'offline';
     case 'kill':
       return 'sent';
@@ -33,7 +34,7 @@ export function replaceWireQty(state: GatewayState, order: Order, openQty: numbe
 function admitNew(state: GatewayState, intent: NewIntent): IntentResult {
   const { side, qty, price, tif, symbol } = intent;
   const isSound = isQty(qty) && isSide(side) && (price === null || Number.isSafeInteger(price));
-  const isNamed = typeof symbol === 'string' && symbol !== '' && !state.store.has(intent.order);
+  const isNamed = isSymbol(symbol) && isKey(intent.order) && !state.store.has(intent.order);
   if (!isSound || !isNamed || (tif !== 'day' && tif !== 'gtc' && tif !== 'ioc')) return 'invalid';
   if (state.killed) return 'killed';
   if (state.blind) return 'offline';
@@ -68,6 +69,15 @@ function limitOf(state: GatewayState, side: Side): number {
 
 function isQty(qty: number): boolean {
   return Number.isSafeInteger(qty) && qty > 0;
+}
+
+function isSymbol(symbol: string): boolean {
+  return typeof symbol === 'string' && symbol !== '';
+}
+
+/** Any other key would not be itself again after the journal's JSON. */
+function isKey(key: OrderKey): boolean {
+  return typeof key === 'string' || Number.isFinite(key);
 }
 
 function isSide(side: Side): boolean {

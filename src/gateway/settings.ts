@@ -43,6 +43,10 @@ export function resolveSettings(options: GatewayOptions, rules: VenueRules): Gat
     pollIntervalNs: options.pollIntervalNs ?? 5 * SECOND_NS,
     closedOrdersKept: options.closedOrdersKept ?? 50_000,
   };
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(settings, name));
+  if (unknown !== undefined) {
+    throw new SettingsError(`there is no setting ${unknown}; there are ${Object.keys(settings).join(', ')}`);
+  }
   check(settings);
   return settings;
 }
@@ -58,6 +62,11 @@ function check(settings: GatewaySettings): void {
   if (typeof settings.window === 'object') {
     requireWhole('window.limit', settings.window.limit, 1);
     requireWhole('window.perNs', settings.window.perNs, 1);
+  } else if (settings.window !== 'published' && settings.window !== 'off') {
+    throw new SettingsError(`window must be 'published', 'off' or { limit, perNs }, not ${settings.window}`);
+  }
+  if (typeof settings.detector !== 'object' && settings.detector !== 'off') {
+    throw new SettingsError(`detector must be 'off' or an object of its settings, not ${settings.detector}`);
   }
   if (!(settings.rate > 0 && Number.isFinite(settings.rate))) {
     throw new SettingsError(`rate must be a number above 0, not ${settings.rate}`);

@@ -18,6 +18,8 @@ export function applyEntry(state: GatewayState, entry: JournalEntry): void {
     case 'start':
       state.connected = entry.loggedIn;
       state.blind = !entry.loggedIn;
+      // Each life's entries must find the orders that it remembered, no more and no fewer.
+      state.store.retiredIdsMax = entry.settings.closedOrdersKept;
       break;
     case 'recovered':
       state.blind = false;

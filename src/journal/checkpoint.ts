@@ -1,6 +1,6 @@
 import type { GatewayState } from '../gateway/state.js';
-import { Order } from '../orders/order.js';
-import type { WireId } from '../protocol/basics.js';
+import { Order, type Race } from '../orders/order.js';
+import type { OrderKey, WireId } from '../protocol/basics.js';
 import { type CheckpointEntry, type OrderEntry, STORED_ORDER_FIELDS, type StoredOrder } from './entries.js';
 
 /** The entries that stand in for a gateway's whole past. */
@@ -27,10 +27,24 @@ export function* checkpointOf(state: GatewayState): Generator<CheckpointEntry | 
   const idsByOrder = new Map<Order, WireId[]>();
   for (const [, order] of store.byKey.entries()) idsByOrder.set(order, []);
   for (const [id, order] of store.byId.entries()) idsByOrder.get(order)?.push(id);
+  const firstUnder = new Map<Race | null, OrderKey>();
   for (const [order, ids] of idsByOrder) {
+    if (order.cancelRace?.crossed === false && !firstUnder.has(order.cancelRace))
+      firstUnder.set(order.cancelRace, order.key);
+    const cancelRaceOf = firstUnder.get(order.cancelRace);
+    const replaceRaceId = order.replaceRace?.crossed === false ? order.replacedId : undefined;
     const stored = Object.fromEntries(STORED_ORDER_FIELDS.map((field) => [field, order[field]])) as StoredOrder;
     const executions = [...(order.executions?.values() ?? [])].map(({ difference: _, ...saved }) => saved);
-    yield { type: 'order', atNs, symbol: order.exposure.symbol, order: stored, ids, executions };
+    yield {
+      type: 'order',
+      atNs,
+      symbol: order.exposure.symbol,
+      order: stored,
+      ids,
+      executions,
+      cancelRaceOf,
+      replaceRaceId,
+    };
   }
 }
 
@@ -55,6 +69,13 @@ export function loadOrder(state: GatewayState, entry: OrderEntry): void {
   const request = { ...stored, order: stored.key, qty: stored.openQty };
   const order = Object.assign(new Order(request, state.store.exposureOf(entry.symbol), stored.sentAtNs), stored);
   state.store.add(order);
+  if (entry.cancelRaceOf !== undefined) {
+    order.cancelRace = state.store.byKey.get(entry.cancelRaceOf)?.cancelRace ?? { crossed: false };
+  }
+  if (entry.replaceRaceId !== undefined) {
+    order.replacedId = entry.replaceRaceId;
+    order.replaceRace = { crossed: false };
+  }
   for (const id of entry.ids) state.store.byId.set(id, order);
   for (const saved of entry.executions) {
     state.reconciler?.compareExecution(order, Object.assign(order.execution(saved.execId), saved), entry.atNs);

@@ -2,7 +2,7 @@ import type { Break } from '../audit/breaks.js';
 import type { GatewaySettings } from '../gateway/settings.js';
 import type { Execution, Order } from '../orders/order.js';
 import type { PacerState } from '../pacing/pacer.js';
-import type { WireId } from '../protocol/basics.js';
+import type { OrderKey, WireId } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
 import type { Inbound } from '../protocol/port.js';
 import type { Request } from '../protocol/requests.js';
@@ -82,6 +82,10 @@ export interface OrderEntry {
   readonly order: StoredOrder;
   readonly ids: readonly WireId[];
   readonly executions: readonly Omit<Execution, 'difference'>[];
+  /** While no fill has crossed its cancel: the first order under the same request, which may be itself. */
+  readonly cancelRaceOf?: OrderKey | undefined;
+  /** While no fill has crossed its last replace: the id that was replaced. */
+  readonly replaceRaceId?: WireId | null | undefined;
 }
 
 /** The journal holds facts, not decisions, so a gateway recovers from it whatever its settings are by then. */

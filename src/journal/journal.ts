@@ -23,6 +23,12 @@ export class Journal {
   }
 
   start(loggedIn: boolean, nowNs: number): void {
+    if (nowNs < this.state.nowNs) {
+      // Every stored wait would lie far ahead, and hold back even a cancel.
+      throw new RangeError(
+        `nowNs is ${nowNs}, and the journal reaches ${this.state.nowNs}; the clock must go on from there`,
+      );
+    }
     // What was stored says nothing of the link now.
     this.record(this.startEntry(loggedIn && this.entryCount === 0, nowNs));
   }

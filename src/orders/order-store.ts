@@ -20,7 +20,7 @@ export class OrderStore {
   forgottenUpToId = 0;
   private lastExposure: SymbolExposure | null = null;
 
-  constructor(private readonly retiredIdsMax: number) {}
+  constructor(public retiredIdsMax: number) {}
 
   exposureOf(symbol: string): SymbolExposure {
     if (this.lastExposure?.symbol === symbol) return this.lastExposure;
@@ -60,7 +60,7 @@ export class OrderStore {
   retire(id: WireId, order: Order): void {
     if (!order.isPlain) {
       this.retiredIds.push(id);
-      if (this.retiredIds.length > this.retiredIdsMax) this.forget(this.retiredIds.shift() as WireId, false);
+      while (this.retiredIds.length > this.retiredIdsMax) this.forget(this.retiredIds.shift() as WireId, false);
       return;
     }
     this.retiredPlainIds.push(id);

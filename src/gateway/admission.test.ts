@@ -1,0 +1,128 @@
+import { describe, expect, test } from 'vitest';
+import { NO_LIMIT, SECOND_NS as S } from '../protocol/basics.js';
+import { resolveSettings, SettingsError } from './settings.js';
+import { PRICE, Rig, RULES, SYMBOL } from './testing/rig.js';
+
+describe('refusals', () => {
+  test.each([
+    [{ qty: 0 }],
+    [{ qty: 1.5 }],
+    [{ qty: Number.NaN }],
+    [{ qty: '100' }],
+    [{ price: 99.5 }],
+    [{ price: undefined }],
+    [{ side: 'BUY' }],
+    [{ symbol: '' }],
+    [{ tif: 'fok' }],
+    [{ order: undefined }],
+    [{ order: Number.NaN }],
+    [{ order: {} }],
+    [{ kind: 'amend' }],
+    [{ kind: 'cancelAll', side: 'bid' }],
+    [{ kind: 'cancelAll', symbol: 7 }],
+  ])('an intent with %o is invalid, and sends nothing', (damage) => {
+    const rig = new Rig();
+    expect([rig.buy('A', 100, damage), rig.take()]).toEqual(['invalid', []]);
+  });
+
+  test('a market order has a price of null', () => {
+    const rig = new Rig();
+    rig.buy('A', 5, { price: null, tif: 'ioc' });
+    expect(rig.take()).toEqual([
+      { kind: 'new', id: 1, order: 'A', symbol: SYMBOL, side: 'buy', qty: 5, price: null, tif: 'ioc' },
+    ]);
+  });
+
+  test('the reasons come in a fixed order', () => {
+    const rig = new Rig({ maxLong: 150, burst: 1, rate: 1 });
+    rig.working('A');
+    const results = [rig.replace('A', 150), rig.replace('A', 151)];
+    rig.linkDown();
+    results.push(rig.replace('A', 151), rig.replace('B', 151));
+    rig.intent({ kind: 'kill' });
+    results.push(rig.replace('B', 151), rig.replace('B', 151, PRICE + 0.5));
+    expect(results).toEqual(['throttle', 'exposure', 'offline', 'state', 'killed', 'invalid']);
+  });
+
+  test('an order must rest to be replaced, and is cancelled once', () => {
+    const rig = new Rig();
+    const a = rig.placed('A');
+    expect([rig.replace('A', 5), rig.cancel('A'), rig.cancel('A'), rig.cancel('B')]).toEqual([
+      'state',
+      'sent',
+      'state',
+      'state',
+    ]);
+    rig.hear(a.ack());
+    expect([rig.replace('A', 5), rig.takeKinds()]).toEqual(['state', ['cancel']]);
+  });
+
+  test('limits count the position and the open orders, per side and symbol', () => {
+    const rig = new Rig({ maxLong: 100, maxShort: 10 });
+    rig.hear(rig.working('A', 60).fill(60));
+    const sell = (key, qty) => rig.buy(key, qty, { side: 'sell' });
+    expect([sell('B', 71), sell('B', 70), rig.buy('C', 41), rig.buy('C', 40)]).toEqual([
+      'exposure',
+      'sent',
+      'exposure',
+      'sent',
+    ]);
+    expect(rig.buy('D', 100, { symbol: 'OTHER' })).toBe('sent');
+  });
+
+  test('over the limit after a bust, only a replace that adds nothing goes', () => {
+    const rig = new Rig({ maxLong: 100 });
+    const sale = rig.working('S', 50, { side: 'sell' });
+    const fill = sale.fill(50);
+    rig.hear(fill);
+    rig.working('A', 150);
+    rig.hear(sale.bust(fill));
+    expect([rig.buy('B', 1), rig.replace('A', 151), rig.replace('A', 120)]).toEqual(['exposure', 'exposure', 'sent']);
+  });
+
+  test('by default the last token is kept for a cancel', () => {
+    const rig = new Rig({ burst: 3, rate: 1 });
+    const results = [rig.buy('A'), rig.buy('B'), rig.buy('C'), rig.cancel('A'), rig.cancel('B')];
+    expect(results).toEqual(['sent', 'sent', 'throttle', 'sent', 'throttle']);
+  });
+});
+
+describe('settings', () => {
+  const LIMITS = { maxLong: 1, maxShort: NO_LIMIT };
+
+  test('have these defaults', () => {
+    expect(resolveSettings(LIMITS, RULES)).toEqual({
+      ...LIMITS,
+      ...{ rate: 1000, burst: 100, cancelReserve: 1, window: 'published', detector: 'off' },
+      ...{ answerTimeoutNs: 5 * S, pollIntervalNs: 5 * S, closedOrdersKept: 50_000 },
+    });
+    const hostile = { ...RULES, losesMessages: true, throttlesSilently: true };
+    expect(resolveSettings({ ...LIMITS, burst: 1 }, hostile)).toMatchObject({
+      answerTimeoutNs: S,
+      cancelReserve: 0,
+      detector: {},
+    });
+  });
+
+  test.each([
+    ['maxLong', undefined],
+    ['maxShort', Number.POSITIVE_INFINITY],
+    ['rate', 0],
+    ['rate', Number.NaN],
+    ['rate', '5'],
+    ['burst', 1_000_001],
+    ['cancelReserve', 100],
+    ['window', { limit: 0, perNs: S }],
+    ['window', { limit: 5, per: S }],
+    ['window', false],
+    ['window', 'none'],
+    ['detector', false],
+    ['answerTimeoutNs', 0],
+    ['closedOrdersKept', 0],
+    ['brust', 5],
+  ])('%s: %o is refused by name', (name, value) => {
+    const create = () => new Rig({ [name]: value });
+    expect(create).toThrow(SettingsError);
+    expect(create).toThrow(name);
+  });
+});
