@@ -20,7 +20,7 @@ export function raceCurveSvg(experiment: RaceExperiment, points: readonly RacePo
   });
   const colour = ({ agrees }: RacePoint): string => (agrees ? COLOURS.agrees : COLOURS.disagrees);
   const legend = (text: string, fill: string, row: number): Plot.Markish =>
-    Plot.text([text], { frameAnchor: 'top-left', dx: 12, dy: 6 + 18 * row, fill });
+    Plot.text([text], { frameAnchor: 'top-left', dx: 12, dy: 6 + 18 * row, fill, stroke: 'white', strokeWidth: 8 });
   const { fillRate, reportDelayNs, holdNs } = experiment;
   const conditions = `${fillRate} fills a second, reports take ${roughDuration(reportDelayNs)}, mean hold ${roughDuration(holdNs)}`;
   return plotSvg({
@@ -40,12 +40,17 @@ export function raceCurveSvg(experiment: RaceExperiment, points: readonly RacePo
       label: `Cancels that a fill crossed (${conditions})`,
       grid: true,
       tickFormat: '~%',
-      zero: true,
+      ticks: 5,
+      // The rested curve runs far above the rest, and would flatten what the chart is for.
+      domain: [
+        0,
+        Math.min(1, 1.5 * Math.max(1e-3, ...curve.map(({ exact }) => exact), ...placed.map(({ high }) => high || 0))),
+      ],
       labelArrow: 'none',
     },
     color: { type: 'identity' },
     marks: [
-      Plot.line(curve, { x: 'x', y: 'rested', stroke: COLOURS.rested, strokeDasharray: '5 4' }),
+      Plot.line(curve, { x: 'x', y: 'rested', stroke: COLOURS.rested, strokeDasharray: '5 4', clip: true }),
       Plot.line(curve, { x: 'x', y: 'exact', stroke: COLOURS.exact, strokeWidth: 2 }),
       Plot.ruleX(placed, { x: 'x', y1: 'low', y2: 'high', stroke: colour, strokeWidth: 1.5 }),
       Plot.dot(placed, { x: 'x', y: 'simulated', fill: colour, r: 3 }),

@@ -6,7 +6,7 @@ import type { Reading } from './readings.js';
 import { formatTime } from './trace-lines.js';
 
 const TICKS_MAX = 10;
-/** A limit further off than this many times the largest reading would flatten the lines. */
+/** A limit further off than this many times the span of the readings would flatten the lines. */
 const LIMIT_REACH = 4;
 const INKS = { venue: COLOURS.green, gateway: COLOURS.ink, exposure: '#b6dcff' } as const;
 
@@ -18,20 +18,18 @@ export function exposureChart(readings: readonly Reading[], limits: Record<Side,
     low: reading.worstShort === null ? null : -reading.worstShort,
   }));
   const points = [...steps, ...steps.slice(-1).map((last) => ({ ...last, x: steps.length }))];
-  const values = steps.flatMap(({ venuePosition, position, worstLong, low }) => [
-    venuePosition,
-    position ?? 0,
-    worstLong ?? 0,
-    low ?? 0,
-  ]);
-  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
-  const reach = LIMIT_REACH * Math.max(most, -least);
+  const values = steps.flatMap(({ venuePosition, position, worstLong, low }) =>
+    [venuePosition, position, worstLong, low].filter((value) => value !== null),
+  );
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const reach = LIMIT_REACH * Math.max(most - least, 1);
   const lines = [
     { y: limits.buy, name: 'long limit', isUsed: most > 0 },
     { y: -limits.sell, name: 'short limit', isUsed: least < 0 },
-  ].filter(({ y }) => Number.isFinite(y));
-  const drawn = lines.filter(({ y, isUsed }) => isUsed && Math.abs(y) <= reach);
-  const [bottom, top] = [Math.min(least, ...drawn.map(({ y }) => y)), Math.max(most, 1, ...drawn.map(({ y }) => y))];
+  ].filter(({ y }) => Math.abs(y) < Number.MAX_SAFE_INTEGER);
+  const drawn = lines.filter(({ y, isUsed }) => isUsed && y >= least - reach && y <= most + reach);
+  const bottom = Math.min(least, ...drawn.map(({ y }) => y));
+  const top = Math.max(most, bottom + 1, ...drawn.map(({ y }) => y));
   const margin = (top - bottom) * 0.08;
   const stride = Math.ceil(steps.length / TICKS_MAX);
   const broken = steps.filter((step) => step.broken.length > 0);

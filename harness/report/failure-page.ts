@@ -4,6 +4,7 @@ import { formatScenario } from '../scenario/write.js';
 import type { RunResult } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
 import { exposureChart } from './exposure-chart.js';
+import { headline } from './headline.js';
 import { type Content, html, page } from './page.js';
 import { Readings } from './readings.js';
 import { sequenceOf } from './sequence.js';
@@ -33,14 +34,16 @@ const FULL: StoryLength = {
 export async function failurePage({ scenario, gateway, result, replayCommand }: Failure): Promise<string> {
   const readings = new Readings();
   const story = await storyOf(scenario, { gateway, observe: readings.observe }, result, FULL);
-  const [first, ...later] = result.violations;
+  const [first] = result.violations;
   const symbols = [...readings.blamed].slice(0, CHARTS_MAX);
-  const isRepeatable = story.length === 0 || untoldLines(story, result.violations).length === 0;
+  // A gateway that cannot even start leaves no trace.
+  const neverStarted = story.length === 0 && first?.invariant === 'gateway-error';
+  const isRepeatable = neverStarted || untoldLines(story, result.violations).length === 0;
   return page(
     `${first?.invariant ?? 'passed'}: ${result.name}`,
-    html`<h1>${first === undefined ? 'Nothing broke' : sentence(first)}</h1>
+    html`<h1>${first === undefined ? 'Nothing broke.' : headline(first)}</h1>
 <p class="note">${result.name} · ${gateway.spec ?? 'the bundled gateway'} · seed ${result.seed}</p>
-${later.length > 0 && html`<ul>${later.map((violation) => html`<li>${sentence(violation)}</li>`)}</ul>`}
+<ul>${result.violations.map(violationItem)}</ul>
 ${!isRepeatable && html`<p class="bad">A second run, drawn below, did not fail in the same way. Does the gateway read the real clock, draw random numbers or keep state between runs?</p>`}
 <pre class="command">${replayCommand}</pre>
 ${story.length > 0 && html`<h2>Messages</h2>${sequenceDiagram(sequenceOf(story))}`}
@@ -50,8 +53,8 @@ ${scenarioText(scenario)}`,
   );
 }
 
-function sentence({ invariant, atNs, message }: Violation): Content {
-  return html`<span class="bad">${invariant}</span> at ${formatTime(atNs)}: ${message}`;
+function violationItem({ invariant, atNs, message }: Violation): Content {
+  return html`<li>At ${formatTime(atNs)}, <b class="bad">${invariant}</b> — ${message}</li>`;
 }
 
 function scenarioText(scenario: Scenario): Content {

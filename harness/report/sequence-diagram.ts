@@ -5,11 +5,11 @@ import { wrap } from './text.js';
 import { formatTime } from './trace-lines.js';
 
 // Labels stay outside the channel between gateway and venue, so that no arrow runs through one.
-const X = { time: 92, strategy: 124, gateway: 410, venue: 610, note: 850, end: 1120 } as const;
+const X = { time: 92, strategy: 124, gateway: 410, venue: 610, note: 812, end: 1120 } as const;
 const LETTER_PX = 7.3;
 const LINE_PX = 16;
 const ROW_PADDING_PX = 9;
-const HEAD_PX = 40;
+const HEAD_PX = 36;
 const LOST_AT = 0.55;
 const BLIND_FILL = '#d8dee4';
 
@@ -66,7 +66,7 @@ ${placed.map((one, index) => rowMarks(one, placed[index - 1]?.row))}
 <p class="note">Time runs down, a row for each event, not to scale.
 <span style="color:${COLOURS.blue}">Requests</span> and <span style="color:${COLOURS.green}">reports</span> slant from
 sending to arrival, and are thick where a cancel or replace crosses a fill of its order. A cross ends one that was lost
-or never acted on. Short grey arrows are the session's own frames.
+or never acted on; a dashed one came through in recovery. Short grey arrows are the session's own frames.
 <span style="background:${BANDS.fault}">Yellow</span> is a fault, and on a
 <span style="background:${BLIND_FILL}">grey bar</span> the gateway is blind: it cannot know its orders.</p>`;
 }
@@ -139,12 +139,12 @@ function races(one: Message, other: Message, yOf: (row: Row) => number): boolean
   );
 }
 
-function messageArrow({ entry, from, to }: Message, yOf: (row: Row) => number, isRace: boolean): Markup {
+function messageArrow({ entry, from, to, isRecovered }: Message, yOf: (row: Row) => number, isRace: boolean): Markup {
   const [fromX, toX] = entry.type === 'request' ? [X.gateway, X.venue] : [X.venue, X.gateway];
   const start: Point = [fromX, yOf(from)];
   const end: Point = to === null ? [fromX + (toX - fromX) * LOST_AT, yOf(from) + 10] : [toX, yOf(to)];
   const classes = ['message', entry.kind, ...(isRace ? ['race'] : []), ...(to === null ? ['lost'] : [])].join(' ');
-  return html`<g class="${classes}" stroke-width="${isRace ? 3 : 1.2}"><title>${entry.text}</title>${arrow(start, end, INKS[entry.type], to === null)}</g>\n`;
+  return html`<g class="${classes}" stroke-width="${isRace ? 3 : 1.2}" stroke-dasharray="${isRecovered ? '5 4' : 'none'}"><title>${entry.text}</title>${arrow(start, end, INKS[entry.type], to === null)}</g>\n`;
 }
 
 type Point = readonly [x: number, y: number];

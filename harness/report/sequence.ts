@@ -1,6 +1,6 @@
-import type { TraceEntry } from '../record/trace.js';
+import { orderName, type TraceEntry } from '../record/trace.js';
 import type { Story } from './story.js';
-import { gaugeNote } from './trace-lines.js';
+import { gaugeNotes } from './trace-lines.js';
 
 /** One moment at one party. Each has a row to itself, so the axis keeps the order of time and not its scale. */
 export interface Row {
@@ -10,6 +10,8 @@ export interface Row {
   /** Left out for the far end of a message, and for a gap. */
   readonly entry?: TraceEntry;
   note?: string;
+  /** The request that arrives here. */
+  arriving?: TraceEntry;
 }
 
 export interface Message {
@@ -17,6 +19,8 @@ export interface Message {
   readonly from: Row;
   /** `null` if it never arrives. */
   readonly to: Row | null;
+  /** It did not come straight through: the session held it, or had it sent again. */
+  readonly isRecovered?: boolean;
 }
 
 export interface Sequence {
@@ -30,11 +34,17 @@ const DEEDS_ASKED: Readonly<Record<string, readonly string[]>> = {
   replace: ['replaced'],
 };
 
+const QUERIES_ANSWERED: Readonly<Record<string, string>> = {
+  status: 'queryStatus',
+  openOrders: 'queryOpenOrders',
+  fills: 'queryFills',
+};
+
 /** Gives each entry of a story a row, and each message a row at either end. */
 export function sequenceOf(story: Story): Sequence {
   const rows: Row[] = [];
   const sources: [TraceEntry, Row][] = [];
-  const shown = new Map<string, string>();
+  const gaugeNote = gaugeNotes(story);
   for (const entry of story) {
     const last = rows.at(-1);
     if (entry === null) rows.push({ atNs: last?.atNs ?? 0, side: 'gap', text: '' });
@@ -42,31 +52,46 @@ export function sequenceOf(story: Story): Sequence {
       sources.push([entry, last]);
     else {
       const row = rowOf(entry);
-      row.note = gaugeNote(entry, shown);
+      row.note = gaugeNote(entry);
       rows.push(row);
       sources.push([entry, row]);
     }
   }
   const of = (...types: TraceEntry['type'][]): [TraceEntry, Row][] =>
     sources.filter(([{ type }]) => types.includes(type));
-  const answered = new Set<Row>();
-  const requests = of('request').map(([entry, from]) => ({ entry, from, to: arrivalOf(entry, from, rows, answered) }));
-  const reports = of('report', 'copy').flatMap(([entry, to]) =>
-    entry.saidAtNs === undefined ? [] : [{ entry, from: departureOf(entry, entry.saidAtNs, to, rows), to }],
-  );
+  const requests = requestsOf(of('request'), rows);
+  const dropped = droppedChanges(rows);
+  const reports = of('report', 'copy').flatMap(([entry, to]) => {
+    if (entry.saidAtNs === undefined) return [];
+    const from = departureOf(entry, entry.saidAtNs, to, rows);
+    const isRecovered =
+      entry.type === 'report' && (dropped.has(from) || (entry.wasBlind && !(entry.kind in QUERIES_ANSWERED)));
+    return [{ entry, from, to, isRecovered }];
+  });
   const told = new Set(reports.filter(({ entry }) => entry.type === 'report').map(({ from }) => from));
-  const untold = of('venue').flatMap(([entry, from]): Message[] => {
-    if (told.has(from) || entry.heardAtNs === undefined) return [];
-    if (entry.heardAtNs === null) return [{ entry, from, to: null }];
-    return [
-      {
-        entry,
-        from,
-        to: insert(rows, from, { atNs: entry.heardAtNs, side: 'gateway', text: `hears: venue ${entry.text}` }),
-      },
-    ];
+  const untold = of('venue').flatMap(([entry, from]) => {
+    const { heardAtNs, text } = entry;
+    const messages: Message[] = heardAtNs === null || dropped.has(from) ? [{ entry, from, to: null }] : [];
+    if (told.has(from) || typeof heardAtNs !== 'number') return messages;
+    const to = insert(rows, from, { atNs: heardAtNs, side: 'gateway', text: `hears: venue ${text}` });
+    return [...messages, { entry, from, to, isRecovered: dropped.has(from) }];
   });
   return { rows, messages: [...requests, ...reports, ...untold] };
+}
+
+/** The changes at the venue whose report a planted fault took. The fault follows its message at once. */
+function droppedChanges(rows: readonly Row[]): Set<Row> {
+  return new Set(
+    rows.filter(({ entry }, index) => {
+      const next = rows[index + 1]?.entry;
+      return (
+        entry?.type === 'venue' &&
+        next?.kind === 'drop' &&
+        next.atNs === entry.atNs &&
+        next.text === `lost: ${entry.kind} ${orderName(entry.order)}`
+      );
+    }),
+  );
 }
 
 function isSame(intent: TraceEntry, request: TraceEntry): boolean {
@@ -80,25 +105,32 @@ function rowOf(entry: TraceEntry): Row {
   const refusal = result === 'sent' ? '' : `, refused: ${result}`;
   return {
     atNs,
-    side: type === 'venue' || type === 'fault' ? 'venue' : 'gateway',
+    side:
+      type === 'venue' || (type === 'fault' && kind !== 'restart' && !text.startsWith('crash')) ? 'venue' : 'gateway',
     text: prefix + text + refusal,
     entry,
   };
 }
 
-/** A request ends at what it made the venue do, if that was done at once. */
-function arrivalOf(request: TraceEntry, from: Row, rows: Row[], answered: Set<Row>): Row | null {
-  const { arrivedAtNs, order, kind, text } = request;
-  if (arrivedAtNs === undefined) return null;
-  const isDeed = ({ entry }: Row): boolean =>
-    entry?.type === 'venue' &&
-    entry.atNs === arrivedAtNs &&
-    entry.order === order &&
-    (DEEDS_ASKED[kind] ?? []).includes(entry.kind);
-  const deed = rows.slice(rows.indexOf(from)).find((row) => isDeed(row) && !answered.has(row));
-  if (deed === undefined) return insert(rows, from, { atNs: arrivedAtNs, side: 'venue', text: `gets ${text}` });
-  answered.add(deed);
-  return deed;
+/** A request ends at what it made the venue do, if that was done at once, and otherwise on a row of its own. */
+function requestsOf(sent: readonly [TraceEntry, Row][], rows: Row[]): Message[] {
+  const deeds = sent.map(([request, from]) => {
+    const isDeed = ({ entry, arriving }: Row): boolean =>
+      arriving === undefined &&
+      entry?.type === 'venue' &&
+      entry.atNs === request.arrivedAtNs &&
+      entry.order === request.order &&
+      (DEEDS_ASKED[request.kind] ?? []).includes(entry.kind);
+    const deed = rows.slice(rows.indexOf(from)).find(isDeed);
+    if (deed !== undefined) deed.arriving = request;
+    return deed;
+  });
+  return sent.map(([entry, from], index) => {
+    if (entry.arrivedAtNs === undefined) return { entry, from, to: null };
+    const row: Row = { atNs: entry.arrivedAtNs, side: 'venue', text: `gets ${entry.text}`, arriving: entry };
+    // Requests that arrive at one instant do so in the order that they were sent.
+    return { entry, from, to: deeds[index] ?? insert(rows, from, row, deeds.slice(index + 1)) };
+  });
 }
 
 /** A report starts at the change that it tells of, or at the request that it answers. */
@@ -110,23 +142,24 @@ function departureOf(report: TraceEntry, saidAtNs: number, to: Row, rows: Row[])
   const found =
     changes.find(({ entry, text }) => entry?.kind === report.kind && report.text.endsWith(text.replace(/^\w+/, ''))) ??
     changes.findLast(({ entry }) => entry?.kind === report.kind || report.type === 'copy') ??
-    (report.type === 'report' && report.kind !== 'fill'
-      ? candidates.findLast(({ text }) => text.startsWith('gets '))
-      : undefined);
+    candidates.findLast(({ arriving }) => arriving !== undefined && answers(report, arriving));
   if (found !== undefined) return found;
   const row: Row = { atNs: saidAtNs, side: 'venue', text: `sends ${report.text}` };
   rows.splice(earlier.findLastIndex(({ atNs }) => atNs <= saidAtNs) + 1, 0, row);
   return row;
 }
 
-/** After `cause`, in order of time, and ahead of any reply that takes no time. */
-function insert(rows: Row[], cause: Row, row: Row): Row {
+function answers(report: TraceEntry, { kind, order }: TraceEntry): boolean {
+  if (report.kind === 'reject') return report.text.startsWith(`reject ${kind}`) && report.order === order;
+  return QUERIES_ANSWERED[report.kind] === kind && report.order === order;
+}
+
+/** After `cause` and in order of time. At its own instant it goes ahead of `followers`, and of a reply that takes no time. */
+function insert(rows: Row[], cause: Row, row: Row, followers: readonly (Row | undefined)[] = []): Row {
   const start = rows.indexOf(cause);
-  const place = rows.findIndex(
-    ({ atNs, entry }, index) =>
-      index > start &&
-      (atNs > row.atNs || (atNs === row.atNs && (entry?.saidAtNs === atNs || entry?.type === 'violation'))),
-  );
+  const follows = (other: Row): boolean =>
+    other.atNs === row.atNs ? other.entry?.saidAtNs === row.atNs || followers.includes(other) : other.atNs > row.atNs;
+  const place = rows.findIndex((other, index) => index > start && follows(other));
   rows.splice(place < 0 ? rows.length : place, 0, row);
   return row;
 }

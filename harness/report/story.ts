@@ -18,6 +18,9 @@ export interface StoryLength {
 /** A line that has come this often is a retry, and says nothing new. */
 const REPEATS_MAX = 3;
 
+/** A story that would leave out no more than this of its opening starts at the start. */
+const OPENING_MAX = 6;
+
 /** For a terminal: what was asked, what went wrong, and what the gateway was told. */
 export const BRIEF: StoryLength = {
   lead: 14,
@@ -45,12 +48,14 @@ export async function storyOf(
   const counts = new Map<string, number>();
   let recent: [number, TraceEntry][] = [];
   let [index, backgroundCount, lastViolationIndex] = [0, 0, -1];
+  const opening: TraceEntry[] = [];
   let intent: TraceEntry | undefined;
   const trace = (entry: TraceEntry): void => {
     const isEcho =
       length === BRIEF && entry.type === 'request' && intent?.atNs === entry.atNs && intent.text === entry.text;
     intent = entry.type === 'intent' ? entry : undefined;
     if (isEcho || !length.shows(entry, violations)) return;
+    if (index < OPENING_MAX) opening.push(entry);
     const count = (counts.get(entry.text) ?? 0) + 1;
     if (counts.size > 1000) counts.clear();
     counts.set(entry.text, count);
@@ -65,6 +70,8 @@ export async function storyOf(
     if (entry.type !== 'violation') return;
     for (const [at, each] of recent.slice(-1 - (lastViolationIndex < 0 ? length.lead : length.laterLead)))
       kept.set(at, each);
+    if (lastViolationIndex < 0 && index - 1 - length.lead <= OPENING_MAX)
+      for (const [at, each] of opening.entries()) kept.set(at, each);
     lastViolationIndex = index - 1;
   };
   const retries = new WeakSet<TraceEntry>();

@@ -28,7 +28,7 @@ export function formatTime(atNs: number): string {
 /** A story as lines for a terminal. A violation goes beside the entry that made it, or on a line of its own. */
 export function traceLines(story: Story): string[] {
   const rows: { time: string; text: string; note: string; atNs: number; isMarked: boolean }[] = [];
-  const shown = new Map<string, string>();
+  const gaugeNote = gaugeNotes(story);
   for (const entry of story) {
     const last = rows.at(-1);
     if (entry === null) rows.push({ time: '', text: '  ⋮', note: '', atNs: -1, isMarked: false });
@@ -38,7 +38,7 @@ export function traceLines(story: Story): string[] {
       rows.push({
         time: formatTime(entry.atNs),
         text,
-        note: gaugeNote(entry, shown),
+        note: gaugeNote(entry),
         atNs: entry.atNs,
         isMarked: false,
       });
@@ -74,8 +74,17 @@ export function untoldLines(story: Story, violations: readonly Violation[]): str
     .map(({ invariant, message, atNs }) => `  ${formatTime(atNs).padStart(8)}  ${message}   ◄ ${invariant}`);
 }
 
-/** Only what has changed since it was last shown. */
-export function gaugeNote({ type, gauges }: TraceEntry, shown: Map<string, string>): string {
+/** Notes for a story's entries, asked for in order: only what has changed, and its symbol if there are several. */
+export function gaugeNotes(story: Story): (entry: TraceEntry) => string {
+  const shown = new Map<string, string>();
+  const hasSeveralSymbols = new Set(story.flatMap((entry) => entry?.gauges?.symbol ?? [])).size > 1;
+  return (entry) => {
+    const note = gaugeNote(entry, shown);
+    return note !== '' && hasSeveralSymbols ? `${note} in ${entry.gauges?.symbol}` : note;
+  };
+}
+
+function gaugeNote({ type, gauges }: TraceEntry, shown: Map<string, string>): string {
   if (gauges === undefined) return '';
   const who = type === 'venue' ? 'venue' : 'gateway';
   const { symbol, position, venuePosition, worstLong, worstShort } = gauges;

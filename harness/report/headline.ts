@@ -1,0 +1,34 @@
+import type { Violation } from '../invariants/invariant.js';
+
+const HEADLINES: Readonly<Record<string, string>> = {
+  'position-limit': 'The position at the venue went past its limit.',
+  'worst-case-limit': 'The orders that could still fill would take the position past its limit.',
+  'exposure-understated': 'The gateway counted less exposure than could still fill.',
+  overfill: 'An order could fill more than the strategy asked for.',
+  'fill-booked-once': 'The gateway did not book each fill exactly once.',
+  'unfaithful-request': 'The gateway sent something other than what the strategy asked for.',
+  'own-budget': 'The gateway sent faster than its own budget allows.',
+  'published-limit': "The gateway broke the venue's published rate limit.",
+  'retry-after': 'The gateway sent while the venue had told it to wait.',
+  'order-while-blind': 'The gateway sent an order while it could not know its orders.',
+  'stale-order': 'An order went out long after the strategy asked for it.',
+  'cancel-held-back': 'The gateway held back a cancel that it could have sent.',
+  'kill-switch': 'The kill switch did not stop the trading.',
+  'resend-storm': 'The session asked for resends too often.',
+  'out-of-sequence': 'The session passed on reports out of sequence.',
+  'late-alert': 'The gateway did not raise an alert in time.',
+  'position-mismatch': "The gateway's position did not come to agree with the venue's.",
+  'cancel-abandoned': 'An order that the strategy cancelled was left open at the venue.',
+  'state-mismatch': 'The gateway and the venue did not come to agree about an order.',
+  'stuck-pending': 'An order was left waiting for an answer.',
+  'open-break': 'A reconciliation break was left open.',
+  'never-resumes': 'The gateway did not trade again once the faults were over.',
+  runaway: 'The run did not come to an end.',
+  'gateway-error': 'The gateway threw, hung, died or broke the rules of its port.',
+  expect: 'The run did not go as the scenario expects.',
+};
+
+/** What broke, in one sentence, for someone who does not know the invariants by name. */
+export function headline({ invariant }: Pick<Violation, 'invariant'>): string {
+  return HEADLINES[invariant] ?? `The run broke ${invariant}.`;
+}

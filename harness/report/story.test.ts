@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { readScenario } from '../scenario/read.js';
+import { storyOf } from './story.js';
+import { crossing, fromYaml, LOSSES, spoilt } from './testing/failures.js';
+import { formatTime, traceLines, untoldLines } from './trace-lines.js';
+
+const told = ({ scenario, gateway, result }) => storyOf(scenario, { gateway }, result);
+
+test('a violation stands beside what caused it, and a request does not echo its intent', async () => {
+  const text = traceLines(await told(await crossing())).join('\n');
+  expect(text).toMatch(/0µs {2}→ new A buy 100 @ 99.99 +gateway: worst long 100\n/);
+  expect(text).toMatch(/700µs +venue fills B 100 \(e2\) +venue: position 200, limit 100 +◄ position-limit/);
+  expect(text).not.toMatch(/gateway sends|⋮/);
+});
+
+test('a long run is cut to its end, with a mark for what is left out', async () => {
+  const story = await told(await spoilt(readScenario('scenarios/basics/quoter.yaml')));
+  expect(story).toHaveLength(16);
+  expect([story[0], story.at(-1).type]).toEqual([null, 'violation']);
+});
+
+test('a story that is nearly whole keeps its opening, and names symbols where there are several', async () => {
+  const lines = traceLines(await told(await spoilt(fromYaml(LOSSES))));
+  expect(lines[0]).toMatch(/new A .*gateway: worst long 100 in ES$/);
+  expect(lines[1]).toMatch(/new S .*gateway: worst short 70 in NQ$/);
+});
+
+test('violations that the story lacks are still listed', async () => {
+  const failure = await crossing();
+  const { violations } = failure.result;
+  expect(untoldLines(await told(failure), violations)).toEqual([]);
+  expect(untoldLines([], violations)).toHaveLength(violations.length);
+});
+
+test('times keep their microseconds', () => {
+  expect([0, 1500, 1_020_000, 120_000_001_000].map(formatTime)).toEqual(['0µs', '1.5µs', '1.02ms', '120.000001s']);
+});

@@ -1,0 +1,32 @@
+import { parse } from 'yaml';
+import { plantedBug } from '../../bugs/catalogue.js';
+import { parseScenario } from '../../scenario/parse.js';
+import { readScenario } from '../../scenario/read.js';
+import { simulate } from '../../world/simulate.js';
+import { BUNDLED } from '../../world/subject.js';
+
+export async function failureOf(scenario, gateway = BUNDLED) {
+  const result = await simulate(scenario, { gateway });
+  if (result.ok) throw new Error('the scenario was meant to fail');
+  return { scenario, gateway, result, replayCommand: 'gatesim run failure.yaml' };
+}
+
+export const crossing = () =>
+  failureOf(readScenario('scenarios/basics/cancel-crosses-fill.yaml'), plantedBug('cancel-frees-exposure'));
+
+/** Any scenario fails at its very end, if it expects a position that it never has. */
+export const spoilt = (scenario) =>
+  failureOf({ ...scenario, expect: parseScenario({ expect: { position: -77777 } }).expect });
+
+export const fromYaml = (text) => parseScenario(parse(text));
+
+export const LOSSES = `
+venue: { profile: fix }
+steps:
+  - { at: 0us, new: { id: A, side: buy, qty: 100, price: 99.99, symbol: ES } }
+  - { at: 10us, new: { id: S, side: sell, qty: 70, price: 101, symbol: NQ } }
+  - { at: 1s, drop: { report: fill } }
+  - { at: 1s, trade: { side: sell, qty: 40, symbol: ES } }
+  - { at: 120s, drop: { request: cancel } }
+  - { at: 120s, cancel: S }
+`;
