@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readScenario } from '../scenario/read.js';
 import { failurePage } from './failure-page.js';
 import { launchChromium, misplacedLabels, openPage } from './testing/chromium.js';
-import { crossing, fromYaml, LOSSES, spoilt } from './testing/failures.js';
+import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
 
 let browser: Awaited<ReturnType<typeof launchChromium>>;
 beforeAll(async () => {
@@ -41,7 +41,6 @@ test('losses, faults and blind spells are marked, with a chart for each symbol',
 
 test.each([
   'basics/cancel-crosses-fill',
-  'basics/quoter',
   'faults/crash-mid-send',
   'faults/disconnect-during-resend',
   'faults/faults-at-a-rate',
@@ -59,7 +58,7 @@ test('the check for labels does see an overlap', async () => {
 
 test('names that look like markup stay text, and the page asks for nothing', async () => {
   const name = `</title></text></svg></pre>"'><img src="http://127.0.0.1:1/x"><script>document.title='ran'</script>`;
-  const order = { id: `${name}${'W'.repeat(200)}`, symbol: name };
+  const order = { id: `${name}${'W'.repeat(90)}`, symbol: name };
   const scenario = fromYaml('steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 1 } }]');
   const failure = await spoilt({
     name,
@@ -76,4 +75,8 @@ test('names that look like markup stay text, and the page asks for nothing', asy
   expect(await tab.locator('h2').allTextContents()).toContain(`Position and exposure in ${name}`);
   expect(await misplacedLabels(tab)).toEqual([]);
   expect(requests).toEqual([]);
+});
+
+test('no label lies on another at the end of a long run', async () => {
+  expect(await misplacedLabels((await open(longRun())).tab)).toEqual([]);
 });

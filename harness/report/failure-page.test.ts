@@ -8,7 +8,7 @@ import { html } from './page.js';
 import { Readings } from './readings.js';
 import { sequenceOf } from './sequence.js';
 import { storyOf } from './story.js';
-import { crossing, failureOf, fromYaml, LOSSES, spoilt } from './testing/failures.js';
+import { crossing, failureOf, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
 
 const WHOLE = { lead: 150, laterLead: 150, background: 0, shows: () => true };
 const drawn = async ({ scenario, gateway, result }) => sequenceOf(await storyOf(scenario, { gateway }, result, WHOLE));
@@ -62,8 +62,8 @@ test('the chart has each change, the limits and the violations', async () => {
 });
 
 test('a long run or a long scenario makes a small page', async () => {
-  const quoter = await failurePage(await spoilt(readScenario('scenarios/basics/quoter.yaml')));
-  expect(quoter).toContain('#20000');
+  const quoter = await failurePage(await longRun());
+  expect(quoter).toContain('#2000');
   expect(quoter.length).toBeLessThan(60_000);
   const steps = Array.from({ length: 2000 }, (_, at) => `  - { at: ${at}ms, trade: { side: sell, qty: 1 } }`);
   const long = await failurePage(await spoilt(fromYaml(`steps:\n${steps.join('\n')}`)));

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { readScenario } from '../scenario/read.js';
 import { storyOf } from './story.js';
-import { crossing, fromYaml, LOSSES, spoilt } from './testing/failures.js';
+import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
 import { formatTime, traceLines, untoldLines } from './trace-lines.js';
 
 const told = ({ scenario, gateway, result }) => storyOf(scenario, { gateway }, result);
@@ -14,7 +13,7 @@ test('a violation stands beside what caused it, and a request does not echo its 
 });
 
 test('a long run is cut to its end, with a mark for what is left out', async () => {
-  const story = await told(await spoilt(readScenario('scenarios/basics/quoter.yaml')));
+  const story = await told(await longRun());
   expect(story).toHaveLength(16);
   expect([story[0], story.at(-1).type]).toEqual([null, 'violation']);
 });

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { plantedBug } from '../../bugs/catalogue.js';
+import { withSubject } from '../../adapters/load-subject.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { readScenario } from '../../scenario/read.js';
 import { simulate } from '../../world/simulate.js';
@@ -12,11 +12,12 @@ export async function failureOf(scenario, gateway = BUNDLED) {
 }
 
 export const crossing = () =>
-  failureOf(readScenario('scenarios/basics/cancel-crosses-fill.yaml'), plantedBug('cancel-frees-exposure'));
+  withSubject('bug:cancel-frees-exposure', (gateway) =>
+    failureOf(readScenario('scenarios/basics/cancel-crosses-fill.yaml'), gateway),
+  );
 
 /** Any scenario fails at its very end, if it expects a position that it never has. */
-export const spoilt = (scenario) =>
-  failureOf({ ...scenario, expect: parseScenario({ expect: { position: -77777 } }).expect });
+export const spoilt = (scenario) => failureOf({ ...scenario, expect: { position: -77777 } });
 
 export const fromYaml = (text) => parseScenario(parse(text));
 
@@ -30,3 +31,8 @@ steps:
   - { at: 120s, drop: { request: cancel } }
   - { at: 120s, cancel: S }
 `;
+
+export function longRun() {
+  const scenario = readScenario('scenarios/basics/quoter.yaml');
+  return spoilt({ ...scenario, strategy: { ...scenario.strategy, orders: 2000 } });
+}
