@@ -182,7 +182,7 @@ test.each([
       replace(checkpoint);
       cuts.push([[...rig.lines], entries.length]);
     };
-    let lastLine;
+    let lastLine = '';
     trade(rig, script, () => {
       if (rig.lines.at(-1) !== lastLine)
         expect(knowledgeOf(rig.restarted(), rig.nowNs)).toBe(knowledgeOf(rig, rig.nowNs));
