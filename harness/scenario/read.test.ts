@@ -87,6 +87,7 @@ describe('bad input names its file and line, and what to write', () => {
     ['too many heartbeats', `${GOOD}duration: 99d\nvenue: { heartbeat: 1ms }`, 'lower a rate'],
     ['too many trades', `${GOOD}duration: 1d\nmarket: { rate: 1e7, qty: 1 }`, 'lower a rate'],
     ['deep lists', `a: ${'[1,'.repeat(1e6)}`, 'nested over 32 deep'],
+    ['many aliases', `[${'&a 1, *a, '.repeat(1e5)}]`, 'over 1000 anchors and aliases'],
     ['deep blocks', '- '.repeat(1e6), 'nested over 32 deep'],
     ['many keys', Array.from({ length: 20_000 }, (_, n) => `k${n}: 1`).join('\n'), 'unknown key'],
     [

@@ -17,6 +17,8 @@ import { InputError } from './problem.js';
 
 export const FILE_BYTES_MAX = 16 * 1024 * 1024;
 const NESTING_MAX = 32;
+/** The library searches them all for each alias. */
+const ANCHORS_AND_ALIASES_MAX = 1000;
 const NAME_KEYS: ReadonlySet<unknown> = new Set(['id', 'cancel', 'symbol', 'name']);
 
 type Refuse = (offset: number, message: string) => never;
@@ -65,11 +67,14 @@ export function readYamlFile(file: string): YamlFile {
   }
 }
 
-/** Stops at the first level too many, before the rest of the file is parsed. */
+/** Stops at the first level or alias too many, before the rest of the file is parsed. */
 function* tokensOf(text: string, lineCounter: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lineCounter.addNewLine);
   lineCounter.addNewLine(0);
+  let linkCount = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if ((lexeme[0] === '&' || lexeme[0] === '*') && ++linkCount > ANCHORS_AND_ALIASES_MAX)
+      refuse(parser.offset, `over ${ANCHORS_AND_ALIASES_MAX} anchors and aliases; write the values out`);
     yield* parser.next(lexeme);
     if (parser.stack.length > NESTING_MAX) refuse(parser.offset, `nested over ${NESTING_MAX} deep; flatten it`);
   }
