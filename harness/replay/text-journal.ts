@@ -47,12 +47,10 @@ export function* readTextJournal(lines: Iterable<string>, dialect: VenueRules['r
   let line = 0;
   for (const text of lines) {
     line++;
-    const words = text
-      .toUpperCase()
-      .split(/[\s,;]+/)
-      .filter(Boolean);
+    const written = text.split(/[\s,;]+/).filter(Boolean);
+    const words = written.map((word) => word.toUpperCase());
     if (words.length === 0 || words[0]?.startsWith('#')) continue;
-    const fields = fieldsOf(words, line);
+    const fields = fieldsOf(words, written, line);
     firstTime ??= BigInt(fields.TIME ?? 0);
     const atNs = Number(BigInt(fields.TIME ?? 0) - firstTime);
     if (words[1] === 'R') {
@@ -67,15 +65,22 @@ export function* readTextJournal(lines: Iterable<string>, dialect: VenueRules['r
   }
 }
 
-function fieldsOf(words: readonly string[], line: number): Readonly<Record<string, string | undefined>> {
+/** Ids keep the case that they were `written` in, as they do at a venue. */
+function fieldsOf(
+  words: readonly string[],
+  written: readonly string[],
+  line: number,
+): Readonly<Record<string, string | undefined>> {
   const form = FORMS[words[1] === 'R' ? 'R' : `${words[1]} ${words[2]}`];
   if (form === undefined)
     throw new JournalError(`not a request or a report; write one of: ${Object.values(FORMS).join('; ')}`, line);
   const names = form.split(' ');
   const bad = names.find((name, index) => !(FIELDS[name]?.test(words[index] ?? '') ?? true));
   if (names.length !== words.length) throw new JournalError(`${words.length} fields; write ${form}`, line);
-  if (bad !== undefined) throw new JournalError(`"${words[names.indexOf(bad)]}" is no ${bad}; write ${form}`, line);
-  return Object.fromEntries(names.map((name, index) => [name, words[index]]));
+  if (bad !== undefined) throw new JournalError(`"${written[names.indexOf(bad)]}" is no ${bad}; write ${form}`, line);
+  return Object.fromEntries(
+    names.map((name, index) => [name, (name === 'id' || name === 'newId' ? written : words)[index]]),
+  );
 }
 
 type Fields = ReturnType<typeof fieldsOf>;
