@@ -26,7 +26,7 @@ const STEPS_MAX = 300;
 const FULL: StoryLength = {
   lead: 36,
   laterLead: 12,
-  background: 24,
+  background: 16,
   shows: (entry, violations) => entry.type !== 'copy' || BRIEF.shows(entry, violations),
 };
 

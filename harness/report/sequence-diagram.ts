@@ -95,7 +95,9 @@ function band({ row, top, height }: Placed): Content {
 }
 
 function blindSpells(placed: readonly Placed[]): Content {
-  const known = placed.filter(({ row }) => row.entry !== undefined && row.entry.type !== 'violation');
+  const known = placed.filter(
+    ({ row }) => row.side === 'gap' || (row.entry !== undefined && row.entry.type !== 'violation'),
+  );
   return known.map(({ row, y }, index) => {
     const fromY = known[index - 1]?.y ?? HEAD_PX;
     return (

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { readScenario } from '../scenario/read.js';
 import { storyOf } from './story.js';
 import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
 import { formatTime, traceLines, untoldLines } from './trace-lines.js';
@@ -33,4 +34,10 @@ test('violations that the story lacks are still listed', async () => {
 
 test('times keep their microseconds', () => {
   expect([0, 1500, 1_020_000, 120_000_001_000].map(formatTime)).toEqual(['0µs', '1.5µs', '1.02ms', '120.000001s']);
+});
+
+test('a busy run shows its latest faults, and does not take like messages for retries', async () => {
+  const story = await told(await spoilt(readScenario('scenarios/faults/faults-at-a-rate.yaml')));
+  expect(story.slice(-15)).not.toContain(null);
+  expect(story.find((entry) => entry?.type === 'fault').atNs).toBeGreaterThan(15e9);
 });

@@ -10,12 +10,12 @@ export interface StoryLength {
   /** How many entries to keep ahead of the first violation, and of each later one. */
   readonly lead: number;
   readonly laterLead: number;
-  /** How many more to keep, from the start, about the orders concerned and about faults. */
+  /** How many more to keep, from the start, about the orders concerned. Half as many of the latest faults are kept too. */
   readonly background: number;
   shows(entry: TraceEntry, violations: readonly Violation[]): boolean;
 }
 
-/** A line that has come this often is a retry, and says nothing new. */
+/** A line that has come this often, with no change at the venue, is a retry, and says nothing new. */
 const REPEATS_MAX = 3;
 
 /** A story that would leave out no more than this of its opening starts at the start. */
@@ -49,6 +49,7 @@ export async function storyOf(
   let recent: [number, TraceEntry][] = [];
   let [index, backgroundCount, lastViolationIndex] = [0, 0, -1];
   const opening: TraceEntry[] = [];
+  const faults: [number, TraceEntry][] = [];
   let intent: TraceEntry | undefined;
   const trace = (entry: TraceEntry): void => {
     const isEcho =
@@ -57,17 +58,19 @@ export async function storyOf(
     if (isEcho || !length.shows(entry, violations)) return;
     if (index < OPENING_MAX) opening.push(entry);
     const count = (counts.get(entry.text) ?? 0) + 1;
-    if (counts.size > 1000) counts.clear();
+    if (counts.size > 1000 || entry.type === 'venue') counts.clear();
     counts.set(entry.text, count);
     const isRetry = count > REPEATS_MAX && entry.type !== 'intent' && entry.type !== 'venue';
-    const isBackground = entry.type === 'fault' || (entry.order !== undefined && orders.has(entry.order));
+    const isBackground = entry.order !== undefined && orders.has(entry.order);
     if (isBackground && backgroundCount++ < length.background) kept.set(index, entry);
+    if (entry.type === 'fault' && faults.push([index, entry]) > length.background / 2) faults.shift();
     // A retry is kept only if a violation follows it at once.
     const previous = recent.at(-1);
     if (entry.type !== 'violation' && previous !== undefined && retries.has(previous[1])) recent.pop();
     if (isRetry) retries.add(entry);
     if (recent.push([index++, entry]) > 2 * length.lead) recent = recent.slice(-length.lead - 1);
     if (entry.type !== 'violation') return;
+    for (const [at, each] of faults.splice(0)) kept.set(at, each);
     for (const [at, each] of recent.slice(-1 - (lastViolationIndex < 0 ? length.lead : length.laterLead)))
       kept.set(at, each);
     if (lastViolationIndex < 0 && index - 1 - length.lead <= OPENING_MAX)
