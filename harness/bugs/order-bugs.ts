@@ -8,7 +8,6 @@ import {
   closeLocally,
   deciding,
   hearing,
-  intercepting,
   patched,
   raiseBreak,
   withholding,
@@ -94,11 +93,9 @@ export const ORDER_BUGS: readonly Bug[] = [
     'refused-replace-ignored',
     'stuck-pending',
     'does not know a refused replace by its new id',
-    patched((gateway, setup) => {
-      intercepting((message, { pass }) => {
-        if (message.kind !== 'reject' || message.request !== 'replace') pass(message);
-      })(gateway, setup);
-      const { orders } = gateway.state;
+    patched(({ state: { orders } }) => {
+      const applyReject = orders.applyReject.bind(orders);
+      orders.applyReject = (order, reject) => (reject.request === 'replace' ? undefined : applyReject(order, reject));
       const applyStatus = orders.applyStatus.bind(orders);
       orders.applyStatus = (order, answer) =>
         answer.order === null ? applyStatus(order, answer) : orders.applyView(order, answer.order);

@@ -23,7 +23,10 @@ export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readon
   };
   const { violations } = await simulate(trial, {
     gateway,
-    observe: (run) => (seen.push(run.gateway?.declares ?? {}), {}),
+    observe: (run) => {
+      seen.push(run.gateway?.declares ?? {});
+      return {};
+    },
   });
   const [declares] = seen;
   if (declares === undefined) throw new InputError(`the gateway did not start: ${violations[0]?.message}`);

@@ -8,18 +8,16 @@ export const outOfSequence: Invariant = {
   watch({ rules }, fail) {
     if (rules.session.kind === 'rest') return {};
     const undelivered = new Queue<VenueMessage>();
-    /** Matched among the forgotten. If the venue said it twice, what came may have been the second copy. */
-    const maybeSecond = new WeakSet<VenueMessage>();
-    let forgottenCount = 0;
+    // What the venue can no longer replay may still come, if it was on the wire, or never.
+    const forgotten = new Map<VenueMessage, number>();
     let isUnsignalledReset = false;
-    const pass = (): VenueMessage | undefined => {
-      forgottenCount = Math.max(0, forgottenCount - 1);
-      return undelivered.shift();
-    };
     return {
       sequenced: (message) => undelivered.push(message),
-      forgot: () => {
-        forgottenCount = undelivered.length;
+      forgot: (keptCount) => {
+        while (undelivered.length > keptCount) {
+          const message = undelivered.shift() as VenueMessage;
+          forgotten.set(message, (forgotten.get(message) ?? 0) + 1);
+        }
       },
       read: (frame) => {
         if (frame.kind === 'login') isUnsignalledReset = frame.seq === 1 && !frame.reset;
@@ -29,11 +27,11 @@ export const outOfSequence: Invariant = {
         if (kind === 'linkUp' && isUnsignalledReset) fail('the session took a low sequence number for a reset');
         if (kind === 'copy' || kind === 'linkUp' || kind === 'linkDown' || kind === 'gap' || kind === 'caughtUp')
           return;
-        while (forgottenCount > 0 && undelivered.at(0) !== message) pass();
-        if (forgottenCount > 0) maybeSecond.add(message as VenueMessage);
-        else while (undelivered.at(0) !== message && maybeSecond.delete(undelivered.at(0) as VenueMessage)) pass();
-        const due = pass();
-        if (due !== message) fail(`the session handed on a ${kind} ${due ? `ahead of a ${due.kind}` : 'twice'}`, order);
+        const due = undelivered.at(0);
+        const copies = due === message ? 0 : (forgotten.get(message) ?? 0);
+        if (due === message) undelivered.shift();
+        else if (copies > 0) forgotten.set(message, copies - 1);
+        else fail(`the session handed on a ${kind} ${due ? `ahead of a ${due.kind}` : 'twice'}`, order);
       },
     };
   },

@@ -15,9 +15,13 @@ export const publishedLimit: Invariant = {
       weights: weightsOf(throttle),
       meter: createMeter(throttle),
     }));
+    const refusals = failedLogins === false ? null : createMeter({ ...failedLogins, window: 'sliding' });
     return {
       read: ({ kind }) => {
-        if (kind === 'loginRejected' && !venue.acceptsConnections) fail('its failed logins have closed the port');
+        // Only the refusals that reached it count.
+        if (kind !== 'loginRejected' || refusals === null) return;
+        if (refusals.fitsAtNs(1, clock.nowNs) <= clock.nowNs) refusals.count(1, clock.nowNs);
+        else fail('it has tried more failed logins than the venue allows');
       },
       sent: ({ kind }, order) => {
         for (const { throttle, weights, meter } of limits) {

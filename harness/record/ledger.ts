@@ -190,7 +190,8 @@ export class Ledger {
 
   private recount(order: Placement): number {
     let fillableQty = order.openQty + order.travellingQty;
-    if (order.replacingQty > 0 && fillableQty > 0) {
+    // The venue refuses to replace an order that a bust has reopened.
+    if (order.replacingQty > 0 && fillableQty > 0 && !order.venueOrder?.wasReopened) {
       if (this.rules.replaceQty === 'remaining') fillableQty += order.replacingQty;
       else fillableQty = Math.max(fillableQty, order.replacingQty - order.filledQty);
     }

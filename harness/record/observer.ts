@@ -25,8 +25,8 @@ export interface Events {
   changed(order: Placement, report: OrderReport | null, addedFilledQty: number): void;
   said(message: VenueMessage): void;
   sequenced(message: VenueMessage): void;
-  /** The venue can no longer replay some of what it has sequenced. */
-  forgot(): void;
+  /** Of what the venue has sequenced, it can now be sure to replay only the last `keptCount`. */
+  forgot(keptCount: number): void;
   /** A message is about to reach the gateway. `isNews` is false for an execution that has reached it before. */
   delivered(message: Inbound, order: Placement | undefined, isNews: boolean): void;
   /** An execution has reached the gateway for the first time, in a report or in an answer. */

@@ -35,7 +35,7 @@ export interface VenueWatcher extends EngineListener {
   /** A report or answer is made. A stall may hold it before it is `sequenced`. */
   said(message: VenueMessage): void;
   sequenced(message: VenueMessage): void;
-  forgot(): void;
+  forgot(keptCount: number): void;
 }
 
 /** One client's venue. It does no I/O, so it runs the same on a simulated clock and on a real one. */
@@ -84,7 +84,7 @@ export class Venue {
       request: (request, sentAtNs) => this.receive(request, sentAtNs),
       judgeLogin: () => this.intake.judgeLogin(),
       ended: (isGraceful) => this.sessionEnded(isGraceful),
-      forgot: () => watcher.forgot(),
+      forgot: (keptCount) => watcher.forgot(keptCount),
     });
     this.stallAlarm = new Alarm(clock, () => this.endStall());
   }

@@ -144,7 +144,7 @@ export class World implements ScriptStage {
       },
       said: (message) => notify.said(message),
       sequenced: (message) => notify.sequenced(message),
-      forgot: () => notify.forgot(),
+      forgot: (keptCount) => notify.forgot(keptCount),
     };
   }
 }

@@ -14,8 +14,8 @@ export interface AcceptorListener {
   judgeLogin(): Refusal | null;
   /** A session that was logged in is over. Only a logout is graceful. */
   ended(isGraceful: boolean): void;
-  /** Reports that the client may not have seen can no longer be replayed. */
-  forgot(): void;
+  /** Only that many of the latest reports are sure to be there for a replay. */
+  forgot(keptCount: number): void;
 }
 
 /** Reports kept for replay. */

@@ -183,7 +183,7 @@ export class FixAcceptor extends Acceptor {
   private forget(nextSeq: number): void {
     this.sent.clear();
     this.firstKeptSeq = nextSeq;
-    this.listener.forgot();
+    this.listener.forgot(0);
   }
 
   private emit(frame: VenueFrame): void {
@@ -191,7 +191,8 @@ export class FixAcceptor extends Acceptor {
     if (this.sent.length > REPLAY_KEPT) {
       this.sent.shift();
       this.firstKeptSeq++;
-      this.listener.forgot();
+      // The session's own frames take places too.
+      this.listener.forgot(REPLAY_KEPT / 2);
     }
     if (this.phase === 'up') this.write(frame);
   }

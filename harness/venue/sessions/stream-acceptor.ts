@@ -13,7 +13,7 @@ export class StreamAcceptor extends Acceptor {
     if (this.profile.session === 'soup') this.kept.push(frame);
     if (this.kept.length > REPLAY_KEPT) {
       this.release(this.firstKeptSeq + 1);
-      this.listener.forgot();
+      this.listener.forgot(REPLAY_KEPT);
     }
     if (this.phase === 'up') this.write(frame);
   }
