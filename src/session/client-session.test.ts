@@ -96,7 +96,7 @@ describe.each(['soup', 'fix', 'rest'])('a %s session', (kind) => {
     const rig = SessionRig.up(kind).at(S);
     rig.hear(carrying(1, { kind: 'reject', id: 1, retryAfterNs: 9 * S }));
     rig.hear(carrying(2, { kind: 'reject', id: 2, retryAfterNs: S }));
-    expect([rig.told(), waitMs(rig.drop())]).toEqual([[1, 2], 9000]);
+    expect([rig.hear(data(3)).told(), waitMs(rig.drop())]).toEqual([[1, 2, 3], 9000]);
   });
 
   test('a logout ends the connection', () => {
