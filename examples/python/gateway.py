@@ -97,6 +97,8 @@ class Gateway:
             return "killed"
         if intent["order"] in self.by_key:
             return "state"
+        if not isinstance(intent["qty"], int) or intent["qty"] < 1:
+            return "invalid"
         if self.link != "caughtUp" or any(order.doubted_after is not None for order in self.working.values()):
             return "offline"
         too_many = len(self.working) >= self.options["maxOpenOrders"]

@@ -10,7 +10,7 @@ export const options = { maxOrderSize: 1_000_000 };
 const REFUSALS = {
   halted: 'killed',
   duplicate: 'state',
-  tooBig: 'invalid',
+  badSize: 'invalid',
   notReady: 'offline',
   overLimit: 'exposure',
   tooFast: 'throttle',

@@ -3,7 +3,7 @@
 // Times are nanoseconds.
 
 export type Way = 'buy' | 'sell';
-export type Denial = 'halted' | 'duplicate' | 'tooBig' | 'notReady' | 'overLimit' | 'tooFast';
+export type Denial = 'halted' | 'duplicate' | 'badSize' | 'notReady' | 'overLimit' | 'tooFast';
 
 export interface Terms {
   symbol: string;
@@ -100,7 +100,7 @@ export class Router {
     this.work(now);
     if (this.isHalted) return 'halted';
     if (this.tickets.has(name)) return 'duplicate';
-    if (terms.size > maxOrderSize) return 'tooBig';
+    if (!Number.isInteger(terms.size) || terms.size < 1 || terms.size > maxOrderSize) return 'badSize';
     if (this.link !== 'ready' || [...this.working.values()].some((each) => each.doubtedAfter !== null))
       return 'notReady';
     if (this.worstCase(terms.symbol, terms.way) + terms.size > limits[terms.way]) return 'overLimit';
