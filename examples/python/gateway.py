@@ -234,7 +234,7 @@ def declaration(settings: dict) -> dict:
         "maxLong": settings["maxLong"],
         "maxShort": settings["maxShort"],
         "budget": {"rate": settings["rate"], "burst": settings["burst"]},
-        "supports": ["cancelAll", "kill", "marketOrders"],
+        "supports": ["cancelAll", "kill", "marketOrders", "anyVenue"],
         "alerts": ["link"],
     }
 
