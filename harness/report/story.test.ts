@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { readScenario } from '../scenario/read.js';
+import { simulate } from '../world/simulate.js';
+import { createBundledGateway } from '../world/subject.js';
 import { storyOf } from './story.js';
 import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
 import { formatTime, traceLines, untoldLines } from './trace-lines.js';
@@ -40,4 +42,21 @@ test('a busy run shows its latest faults, and does not take like messages for re
   const story = await told(await spoilt(readScenario('scenarios/faults/faults-at-a-rate.yaml')));
   expect(story.slice(-15)).not.toContain(null);
   expect(story.find((entry) => entry?.type === 'fault').atNs).toBeGreaterThan(15e9);
+});
+
+test('the drop copy is told when it is what the gateway tripped on', async () => {
+  const scenario = fromYaml(`
+    network: { dropCopy: 40ms }
+    steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 10 } }, { at: 1ms, fill: { id: A, qty: 1 } }]`);
+  const create = (setup) => {
+    const inner = createBundledGateway(setup);
+    let position = 0;
+    const receive = (message) => {
+      position += (message.report ?? message).execQty ?? 0;
+    };
+    return { declares: {}, intent: (...args) => inner.intent(...args), receive, position: () => position };
+  };
+  const result = await simulate(scenario, { gateway: { create } });
+  const text = traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
+  expect(text).toMatch(/drop copy: fill A.*◄ fill-booked-once/);
 });

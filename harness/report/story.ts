@@ -26,8 +26,10 @@ export const BRIEF: StoryLength = {
   lead: 14,
   laterLead: 5,
   background: 10,
-  shows({ type, kind }, violations) {
+  shows({ type, kind, atNs }, violations) {
     const concerns = (...names: string[]): boolean => violations.some(({ invariant }) => names.includes(invariant));
+    // A gateway that books from the drop copy can be led astray by it.
+    if (type === 'copy' && violations.some((violation) => violation.atNs === atNs)) return true;
     if (type === 'copy' || type === 'alert') return concerns('open-break', 'late-alert');
     if (type === 'sessionIn' || type === 'sessionOut')
       return concerns('resend-storm', 'out-of-sequence', 'retry-after', 'stale-order');
