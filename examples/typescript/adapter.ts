@@ -75,7 +75,12 @@ export default function createGateway({ port, rules, settings, options: own }: G
   }
 
   return {
-    declares: { maxLong, maxShort, budget: { rate, burst }, supports: ['cancelAll', 'kill', 'marketOrders', 'anyVenue'] },
+    declares: {
+      maxLong,
+      maxShort,
+      budget: { rate, burst },
+      supports: ['cancelAll', 'kill', 'marketOrders', 'anyVenue'],
+    },
     intent(intent, nowNs) {
       const result = decide(intent, nowNs);
       router.work(nowNs);

@@ -1,4 +1,4 @@
-import type { GatewayFactory, Subject } from '../world/subject.js';
+import { GatewayError, type GatewayFactory, type Subject } from '../world/subject.js';
 import { GuardedLife } from './guarded-life.js';
 import { type OwnOptions, withDefaults } from './own-options.js';
 import { oneAtATime, Supervisor } from './supervisor.js';
@@ -12,7 +12,11 @@ export interface GuardOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-export type GuardedSubject = Subject & Required<Pick<Subject, 'supervise'>>;
+export interface GuardedSubject extends Subject {
+  supervise(play: () => Promise<void>): Promise<void>;
+  /** Lays an exception that nothing caught to the run under way. Between runs it is thrown again. */
+  uncaught(error: unknown): void;
+}
 
 /**
  * Your gateway, ready for `simulate`, behind the checks that `--gateway` puts on a module. Whatever it does wrong at
@@ -42,6 +46,10 @@ export function guard(
     create: (setup) => {
       const life = new GuardedLife(supervisor ?? new Supervisor(limitMs, null), usedAfterRun);
       return life.start(factory, { ...setup, options: withDefaults(setup.options, defaults) });
+    },
+    uncaught: (error) => {
+      if (supervisor === null) throw error;
+      supervisor.blame(new GatewayError(`the gateway threw ${String(error)} in work that no handler awaits`));
     },
     supervise: (play) =>
       inTurn(async () => {

@@ -39,6 +39,7 @@ test.each([
 
 test.each([
   ['for (;;);', 'endless loop'],
+  ['Promise.reject(new Error("lost")); return "sent";', 'threw Error: lost in work that no handler awaits'],
   ['process.exit(0);', 'called process.exit(0)'],
   ['throw new Error("oops");', /threw Error: oops at .*bad\.ts:1/],
 ])('a module that does %s fails, with the scenario', (statement, message) => {

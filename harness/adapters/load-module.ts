@@ -22,7 +22,13 @@ export async function loadModule(spec: string): Promise<Subject> {
     if (typeof factory !== 'function')
       throw refuse(`its default export must be a function that makes a gateway, and is ${shown(factory)}`);
     if (!isMapping(options)) throw refuse(`its "options" must map names to defaults, and is ${shown(options)}`);
-    return { ...guardGateway(factory as GatewayFactory, { options }), spec, close: release };
+    const guarded = guardGateway(factory as GatewayFactory, { options });
+    process.on('uncaughtException', guarded.uncaught);
+    const close = (): void => {
+      process.off('uncaughtException', guarded.uncaught);
+      release();
+    };
+    return { ...guarded, spec, close };
   } catch (error) {
     release();
     throw error;

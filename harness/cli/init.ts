@@ -32,7 +32,7 @@ export default async function init(
     (isThere ? kept : written).push(path);
     say(isThere ? `kept   ${path}: it was already there` : `wrote  ${path}: ${purpose}`);
   }
-  const program = existsSync(join(root, 'node_modules/.bin/gatesim')) ? 'npx --no gatesim' : 'gatesim';
+  const program = existsSync(join(root, 'node_modules/.bin/gatesim')) ? 'npx gatesim' : 'gatesim';
   const enter = resolve(root) === process.cwd() ? '' : `${shellCommand(['cd', root])} && `;
   const next = `${enter}${program} fuzz --gateway ./gatesim/adapter.ts`;
   say(`\nnext   ${next}`);

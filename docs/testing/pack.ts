@@ -1,0 +1,17 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PROJECT_ROOT } from './run-guide.js';
+
+/** Puts this build's tarball in a folder. It packs a copy, since `prepare` would rebuild `dist` under other tests. */
+export function packInto(folder: string): void {
+  const { scripts: _scripts, ...manifest } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
+  const copy = join(folder, 'package');
+  mkdirSync(copy);
+  writeFileSync(join(copy, 'package.json'), JSON.stringify(manifest));
+  for (const name of manifest.files as string[]) {
+    if (existsSync(join(PROJECT_ROOT, name))) cpSync(join(PROJECT_ROOT, name), join(copy, name), { recursive: true });
+  }
+  execFileSync('npm', ['pack', '--silent', '--pack-destination', folder], { cwd: copy });
+  rmSync(copy, { recursive: true });
+}

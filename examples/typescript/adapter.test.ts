@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { withSubject } from '../../harness/adapters/load-subject.js';
+import { CANCEL_RACE, workbench } from '../../harness/adapters/testing/workbench.js';
+import { assertGateway, assertScenario, fuzz, guardGateway, readScenario, simulate } from '../../harness/index.js';
+import createGateway, { options } from './adapter.js';
+
+const gateway = guardGateway(createGateway, { options });
+const { folder, write } = workbench();
+
+test('it passes its scenario, and the fuzzer on every profile', async () => {
+  await assertScenario(gateway, CANCEL_RACE);
+  await assertGateway(gateway, { runs: 600 });
+});
+
+test('its own option refuses a large order', async () => {
+  const scenario = { ...readScenario(CANCEL_RACE), gateway: { options: { maxOrderSize: 99 } } };
+  expect((await simulate(scenario, { gateway })).metrics).toMatchObject({ orders: 0, refusedInvalid: 2 });
+});
+
+// The invariants were written beside the bundled gateway. These show that they catch another design's mistakes too.
+test.each([
+  ['frees the limit at a cancel', 'ticket.way === way)', 'ticket.way === way && !ticket.isPulled)'],
+  ['trusts the order of reports', ' || snapshot.version <= ticket.version', ''],
+  ['trades while catching up', "this.link !== 'ready'", "this.link === 'down'"],
+  ['asks nothing after an outage', 'enquiries !== null && mayHaveMissed', 'false'],
+  ['cancels only once', "chore === 'place' ? NEVER", "chore !== 'enquire' ? NEVER"],
+  ['believes an early "unknown"', 'now + enquiries.travel + enquiries.lag + 1', 'now + 1e6'],
+  ['forgets a kill', 'this.isHalted = true', ''],
+  ['ignores Retry-After', 'pacer.pauseUntil(now + message.retryAfterNs)', ''],
+  ['never polls', '? 10e9', '? Infinity'],
+  ['takes a refused cancel for a refused order', "message.request === 'new' && ", ''],
+  ['bursts one too many', '(this.burst - 1)', 'this.burst'],
+])('a copy that %s is caught', async (name, right, wrong) => {
+  for (const file of ['adapter.ts', 'router.ts', 'pacer.ts'])
+    write(join(name, file), readFileSync(new URL(file, import.meta.url), 'utf8').replace(right, wrong));
+  const { failure } = await withSubject(join(folder, name, 'adapter.ts'), (mutant) => fuzz(mutant, { runs: 2000 }));
+  expect(failure?.invariant).toMatch(/^(?!gateway-error)/);
+});
