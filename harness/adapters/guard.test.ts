@@ -98,6 +98,12 @@ test.each([
   expect(await errorOf(factory)).toContain(message);
 });
 
+test('a gateway that has failed is not asked for its views again', async () => {
+  const gateway = guardGateway(onIntent((port) => port.send(null)));
+  const observe = (run) => ({ violated: () => run.gateway?.position('XYZ') });
+  expect((await simulate(race, { gateway, observe })).violations).toMatchObject([{ invariant: 'gateway-error' }]);
+});
+
 test('a request takes its defaults', async () => {
   const requests = [];
   const gateway = guardGateway(onIntent((port) => port.send(order)));

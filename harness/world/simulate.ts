@@ -57,8 +57,9 @@ export async function simulate(scenario: Scenario, options: SimulateOptions = {}
     await (options.gateway?.supervise?.(play) ?? play());
   } catch (error) {
     if (!(error instanceof GatewayError)) throw error;
-    run.world.judge.fail('gateway-error', error.message);
+    // Those who watch for violations read the gateway's views, which can no longer be trusted to answer.
     run.world.host.gateway = null;
+    run.world.judge.fail('gateway-error', error.message);
   }
   return run.result();
 }
