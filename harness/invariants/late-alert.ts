@@ -15,6 +15,8 @@ export const lateAlert: Invariant = {
     if (promised.length === 0) return 'the gateway declares no alerts';
     const alertedAtNs = new Map<AlertCause, number>();
     const owed = new Map<AlertCause, number>();
+    // A second copy of a fill reveals nothing new.
+    const judgedFills = new WeakSet<ExecutionReport>();
     let aliveSinceNs = 0;
     const expire = (cause: AlertCause): void => {
       if (clock.nowNs <= (owed.get(cause) ?? Number.POSITIVE_INFINITY)) return;
@@ -29,6 +31,8 @@ export const lateAlert: Invariant = {
     };
     // The drop copy has shown a fill that the trading session has not, for longer than the published lag.
     const lagPassed = (fill: ExecutionReport, order: Placement): void => {
+      if (judgedFills.has(fill)) return;
+      judgedFills.add(fill);
       if (run.gateway === null || aliveSinceNs > clock.nowNs - (rules.dropCopyLagNs ?? 0) - 1) return;
       const isStillMissing = order.heardExecIds?.has(fill.execId) !== true && order.untold === null;
       if (isStillMissing && run.gateway.position(fill.symbol) !== order.account.position) owe('break');

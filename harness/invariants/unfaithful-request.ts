@@ -1,6 +1,5 @@
 import type { Intent, NewIntent } from '../../src/protocol/intents.js';
 import type { NewRequest } from '../../src/protocol/requests.js';
-import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
 
@@ -10,8 +9,10 @@ export const unfaithfulRequest: Invariant = {
   watch({ ledger }, fail) {
     let inHand: Intent | null = null;
     let wasSent = false;
+    let wasInUse = false;
     return {
-      intended: (intent) => {
+      intended: (intent, order) => {
+        wasInUse = intent.kind === 'new' && order !== undefined && order.fillableQty > 0;
         inHand = intent;
         wasSent = false;
       },
@@ -35,7 +36,7 @@ export const unfaithfulRequest: Invariant = {
       decided: (intent, result, order) => {
         inHand = null;
         if (result !== 'sent' && wasSent) fail(`answered "${result}", and sent it all the same`, order);
-        else if (result === 'sent' && intent.kind === 'new' && isInUse(order, intent)) {
+        else if (result === 'sent' && intent.kind === 'new' && wasInUse) {
           fail(`took a second order called ${orderName(intent.order)} while the first was open`, order);
         }
       },
@@ -52,8 +53,4 @@ function isFaithful(request: NewRequest, intent: NewIntent): boolean {
     request.price === price &&
     request.tif === tif
   );
-}
-
-function isInUse(order: Placement | undefined, intent: NewIntent): boolean {
-  return order !== undefined && order.intent !== intent && order.openQty > 0;
 }

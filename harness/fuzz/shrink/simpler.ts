@@ -55,7 +55,7 @@ export async function simplifySteps(trial: Trial): Promise<void> {
     for (let isSimpler = true; isSimpler; ) {
       const { steps = [] } = trial.best;
       isSimpler = false;
-      for (const step of simplerSteps(steps[index] as Step)) {
+      for (const step of simplerSteps(steps[index] as Step, steps.slice(0, index))) {
         isSimpler = await trial.attempt({ ...trial.best, steps: steps.with(index, step) });
         if (isSimpler) break;
       }
@@ -63,7 +63,10 @@ export async function simplifySteps(trial: Trial): Promise<void> {
   }
 }
 
-function* simplerSteps(step: Step): Generator<Step> {
+function* simplerSteps(step: Step, earlier: readonly Step[]): Generator<Step> {
+  if ((step.kill ?? step.cancelAll) !== undefined) {
+    for (const { new: placed } of earlier) if (placed !== undefined) yield { at: step.at, cancel: placed.id };
+  }
   const verb = verbOf(step);
   const body: unknown = step[verb];
   yield* simplerFields(step, verb);

@@ -1,0 +1,111 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { bugNamed } from '../bugs/catalogue.js';
+import { deciding, madeFrom, patched } from '../bugs/planting.js';
+import { PROFILE_NAMES } from '../venue/profiles/built-in.js';
+import { simulate } from '../world/simulate.js';
+import { BUNDLED, createBundledGateway } from '../world/subject.js';
+import { HARD_CASES } from './hard-cases.js';
+import { assertGateway, assertScenario, fuzz, scenarios } from './library.js';
+
+const naive = bugNamed('cancel-frees-exposure').subject;
+
+describe('the bundled gateway', () => {
+  it.each(PROFILE_NAMES)('survives a seeded slice on %s, with every hard case reached', async (profile) => {
+    const result = await assertGateway(BUNDLED, { runs: 400, seed: 11, profiles: [profile] });
+    expect(result).toMatchObject({ runs: 400, unreached: [], notChecked: [] });
+  });
+
+  it('counts the same races as the harness, over random interleavings without faults', async () => {
+    const interleavings = await scenarios(BUNDLED, {
+      profiles: ['generic'],
+      set: { venue: { faults: [], throttle: [] } },
+    });
+    let total = 0;
+    const agrees = async (scenario) => {
+      let own = null;
+      const gateway = patched((made) => {
+        own = made;
+      });
+      const { ok, metrics } = await simulate(scenario, { gateway });
+      total += metrics.races;
+      expect({ ok, races: own.races }).toEqual({ ok: true, races: metrics.races });
+    };
+    await fc.assert(fc.asyncProperty(interleavings, agrees), { seed: 5, numRuns: 150, endOnFailure: true });
+    expect(total).toBeGreaterThan(100);
+  });
+});
+
+describe('no empty pass', () => {
+  it('is inconclusive when a hard case was never reached', async () => {
+    const result = await fuzz(BUNDLED, { runs: 2 });
+    expect(result).toMatchObject({ ok: false, failure: null });
+    expect(result.unreached.length).toBeGreaterThan(0);
+    await expect(assertGateway(BUNDLED, { runs: 2 })).rejects.toThrow(/inconclusive/);
+  });
+
+  it('asks only for the cases that the profile allows', async () => {
+    const casesOn = async (profiles) => Object.keys((await fuzz(BUNDLED, { runs: 1, profiles })).reached);
+    expect(await casesOn(undefined)).toEqual(Object.keys(HARD_CASES));
+    expect(await casesOn(['nasdaq-ouch'])).not.toEqual(expect.arrayContaining(['gaps']));
+  });
+
+  it('fails a gateway that refuses everything', async () => {
+    const { failure } = await fuzz(deciding((intent, pass) => (intent.kind === 'new' ? 'throttle' : pass(intent))));
+    expect(failure.invariant).toBe('never-resumes');
+  });
+
+  it('fails a gateway that says "sent" and sends nothing', async () => {
+    const { failure } = await fuzz(deciding((intent, pass) => (intent.kind === 'new' ? 'sent' : pass(intent))));
+    expect(failure.message).toMatch(/sent nothing/);
+  });
+
+  it('tells a gateway that reads the real clock so', async () => {
+    const clockIds = patched(({ state }, { isRestart }) => {
+      if (!isRestart) state.sendCount = Number(process.hrtime.bigint() % 1_000_000_000n);
+    });
+    const { failure } = await fuzz(clockIds);
+    expect(failure).toMatchObject({ invariant: 'nondeterministic', message: expect.stringMatching(/real clock/) });
+  });
+
+  it('holds a gateway with a limit of its own to that limit, and aims at it', async () => {
+    const own = madeFrom((setup) => ({ ...setup, settings: { ...setup.settings, maxLong: 4000, maxShort: 4000 } }));
+    const { failure, reached } = await fuzz(own, { runs: 50, profiles: ['generic'] });
+    expect(failure).toBeNull();
+    expect(reached.atLimit).toBeGreaterThan(10);
+  });
+});
+
+describe('waivers', () => {
+  const quiet = bugNamed('outage-unreported').subject;
+
+  it('let one known failure pass, and count it', async () => {
+    const { failure, waived } = await fuzz(quiet, { runs: 50, waive: { 'late-alert': 'paging is elsewhere' } });
+    expect(failure).toBeNull();
+    expect(waived).toEqual([{ invariant: 'late-alert', reason: 'paging is elsewhere', runs: expect.any(Number) }]);
+    expect(waived[0].runs).toBeGreaterThan(0);
+  });
+
+  it('hide no other', async () => {
+    expect((await fuzz(naive, { waive: { 'exposure-understated': 'known' } })).failure.invariant).toBe(
+      'worst-case-limit',
+    );
+  });
+
+  it('need a known invariant and a reason', async () => {
+    await expect(fuzz(quiet, { waive: { 'late-alerts': 'typo' } })).rejects.toThrow(/did you mean "late-alert"/);
+    await expect(fuzz(quiet, { waive: { 'late-alert': ' ' } })).rejects.toThrow(/needs its reason/);
+  });
+});
+
+describe('one line in a test', () => {
+  it('throws the story and the scenario of a failure', async () => {
+    await expect(assertGateway(naive)).rejects.toThrow(/→ cancel A.*◄ exposure-understated.*steps:/s);
+  });
+
+  it('takes a bare factory, and a file', async () => {
+    const file = 'scenarios/basics/cancel-crosses-fill.yaml';
+    expect((await assertScenario(createBundledGateway, file)).metrics.races).toBe(1);
+    await expect(assertScenario(naive, file)).rejects.toThrow(/position 200, limit 100/);
+  });
+});

@@ -1,0 +1,83 @@
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { bugNamed } from '../../bugs/catalogue.js';
+import { hearing, raiseBreak } from '../../bugs/planting.js';
+import { parseScenario } from '../../scenario/parse.js';
+import { formatScenario } from '../../scenario/write.js';
+import { simulate } from '../../world/simulate.js';
+import { BUNDLED } from '../../world/subject.js';
+import { shrink } from './shrink.js';
+
+/** Shrinks, and gives the result as it comes back from its file. */
+async function shrunk(text, gateway, invariant) {
+  const scenario = parseScenario(parse(text));
+  const violation = (await simulate(scenario, { gateway })).violations.find((each) => each.invariant === invariant);
+  expect(violation).toBeDefined();
+  const result = await shrink(scenario, { gateway, violation, fixed: { venue: scenario.venue } });
+  const saved = formatScenario(result.scenario);
+  const reread = parseScenario(parse(saved));
+  for (const seed of [1, 2, 3]) {
+    expect((await simulate(reread, { gateway, seed })).violations.map((each) => each.invariant)).toContain(invariant);
+  }
+  expect(result.isStillRandom).toBe(false);
+  expect(saved).not.toMatch(/exponential|lognormal|uniform|chance|strategy|market:/);
+  return reread;
+}
+
+describe('shrinking', () => {
+  it('turns a strategy, a market and faults drawn by chance into a few plain steps', async () => {
+    const text = `
+      network: { toVenue: { exponential: 200us }, fromVenue: { lognormal: { median: 50us, sigma: 0.5 } } }
+      venue: { profile: fix }
+      strategy: { kind: quoter, qty: 100, hold: { exponential: 1ms }, orders: 300, side: both }
+      market: { rate: 300, qty: 40, side: both }
+      steps:
+        - { at: 0s, duplicate: { report: fill, chance: 0.05 } }
+        - { rate: 5, stall: { for: 2ms } }`;
+    const { steps, venue } = await shrunk(text, bugNamed('duplicate-fill-booked').subject, 'fill-booked-once');
+    expect(steps).toHaveLength(3);
+    expect(venue).toEqual({ profile: 'fix' });
+  });
+
+  it('writes the very latencies down when no round figure fails', async () => {
+    const picky = hearing((message, { gateway, pass }) => {
+      if (message.kind === 'ack' && gateway.state.nowNs % 1000 !== 0) raiseBreak(gateway, 'an odd time');
+      pass(message);
+    });
+    const text = `
+      network: { toVenue: { exponential: 1ms } }
+      steps: [{ at: 0s, new: { id: X, side: buy, qty: 7, price: 5 } }]`;
+    expect((await shrunk(text, picky, 'open-break')).network.toVenue.sequence).toHaveLength(8);
+  });
+
+  it('keeps the invariant that was asked for, though another fails sooner', async () => {
+    const text = `
+      gateway: { maxLong: 100, maxShort: 50, rate: 500 }
+      steps:
+        - { at: 0ms, new: { id: noise, side: sell, qty: 10, price: 101 } }
+        - { at: 1ms, new: { id: first, side: buy, qty: 100, price: 99.99 } }
+        - { at: 7.5ms, cancel: first }
+        - { at: 7.5ms, new: { id: second, side: buy, qty: 100, price: 99.98 } }
+        - { at: 7.55ms, trade: { side: sell, qty: 100 } }
+        - { at: 9ms, trade: { side: sell, qty: 100 } }
+        - { at: 20ms, cancel: noise }
+      expect: { position: 100 }`;
+    const scenario = await shrunk(text, bugNamed('cancel-frees-exposure').subject, 'position-limit');
+    expect(scenario.steps.flatMap((step) => step.new?.id ?? [])).toEqual(['A', 'B']);
+    expect(scenario).toMatchObject({ steps: { length: 5 } });
+    expect(scenario.gateway).toEqual({ maxLong: 100 });
+    expect(scenario.expect).toBeUndefined();
+  });
+
+  it('does not satisfy a failed expectation by taking away what it is about', async () => {
+    const text = `
+      steps:
+        - { at: 0ms, new: { id: A, side: buy, qty: 100, price: 99.99 } }
+        - { at: 0ms, new: { id: B, side: buy, qty: 100, price: 99 } }
+        - { at: 1ms, trade: { side: sell, qty: 60 } }
+      expect: { position: 50 }`;
+    expect((await simulate(await shrunk(text, BUNDLED, 'expect'))).violations[0].message).toBe(
+      'expected position 50, got 60',
+    );
+  });
+});
