@@ -35,3 +35,9 @@ export const COMMON_FLAGS = {
   out: () => new Option('--out <dir>', 'where files are written').default('reports'),
   json: () => new Option('--json', 'print one JSON object, and nothing else'),
 } as const;
+
+export function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text.trim())?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count && count <= 256) return { index, count };
+  throw new InvalidArgumentError('Write i/n, such as 1/4, with i from 1 to n and n at most 256.');
+}

@@ -1,11 +1,9 @@
-import { availableParallelism } from 'node:os';
 import { MILLISECOND_NS } from '../../src/protocol/basics.js';
 import { withSubject } from '../adapters/load-subject.js';
 import { aimAt } from '../fuzz/aim.js';
 import { BATCH_RUNS } from '../fuzz/batch.js';
 import type { Campaign } from '../fuzz/campaign.js';
 import { type FuzzResult, findAndShrink } from '../fuzz/fuzz.js';
-import { type BatchRunner, inThisThread, onWorkerThreads } from '../fuzz/runners.js';
 import { coverageLines, verdictLine } from '../fuzz/summary.js';
 import { junitXml, type TestCase } from '../report/junit.js';
 import { plural } from '../report/text.js';
@@ -15,17 +13,17 @@ import { InputError } from '../scenario/problem.js';
 import { readSetup } from '../scenario/read.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import type { ProfileName } from '../venue/profiles/built-in.js';
+import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import type { Subject } from '../world/subject.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 import { progressLine } from './progress.js';
 import { type SavedFailure, saveFailure } from './save-failure.js';
 
-interface FuzzFlags extends CommonFlags {
+interface FuzzFlags extends CommonFlags, WorkFlags {
   readonly runs?: number;
   readonly time?: number;
   readonly profile?: string;
   readonly waive?: readonly string[];
-  readonly workers?: number;
   readonly junit?: string;
 }
 
@@ -34,9 +32,8 @@ const DEFAULT_RUNS = 5000;
 export default function fuzz(_args: undefined, flags: FuzzFlags, { overrides, say }: CommandContext): Promise<Outcome> {
   return withSubject(flags.gateway, async (gateway) => {
     const campaign = await campaignOf(flags, overrides, gateway);
-    const result = await findAndShrink(campaign, await runnerFor(flags, campaign, gateway), gateway).finally(() =>
-      progressLine.clear(),
-    );
+    const runner = await openRunner('fuzz', gateway, flags, Math.ceil(campaign.runs / BATCH_RUNS));
+    const result = await findAndShrink(campaign, runner, gateway).finally(() => progressLine.clear());
     const { ok, failure, ...totals } = result;
     const saved = failure && (await saveFailure(failure, gateway, flags, failure.invariant, `run ${result.runs}`));
     say((saved === null ? [verdictLine(result), ...coverageLines(result)] : saved.lines).join('\n'));
@@ -73,11 +70,6 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
       return performance.now() >= stopAtMs;
     },
   };
-}
-
-async function runnerFor(flags: FuzzFlags, { runs }: Campaign, gateway: Subject): Promise<BatchRunner> {
-  const workers = Math.min(flags.workers ?? availableParallelism(), Math.ceil(runs / BATCH_RUNS));
-  return workers === 1 ? inThisThread(gateway) : onWorkerThreads(flags.gateway, workers);
 }
 
 function testCases(result: FuzzResult, saved: SavedFailure | null): TestCase[] {

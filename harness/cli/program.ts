@@ -1,14 +1,12 @@
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { VERSION } from '../version.js';
 import type { CommandContext, Outcome } from './command.js';
-import { COMMON_FLAGS, collect, durationNs, positiveNumber, wholeNumber } from './flags.js';
+import { COMMON_FLAGS, collect, durationNs, positiveNumber, shard, wholeNumber } from './flags.js';
 
 /** A command's module. It is loaded only when it runs, since some take long to import. */
 export type Loader = () => Promise<{
   default: (args: never, flags: never, context: CommandContext) => Promise<Outcome>;
 }>;
-
-export const VERSION: string = createRequire(import.meta.url)('gatesim/package.json').version;
 
 /** The command line. `perform` is given the command that was chosen. */
 export function createProgram(perform: (load: Loader, command: Command) => Promise<void>): Command {
@@ -85,6 +83,28 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
   ])
     .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1), 2000)
     .option('--list', 'only list them');
+
+  const sweep = add('sweep <paths...>', 'try many settings, and recommend the best', () => import('./sweep.js'), [
+    'seed',
+    'set',
+    'gateway',
+    'out',
+  ])
+    .option('--vary <path=values>', 'such as gateway.rate=40,45 or gateway.rate=30..50:5; repeatable', collect)
+    .option('--sample <n>', 'try this many cells at random, not the whole grid', wholeNumber(1))
+    .option('--seeds <n>', 'runs of each cell on each scenario', wholeNumber(1, 10_000), 10)
+    .option('--require <comparison>', "must hold on every seed, such as 'ackP99Ns<5ms'; repeatable", collect);
+  for (const verb of ['maximize', 'minimize']) {
+    sweep.option(`--${verb} <metric>`, 'a goal; the first decides, and later ones break ties');
+    sweep.on(`option:${verb}`, (metric) =>
+      sweep.setOptionValue('goals', [...(sweep.opts().goals ?? []), [verb, metric]]),
+    );
+  }
+  sweep
+    .option('--workers <n>', 'worker threads (default: one a core)', wholeNumber(1, 256))
+    .option('--shard <i/n>', 'run only this part, and save it for --merge', shard)
+    .option('--merge <paths...>', 'take the runs from the shards in these files or folders')
+    .option('--fresh', 'do not resume an interrupted sweep');
 
   add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
 

@@ -1,11 +1,13 @@
 import { INVARIANT_NAMES, type NotChecked } from '../invariants/judge.js';
 import { InputError } from '../scenario/problem.js';
 import { nearest } from '../scenario/values.js';
+import { inOrder, type Runner } from '../work/runner.js';
 import { reachableCases, untried } from './aim.js';
-import { BATCH_RUNS, type BatchResult, type Find, NONDETERMINISTIC } from './batch.js';
+import { BATCH_RUNS, type Batch, type BatchResult, type Find, NONDETERMINISTIC } from './batch.js';
 import type { Target } from './generate/target.js';
 import type { HardCase } from './hard-cases.js';
-import type { BatchRunner } from './runners.js';
+
+export type BatchRunner = Runner<Batch, BatchResult>;
 
 export interface Campaign {
   readonly target: Target;
@@ -32,17 +34,14 @@ export interface CampaignResult {
 export async function runCampaign(campaign: Campaign, runner: BatchRunner): Promise<CampaignResult> {
   const { target, seed, runs, waive } = campaign;
   const waived = checkedWaivers(waive);
-  const underWay: Promise<BatchResult>[] = [];
   const totals = new Totals(target);
-  let index = 0;
-  while (totals.runs < runs && totals.find === null && !campaign.shouldStop?.(totals.runs)) {
-    for (; underWay.length < runner.width && index * BATCH_RUNS < runs; index++) {
-      const result = runner.run({ target, seed, index, runs: Math.min(BATCH_RUNS, runs - index * BATCH_RUNS), waived });
-      // One that is still under way at the end is abandoned, and may then be refused.
-      result.catch(() => {});
-      underWay.push(result);
-    }
-    totals.add(await (underWay.shift() as Promise<BatchResult>));
+  function* batches(): Generator<Batch> {
+    for (let index = 0; index * BATCH_RUNS < runs; index++)
+      yield { target, seed, index, runs: Math.min(BATCH_RUNS, runs - index * BATCH_RUNS), waived };
+  }
+  for await (const result of inOrder(batches(), runner)) {
+    totals.add(result);
+    if (totals.find !== null || campaign.shouldStop?.(totals.runs)) break;
   }
   return totals.result(waive);
 }

@@ -5,8 +5,7 @@ import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
 import { NONDETERMINISTIC } from './batch.js';
-import { type Campaign, type CampaignResult, runCampaign } from './campaign.js';
-import type { BatchRunner } from './runners.js';
+import { type BatchRunner, type Campaign, type CampaignResult, runCampaign } from './campaign.js';
 import { shrink } from './shrink/shrink.js';
 
 export interface Failure {

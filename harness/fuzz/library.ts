@@ -6,13 +6,14 @@ import { readScenario } from '../scenario/read.js';
 import { DEFAULT_SEED, type Scenario, type ScenarioFile } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import type { ProfileName } from '../venue/profiles/built-in.js';
+import { inThisThread } from '../work/runner.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import { BUNDLED, type GatewayFactory, type Subject } from '../world/subject.js';
 import { aimAt } from './aim.js';
+import { type Batch, runBatch } from './batch.js';
 import { type FuzzResult, findAndShrink } from './fuzz.js';
 import { scenariosFor } from './generate/scenarios.js';
 import type { Target } from './generate/target.js';
-import { inThisThread } from './runners.js';
 import { coverageLines, failureLines, storyLines, verdictLine } from './summary.js';
 
 /** A factory is guarded as a module would be. Use `guardGateway` yourself to give it options. */
@@ -34,7 +35,11 @@ export interface FuzzOptions {
 export async function fuzz(gateway: Testable = BUNDLED, options: FuzzOptions = {}): Promise<FuzzResult> {
   const subject = subjectOf(gateway);
   const { runs = 1000, seed = DEFAULT_SEED, waive = {} } = options;
-  return findAndShrink({ target: await targetOf(subject, options), seed, runs, waive }, inThisThread(subject), subject);
+  return findAndShrink(
+    { target: await targetOf(subject, options), seed, runs, waive },
+    inThisThread((batch: Batch) => runBatch(batch, subject)),
+    subject,
+  );
 }
 
 /**

@@ -1,0 +1,58 @@
+import { op, table } from 'arquero';
+import { METRIC_NAMES } from '../record/metric-names.js';
+import type { Reading } from './slice.js';
+
+/** A mean over seeds. The true mean is within `margin` of it, with 95% confidence; one seed gives no margin. */
+export interface Estimate {
+  readonly mean: number | null;
+  readonly margin: number | null;
+}
+
+export interface Summary extends Estimate {
+  readonly min: number | null;
+  readonly max: number | null;
+}
+
+/** Student's t for 95% on both sides, for 1 to 9 degrees of freedom. */
+const T_95 = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
+
+export function studentT(freedom: number): number {
+  return T_95[freedom - 1] ?? 1.96 + 2.372 / freedom + 3.1 / (freedom * freedom);
+}
+
+const STATISTICS = ['valid', 'mean', 'stdev', 'min', 'max'] as const;
+
+/** For each group of `seeds` readings in turn, a summary of each metric. */
+export function summarize(readings: readonly Reading[], seeds: number): Summary[][] {
+  const [groups, width] = [readings.length / seeds, METRIC_NAMES.length];
+  // One long table, with a key for each group and metric, compiles once where a column for each metric would not.
+  const [key, value] = [new Int32Array(readings.length * width), new Float64Array(readings.length * width)];
+  for (const [row, { values }] of readings.entries()) {
+    for (let column = 0; column < width; column++) {
+      key[row * width + column] = Math.floor(row / seeds) * width + column;
+      value[row * width + column] = values[column] ?? Number.NaN;
+    }
+  }
+  const rollup = Object.fromEntries(STATISTICS.map((name) => [name, op[name]('value')]));
+  const result = table({ key, value }).groupby('key').rollup(rollup);
+  const columns = STATISTICS.map((name) => result.array(name) as number[]);
+  return Array.from({ length: groups }, (_, group) =>
+    METRIC_NAMES.map((_name, column): Summary => {
+      const [count = 0, mean = 0, deviation = 0, min = 0, max = 0] = columns.map((all) => all[group * width + column]);
+      if (count === 0) return { mean: null, margin: null, min: null, max: null };
+      return { mean, margin: count < 2 ? null : (studentT(count - 1) * deviation) / Math.sqrt(count), min, max };
+    }),
+  );
+}
+
+/**
+ * Each scenario counts alike. They share their seeds, so their errors may go together, and the mean of their margins
+ * is the margin that holds even then.
+ */
+export function across(scenarios: readonly Estimate[]): Estimate {
+  const meanOf = (values: (number | null)[]): number | null => {
+    const known = values.filter((value) => value !== null);
+    return known.length === 0 ? null : known.reduce((sum, value) => sum + value, 0) / known.length;
+  };
+  return { mean: meanOf(scenarios.map(({ mean }) => mean)), margin: meanOf(scenarios.map(({ margin }) => margin)) };
+}

@@ -1,0 +1,73 @@
+import { parse, stringify } from 'yaml';
+import { InputError } from '../scenario/problem.js';
+import { formatDuration, parseDuration } from '../scenario/units.js';
+
+/** A `--vary`: a path in the scenario, and the values that it takes, as a file would spell them. */
+export interface Axis {
+  readonly path: string;
+  readonly values: readonly unknown[];
+}
+
+export const AXIS_VALUES_MAX = 10_000;
+const TEXT_LENGTH_MAX = 100_000;
+const RANGE = /^(-?\.?\d[^:]*?)\s*\.\.\s*([^:]*)(?::(.*))?$/;
+const DECIMAL = /^-?(\d+|\d*\.\d{1,12})$/;
+
+type Refuse = (advice: string) => never;
+
+/** Reads `path=1,2`, `path=30..50:5`, `path=1ms..5ms:1ms` or `path=off,{ limit: 50, per: 1s }`. */
+export function parseAxis(text: string): Axis {
+  const refuse: Refuse = (advice) => {
+    throw new InputError(`--vary ${text.slice(0, 100)}: ${advice}`);
+  };
+  const [, path = '', list = ''] = (/^([^=]+)=(.+)$/s.exec(text) ?? []).map((part) => part.trim());
+  if (path === '' || list === '') refuse('write path=values, such as gateway.rate=40,45 or gateway.rate=30..50:5');
+  if (path === 'seed') refuse('every cell gets the same seeds; use --seeds and --seed');
+  if (list.length > TEXT_LENGTH_MAX) refuse(`write at most ${TEXT_LENGTH_MAX} characters`);
+  if (/\d,0\d\d(?!\d)/.test(list)) refuse('a comma parts values; write 1000 with no separator');
+  const values: unknown[] = [];
+  for (const item of itemsOf(list, refuse)) {
+    const range = typeof item === 'string' ? RANGE.exec(item) : null;
+    values.push(...(range === null ? [item] : expand(range, refuse)));
+    if (values.length > AXIS_VALUES_MAX) refuse(`over ${AXIS_VALUES_MAX} values; take longer steps`);
+  }
+  const seen = new Set<string>();
+  for (const value of values.map(spell)) {
+    if (seen.has(value)) refuse(`${value} is there twice`);
+    seen.add(value);
+  }
+  return { path, values };
+}
+
+/** A value as `--set` reads it. */
+export function spell(value: unknown): string {
+  const style = { collectionStyle: 'flow', lineWidth: 0, blockQuote: false, aliasDuplicateObjects: false } as const;
+  return typeof value === 'number' && Number.isFinite(value) ? String(value) : stringify(value, style).trim();
+}
+
+function itemsOf(list: string, refuse: Refuse): unknown[] {
+  try {
+    return parse(`[${list}]`, { logLevel: 'error', maxAliasCount: 0 });
+  } catch {
+    return refuse('write the values as in a scenario file, with commas between, such as "1ms,{ exponential: 1ms }"');
+  }
+}
+
+function expand([, from = '', to = '', step]: RegExpExecArray, refuse: Refuse): unknown[] {
+  const isWhole = /^-?\d+$/.test(from) && /^-?\d+$/.test(to);
+  if (step === undefined && !isWhole) refuse(`give the range a step, as in ${from}..${to}:STEP`);
+  const texts = [from, to, step ?? '1'].map((part) => part.trim());
+  const isNumbers = texts.every((part) => DECIMAL.test(part));
+  // Counting in whole units keeps 0.1 + 0.2 at 0.3.
+  const scale = Number(`1e${Math.max(...texts.map((part) => part.split('.')[1]?.length ?? 0))}`);
+  const [first, last, stride] = texts.map((part) =>
+    isNumbers ? Math.round(Number(part) * scale) : part === '0' ? 0 : parseDuration(part),
+  );
+  if (first === undefined || last === undefined || stride === undefined)
+    refuse('write a range of numbers, such as 30..50:5, or of durations, such as 1ms..5ms:1ms');
+  if (stride <= 0 || last < first) refuse('write the range from low to high, with a step above 0');
+  const length = Math.floor((last - first) / stride) + 1;
+  if (!(length <= AXIS_VALUES_MAX)) refuse(`over ${AXIS_VALUES_MAX} values; take longer steps`);
+  const units = Array.from({ length }, (_, index) => first + index * stride);
+  return units.map((value) => (isNumbers ? value / scale : formatDuration(value)));
+}

@@ -1,0 +1,98 @@
+import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
+import { InputError } from '../scenario/problem.js';
+import { parseDuration, roughDuration } from '../scenario/units.js';
+import { nearest } from '../scenario/values.js';
+
+/** A metric, in every scenario or in one. */
+export interface Measure {
+  /** As it was asked for: `sent`, or `flood:sent`. */
+  readonly label: string;
+  readonly metric: MetricName;
+  /** Its place in `METRIC_NAMES`. */
+  readonly column: number;
+  readonly scenario: number | null;
+}
+
+export interface Goal extends Measure {
+  /** 1 to maximize, -1 to minimize. */
+  readonly sign: 1 | -1;
+}
+
+export interface Requirement extends Measure {
+  readonly text: string;
+  readonly operator: keyof typeof OPERATORS;
+  readonly bound: number;
+}
+
+export interface Criteria {
+  /** The first decides, and each later one breaks ties. */
+  readonly goals: readonly Goal[];
+  readonly requirements: readonly Requirement[];
+}
+
+/** How far a value is on the wrong side of the bound, and whether 0 still passes. */
+const OPERATORS = {
+  '==': { excess: (over: number) => Math.abs(over), isStrict: false },
+  '!=': { excess: (over: number) => -Math.abs(over), isStrict: true },
+  '<=': { excess: (over: number) => over, isStrict: false },
+  '<': { excess: (over: number) => over, isStrict: true },
+  '>=': { excess: (over: number) => -over, isStrict: false },
+  '>': { excess: (over: number) => -over, isStrict: true },
+};
+
+/** Larger is worse. A value that is missing is worst of all. */
+export function excessOf({ operator, bound }: Requirement, value: number | null): number {
+  return value === null ? Number.POSITIVE_INFINITY : OPERATORS[operator].excess(value - bound);
+}
+
+export function holds(requirement: Requirement, value: number | null): boolean {
+  const excess = excessOf(requirement, value);
+  return OPERATORS[requirement.operator].isStrict ? excess < 0 : excess <= 0;
+}
+
+export function parseRequirement(text: string, scenarios: readonly string[]): Requirement {
+  const flag = `--require ${text.slice(0, 100)}`;
+  const [, label = '', sign, boundText = ''] = /^([^<>=!]+)(==?|!=|<=?|>=?)([^<>=!]+)$/.exec(text) ?? [];
+  if (sign === undefined)
+    throw new InputError(`${flag}: write one comparison, in quotes, such as 'venueRejects==0' or 'ackP99Ns<5ms'`);
+  const measure = parseMeasure(label, scenarios, flag);
+  const operator = (sign === '=' ? '==' : sign) as Requirement['operator'];
+  const bound = parseBound(boundText.trim(), isDuration(measure.metric), flag);
+  return { ...measure, text: `${measure.label}${operator}${boundText.trim()}`, operator, bound };
+}
+
+export function parseGoal(verb: 'maximize' | 'minimize', label: string, scenarios: readonly string[]): Goal {
+  return { ...parseMeasure(label, scenarios, `--${verb} ${label.slice(0, 100)}`), sign: verb === 'maximize' ? 1 : -1 };
+}
+
+export function isDuration(metric: MetricName): boolean {
+  return metric.endsWith('Ns');
+}
+
+/** For reading, to about four figures. */
+export function formatValue(metric: MetricName, value: number | null): string {
+  if (value === null) return 'none';
+  if (isDuration(metric)) return value < 0 ? `-${roughDuration(-value)}` : roughDuration(value);
+  return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
+}
+
+function parseMeasure(text: string, scenarios: readonly string[], flag: string): Measure {
+  const colon = text.lastIndexOf(':');
+  const name = text.slice(colon + 1).trim();
+  const column = (METRIC_NAMES as readonly string[]).indexOf(name);
+  if (column < 0) throw new InputError(`${flag}: no metric "${name}"; did you mean "${nearest(name, METRIC_NAMES)}"?`);
+  const metric = name as MetricName;
+  if (colon < 0) return { label: name, metric, column, scenario: null };
+  const scope = text.slice(0, colon).trim();
+  if (!scenarios.includes(scope))
+    throw new InputError(`${flag}: no scenario "${scope}"; did you mean "${nearest(scope, scenarios)}"?`);
+  return { label: `${scope}:${name}`, metric, column, scenario: scenarios.indexOf(scope) };
+}
+
+function parseBound(text: string, isTime: boolean, flag: string): number {
+  const durationNs = isTime ? parseDuration(text) : undefined;
+  // The name says nanoseconds, so a bare number is taken at its word.
+  const bound = durationNs ?? (text === '' ? Number.NaN : Number(text.replace(/\s*%$/, isTime ? '%' : 'e-2')));
+  if (Number.isFinite(bound)) return bound;
+  throw new InputError(`${flag}: compare it with ${isTime ? 'a duration, such as 5ms' : 'a number, such as 0 or 2.5'}`);
+}

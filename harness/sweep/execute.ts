@@ -1,0 +1,57 @@
+import { inOrder, type Runner } from '../work/runner.js';
+import { type Plan, placeOf, runCount, scenarioOf } from './plan.js';
+import type { Reading, Slice, SliceResult } from './slice.js';
+
+export type SliceRunner = Runner<Slice, SliceResult>;
+
+/** Shard `index` of `count`, from 1, has every `count`th run, so that all shards take about as long. */
+export interface Shard {
+  readonly index: number;
+  readonly count: number;
+}
+
+export const WHOLE: Shard = { index: 1, count: 1 };
+export const SLICE_RUNS_MAX = 200;
+/** Long enough to hide the cost of sending it, short enough that the workers finish together. */
+const SLICE_MS = 100;
+
+export function runsIn(plan: Plan, { index, count }: Shard): number {
+  return Math.ceil((runCount(plan) - index + 1) / count);
+}
+
+/** The number in the whole sweep of the shard's `nth` run. */
+export function runNumber({ index, count }: Shard, nth: number): number {
+  return nth * count + index - 1;
+}
+
+/** The readings of a shard's runs from its `from`th on, in order, a few at a time. */
+export async function* execute(plan: Plan, runner: SliceRunner, shard = WHOLE, from = 0): AsyncGenerator<Reading[]> {
+  const total = runsIn(plan, shard);
+  let size = 1;
+  function* slices(): Generator<Slice> {
+    for (let next = from; next < total; ) {
+      const end = next + Math.min(size, Math.ceil((total - next) / runner.width));
+      yield sliceOf(plan, shard, next, end);
+      next = end;
+    }
+  }
+  for await (const { readings, elapsedMs } of inOrder(slices(), runner)) {
+    const fitting = Math.floor((SLICE_MS * readings.length) / elapsedMs);
+    size = Math.max(1, Math.min(fitting, 2 * size, SLICE_RUNS_MAX));
+    yield readings;
+  }
+}
+
+export function sliceOf(plan: Plan, shard: Shard, from: number, end: number): Slice {
+  const slice: Slice = [];
+  let lastGroup = -1;
+  for (let nth = from; nth < end; nth++) {
+    const run = runNumber(shard, nth);
+    const place = placeOf(plan, run);
+    const group = Math.floor(run / plan.seeds);
+    if (group !== lastGroup) slice.push({ scenario: scenarioOf(plan, place), seeds: [] });
+    slice.at(-1)?.seeds.push(place.seed);
+    lastGroup = group;
+  }
+  return slice;
+}

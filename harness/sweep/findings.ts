@@ -1,0 +1,186 @@
+import { stringify } from 'yaml';
+import { METRIC_NAMES } from '../record/metric-names.js';
+import { plural, shellCommand } from '../report/text.js';
+import { withOverrides } from '../scenario/overrides.js';
+import { spell } from './axis.js';
+import { type Choice, closeRivals } from './choose.js';
+import { type Criteria, formatValue } from './criteria.js';
+import { assignmentsOf, type Cell, settingsOf } from './grid.js';
+import { type Place, runCount, type Source } from './plan.js';
+import type { CheckedPlan } from './preflight.js';
+import type { CellResult, Score } from './tally.js';
+
+/** A finished sweep, in the words and figures that the terminal, the page and the JSON share. */
+export class Findings {
+  /** `flags` are those that a replay must repeat. */
+  constructor(
+    readonly plan: CheckedPlan,
+    readonly criteria: Criteria,
+    readonly choice: Choice,
+    private readonly flags: readonly string[],
+  ) {}
+
+  get size(): string {
+    const { cells, sources, seeds } = this.plan;
+    const factors = [plural(cells.length, 'cell'), plural(sources.length, 'scenario'), plural(seeds, 'seed')];
+    return `${factors.join(' × ')} = ${plural(runCount(this.plan), 'run')}`;
+  }
+
+  get headline(): string {
+    const { winner, unconfirmed } = this.choice;
+    if (winner !== null) return `best: ${this.name(winner.swept.cell)}`;
+    return unconfirmed.size === 0 ? 'no cell qualifies' : 'no cell qualifies again on fresh seeds';
+  }
+
+  /** The case for the winner, or the nearest miss, as labelled lines. */
+  get evidence(): [label: string, text: string][] {
+    const { winner, neighbour, ranked, unconfirmed } = this.choice;
+    const { firstSeed, seeds, leftOut } = this.plan;
+    const lines: [string, string][] = [];
+    const miss = winner === null ? this.lastWord(ranked[0] as CellResult) : neighbour;
+    if (winner !== null) {
+      const span = (from: number): string => (seeds === 1 ? `seed ${from}` : `seeds ${from} to ${from + seeds - 1}`);
+      lines.push(['swept', `${span(firstSeed)}: ${this.scores(winner.swept)}`]);
+      lines.push(['confirmed', `${span(firstSeed + seeds)}: ${this.scores(winner.fresh)}`]);
+      lines.push(['replay', this.replay(winner.swept)]);
+    }
+    if (miss !== null) {
+      lines.push([winner === null ? 'closest' : 'neighbour', `${this.name(miss.cell)}: ${this.failure(miss)}`]);
+      lines.push(['replay', this.replay(miss)]);
+    }
+    const rivals = closeRivals(this.choice).length;
+    const notes = [
+      unconfirmed.size > 0 && `${plural(unconfirmed.size, 'cell')} qualified, and then failed on fresh seeds`,
+      rivals > 0 && `the seeds cannot tell it from ${plural(rivals, 'other cell')} on ${this.criteria.goals[0]?.label}`,
+      winner && this.criteria.goals.length === 0 && 'with no --maximize or --minimize, the first that qualifies wins',
+      winner && neighbour === null && 'no cell failed, so the sweep has not found the edge',
+      leftOut[0] &&
+        `left out ${plural(leftOut.length, 'cell')}, such as ${this.name(leftOut[0].cell)}: ${leftOut[0].reason}`,
+    ];
+    for (const note of notes) if (note) lines.push(['note', note]);
+    return lines;
+  }
+
+  /** The winner as a scenario file spells it. A path into a list has no such spelling, and is given as a flag. */
+  get paste(): string | null {
+    const cell = this.choice.winner?.swept.cell;
+    if (cell === undefined || cell.length === 0) return null;
+    const settings = settingsOf(this.plan.axes, cell);
+    if (settings.some(({ path }) => /\.\d+(\.|$)/.test(path))) return shellCommand(this.setFlags(cell));
+    return stringify(withOverrides({}, settings)).trimEnd();
+  }
+
+  get header(): string[] {
+    const { goals, requirements } = this.criteria;
+    return [
+      ...this.plan.axes.map(({ path }) => path),
+      ...goals.flatMap(({ label }) => [label, 'worst']),
+      ...requirements.map(({ label }) => `worst ${label}`),
+      'verdict',
+    ];
+  }
+
+  row(result: CellResult): string[] {
+    return [
+      ...settingsOf(this.plan.axes, result.cell).map(({ value }) => spell(value)),
+      ...result.goals.flatMap((goal) => [meanOf(goal), worstOf(goal)]),
+      ...result.requirements.map(worstOf),
+      this.verdict(result),
+    ];
+  }
+
+  name(cell: Cell): string {
+    return assignmentsOf(this.plan.axes, cell).join(' ') || 'the scenario as it stands';
+  }
+
+  /** How a cell did on fresh seeds if it failed there, and otherwise in the sweep. */
+  lastWord(result: CellResult): CellResult {
+    return this.choice.unconfirmed.get(result.cell) ?? result;
+  }
+
+  verdict(result: CellResult): string {
+    if (result === this.choice.winner?.swept) return '★ best';
+    const last = this.lastWord(result);
+    const broken = last.violation?.invariants[0] ?? firstUnmet(last)?.criterion.text;
+    return broken === undefined ? '✓' : `✗ ${broken}${last === result ? '' : ' on fresh seeds'}`;
+  }
+
+  /** The command for the run that says most about a cell: one that failed, or else its worst. */
+  replay(result: CellResult): string {
+    const last = this.lastWord(result);
+    const score = firstUnmet(last) ?? last.goals[0] ?? last.requirements[0];
+    const { scenario, seed } = last.violation?.at ?? score?.worstAt ?? { scenario: 0, seed: this.plan.firstSeed };
+    const { file } = this.plan.sources[scenario] as Source;
+    return shellCommand(['gatesim', 'run', file, '--seed', String(seed), ...this.flags, ...this.setFlags(last.cell)]);
+  }
+
+  json(): object {
+    const { winner, neighbour, front, ranked } = this.choice;
+    const full = (result: CellResult): object => ({
+      ...this.cellJson(result),
+      metrics: Object.fromEntries(METRIC_NAMES.map((name, column) => [name, result.means[column]])),
+    });
+    return {
+      best: winner && { ...full(winner.swept), confirmed: full(winner.fresh) },
+      neighbour: neighbour && full(neighbour),
+      front: front.map(({ cell }) => this.params(cell)),
+      ranking: ranked.map((result) => this.cellJson(result)),
+      leftOut: this.plan.leftOut.map(({ cell, reason }) => ({ params: this.params(cell), reason })),
+    };
+  }
+
+  private cellJson(result: CellResult): object {
+    const at = ({ scenario, seed }: Place): object => ({ scenario: this.plan.sources[scenario]?.label, seed });
+    const score = ({ criterion, worstAt, ...figures }: Score): object => ({
+      metric: criterion.label,
+      ...figures,
+      worstAt: at(worstAt),
+    });
+    const { violation, qualifies } = this.lastWord(result);
+    return {
+      params: this.params(result.cell),
+      qualifies,
+      goals: result.goals.map(score),
+      requirements: result.requirements.map(score),
+      violation: violation && { ...violation, at: at(violation.at) },
+      replay: this.replay(result),
+    };
+  }
+
+  private params(cell: Cell): object {
+    return Object.fromEntries(settingsOf(this.plan.axes, cell).map(({ path, value }) => [path, value]));
+  }
+
+  private setFlags(cell: Cell): string[] {
+    return assignmentsOf(this.plan.axes, cell).flatMap((assignment) => ['--set', assignment]);
+  }
+
+  private scores({ goals, requirements }: CellResult): string {
+    return [
+      ...goals.map((goal) => `${goal.criterion.label} ${meanOf(goal)} (worst ${worstOf(goal)})`),
+      ...requirements.map((one) => `${one.criterion.text} (worst ${worstOf(one)})`),
+      'every invariant held',
+    ].join(', ');
+  }
+
+  private failure(result: CellResult): string {
+    const { violation, requirements } = result;
+    const unmet = requirements.filter(({ failedRuns }) => failedRuns > 0);
+    return [
+      ...(violation === null ? [] : [`breaks ${violation.invariants.join(', ')} in ${plural(violation.runs, 'run')}`]),
+      ...unmet.map((one) => `fails ${one.criterion.text} in ${plural(one.failedRuns, 'run')} (worst ${worstOf(one)})`),
+    ].join('; ');
+  }
+}
+
+function firstUnmet({ requirements }: CellResult): CellResult['requirements'][number] | undefined {
+  return requirements.find(({ failedRuns }) => failedRuns > 0);
+}
+
+function meanOf({ criterion: { metric }, mean, margin }: Score): string {
+  return formatValue(metric, mean) + (margin ? ` ± ${formatValue(metric, Number(margin.toPrecision(2)))}` : '');
+}
+
+function worstOf({ criterion, worst }: Score): string {
+  return formatValue(criterion.metric, worst);
+}

@@ -1,0 +1,59 @@
+import { randomStream } from '../kernel/random.js';
+import type { Override } from '../scenario/overrides.js';
+import { InputError } from '../scenario/problem.js';
+import { type Axis, spell } from './axis.js';
+
+/** One setting of everything that varies: an index into each axis's values. */
+export type Cell = readonly number[];
+
+export const CELLS_MAX = 10_000;
+const AXES_MAX = 32;
+
+/** Every cell of the grid, or a sample with no cell twice. Either way, the last axis changes fastest. */
+export function cellsOf(axes: readonly Axis[], sample: number | undefined, seed: number): Cell[] {
+  checkPaths(axes);
+  const size = axes.reduce((product, { values }) => product * values.length, 1);
+  const count = Math.min(sample ?? size, size);
+  if (count > CELLS_MAX)
+    throw new InputError(
+      `${count.toLocaleString('en-US')} cells is over the limit of ${CELLS_MAX}; vary less, or use --sample 1000`,
+    );
+  if (count === size)
+    return axes.reduce<Cell[]>(
+      (cells, { values }) => cells.flatMap((cell) => values.map((_, at) => [...cell, at])),
+      [[]],
+    );
+  const random = randomStream(seed, 'sweep.sample');
+  const drawn = new Map<string, Cell>();
+  while (drawn.size < count) {
+    const cell = axes.map(({ values }) => Math.floor(random() * values.length));
+    drawn.set(cell.join(), cell);
+  }
+  return [...drawn.values()].sort((a, b) => offsets(a, b).find((offset) => offset !== 0) ?? 0);
+}
+
+export function settingsOf(axes: readonly Axis[], cell: Cell): Override[] {
+  return axes.map(({ path, values }, axis) => ({ path, value: values[cell[axis] as number] }));
+}
+
+/** Each `path=value`, as `--set` reads it. */
+export function assignmentsOf(axes: readonly Axis[], cell: Cell): string[] {
+  return settingsOf(axes, cell).map(({ path, value }) => `${path}=${spell(value)}`);
+}
+
+export function stepsBetween(a: Cell, b: Cell): number {
+  return offsets(a, b).reduce((sum, offset) => sum + Math.abs(offset), 0);
+}
+
+function offsets(a: Cell, b: Cell): number[] {
+  return a.map((index, axis) => index - (b[axis] as number));
+}
+
+function checkPaths(axes: readonly Axis[]): void {
+  if (axes.length > AXES_MAX) throw new InputError(`--vary: vary at most ${AXES_MAX} paths`);
+  for (const [index, { path }] of axes.entries()) {
+    const later = axes.slice(index + 1).find((other) => `${path}.`.startsWith(`${other.path}.`));
+    if (later !== undefined)
+      throw new InputError(`--vary ${path}: the later --vary ${later.path} would overwrite it; vary it once`);
+  }
+}

@@ -1,0 +1,77 @@
+import { problemsOf } from '../scenario/check.js';
+import { InputError, type Problem } from '../scenario/problem.js';
+import type { Scenario } from '../scenario/scenario.js';
+import { digest, identityOf } from '../work/identity.js';
+import { simulate } from '../world/simulate.js';
+import { BUNDLED, type Subject } from '../world/subject.js';
+import type { Measure } from './criteria.js';
+import { assignmentsOf, type Cell } from './grid.js';
+import { type Plan, RUNS_MAX, runCount, scenarioOf } from './plan.js';
+
+export interface CheckedPlan extends Plan {
+  /** Of every input that a run's result depends on. */
+  readonly fingerprint: string;
+  /** Cells whose values are each right but do not go together, such as a reserve as large as the burst. */
+  readonly leftOut: readonly { readonly cell: Cell; readonly reason: string }[];
+}
+
+/** Builds every cell's scenarios, and starts the gateway on each set of its own options, before anything runs. */
+export async function preflight(plan: Plan, gateway: Subject, measures: readonly Measure[]): Promise<CheckedPlan> {
+  checkSize(plan);
+  const { version, gateway: code } = await identityOf(gateway.spec);
+  const parts = [version, code, String(plan.firstSeed), String(plan.seeds), String(plan.sources.length)];
+  const [cells, leftOut] = [[] as Cell[], [] as { cell: Cell; reason: string }[]];
+  const started = new Set<string>();
+  for (const cell of plan.cells) {
+    const scenarios = scenariosOf(plan, cell);
+    const [problem] = scenarios.flatMap((scenario) => [...problemsOf(scenario)].slice(0, 1));
+    if (problem !== undefined) {
+      leftOut.push({ cell, reason: `${problem.path.join('.')}: ${problem.message}` });
+      continue;
+    }
+    cells.push(cell);
+    parts.push(digest(scenarios.map((scenario) => JSON.stringify(scenario))));
+    for (const [index, scenario] of scenarios.entries()) {
+      const key = JSON.stringify([index, scenario.gateway?.options]);
+      if (!started.has(key)) await tryGateway(scenario, gateway, measures);
+      started.add(key);
+    }
+  }
+  // Built again with its checks, it says where it is wrong.
+  if (cells.length === 0) scenariosOf(plan, plan.cells[0] as Cell, problemsOf);
+  return { ...plan, cells, leftOut, fingerprint: digest(parts) };
+}
+
+function checkSize(plan: Plan): void {
+  const runs = runCount(plan);
+  if (runs > RUNS_MAX)
+    throw new InputError(`${runs.toLocaleString('en-US')} runs is over the limit of ${RUNS_MAX}; use fewer --seeds`);
+  if (!Number.isSafeInteger(plan.firstSeed + 2 * plan.seeds)) throw new InputError('--seed: write a smaller one');
+}
+
+function scenariosOf(plan: Plan, cell: Cell, check: (scenario: Scenario) => Iterable<Problem> = () => []): Scenario[] {
+  try {
+    return plan.sources.map((_, scenario) => scenarioOf(plan, { cell, scenario }, check));
+  } catch (error) {
+    if (!(error instanceof InputError) || plan.axes.length === 0) throw error;
+    // The reader takes every override for a `--set`.
+    const isVaried = (path: string): boolean =>
+      plan.axes.some((axis) => `${axis.path}.`.startsWith(`${path}.`) || path.startsWith(`${axis.path}.`));
+    const message = error.message.replace(/^--set(?=:? ([^:\n]*):)/gm, (flag, path) =>
+      isVaried(path) ? '--vary' : flag,
+    );
+    throw new InputError(
+      message.startsWith('--') ? message : `${message}\nwith ${assignmentsOf(plan.axes, cell).join(' ')}`,
+    );
+  }
+}
+
+async function tryGateway(scenario: Scenario, gateway: Subject, measures: readonly Measure[]): Promise<void> {
+  const [option] = Object.keys(scenario.gateway?.options ?? {});
+  if (gateway === BUNDLED && option !== undefined)
+    throw new InputError(`gateway.options.${option}: the bundled gateway has no options; name yours with --gateway`);
+  const { metrics, violations } = await simulate({ ...scenario, maxEvents: 1 }, { gateway });
+  if (violations.some(({ invariant }) => invariant === 'gateway-error')) return;
+  const missing = measures.find(({ metric }) => /^worst/.test(metric) && metrics[metric] === undefined);
+  if (missing !== undefined) throw new InputError(`${missing.metric}: the gateway does not show its exposure`);
+}

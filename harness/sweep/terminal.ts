@@ -1,0 +1,31 @@
+import { plural, table } from '../report/text.js';
+import type { Findings } from './findings.js';
+import type { CellResult } from './tally.js';
+
+const ROWS_MAX = 20;
+
+/** The best cells, the trade-off front, and then the answer. */
+export function terminalLines(findings: Findings): string[] {
+  const { choice, header, paste } = findings;
+  const tableOf = (title: string, results: readonly CellResult[]): string[] => [
+    '',
+    title,
+    ...table([header, ...results.slice(0, ROWS_MAX).map((result) => findings.row(result))], [header.length - 1]).map(
+      indent,
+    ),
+    ...(results.length > ROWS_MAX ? [`  and ${plural(results.length - ROWS_MAX, 'more cell')} in the report`] : []),
+  ];
+  return [
+    ...tableOf('cells, best first', choice.ranked),
+    ...(choice.front.length > 1 ? tableOf('trade-off front', choice.front) : []),
+    '',
+    `${choice.winner === null ? '✗' : '✓'} ${findings.headline}`,
+    ...findings.evidence.map(([label, text]) => `  ${label.padEnd(9)}  ${text}`),
+    ...(paste === null ? [] : ['', ...paste.split('\n').map(indent)]),
+    '',
+  ];
+}
+
+function indent(line: string): string {
+  return `  ${line}`;
+}

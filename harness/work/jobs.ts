@@ -1,0 +1,45 @@
+import type { Batch, BatchResult } from '../fuzz/batch.js';
+import { InputError } from '../scenario/problem.js';
+import type { Slice, SliceResult } from '../sweep/slice.js';
+import type { Subject } from '../world/subject.js';
+
+interface Kinds {
+  fuzz: { job: Batch; result: BatchResult };
+  sweep: { job: Slice; result: SliceResult };
+}
+
+export type Kind = keyof Kinds;
+export type JobOf<Name extends Kind> = Kinds[Name]['job'];
+export type ResultOf<Name extends Kind> = Kinds[Name]['result'];
+
+type Perform<Name extends Kind> = (job: JobOf<Name>, gateway: Subject) => Promise<ResultOf<Name>>;
+
+const PERFORMERS: { [Name in Kind]: () => Promise<Perform<Name>> } = {
+  fuzz: async () => (await import('../fuzz/batch.js')).runBatch,
+  sweep: async () => (await import('../sweep/slice.js')).runSlice,
+};
+
+export async function perform<Name extends Kind>(
+  kind: Name,
+  job: JobOf<Name>,
+  gateway: Subject,
+): Promise<ResultOf<Name>> {
+  return (await PERFORMERS[kind]())(job, gateway);
+}
+
+/** An error loses its class on the way to another thread or machine, so bad input travels as a value. */
+export type Reply<Result> = { readonly result: Result } | { readonly refusal: string };
+
+export async function replyTo<Result>(work: () => Promise<Result>): Promise<Reply<Result>> {
+  try {
+    return { result: await work() };
+  } catch (error) {
+    if (error instanceof InputError) return { refusal: error.message };
+    throw error;
+  }
+}
+
+export function resultOf<Result>(reply: Reply<Result>): Result {
+  if ('refusal' in reply) throw new InputError(reply.refusal);
+  return reply.result;
+}

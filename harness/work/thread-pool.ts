@@ -1,0 +1,22 @@
+import { Piscina } from 'piscina';
+import { type JobOf, type Kind, type ResultOf, resultOf } from './jobs.js';
+
+/** Worker threads, each of which loads the gateway that `spec` names for itself. */
+export class ThreadPool {
+  private readonly pool: Piscina;
+
+  constructor(spec: string | undefined, threads: number) {
+    const filename = new URL('./thread.js', import.meta.url).href;
+    // With atomics an idle thread sleeps outside its event loop, and misses what its gateway's process does meanwhile.
+    const options = { minThreads: threads, maxThreads: threads, atomics: 'disabled', recordTiming: false } as const;
+    this.pool = new Piscina({ filename, workerData: { spec }, ...options });
+  }
+
+  async run<Name extends Kind>(kind: Name, job: JobOf<Name>): Promise<ResultOf<Name>> {
+    return resultOf(await this.pool.run({ kind, job }));
+  }
+
+  close(): Promise<void> {
+    return this.pool.destroy();
+  }
+}
