@@ -129,6 +129,13 @@ describe('busts and corrections', () => {
     expect(rig.alerts).toEqual([{ cause: 'bust', message: 'execution E2 now stands at 60' }]);
   });
 
+  test('a bust on a cancelled order leaves it cancelled', () => {
+    const [rig, a] = withWorking();
+    const fill = a.fill(30);
+    rig.hear(fill, a.cancelled(), a.bust(fill));
+    expect([rig.view(), rig.openBreaks]).toEqual([['cancelled', 0, 0], []]);
+  });
+
   test('a correction upwards is no overfill', () => {
     const [rig, a] = withWorking();
     const fill = a.fill(90);
@@ -146,6 +153,16 @@ describe('races', () => {
     const [rig, a] = withWorking();
     rig.hear(reject('replace', rig.replacing('A', 100).newId, reason), a.fill(100));
     expect([rig.gateway.races, rig.view()[0]]).toEqual([races, 'filled']);
+  });
+
+  test('a replace that is sent again is still one request', () => {
+    const [rig, a] = withWorking();
+    rig.replacing('A', 100);
+    rig.hear(a.fill(10));
+    rig.linkDown();
+    rig.linkBack();
+    rig.hear(a.fill(10));
+    expect([rig.takeKinds(), rig.gateway.races, rig.openBreaks]).toEqual([['replace'], 1, []]);
   });
 
   test('a fill under the new id did not cross the replace', () => {
@@ -303,6 +320,15 @@ describe('status queries', () => {
     expect([rig.view(), rig.openBreaks]).toEqual([['partial', 0, 100], []]);
   });
 
+  test('"unknown order" for an order that has closed meanwhile is no break', () => {
+    const rig = asking(4 * S);
+    const a = rig.working('A');
+    rig.cancel('A');
+    rig.wait(4 * S);
+    rig.hear(a.cancelled(), answer(rig.take().at(-1), null));
+    expect([rig.view(), rig.openBreaks]).toEqual([['cancelled', 0, 0], []]);
+  });
+
   test('a venue that forgets an order that it acknowledged frees nothing', () => {
     const rig = asking(4 * S);
     rig.working('A');
@@ -353,6 +379,12 @@ describe('a report that no venue could send is a break and an alert', () => {
     const [rig, a] = withWorking();
     rig.hear(...reportsOf(a));
     expect([rig.openBreaks, rig.gateway.openBreaks(), rig.view()]).toEqual([[message], 1, view]);
+  });
+
+  test('an unsound entry in the list of open orders is not applied', () => {
+    const [rig, a] = withWorking();
+    rig.hear({ kind: 'openOrders', queryId: 9, orders: [{ ...a.cancelled(60), side: 'sell' }] });
+    expect([rig.view(), rig.openBreaks]).toEqual([['live', 0, 100], [UNSOUND]]);
   });
 
   test('a report under an id that the order has left', () => {
@@ -430,15 +462,10 @@ describe('what it remembers', () => {
 
   test('every open order, whichever closes first', () => {
     const rig = new Rig();
-    const [a, b, , d, e] = ['A', 'B', 'C', 'D', 'E'].map((key) => rig.working(key));
-    rig.hear(e.cancelled(), a.cancelled(), d.cancelled());
+    const [a, b, c, d, e] = ['A', 'B', 'C', 'D', 'E'].map((key) => rig.working(key));
+    rig.hear(a.cancelled(), d.cancelled(), b.cancelled());
     rig.intent({ kind: 'kill' });
-    expect(
-      rig
-        .take()
-        .map(({ id }) => id)
-        .sort(),
-    ).toEqual([b.id, b.id + 1]);
+    expect(new Set(rig.take().map(({ id }) => id))).toEqual(new Set([c.id, e.id]));
     expect(rig.openBreaks).toEqual([]);
   });
 });
