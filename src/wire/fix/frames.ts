@@ -1,0 +1,98 @@
+import type { DataFrame } from '../../protocol/frames.js';
+import type { Request } from '../../protocol/requests.js';
+import {
+  type Particulars,
+  splitAnswer,
+  type Unreadable,
+  type WireFrame,
+  type WireMessage,
+  type WireRequest,
+} from '../messages.js';
+import { WireError } from '../wire-error.js';
+import { readAdmin, writeAdmin } from './admin.js';
+import type { Body, FixContext } from './context.js';
+import { type FixMessage, printable } from './framing.js';
+import { readMessage } from './read-reports.js';
+import { readRequest, requestKindOf, writeRequest } from './requests.js';
+import { Tag } from './tags.js';
+import { FieldReader, formatTime } from './values.js';
+import { writeMessage } from './write-reports.js';
+
+/** Throws a `WireError` for a request that the version does not have. */
+export function clientFrameToFix(
+  frame: WireFrame<Request & Particulars>,
+  nowNs: number,
+  context: FixContext,
+): FixMessage {
+  if (frame.kind !== 'data') return withHeader(writeAdmin(frame, context), frame, nowNs, context);
+  const time = formatTime(context.originEpochMs, frame.sentAtNs);
+  return withHeader(writeRequest(frame.message, frame.seq, time, context), frame, nowNs, context);
+}
+
+/**
+ * One message, but for a list of several orders or fills: FIX gives each item a message, and here they share the
+ * frame's number. A venue on a real wire calls `splitAnswer` before it numbers them.
+ */
+export function venueFrameToFix(frame: WireFrame<WireMessage>, nowNs: number, context: FixContext): FixMessage[] {
+  if (frame.kind !== 'data') return [withHeader(writeAdmin(frame, context), frame, nowNs, context)];
+  const time = formatTime(context.originEpochMs, frame.sentAtNs);
+  return splitAnswer(frame.message).map((part) => withHeader(writeMessage(part, time, context), frame, nowNs, context));
+}
+
+/** `sentAtNs` is the time of reading: the sender's clock is not ours. */
+export function clientFrameFromFix(message: FixMessage, nowNs: number): WireFrame<WireRequest> {
+  return readFrame(message, nowNs, (fields, seq) => {
+    const kind = requestKindOf(fields.type, message.version);
+    return kind ? readRequest(kind, fields) : unreadable(fields, seq, 'this MsgType (35) is not supported', true);
+  });
+}
+
+/** A message that is no news to a gateway, such as a pending cancel, comes back as a heartbeat. */
+export function venueFrameFromFix(message: FixMessage, nowNs: number): WireFrame<WireMessage> {
+  return readFrame(message, nowNs, readMessage);
+}
+
+/** Throws only for a message without a number, which no session can place. */
+function readFrame<Message>(
+  message: FixMessage,
+  nowNs: number,
+  read: (fields: FieldReader, seq: number) => Message | Unreadable | null,
+): WireFrame<Message | Unreadable> {
+  const fields = new FieldReader(message);
+  const seq = fields.whole(Tag.MsgSeqNum);
+  const possDup = fields.flag(Tag.PossDupFlag) || undefined;
+  const data = (content: Message | Unreadable): DataFrame<Message | Unreadable> => {
+    return { kind: 'data', seq, possDup, message: content, sentAtNs: nowNs };
+  };
+  try {
+    const admin = readAdmin(fields, seq);
+    if (admin !== undefined) return { ...admin, possDup };
+    const content = read(fields, seq);
+    return content === null ? { kind: 'heartbeat', seq, possDup } : data(content);
+  } catch (error) {
+    if (!(error instanceof WireError)) throw error;
+    return data(unreadable(fields, seq, error.message, false));
+  }
+}
+
+function unreadable(fields: FieldReader, seq: number, text: string, isUnsupported: boolean): Unreadable {
+  return { kind: 'unreadable', seq, type: printable(fields.type.slice(0, 8)) || '?', isUnsupported, text };
+}
+
+function withHeader(body: Body, frame: WireFrame<unknown>, nowNs: number, context: FixContext): FixMessage {
+  const firstSentAtNs = frame.kind === 'data' ? frame.sentAtNs : nowNs;
+  return {
+    version: context.version,
+    fields: [
+      [Tag.MsgType, body.type],
+      [Tag.SenderCompID, context.senderCompId],
+      [Tag.TargetCompID, context.targetCompId],
+      // A refused logon is outside the numbering, and FIX has no number 0.
+      [Tag.MsgSeqNum, Math.max(frame.seq, 1)],
+      [Tag.PossDupFlag, frame.possDup ? 'Y' : undefined],
+      [Tag.SendingTime, formatTime(context.originEpochMs, nowNs)],
+      [Tag.OrigSendingTime, frame.possDup ? formatTime(context.originEpochMs, firstSentAtNs) : undefined],
+      ...body.fields,
+    ],
+  };
+}

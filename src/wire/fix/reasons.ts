@@ -1,0 +1,24 @@
+import { MILLISECOND_NS } from '../../protocol/basics.js';
+import { REJECT_REASONS, type RejectReason } from '../../protocol/reports.js';
+
+type Codes = Readonly<Partial<Record<RejectReason, number>>>;
+
+/** The codes that FIX 4.2 and 4.4 share. Any other reason is sent as the broker's option, and named in Text. */
+export const ORDER_REJECT_CODES: Codes = { halted: 2, risk: 3, tooLate: 4, unknownOrder: 5, duplicateId: 6, stale: 8 };
+export const CANCEL_REJECT_CODES: Codes = { tooLate: 0, unknownOrder: 1 };
+
+/** FIX has no field for a Retry-After, so it goes in Text: `throttle; retry after 1500 ms`. */
+export function reasonText(reason: string, retryAfterNs: number): string {
+  return retryAfterNs > 0 ? `${reason}; retry after ${Math.ceil(retryAfterNs / MILLISECOND_NS)} ms` : reason;
+}
+
+export function retryAfterNsOf(text = ''): number {
+  return Number(/; retry after (\d{1,9}) ms$/.exec(text)?.[1] ?? 0) * MILLISECOND_NS;
+}
+
+export function reasonOf(text = '', codes: Codes = {}, code?: string): RejectReason {
+  const byCode = REJECT_REASONS.find((reason) => code !== undefined && codes[reason] === Number(code));
+  const byName = REJECT_REASONS.find((reason) => reason === text.split(';', 1)[0]);
+  // A refused second copy must never be taken for a refusal of the first, and many venues say so only in words.
+  return byCode ?? byName ?? (/duplicat/i.test(text) ? 'duplicateId' : 'other');
+}

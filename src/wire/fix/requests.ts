@@ -1,0 +1,158 @@
+import type { TimeInForce } from '../../protocol/basics.js';
+import type { NewRequest, Request, RequestKind } from '../../protocol/requests.js';
+import type { OrderFacts, Particulars, WireRequest } from '../messages.js';
+import { WireError } from '../wire-error.js';
+import { type Body, type FixContext, NO_SIDE, NO_SYMBOL } from './context.js';
+import type { Field } from './framing.js';
+import { type FixVersion, MsgType, Tag } from './tags.js';
+import { type FieldReader, formatPrice, formatTime, SIDE_CODES, TIF_CODES } from './values.js';
+
+export const REQUEST_TYPES: Readonly<Record<RequestKind, string>> = {
+  new: MsgType.NewOrderSingle,
+  cancel: MsgType.OrderCancelRequest,
+  replace: MsgType.OrderCancelReplaceRequest,
+  queryStatus: MsgType.OrderStatusRequest,
+  massCancel: MsgType.OrderMassCancelRequest,
+  queryOpenOrders: MsgType.OrderMassStatusRequest,
+  queryFills: MsgType.TradeCaptureReportRequest,
+};
+
+const KINDS = Object.keys(REQUEST_TYPES) as RequestKind[];
+const NOT_IN_4_2: readonly RequestKind[] = ['massCancel', 'queryOpenOrders', 'queryFills'];
+const TIFS: Readonly<Record<string, TimeInForce>> = { 0: 'day', 1: 'gtc', 3: 'ioc' };
+const MARKET = '1';
+const LIMIT = '2';
+export const ONE_SYMBOL = '1';
+export const ALL_ORDERS = '7';
+/** A range of times needs an end, and the two clocks may differ. */
+const FAR_AHEAD_MS = 86_400_000;
+
+/** The request that this MsgType stands for, if the version has it. */
+export function requestKindOf(type: string | undefined, version: FixVersion | string): RequestKind | undefined {
+  return KINDS.find((kind) => REQUEST_TYPES[kind] === type && !(version === 'FIX.4.2' && NOT_IN_4_2.includes(kind)));
+}
+
+export function writeRequest(request: Request & Particulars, seq: number, time: string, context: FixContext): Body {
+  const type = REQUEST_TYPES[request.kind];
+  if (requestKindOf(type, context.version) === undefined) throw new WireError(`FIX 4.2 has no ${request.kind}`);
+  return { type, fields: fieldsOf(request, seq, [Tag.TransactTime, time], context) };
+}
+
+function fieldsOf(request: Request & Particulars, seq: number, time: Field, context: FixContext): Field[] {
+  const order = request.kind !== 'new' && 'id' in request ? context.findOrder(request.id) : undefined;
+  switch (request.kind) {
+    case 'new':
+      return [[Tag.ClOrdID, request.id], ...instrument(request), ...terms(request), time];
+    case 'cancel':
+      return [
+        [Tag.ClOrdID, request.requestId ?? `C${request.id}.${seq}`],
+        [Tag.OrigClOrdID, request.id],
+        [Tag.OrderID, request.venueId ?? undefined],
+        ...instrument(order),
+        [Tag.OrderQty, order === undefined ? 0 : order.cumQty + order.openQty],
+        time,
+      ];
+    case 'replace':
+      return [
+        [Tag.ClOrdID, request.newId],
+        [Tag.OrigClOrdID, request.id],
+        [Tag.OrderID, order?.venueId ?? undefined],
+        ...instrument(order),
+        ...terms({ ...request, tif: order?.tif ?? 'day' }),
+        time,
+      ];
+    case 'massCancel':
+      return [
+        [Tag.ClOrdID, request.id],
+        [Tag.MassCancelRequestType, request.symbol === undefined ? ALL_ORDERS : ONE_SYMBOL],
+        [Tag.Symbol, request.symbol],
+        [Tag.Side, request.side && SIDE_CODES[request.side]],
+        time,
+      ];
+    case 'queryStatus':
+      return [
+        [Tag.ClOrdID, request.id],
+        [Tag.OrdStatusReqID, context.version === 'FIX.4.2' ? undefined : request.queryId],
+        ...instrument(order),
+      ];
+    case 'queryOpenOrders':
+      return [
+        [Tag.MassStatusReqID, request.queryId],
+        [Tag.MassStatusReqType, ALL_ORDERS],
+      ];
+    case 'queryFills':
+      return [[Tag.TradeRequestID, request.queryId], ...tradeRange(request.epochMs)];
+  }
+}
+
+export function instrument(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined): Field[] {
+  return [
+    [Tag.Symbol, order?.symbol ?? NO_SYMBOL],
+    [Tag.Side, order === undefined ? NO_SIDE : SIDE_CODES[order.side]],
+  ];
+}
+
+function terms({ qty, price, tif }: Pick<NewRequest, 'qty' | 'price' | 'tif'>): Field[] {
+  return [
+    [Tag.HandlInst, 1],
+    [Tag.OrderQty, qty],
+    [Tag.OrdType, price === null ? MARKET : LIMIT],
+    [Tag.Price, price === null ? undefined : formatPrice(price)],
+    [Tag.TimeInForce, TIF_CODES[tif]],
+  ];
+}
+
+function tradeRange(fromEpochMs = 0): Field[] {
+  if (fromEpochMs === 0) return [[Tag.TradeRequestType, 0]];
+  const dates = [fromEpochMs, fromEpochMs + 366 * FAR_AHEAD_MS].flatMap((epochMs): Field[] => {
+    const time = formatTime(epochMs, 0);
+    return [
+      [Tag.TradeDate, time.slice(0, 8)],
+      [Tag.TransactTime, time],
+    ];
+  });
+  return [[Tag.TradeRequestType, 1], [Tag.NoDates, 2], ...dates];
+}
+
+/** A query's id may be any text, so `requestId` holds it as it came. */
+export function readRequest(kind: RequestKind, fields: FieldReader): WireRequest {
+  switch (kind) {
+    case 'new': {
+      const id = fields.id(Tag.ClOrdID);
+      const isLimit = fields.choice(Tag.OrdType, { [MARKET]: false, [LIMIT]: true });
+      const price = isLimit ? fields.price(Tag.Price) : null;
+      const tif = fields.has(Tag.TimeInForce) ? fields.choice(Tag.TimeInForce, TIFS) : 'day';
+      const qty = fields.whole(Tag.OrderQty);
+      return { kind, id, order: id, symbol: fields.text(Tag.Symbol), side: fields.side(), qty, price, tif };
+    }
+    case 'cancel': {
+      const venueId = fields.has(Tag.OrderID) ? fields.id(Tag.OrderID) : undefined;
+      return { kind, id: fields.id(Tag.OrigClOrdID), venueId, requestId: fields.text(Tag.ClOrdID) };
+    }
+    case 'replace': {
+      const [id, newId] = [fields.id(Tag.OrigClOrdID), fields.id(Tag.ClOrdID)];
+      return { kind, id, newId, qty: fields.whole(Tag.OrderQty), price: fields.price(Tag.Price) };
+    }
+    case 'massCancel': {
+      const hasSymbol = fields.choice(Tag.MassCancelRequestType, { [ONE_SYMBOL]: true, [ALL_ORDERS]: false });
+      const symbol = hasSymbol ? fields.text(Tag.Symbol) : undefined;
+      return { kind, id: fields.id(Tag.ClOrdID), symbol, side: fields.has(Tag.Side) ? fields.side() : undefined };
+    }
+    case 'queryStatus':
+      return { kind, id: fields.id(Tag.ClOrdID), ...readQueryId(fields, Tag.OrdStatusReqID) };
+    case 'queryOpenOrders':
+      fields.choice(Tag.MassStatusReqType, { [ALL_ORDERS]: true });
+      fields.text(Tag.MassStatusReqID);
+      return { kind, ...readQueryId(fields, Tag.MassStatusReqID) };
+    case 'queryFills': {
+      fields.text(Tag.TradeRequestID);
+      const epochMs = fields.has(Tag.NoDates) && fields.has(Tag.TransactTime) ? fields.epochMs(Tag.TransactTime) : 0;
+      return { kind, cursor: 0, epochMs, ...readQueryId(fields, Tag.TradeRequestID) };
+    }
+  }
+}
+
+export function readQueryId(fields: FieldReader, tag: number): { queryId: number; requestId: string | undefined } {
+  const id = fields.has(tag) ? fields.id(tag) : 0;
+  return { queryId: typeof id === 'number' ? id : 0, requestId: fields.optionalText(tag) };
+}

@@ -1,0 +1,217 @@
+import type { ExecutionReport, FillsAnswer, OrderReport, OrderView, RejectReport } from '../../protocol/reports.js';
+import type { OrderFacts, Particulars, Unreadable, WireMessage } from '../messages.js';
+import { textField } from './admin.js';
+import { type Body, type FixContext, NO_ORDER_ID } from './context.js';
+import type { Field } from './framing.js';
+import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonText } from './reasons.js';
+import { ALL_ORDERS, instrument, ONE_SYMBOL, REQUEST_TYPES } from './requests.js';
+import { MsgType, Tag } from './tags.js';
+import { formatPrice, formatTime, SIDE_CODES } from './values.js';
+
+type Known = Omit<OrderFacts, 'tif'> & Particulars;
+
+const TRADE_TYPES = { fill: 'F', correct: 'G', bust: 'H' } as const;
+const TRANSACTION_TYPES = { fill: '0', bust: '1', correct: '2' } as const;
+const REJECTED = '8';
+const PARTIAL_DECLINE = 5;
+
+/** Writes one message of a venue's. A list must have been through `splitAnswer`. */
+export function writeMessage(message: WireMessage, time: string, context: FixContext): Body {
+  const isOld = context.version === 'FIX.4.2';
+  switch (message.kind) {
+    case 'reject':
+      return reject(message, time, context);
+    case 'status': {
+      const askedId = message.order?.id === message.id || message.order === null ? undefined : message.id;
+      return status(message.order, time, isOld, [
+        [Tag.ClOrdID, message.order?.id ?? message.id],
+        [Tag.OrigClOrdID, askedId],
+        [Tag.OrdStatusReqID, isOld ? undefined : (message.requestId ?? (message.queryId || undefined))],
+      ]);
+    }
+    case 'openOrders':
+      return status(message.orders[0] ?? null, time, isOld, [
+        [Tag.ClOrdID, message.orders[0]?.id],
+        [Tag.MassStatusReqID, message.requestId ?? message.queryId],
+        ...partFields(Tag.TotNumReports, message),
+      ]);
+    case 'fills':
+      return trade(message, time);
+    case 'massCancelled': {
+      const scope = message.symbol === undefined ? ALL_ORDERS : ONE_SYMBOL;
+      return massCancelReport(message.id, scope, [
+        [Tag.MassCancelResponse, scope],
+        [Tag.Symbol, message.symbol],
+      ]);
+    }
+    case 'unreadable':
+      return refusal(message);
+    default:
+      return executionReport(message, time, [
+        [Tag.ClOrdID, message.requestId ?? message.id],
+        [Tag.OrigClOrdID, message.kind === 'replaced' ? message.previousId : message.requestId && message.id],
+        ...event(message, isOld),
+      ]);
+  }
+}
+
+function event(report: OrderReport, isOld: boolean): Field[] {
+  const plain = (execType: string): Field[] => kindFields(changeIdOf(report), execType, isOld ? '0' : undefined);
+  if (report.kind === 'ack') return plain('0');
+  if (report.kind === 'replaced') return plain('5');
+  if (report.kind === 'cancelled') {
+    const why = textField(report.reason);
+    if (report.status === 'open') return [...plain('D'), [Tag.ExecRestatementReason, PARTIAL_DECLINE], why];
+    return [...plain(report.reason === 'expired' ? 'C' : '4'), why];
+  }
+  const execType = isOld ? (report.status === 'filled' ? '2' : '1') : TRADE_TYPES[report.kind];
+  return [
+    ...kindFields(execIdOf(report), execType, isOld ? TRANSACTION_TYPES[report.kind] : undefined),
+    [Tag.ExecRefID, report.kind === 'fill' ? undefined : report.execId],
+    ...lastFields(report),
+  ];
+}
+
+function reject(report: RejectReport & Particulars, time: string, context: FixContext): Body {
+  const { request, id, reason, requestId } = report;
+  const order = report.subject ?? context.findOrder(id);
+  const why = textField(reasonText(reason, report.retryAfterNs));
+  if (request === 'new') {
+    // A refused second copy must not read as news of the first.
+    const refused = order && ({ ...order, venueId: null, status: 'rejected', cumQty: 0, openQty: 0 } as const);
+    return executionReport(refused, time, [
+      [Tag.ClOrdID, id],
+      ...kindFields(`R${time.replace(/\D/g, '')}.${id}`, REJECTED, context.version === 'FIX.4.2' ? '0' : undefined),
+      [Tag.OrdRejReason, ORDER_REJECT_CODES[reason] ?? 0],
+      why,
+    ]);
+  }
+  if (request === 'massCancel') {
+    return massCancelReport(id, ALL_ORDERS, [[Tag.MassCancelResponse, 0], [Tag.MassCancelRejectReason, 0], why]);
+  }
+  if (request !== 'cancel' && request !== 'replace') {
+    return businessReject(
+      REQUEST_TYPES[request],
+      reason === 'unsupported',
+      [Tag.BusinessRejectRefID, requestId ?? id],
+      why,
+    );
+  }
+  const fields: Field[] = [
+    [Tag.OrderID, order?.venueId ?? NO_ORDER_ID],
+    [Tag.ClOrdID, request === 'cancel' ? (requestId ?? `C${id}`) : id],
+    [Tag.OrigClOrdID, request === 'cancel' ? id : (order?.id ?? NO_ORDER_ID)],
+    [Tag.OrdStatus, statusCode(order)],
+    [Tag.CxlRejResponseTo, request === 'cancel' ? 1 : 2],
+    [Tag.CxlRejReason, CANCEL_REJECT_CODES[reason] ?? 2],
+    why,
+  ];
+  return { type: MsgType.OrderCancelReject, fields };
+}
+
+function refusal({ seq, type, isUnsupported, text }: Unreadable): Body {
+  return businessReject(type, isUnsupported, [Tag.RefSeqNum, seq], textField(text));
+}
+
+function businessReject(type: string, isUnsupported: boolean, ...more: Field[]): Body {
+  const fields: Field[] = [[Tag.RefMsgType, type], [Tag.BusinessRejectReason, isUnsupported ? 3 : 0], ...more];
+  return { type: MsgType.BusinessMessageReject, fields };
+}
+
+function massCancelReport(id: OrderView['id'], scope: string, more: Field[]): Body {
+  const fields: Field[] = [[Tag.ClOrdID, id], [Tag.OrderID, `M${id}`], [Tag.MassCancelRequestType, scope], ...more];
+  return { type: MsgType.OrderMassCancelReport, fields };
+}
+
+function status(view: OrderView | null, time: string, isOld: boolean, more: Field[]): Body {
+  const order = view ?? undefined;
+  return executionReport(order, time, [
+    ...more,
+    ...kindFields('0', isOld ? statusCode(order) : 'I', isOld ? '3' : undefined),
+    [Tag.OrdRejReason, view === null ? ORDER_REJECT_CODES.unknownOrder : undefined],
+  ]);
+}
+
+function trade(answer: FillsAnswer & Particulars, time: string): Body {
+  const report: (ExecutionReport & Particulars) | undefined = answer.executions[0];
+  const requestId: Field = [Tag.TradeRequestID, answer.requestId ?? answer.queryId];
+  if (report === undefined) {
+    const none: Field[] = [
+      [Tag.TotNumTradeReports, 0],
+      [Tag.TradeRequestResult, 0],
+      [Tag.TradeRequestStatus, 1],
+    ];
+    return { type: MsgType.TradeCaptureReportRequestAck, fields: [requestId, [Tag.TradeRequestType, 0], ...none] };
+  }
+  const tradeTime = report.epochMs === undefined ? time : formatTime(report.epochMs, 0);
+  const fields: Field[] = [
+    [Tag.TradeReportID, execIdOf(report)],
+    [Tag.TradeReportRefID, report.kind === 'fill' ? undefined : report.execId],
+    requestId,
+    ...kindFields(execIdOf(report), TRADE_TYPES[report.kind], undefined),
+    ...partFields(Tag.TotNumTradeReports, answer),
+    [Tag.PreviouslyReported, 'Y'],
+    [Tag.Symbol, report.symbol],
+    ...lastFields(report),
+    [Tag.TradeDate, tradeTime.slice(0, 8)],
+    [Tag.TransactTime, tradeTime],
+    [Tag.NoSides, 1],
+    [Tag.Side, SIDE_CODES[report.side]],
+    [Tag.OrderID, report.venueId],
+    [Tag.ClOrdID, report.id],
+  ];
+  return { type: MsgType.TradeCaptureReport, fields };
+}
+
+function executionReport(order: Known | undefined, time: string, more: Field[]): Body {
+  const price = order?.price ?? null;
+  const workingQty = order?.status === 'open' || order?.status === 'filled' ? order.cumQty + order.openQty : undefined;
+  const fields: Field[] = [
+    [Tag.OrderID, order?.venueId ?? NO_ORDER_ID],
+    ...more,
+    [Tag.OrdStatus, more.some(([tag, value]) => tag === Tag.ExecType && value === 'C') ? 'C' : statusCode(order)],
+    ...instrument(order),
+    [Tag.OrderQty, order?.orderQty ?? workingQty],
+    [Tag.Price, price === null ? undefined : formatPrice(price)],
+    [Tag.LeavesQty, order?.openQty ?? 0],
+    [Tag.CumQty, order?.cumQty ?? 0],
+    [Tag.AvgPx, formatPrice(order?.averagePrice ?? (order?.cumQty ? (price ?? 0) : 0))],
+    [Tag.TransactTime, order?.epochMs === undefined ? time : formatTime(order.epochMs, 0)],
+  ];
+  return { type: MsgType.ExecutionReport, fields };
+}
+
+function statusCode(order: Known | undefined): string {
+  if (order?.status === 'open') return order.cumQty > 0 ? '1' : '0';
+  return { filled: '2', cancelled: '4', rejected: REJECTED }[order?.status ?? 'rejected'];
+}
+
+function kindFields(execId: Field[1], execType: string, transactionType: string | undefined): Field[] {
+  return [
+    [Tag.ExecID, execId],
+    [Tag.ExecTransType, transactionType],
+    [Tag.ExecType, execType],
+  ];
+}
+
+function lastFields({ execQty, execPrice }: ExecutionReport): Field[] {
+  return [
+    [Tag.LastQty, execQty],
+    [Tag.LastPx, formatPrice(execPrice)],
+  ];
+}
+
+function partFields(countTag: number, { part }: Particulars): Field[] {
+  return [
+    [countTag, part?.count],
+    [Tag.LastRptRequested, part?.isLast === false ? 'N' : 'Y'],
+  ];
+}
+
+function execIdOf(report: ExecutionReport): Field[1] {
+  return report.kind === 'fill' ? report.execId : changeIdOf(report);
+}
+
+function changeIdOf({ venueId, revision }: OrderView): string {
+  return `${venueId}.${revision}`;
+}

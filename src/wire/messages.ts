@@ -1,0 +1,79 @@
+import type { Side, TimeInForce, WireId } from '../protocol/basics.js';
+import type { AdminFrame, DataFrame } from '../protocol/frames.js';
+import type { OrderFilter } from '../protocol/intents.js';
+import type { VenueMessage, VenueStatus } from '../protocol/reports.js';
+import type { Request } from '../protocol/requests.js';
+
+/** What a wire asks about an order that a request or a reject leaves unsaid. */
+export interface OrderFacts {
+  readonly id: WireId;
+  readonly venueId: WireId | null;
+  readonly symbol: string;
+  readonly side: Side;
+  readonly tif: TimeInForce;
+  readonly price: number | null;
+  readonly status: VenueStatus;
+  readonly cumQty: number;
+  readonly openQty: number;
+}
+
+/** Finds an order by any id that it has had. */
+export type OrderLookup = (id: WireId) => OrderFacts | undefined;
+
+/** What FIX says beyond the port's own messages. */
+export interface Particulars {
+  /** The client's id for a cancel or a query, which its answer echoes. */
+  readonly requestId?: string | undefined;
+  /** The order that a reject speaks of, as it was then. */
+  readonly subject?: OrderFacts | undefined;
+  /** The OrderQty of an order that no longer works. */
+  readonly orderQty?: number | undefined;
+  readonly averagePrice?: number | undefined;
+  /** The ExecID of a bust or correction. A later one may name it in place of the fill. */
+  readonly amendmentId?: WireId | undefined;
+  /** When an execution happened, or from when a query wants them, in milliseconds since 1970. */
+  readonly epochMs?: number | undefined;
+  /** FIX sends a list one item a message. */
+  readonly part?: { readonly count: number | undefined; readonly isLast: boolean } | undefined;
+}
+
+/** A well-framed message that cannot be acted on. It still uses up its number. */
+export interface Unreadable {
+  readonly kind: 'unreadable';
+  readonly seq: number;
+  readonly type: string;
+  readonly isUnsupported: boolean;
+  readonly text: string;
+}
+
+/** FIX confirms a mass cancel as a whole. The port hears only of each order. */
+export interface MassCancelled extends OrderFilter {
+  readonly kind: 'massCancelled';
+  readonly id: WireId;
+}
+
+export type WireRequest = (Request | Unreadable) & Particulars;
+
+/** No wire carries `revision`: a decoded report has 0 there, until a `Reviser` has placed it. */
+export type WireMessage = (VenueMessage | MassCancelled | Unreadable) & Particulars;
+
+export type WireFrame<Message> = DataFrame<Message> | AdminFrame;
+
+const COUNTER_ID = /^[1-9]\d{0,14}$/;
+
+/** Text that a counter could have written is a number again, and all else stays text. `String` undoes it exactly. */
+export function idFromText(text: string): WireId {
+  return COUNTER_ID.test(text) ? Number(text) : text;
+}
+
+/** Cuts a list into the messages that FIX sends it as. Anything else comes back alone. */
+export function splitAnswer(message: WireMessage): WireMessage[] {
+  if (message.part !== undefined || (message.kind !== 'openOrders' && message.kind !== 'fills')) return [message];
+  const count = message.kind === 'fills' ? message.executions.length : message.orders.length;
+  return Array.from({ length: Math.max(count, 1) }, (_, index) => {
+    const part = { count, isLast: index >= count - 1 };
+    return message.kind === 'fills'
+      ? { ...message, part, executions: message.executions.slice(index, index + 1) }
+      : { ...message, part, orders: message.orders.slice(index, index + 1) };
+  });
+}
