@@ -45,7 +45,8 @@ export function guard(
   return {
     create: (setup) => {
       const life = new GuardedLife(supervisor ?? new Supervisor(limitMs, null), usedAfterRun);
-      return life.start(factory, { ...setup, options: withDefaults(setup.options, defaults) });
+      const stored = structuredClone(setup.stored);
+      return life.start(factory, { ...setup, stored, options: withDefaults(setup.options, defaults) });
     },
     uncaught: (error) => {
       if (supervisor === null) throw error;

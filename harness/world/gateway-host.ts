@@ -64,7 +64,7 @@ export class GatewayHost {
   async start(isRestart: boolean, ready: (gateway: Gateway) => void): Promise<void> {
     const { rules, settings, clock } = this.run;
     const { subject, options } = this.options;
-    const stored: unknown[] = isRestart ? JSON.parse(JSON.stringify(this.stored)) : [];
+    const stored = [...this.stored];
     const earlyRequests: Request[] = [];
     this.earlyRequests = earlyRequests;
     try {
