@@ -1,9 +1,26 @@
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { workbench } from '../harness/adapters/testing/workbench.js';
 import { packInto } from './testing/pack.js';
 import { PROJECT_ROOT, runGuide } from './testing/run-guide.js';
+
+const { folder, gatesim } = workbench();
 
 test('gate a pull request', { timeout: 300_000 }, () => {
   const ran = runGuide(join(PROJECT_ROOT, 'docs/guide-gate-a-pull-request.md'), { prepare: packInto });
   expect(ran.find(({ script }) => script.includes('gatesim fuzz'))?.output).toMatch(/shrunk from \d+ steps to [1-8]\n/);
+});
+
+test('the CI step from init runs where there is no package.json', { timeout: 300_000 }, () => {
+  packInto(folder);
+  expect(gatesim(['init']).status).toBe(0);
+  // An installed gatesim must not be found in place of the tarball.
+  const PATH = process.env.PATH?.split(delimiter).filter((dir) => !existsSync(join(dir, 'gatesim')));
+  const GATESIM_PACKAGE = `./${readdirSync(folder).find((name) => name.endsWith('.tgz'))}`;
+  const env = { ...process.env, PATH: PATH?.join(delimiter), GATESIM_PACKAGE };
+  const { status, stdout, stderr } = spawnSync('sh', ['gatesim/check.sh', '--runs', '400'], { cwd: folder, env });
+  expect(`${stdout}${stderr}`).toContain('every invariant held');
+  expect(status).toBe(0);
 });
