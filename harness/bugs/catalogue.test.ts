@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { aimAt } from '../fuzz/aim.js';
+import { type Batch, runBatch } from '../fuzz/batch.js';
 import { runCampaign } from '../fuzz/campaign.js';
 import { fuzz } from '../fuzz/library.js';
-import { inThisThread } from '../fuzz/runners.js';
 import { INVARIANT_NAMES } from '../invariants/judge.js';
+import { inThisThread } from '../work/runner.js';
 import { simulate } from '../world/simulate.js';
 import { BUGS, bugNamed } from './catalogue.js';
 
@@ -24,7 +25,7 @@ describe('the planted bugs', () => {
     );
     const { find } = await runCampaign(
       { target: await aimAt(subject, {}), seed: 1, runs: 2000, waive },
-      inThisThread(subject),
+      inThisThread((batch: Batch) => runBatch(batch, subject)),
     );
     expect(find?.violation.invariant).toBe(breaks);
   });

@@ -34,7 +34,17 @@ export const COMMON_FLAGS = {
   gateway: () => new Option('--gateway <spec>', 'a module, exec:COMMAND or bug:NAME (default: the bundled one)'),
   out: () => new Option('--out <dir>', 'where files are written').default('reports'),
   json: () => new Option('--json', 'print one JSON object, and nothing else'),
+  workers: () => new Option('--workers <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
+  redis: () => new Option('--redis [url]', "the Redis server of gatesim worker's queue (default URL: $GATESIM_REDIS)"),
+  queue: () => new Option('--queue <name>', 'the queue on that server').argParser(queueName).default('jobs'),
+  wait: () =>
+    new Option('--wait <time>', 'give up after this long with no worker (default: 5min)').argParser(durationNs),
 } as const;
+
+function queueName(text: string): string {
+  if (/^[\w.-]{1,100}$/.test(text)) return text;
+  throw new InvalidArgumentError('Write letters, digits, dots, dashes and underscores.');
+}
 
 export function shard(text: string): { index: number; count: number } {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text.trim())?.slice(1).map(Number) ?? [];

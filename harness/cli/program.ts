@@ -8,6 +8,8 @@ export type Loader = () => Promise<{
   default: (args: never, flags: never, context: CommandContext) => Promise<Outcome>;
 }>;
 
+const WORK_FLAGS = ['workers', 'redis', 'queue', 'wait'] as const;
+
 /** The command line. `perform` is given the command that was chosen. */
 export function createProgram(perform: (load: Loader, command: Command) => Promise<void>): Command {
   const program = new Command('gatesim')
@@ -63,12 +65,12 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'set',
     'gateway',
     'out',
+    ...WORK_FLAGS,
   ])
     .option('--runs <n>', 'how many scenarios (default: 5000, or no limit with --time)', wholeNumber(1))
     .option('--time <time>', 'stop after this long, such as 60s', durationNs)
     .option('--profile <list>', 'profiles, or a profile file (default: all)')
     .option('--waive <invariant=reason>', 'let a known failure pass; repeatable', collect)
-    .option('--workers <n>', 'worker threads (default: one a core)', wholeNumber(1, 256))
     .option('--junit <file>', 'write the result as JUnit XML');
 
   add('shrink <file>', 'cut a failing scenario down to a few plain steps', () => import('./shrink.js'), [
@@ -89,6 +91,7 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'set',
     'gateway',
     'out',
+    ...WORK_FLAGS,
   ])
     .option('--vary <path=values>', 'such as gateway.rate=40,45 or gateway.rate=30..50:5; repeatable', collect)
     .option('--sample <n>', 'try this many cells at random, not the whole grid', wholeNumber(1))
@@ -101,10 +104,16 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     );
   }
   sweep
-    .option('--workers <n>', 'worker threads (default: one a core)', wholeNumber(1, 256))
     .option('--shard <i/n>', 'run only this part, and save it for --merge', shard)
     .option('--merge <paths...>', 'take the runs from the shards in these files or folders')
     .option('--fresh', 'do not resume an interrupted sweep');
+
+  add('worker', "run a sweep's or a fuzz campaign's jobs from Redis", () => import('./worker.js'), [
+    'gateway',
+    'workers',
+    'redis',
+    'queue',
+  ]);
 
   add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
 

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
 import { plural } from '../report/text.js';
+import { writeOutput } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { parseAxis } from '../sweep/axis.js';
@@ -17,6 +18,7 @@ import { RunLog } from '../sweep/run-log.js';
 import { type CellResult, Tally } from '../sweep/tally.js';
 import { terminalLines } from '../sweep/terminal.js';
 import { writeTables } from '../sweep/write-tables.js';
+import { uninterrupted } from '../work/interrupt.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 import { countdown, progressLine } from './progress.js';
@@ -76,10 +78,18 @@ async function runShard(job: Sweep, shard: Shard): Promise<Outcome> {
 async function runWhole(job: Sweep): Promise<Outcome> {
   const { plan, criteria, flags, say } = job;
   const logs = flags.merge === undefined ? [await completeLog(job, WHOLE)] : findShards(plan, flags.merge);
-  const files = { results: join(flags.out, 'results.csv'), cells: join(flags.out, 'cells.csv') };
+  const files = {
+    results: join(flags.out, 'results.csv'),
+    cells: join(flags.out, 'cells.csv'),
+    report: join(flags.out, 'report.html'),
+  };
   const results = await writeTables(plan, criteria, interleave(plan, logs), files);
   const choice = await choose(results, (cell) => judgeCell(job, onFreshSeeds(plan, cell)));
   const findings = new Findings(plan, criteria, choice, repeatedFlags(flags));
+  // Plot is slow to load, and a shard has no need of it.
+  const { sweepPage } = await import('../sweep/report/sweep-page.js');
+  const page = sweepPage(findings);
+  await uninterrupted(() => writeOutput(files.report, page));
   if (flags.merge === undefined) for (const { file } of logs) rmSync(file, { force: true });
   progressLine.clear();
   say([findings.size, ...terminalLines(findings), `wrote ${Object.values(files).join(', ')}`].join('\n'));

@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /**
@@ -18,4 +20,15 @@ export function onInterrupt(tidy: () => unknown): () => void {
   };
   for (const signal of SIGNALS) process.on(signal, handle);
   return forget;
+}
+
+/** Holds Ctrl-C back until a short write is done, so that it leaves no draft behind. */
+export async function uninterrupted(write: () => unknown): Promise<void> {
+  const forget = onInterrupt(() => {});
+  try {
+    write();
+    await setImmediate();
+  } finally {
+    forget();
+  }
 }

@@ -1,24 +1,44 @@
 import { availableParallelism } from 'node:os';
+import { InputError } from '../scenario/problem.js';
 import type { Subject } from '../world/subject.js';
+import { identityOf } from './identity.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './jobs.js';
 import { inThisThread, type Runner } from './runner.js';
 
 export interface WorkFlags {
   readonly workers?: number | undefined;
+  /** `true` takes the URL from the environment, where no list of processes shows its password. */
+  readonly redis?: string | true | undefined;
+  readonly queue: string;
+  /** In nanoseconds. */
+  readonly wait?: number | undefined;
 }
 
 /** Jobs under way for each thread, so that one slow job leaves no thread idle. */
 const LOOK_AHEAD = 4;
+const DEFAULT_REMOTE_THREADS = 16;
+const DEFAULT_WAIT_NS = 300e9;
 
 /** The runner that the flags ask for. No more threads are started than there can be jobs. */
 export async function openRunner<Name extends Kind>(
   kind: Name,
   gateway: Subject,
-  flags: WorkFlags,
+  { workers, redis, queue, wait: waitNs = DEFAULT_WAIT_NS }: WorkFlags,
   jobsMax: number,
 ): Promise<Runner<JobOf<Name>, ResultOf<Name>>> {
-  const threads = Math.min(flags.workers ?? availableParallelism(), jobsMax);
+  if (redis !== undefined) {
+    const { QueueRunner } = await import('./redis/queue-runner.js');
+    const [identity, width] = [await identityOf(gateway.spec), LOOK_AHEAD * (workers ?? DEFAULT_REMOTE_THREADS)];
+    return QueueRunner.open(kind, { url: redisUrl(redis), queue, identity, width, waitNs });
+  }
+  const threads = Math.min(workers ?? availableParallelism(), jobsMax);
   if (threads <= 1) return inThisThread((job) => perform(kind, job, gateway));
   const pool = new (await import('./thread-pool.js')).ThreadPool(gateway.spec, threads);
   return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };
+}
+
+export function redisUrl(flag: string | true): string {
+  const url = (flag === true ? process.env.GATESIM_REDIS : flag)?.trim();
+  if (!url) throw new InputError('--redis: give a URL, such as redis://localhost:6379, or set GATESIM_REDIS');
+  return url;
 }

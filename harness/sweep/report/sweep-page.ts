@@ -1,0 +1,106 @@
+import { COLOURS, type Content, html, Markup, page } from '../../report/page.js';
+import { spell } from '../axis.js';
+import type { Findings } from '../findings.js';
+import type { CellResult } from '../tally.js';
+import { responseSvg, tradeOffSvg } from './curves.js';
+import { heatMapSvg } from './heat-map.js';
+import { anchorOf, markOf, type Readout, readoutsOf, tickOf } from './readouts.js';
+
+const [READOUTS_MAX, PAIRS_MAX] = [6, 6];
+
+const STYLE = new Markup(`<style>
+.charts { display: flex; flex-wrap: wrap; gap: 0 24px; }
+figcaption { font-weight: 600; font-size: 13px; }
+.evidence th { white-space: nowrap; vertical-align: top; color: ${COLOURS.faint}; font-weight: normal; padding-left: 0; }
+.evidence th, .evidence td, .cells tbody td { border: 0; }
+.cells th { overflow-wrap: normal; }
+.cells tbody { border-bottom: 1px solid ${COLOURS.rule}; }
+.cells tbody:target { background: #fff8c5; }
+.cells code { color: ${COLOURS.faint}; font-size: 11px; }
+td code { user-select: all; }
+</style>`);
+
+/** The answer, its evidence and its pictures, in one file that asks for nothing and runs nothing. */
+export function sweepPage(findings: Findings): string {
+  const { headline, paste, choice, plan } = findings;
+  const readouts = readoutsOf(findings).slice(0, READOUTS_MAX);
+  const varied = plan.axes.flatMap(({ values }, axis) => (values.length > 1 ? [axis] : []));
+  const evidence = findings.evidence.map(
+    ([label, text]) =>
+      html`<tr><th>${label}</th><td>${label === 'replay' ? html`<code>${text}</code>` : text}</td></tr>`,
+  );
+  return page(
+    `gatesim sweep: ${headline}`,
+    html`${STYLE}<h1 class="${choice.winner === null ? 'bad' : 'good'}">${headline}</h1>
+<p class="note">${findings.size}: ${plan.sources.map(({ file }) => file).join(', ')}</p>
+${paste !== null && html`<pre class="command">${paste}</pre>`}
+<table class="evidence">${evidence}</table>
+${varied.length > 0 && heatMaps(findings, readouts, varied)}
+${varied.length === 1 && readouts.length > 0 && responses(findings, readouts, varied[0] as number)}
+${varied.length > 0 && readouts.length > 1 && tradeOffs(findings, readouts)}
+<h2>Cells, best first</h2>
+<p class="note">A goal shows its mean with a 95% interval, and its worst seed. Each command replays a run that failed, or
+else the worst.</p>
+${cellTable(findings, choice.ranked, true)}`,
+  );
+}
+
+function heatMaps(findings: Findings, readouts: readonly Readout[], varied: readonly number[]): Content {
+  const pairs = varied.flatMap((down, at) => varied.slice(0, at).map((across) => [across, down]));
+  const maps = ([across, down]: readonly number[]): Content =>
+    charts(
+      (readouts.length === 0 ? [undefined] : readouts).map((readout) =>
+        figure(heatMapSvg(findings, readout, across as number, down), readout?.title),
+      ),
+    );
+  const key = findings.plan.axes.flatMap(({ path, values }) =>
+    values.flatMap((value, at) =>
+      tickOf(value, at) === spell(value) ? [] : [`${path} #${at + 1} is ${spell(value)}`],
+    ),
+  );
+  return html`<h2>Heat maps</h2>
+<p class="note">★ is the choice, blue ✓ qualifies and red ✗ does not; darker is higher. Where cells share a square, it shows
+the best. A square leads to its replay command.${pairs.length > PAIRS_MAX && ' Only the first four paths are drawn.'}</p>
+${(pairs.length === 0 ? [varied] : pairs.slice(0, PAIRS_MAX)).map(maps)}
+${key.map((line) => html`<p class="note">${line}</p>`)}`;
+}
+
+function responses(findings: Findings, readouts: readonly Readout[], axis: number): Content {
+  return html`<h2>Curves</h2>
+<p class="note">Bars are 95% intervals, and a dashed line is a requirement.</p>
+${charts(readouts.map((readout) => figure(responseSvg(findings, readout, axis))))}`;
+}
+
+function tradeOffs(findings: Findings, [first, ...others]: readonly Readout[]): Content {
+  const { front } = findings.choice;
+  return html`<h2>Trade-offs</h2>
+<p class="note">Each mark is a cell. The line joins those that keep every invariant, and that no other beats on both
+figures. A dashed line is a requirement.</p>
+${charts(others.map((other) => figure(tradeOffSvg(findings, first as Readout, other))))}
+${front.length > 0 && html`<h3>The front, over every goal and requirement</h3>${cellTable(findings, front, false)}`}`;
+}
+
+function charts(figures: readonly Content[]): Content {
+  return html`<div class="charts">${figures}</div>`;
+}
+
+function figure(svg: string, caption?: string): Content {
+  return html`<figure>${caption !== undefined && html`<figcaption>${caption}</figcaption>`}${new Markup(svg)}</figure>`;
+}
+
+function cellTable(findings: Findings, results: readonly CellResult[], hasCommands: boolean): Content {
+  const { header } = findings;
+  const body = (result: CellResult): Content => {
+    const figures = findings
+      .row(result)
+      .slice(0, -1)
+      .map((text) => html`<td class="number">${text}</td>`);
+    const verdict = html`<td class="${markOf(findings, result) === '✗' ? 'bad' : 'good'}">${findings.verdict(result)}</td>`;
+    if (!hasCommands) return html`<tbody><tr>${figures}${verdict}</tr></tbody>\n`;
+    const command = html`<td colspan="${header.length}"><code>${findings.replay(result)}</code></td>`;
+    return html`<tbody id="${anchorOf(result)}"><tr>${figures}${verdict}</tr><tr>${command}</tr></tbody>\n`;
+  };
+  const titles = header.slice(0, -1).map((title) => html`<th class="number">${title}</th>`);
+  return html`<figure><table class="cells"><thead><tr>${titles}<th>verdict</th></tr></thead>
+${results.map(body)}</table></figure>`;
+}

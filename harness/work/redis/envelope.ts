@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { declaration } from '../../adapters/port-schema.js';
+import { BATCH_RUNS } from '../../fuzz/batch.js';
+import { METRIC_NAMES } from '../../record/metric-names.js';
+import { problemsOf } from '../../scenario/check.js';
+import { InputError } from '../../scenario/problem.js';
+import { scenarioSchema } from '../../scenario/schema.js';
+import { SLICE_RUNS_MAX } from '../../sweep/execute.js';
+import { PROFILE_NAMES } from '../../venue/profiles/built-in.js';
+import type { Identity } from '../identity.js';
+import { type JobOf, type Kind, type Reply, type ResultOf, resultOf } from '../jobs.js';
+
+const FORMAT = 1;
+
+const count = z.int().min(0);
+const counts = z.record(z.string(), count);
+const names = z.array(z.string().max(200)).max(200);
+
+/**
+ * All that may cross Redis, each way. A scenario travels as a file would spell it, with its profile already read, and
+ * is checked as a file is. Nothing here can name a file, a module or a command.
+ */
+const SCHEMAS = {
+  fuzz: {
+    job: z.strictObject({
+      target: z.strictObject({
+        profiles: z.array(z.enum(PROFILE_NAMES)).min(1).max(100),
+        fixed: scenarioSchema.pick({ network: true, venue: true, gateway: true }),
+        declares: z.custom((declares) => declaration.safeParse(declares).success),
+      }),
+      seed: count,
+      index: count,
+      runs: count.min(1).max(BATCH_RUNS),
+      waived: names,
+    }),
+    result: z.strictObject({
+      runs: count.min(1).max(BATCH_RUNS),
+      steps: count,
+      reached: counts,
+      waived: counts,
+      notChecked: z.array(z.strictObject({ check: z.string(), reason: z.string() })),
+      find: z
+        .strictObject({
+          run: count,
+          scenario: scenarioSchema,
+          violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
+        })
+        .nullable(),
+    }),
+  },
+  sweep: {
+    job: z
+      .array(
+        z.strictObject({
+          scenario: scenarioSchema.refine((scenario) => problemsOf(scenario).next().done, 'not a sound scenario'),
+          seeds: z.array(count).min(1),
+        }),
+      )
+      .refine((slice) => slice.flatMap(({ seeds }) => seeds).length <= SLICE_RUNS_MAX, 'too many runs'),
+    result: z.strictObject({
+      readings: z.array(
+        z.strictObject({
+          traceHash: z.string().regex(/^[0-9a-f]{1,64}$/),
+          violations: names,
+          values: z.array(z.number().nullable()).length(METRIC_NAMES.length),
+        }),
+      ),
+      elapsedMs: z.number().min(0),
+    }),
+  },
+} satisfies Record<Kind, Record<'job' | 'result', z.ZodType>>;
+
+const header = z.object({ format: z.number(), version: z.string().max(100) });
+const envelope = z.object({ gateway: z.string(), kind: z.enum(['fuzz', 'sweep']), job: z.unknown() });
+const reply = z.union([z.strictObject({ refusal: z.string() }), z.strictObject({ result: z.unknown() })]);
+
+export function packJob<Name extends Kind>(identity: Identity, kind: Name, job: JobOf<Name>): object {
+  const packed = { format: FORMAT, ...identity, kind, job: encode(SCHEMAS[kind].job, job) };
+  JSON.stringify(packed, (key, value) => {
+    if (typeof value !== 'number' || Number.isFinite(value)) return value;
+    throw new InputError(`${key}: ${value} cannot travel as JSON; write a finite number`);
+  });
+  return packed;
+}
+
+/** Refuses a job unless it is sound, and meant for this very version and gateway. */
+export function unpackJob(own: Identity, data: unknown): { kind: Kind; job: JobOf<Kind> } {
+  const { format, version } = decode(header, data, 'job');
+  if (format !== FORMAT || version !== own.version)
+    throw new InputError(`the job is from gatesim ${version}, and the worker has ${own.version}`);
+  const { gateway, kind, job } = decode(envelope, data, 'job');
+  if (gateway !== own.gateway)
+    throw new InputError("the job is for another gateway than the worker's; give both --gateway, with the same code");
+  return { kind, job: decode(SCHEMAS[kind].job as z.ZodType, job, 'job') as JobOf<Kind> };
+}
+
+export function packResult(kind: Kind, result: ResultOf<Kind>): unknown {
+  return encode(SCHEMAS[kind].result, result);
+}
+
+export function unpackReply<Name extends Kind>(kind: Name, data: unknown): ResultOf<Name> {
+  const result = resultOf(decode(reply, data, 'reply') as Reply<unknown>);
+  return decode(SCHEMAS[kind].result as z.ZodType, result, 'reply') as ResultOf<Name>;
+}
+
+function encode(schema: z.ZodType, value: unknown): unknown {
+  return schema.encode(value);
+}
+
+function decode<Value>(schema: z.ZodType<Value>, data: unknown, what: string): Value {
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new InputError(`the ${what} is malformed: ${`${issue?.path.join('.')}: ${issue?.message}`.slice(0, 300)}`);
+}
