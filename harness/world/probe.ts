@@ -53,7 +53,8 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
       done();
     } else {
       clock.at(clock.nowNs + waitNs, result === 'sent' ? look : ask);
-      waitNs = Math.min(4 * waitNs, RETRY_MAX_NS);
+      // Uneven waits cannot fall into step with a poll that spends the budget just before each try.
+      waitNs = ((3 * waitNs) % RETRY_MAX_NS) + MILLISECOND_NS;
     }
   };
   const ask = (): void =>
