@@ -9,7 +9,8 @@ export function packInto(folder: string): void {
   const copy = join(folder, 'package');
   mkdirSync(copy);
   writeFileSync(join(copy, 'package.json'), JSON.stringify(manifest));
-  for (const name of manifest.files as string[]) {
+  const named = (manifest.files as string[]).filter((pattern) => !pattern.startsWith('!'));
+  for (const name of new Set(named.map((pattern) => pattern.replace(/\/\*.*/, '')))) {
     if (existsSync(join(PROJECT_ROOT, name))) cpSync(join(PROJECT_ROOT, name), join(copy, name), { recursive: true });
   }
   execFileSync('npm', ['pack', '--silent', '--pack-destination', folder], { cwd: copy });

@@ -82,3 +82,10 @@ it('gatesim bugs tells which were caught, and exits 1 for a miss', () => {
     { caught: false, runs: 10 },
   ]);
 });
+
+it("refuses a gateway's own option when no gateway is named", () => {
+  expect(gatesim('fuzz', '--set', 'gateway.options.size=1')).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/add --gateway/),
+  });
+});

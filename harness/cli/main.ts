@@ -21,6 +21,7 @@ export async function main(argv: readonly string[], terminal: Terminal = process
   const printJson = (json: object): void => terminal.out(`${JSON.stringify(json, null, 2)}\n`);
   const perform = async (load: Loader, command: Command): Promise<void> => {
     const flags = command.opts<CommonFlags>();
+    requireGatewayForOptions(command.opts());
     const overrides =
       flags.set === undefined ? [] : flags.set.map((await import('../scenario/overrides.js')).parseOverride);
     const say = (line = ''): void => (flags.json ? undefined : terminal.out(`${printable(line)}\n`));
@@ -39,6 +40,14 @@ export async function main(argv: readonly string[], terminal: Terminal = process
     if (!(error instanceof CommanderError)) terminal.error(`${printable(explain(error))}\n`);
     if (argv.includes('--json')) printJson({ ok: false, error: (error as Error).message });
     return EXIT.badInput;
+  }
+}
+
+/** Setting one with no gateway to read it would change nothing, and pass. */
+function requireGatewayForOptions({ gateway = 'bug:', set = [], vary = [] }: CommonFlags & { vary?: string[] }): void {
+  const option = [...set, ...vary].find((text) => /^\s*gateway\.options\b/.test(text));
+  if (option !== undefined && gateway.startsWith('bug:')) {
+    throw new InputError(`${option}: the bundled gateway has no options; add --gateway with your own`);
   }
 }
 
