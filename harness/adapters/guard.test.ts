@@ -12,7 +12,7 @@ const order = { kind: 'new', id: 1, order: 'A', symbol: 'XYZ', side: 'buy', qty:
 function bundledWith(members) {
   return (setup) => {
     const inner = createBundledGateway(setup);
-    const names = ['intent', 'receive', 'timer', 'position', 'exposure', 'orderState', 'openBreaks'];
+    const names = ['intent', 'receive', 'timer', 'position', 'exposure', 'orderState', 'openBreaks', 'latencyVerdict'];
     const methods = Object.fromEntries(names.map((name) => [name, inner[name].bind(inner)]));
     return { declares: inner.declares, ...methods, ...members(setup.port, inner) };
   };

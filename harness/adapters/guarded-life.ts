@@ -9,7 +9,7 @@ import type { Supervisor } from './supervisor.js';
 const EFFECTS_PER_CALL_MAX = 1_000_000;
 
 const REQUIRED = ['intent', 'receive', 'position'] as const;
-const OPTIONAL = ['timer', 'exposure', 'orderState', 'openBreaks'] as const;
+const OPTIONAL = ['timer', 'exposure', 'orderState', 'openBreaks', 'latencyVerdict'] as const;
 
 const ignore = (): void => {};
 
@@ -65,6 +65,10 @@ export class GuardedLife {
           this.view('orderState()', () => inner.orderState(order)),
           'showed a bad orderState()',
         );
+    }
+    if (inner.latencyVerdict !== undefined) {
+      const read = () => this.view('latencyVerdict()', () => inner.latencyVerdict());
+      gateway.latencyVerdict = () => checked(schema.latencyVerdict, read(), 'showed a bad latencyVerdict()');
     }
     return gateway;
   }

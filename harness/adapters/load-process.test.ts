@@ -35,7 +35,8 @@ function stdioGateway() {
 
 test('one process serves many runs, which come out as they do in this one', async () => {
   const { spec, pids, running } = stdioGateway();
-  const scenarios = [race, readScenario(join(ROOT, 'harness/adapters/testing/eventful.yaml')), race];
+  const files = ['harness/adapters/testing/eventful.yaml', 'scenarios/detector/warm-up.yaml'];
+  const scenarios = [race, ...files.map((file) => readScenario(join(ROOT, file))), race];
   await withSubject(spec, async (gateway) => {
     const results = await Promise.all(scenarios.map((scenario) => simulate(scenario, { gateway })));
     expect(results).toEqual(await Promise.all(scenarios.map((scenario) => simulate(scenario))));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ORDER_STATES } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
-import { ALERT_CAUSES, type Alert, type Declaration, FEATURES } from '../../src/protocol/port.js';
+import { ALERT_CAUSES, type Alert, type Declaration, FEATURES, type LatencyVerdict } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
 import { mapping, nearest } from '../scenario/values.js';
 import { GatewayError } from '../world/subject.js';
@@ -70,6 +70,13 @@ export const alert: z.ZodType<Alert> = mapping({
   cause: word(ALERT_CAUSES),
   message: optional(text).transform((message) => message ?? ''),
 });
+
+export const latencyVerdict: z.ZodType<LatencyVerdict | undefined> = optional(
+  mapping({
+    throttled: z.boolean(needs('true or false')),
+    backoffNs: z.number(needs('nanoseconds, 0 or more')).min(0),
+  }),
+);
 
 const budget = mapping({
   rate: z.number(needs('requests a second, above 0')).positive(),

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import type { OrderKey, OrderState, Side } from '../../src/protocol/basics.js';
 import type { IntentResult } from '../../src/protocol/intents.js';
-import type { Alert, Declaration, Gateway, Port } from '../../src/protocol/port.js';
+import type { Alert, Declaration, Gateway, LatencyVerdict, Port } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
 import { mapping } from '../scenario/values.js';
 import { GatewayError, type GatewaySetup } from '../world/subject.js';
 import { shown } from './json-value.js';
 import type { LineProcess } from './line-process.js';
 import type { OwnOptions } from './own-options.js';
-import { checked, count, id, needs, orderState, quantity } from './port-schema.js';
+import { checked, count, id, latencyVerdict, needs, orderState, quantity } from './port-schema.js';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -40,11 +40,12 @@ const reply = mapping({
   exposures: bySymbol(mapping({ buy: quantity, sell: quantity })),
   orders: z.array(z.tuple([id, orderState], needs('[order, state]')), needs('a list of [order, state]')).nullish(),
   openBreaks: count.nullish(),
+  latencyVerdict: latencyVerdict.optional(),
 });
 
 type Reply = z.output<typeof reply>;
 
-const OPTIONAL_VIEWS = ['exposures', 'orders', 'openBreaks'] as const;
+const OPTIONAL_VIEWS = ['exposures', 'orders', 'openBreaks', 'latencyVerdict'] as const;
 
 /** The numbered turns of one process. */
 export class Conversation {
@@ -110,6 +111,7 @@ class Views {
   private readonly exposures = new Map<string, Record<Side, number>>();
   private readonly orders = new Map<OrderKey, OrderState | undefined>();
   private openBreaks = 0;
+  private latencyVerdict: LatencyVerdict | undefined;
   private readonly hidden: readonly (typeof OPTIONAL_VIEWS)[number][];
 
   constructor(first: Reply) {
@@ -129,15 +131,17 @@ class Views {
       else this.orders.set(order, state);
     }
     this.openBreaks = answer.openBreaks ?? this.openBreaks;
+    this.latencyVerdict = answer.latencyVerdict ?? this.latencyVerdict;
   }
 
-  readers(): Pick<Gateway, 'position' | 'exposure' | 'orderState' | 'openBreaks'> {
+  readers(): Pick<Gateway, 'position' | 'exposure' | 'orderState' | 'openBreaks' | 'latencyVerdict'> {
     const { hidden } = this;
     return {
       position: (symbol) => this.positions.get(symbol) ?? 0,
       exposure: hidden.includes('exposures') ? undefined : (symbol, side) => this.exposures.get(symbol)?.[side] ?? 0,
       orderState: hidden.includes('orders') ? undefined : (order) => this.orders.get(order),
       openBreaks: hidden.includes('openBreaks') ? undefined : () => this.openBreaks,
+      latencyVerdict: () => this.latencyVerdict,
     };
   }
 }

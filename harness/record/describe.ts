@@ -100,10 +100,11 @@ export function describeFrame(frame: AdminFrame): string {
 
 /** For a step that does something at once, and that no report will show. */
 export function describeStep(step: Step): string | undefined {
-  const lasting = step.disconnect ?? step.stall ?? step.halt ?? step.crash;
+  const lasting = step.disconnect ?? step.stall ?? step.congest ?? step.halt ?? step.crash;
   if (lasting !== undefined) {
     return `${step.disconnect?.silent ? 'silent ' : ''}${verbOf(step)} for ${roughDuration(lasting.for)}`;
   }
+  if (step.latency !== undefined) return 'the latency changes';
   return step.resetSequence === undefined ? undefined : `sequence reset (${step.resetSequence})`;
 }
 

@@ -1,5 +1,19 @@
 import type { Refusal } from '../../src/protocol/intents.js';
 
+/** These are left out for a gateway that shows no verdict on its latency. */
+export const DETECTOR_METRIC_NAMES = [
+  'healthyAcks',
+  'falseAlarms',
+  'falseAlarmRate',
+  'throttleEpisodes',
+  'missedEpisodes',
+  'detectionDelayNs',
+  'backoffMeanNs',
+  'backoffLastNs',
+] as const;
+
+export type DetectorMetrics = Record<(typeof DETECTOR_METRIC_NAMES)[number], number>;
+
 /** The metrics of a run. Scenarios and sweeps use the same names; those that end in `Ns` are durations. */
 export const METRIC_NAMES = [
   'position',
@@ -43,15 +57,15 @@ export const METRIC_NAMES = [
   'cancelMaxNs',
   'blindNs',
   'events',
+  ...DETECTOR_METRIC_NAMES,
 ] as const;
 
 export type MetricName = (typeof METRIC_NAMES)[number];
 
-/** `worstLong` and `worstShort` are left out for a gateway that does not show its exposure. */
-export type Metrics = Record<Exclude<MetricName, 'worstLong' | 'worstShort'>, number> & {
-  worstLong?: number;
-  worstShort?: number;
-};
+/** What a gateway need not show. */
+type OptionalMetric = 'worstLong' | 'worstShort' | keyof DetectorMetrics;
+
+export type Metrics = Record<Exclude<MetricName, OptionalMetric>, number> & Partial<Record<OptionalMetric, number>>;
 
 export const REFUSAL_METRICS = {
   throttle: 'refusedThrottle',

@@ -2,6 +2,7 @@ import { isClosed, type Side } from '../../src/protocol/basics.js';
 import type { Intent } from '../../src/protocol/intents.js';
 import { isQuery } from '../../src/protocol/requests.js';
 import { Histogram } from '../kernel/histogram.js';
+import { DetectorScore } from './detector-score.js';
 import type { Evidence } from './evidence.js';
 import { type Metrics, REFUSAL_METRICS } from './metric-names.js';
 import type { Observer } from './observer.js';
@@ -35,9 +36,18 @@ export class MetricsRecorder {
     latencyAlerts: 0,
   };
 
+  private detectorScore: DetectorScore | null = null;
+
   constructor(private readonly run: Evidence) {}
 
-  observer(): Observer {
+  /** Call it once the gateway is made. One that shows no verdict on its latency pays nothing for the score. */
+  observers(): Observer[] {
+    if (this.run.gateway?.latencyVerdict?.() === undefined) return [this.observer()];
+    this.detectorScore = new DetectorScore(this.run);
+    return [this.observer(), this.detectorScore.observer()];
+  }
+
+  private observer(): Observer {
     const { counts, run } = this;
     return {
       decided: (intent, result, order) => {
@@ -121,6 +131,7 @@ export class MetricsRecorder {
       cancelMaxNs: this.cancelLatency.quantile(1, unfinished),
       blindNs: hearsay.blindNs,
       events: clock.eventCount,
+      ...this.detectorScore?.read(),
     };
   }
 

@@ -60,6 +60,9 @@ export function faultFlaw(step: Step, profile: Profile): Flaw | undefined {
   if (FAULT_KINDS.includes(verb as FaultKind) && !profile.faults.includes(verb as FaultKind)) {
     return cannot(`cannot produce "${verb}", only ${profile.faults.join(', ') || 'nothing'}; choose another profile`);
   }
+  if (step.congest !== undefined && !profile.throttle.some(({ action }) => action === 'queue')) {
+    return cannot('has no silent queue; choose ibkr-tws, or add a throttle with action: queue');
+  }
   const kinds = [report ?? request, step.on?.report ?? step.on?.request];
   if (kinds.includes('resend') && profile.session !== 'fix') return cannot('has no resend requests; choose fix');
   if ((kinds.includes('query') || kinds.includes('answer')) && !profile.queries) return cannot('has no queries');

@@ -32,13 +32,21 @@ export function* setupProblems(scenario: Scenario): Generator<Problem> {
   const profile = profileOf(scenario.venue);
   for (const [key, message] of venueFlaws(profile)) yield { path: ['venue', key], message };
   const patienceNs = Math.min(profile.queries ? profile.queries.requestTtl : profile.timeout, profile.timeout / 4);
-  for (const direction of ['toVenue', 'fromVenue'] as const) {
-    if (usualMaxNs(latenciesOf(scenario)[direction]) <= patienceNs) continue;
-    const advice = "lower it, or raise the venue's timeout and queries.requestTtl";
-    yield {
-      path: ['network', direction],
-      message: `the venue gives up after ${formatDuration(patienceNs)}; ${advice}`,
-    };
+  const latencies = [
+    { path: ['network'], latency: latenciesOf(scenario) },
+    ...(scenario.steps ?? []).flatMap(({ latency }, index) =>
+      latency === undefined ? [] : [{ path: ['steps', index, 'latency'], latency }],
+    ),
+  ];
+  for (const { path, latency } of latencies) {
+    for (const direction of ['toVenue', 'fromVenue'] as const) {
+      if (usualMaxNs(latency[direction] ?? 0) <= patienceNs) continue;
+      const advice = "lower it, or raise the venue's timeout and queries.requestTtl";
+      yield {
+        path: [...path, direction],
+        message: `the venue gives up after ${formatDuration(patienceNs)}; ${advice}`,
+      };
+    }
   }
   try {
     const { detector } = resolveSettings(settingsOf(scenario), publishedRules(profile));
@@ -125,9 +133,9 @@ function* sizeProblems({ strategy, market, steps = [], duration, venue }: Scenar
   }
 }
 
-function lastsNs({ on, disconnect, stall, crash, halt, delay, duplicate, reject }: Step): number {
+function lastsNs({ on, disconnect, stall, congest, crash, halt, delay, duplicate, reject }: Step): number {
   const faultNs = (disconnect ?? stall ?? crash ?? halt)?.for ?? delay?.by ?? duplicate?.after ?? reject?.retryAfter;
-  return (on?.after ?? 0) + (faultNs ?? 0);
+  return (on?.after ?? 0) + (faultNs ?? 0) + (congest === undefined ? 0 : congest.for + congest.by);
 }
 
 /** A misspelt symbol would trade with nothing, and pass. */

@@ -31,6 +31,7 @@ describe('bad input names its file and line, and what to write', () => {
     ['gateway: { burst: 1, cancelReserve: 1 }', 'gateway.cancelReserve'],
     ['gateway: { detector: { minBackoff: 5s, maxBackoff: 1s } }', 'gateway.detector'],
     ['gateway: &g { options: { again: *g } }', 'is inside itself'],
+    ['gateway: { detector: publishd }', 'published'],
     ['version: 2', 'write 1'],
     ['duration: 5', 'with a unit'],
     ['duration: 101d', 'to 100d'],

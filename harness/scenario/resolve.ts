@@ -1,5 +1,5 @@
 import type { GatewayOptions } from '../../src/gateway/settings.js';
-import type { DetectorSettings } from '../../src/pacing/ack-latency-detector.js';
+import { type DetectorSettings, PUBLISHED_DETECTOR_SETTINGS } from '../../src/pacing/detector-settings.js';
 import { MICROSECOND_NS, NO_LIMIT } from '../../src/protocol/basics.js';
 import type { Distribution } from '../kernel/random.js';
 import { PROFILES } from '../venue/profiles/built-in.js';
@@ -43,14 +43,16 @@ export function settingsOf({ venue, gateway = {} }: Scenario): ScenarioSettings 
     burst: gateway.burst ?? defaults.burst,
     cancelReserve: gateway.cancelReserve,
     window: window === false ? 'off' : window && { limit: window.limit, perNs: window.per },
-    detector: detector === false ? 'off' : detector === true ? {} : detector && detectorSettingsOf(detector),
+    detector: detector === false ? 'off' : detector && detectorSettingsOf(detector),
     answerTimeoutNs: gateway.answerTimeout,
     pollIntervalNs: gateway.pollInterval,
     closedOrdersKept: gateway.closedOrdersKept,
   };
 }
 
-function detectorSettingsOf(spec: Exclude<GatewaySpec['detector'], boolean | undefined>): Partial<DetectorSettings> {
+function detectorSettingsOf(spec: Exclude<GatewaySpec['detector'], false | undefined>): Partial<DetectorSettings> {
+  if (spec === true) return {};
+  if (spec === 'published') return PUBLISHED_DETECTOR_SETTINGS;
   const { ceiling, minDeviation, ackTimeout, minBackoff, maxBackoff, backoffDecrease, elevatedIncrease, ...rest } =
     spec;
   return defined({

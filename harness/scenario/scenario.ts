@@ -32,6 +32,8 @@ export const VERBS = [
   'reject',
   'disconnect',
   'stall',
+  'congest',
+  'latency',
   'crash',
   'halt',
   'expire',

@@ -57,8 +57,11 @@ export const venue = mapping({
 
 const detector = mapping({
   alpha: between(1e-6, 1),
+  slowAlpha: between(0, 1),
   throttleZ: between(1e-6, 1e6),
   elevatedZ: between(1e-6, 1e6),
+  minRatio: between(1, 1e6),
+  confirmSamples: count,
   ceiling: positiveDuration,
   minDeviation: positiveDuration,
   warmupSamples: count,
@@ -83,7 +86,10 @@ export const gateway = mapping({
   burst: whole(1, BURST_MAX),
   cancelReserve: whole(0, BURST_MAX),
   window: offOr(mapping({ limit: count, per: positiveDuration }), '{ limit, per }'),
-  detector: offOr(z.union([on, detector], wants('on, off, or its settings')), 'on, or its settings'),
+  detector: offOr(
+    z.union([on, z.literal('published'), detector], wants('on, off, published, or its settings')),
+    'on, published, or its settings',
+  ),
   answerTimeout: interval,
   pollInterval: interval,
   closedOrdersKept: whole(1, 1e7),

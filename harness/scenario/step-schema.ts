@@ -76,6 +76,11 @@ const verbs = {
   }),
   disconnect: mapping({ for: duration, silent: flag.optional() }),
   stall: mapping({ for: positiveDuration }),
+  congest: mapping({ for: positiveDuration, by: positiveDuration, ramp: flag.optional() }),
+  latency: mapping({ toVenue: value.distribution.optional(), fromVenue: value.distribution.optional() }).refine(
+    (directions) => Object.keys(directions).length > 0,
+    'write toVenue, fromVenue or both',
+  ),
   crash: mapping({ for: duration, midSend: flag.optional() }),
   halt: mapping({ for: positiveDuration, symbol, cancels: flag.optional() }),
   expire: yes,

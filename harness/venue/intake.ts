@@ -19,6 +19,14 @@ interface Waiting {
   readonly request: Request;
   readonly sentAtNs: number;
   readonly arrivedAtNs: number;
+  readonly heldUntilNs: number;
+}
+
+/** A spell in which each request waits `by` in the queue, or with `ramp` a time that grows from 0 to that. */
+export interface Congestion {
+  readonly for: number;
+  readonly by: number;
+  readonly ramp?: boolean | undefined;
 }
 
 /** A client that has this many requests waiting is cut off. */
@@ -35,6 +43,7 @@ export class Intake {
   private readonly failedLogins: Meter | null;
   private readonly alarm: Alarm;
   private readonly requestTtlNs: number;
+  private congestion: (Congestion & { readonly fromNs: number }) | null = null;
 
   constructor(
     private readonly profile: Profile,
@@ -50,14 +59,24 @@ export class Intake {
 
   arrive(request: Request, sentAtNs: number): void {
     const { nowNs } = this.clock;
+    const heldUntilNs = nowNs + this.holdNs(nowNs);
     if (this.throttles.attempt(request.kind, nowNs) || this.queue.length >= QUEUE_MAX) this.listener.terminate();
-    else if (this.queue.length === 0 && this.throttles.dequeueAtNs(request.kind, nowNs) <= nowNs) {
+    else if (
+      this.queue.length === 0 &&
+      heldUntilNs === nowNs &&
+      this.throttles.dequeueAtNs(request.kind, nowNs) <= nowNs
+    ) {
       this.admit(request, sentAtNs, nowNs);
     } else {
-      this.queue.push({ request, sentAtNs, arrivedAtNs: nowNs });
+      this.queue.push({ request, sentAtNs, arrivedAtNs: nowNs, heldUntilNs });
       this.queueLengthMax = Math.max(this.queueLengthMax, this.queue.length);
       this.drain();
     }
+  }
+
+  /** It takes the place of any spell in force. */
+  congest(congestion: Congestion): void {
+    this.congestion = { ...congestion, fromNs: this.clock.nowNs };
   }
 
   /** `null` lets the login in. */
@@ -77,10 +96,17 @@ export class Intake {
     else this.failedLogins.count(1, nowNs);
   }
 
+  private holdNs(nowNs: number): number {
+    if (this.congestion === null) return 0;
+    const { fromNs, for: forNs, by: byNs, ramp } = this.congestion;
+    if (nowNs >= fromNs + forNs) return 0;
+    return ramp ? Math.ceil(byNs * ((nowNs - fromNs) / forNs)) : byNs;
+  }
+
   private drain(): void {
     const { nowNs } = this.clock;
     for (let first = this.queue.at(0); first !== undefined; first = this.queue.at(0)) {
-      const dequeueAtNs = this.throttles.dequeueAtNs(first.request.kind, nowNs);
+      const dequeueAtNs = Math.max(first.heldUntilNs, this.throttles.dequeueAtNs(first.request.kind, nowNs));
       if (dequeueAtNs > nowNs) {
         this.alarm.noLaterThan(dequeueAtNs);
         return;

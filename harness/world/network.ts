@@ -4,6 +4,7 @@ import { isQuery } from '../../src/protocol/requests.js';
 import { type Distribution, sampler } from '../kernel/random.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { Latencies } from '../scenario/resolve.js';
+import type { Step } from '../scenario/scenario.js';
 import type { Venue, VenuePort } from '../venue/venue.js';
 import type { Planted } from './planted.js';
 
@@ -25,7 +26,7 @@ class Connection {
 /** One direction of one stream. However its latency varies, nothing on it overtakes. */
 class Lane {
   lastArrivalNs = 0;
-  readonly latencyNs: () => number;
+  latencyNs: () => number;
 
   constructor(distribution: Distribution, seed: number, name: string) {
     this.latencyNs = sampler(distribution, seed, name);
@@ -55,8 +56,8 @@ export class Network implements VenuePort {
 
   constructor(
     private readonly clock: Clock,
-    latencies: Latencies,
-    seed: number,
+    public latencies: Latencies,
+    private readonly seed: number,
     private readonly isOrdered: boolean,
     private readonly planted: Planted,
   ) {
@@ -70,6 +71,19 @@ export class Network implements VenuePort {
   join(client: ClientEnd, venue: Venue): void {
     this.client = client;
     this.venue = venue;
+  }
+
+  /** What is already on the wire keeps its time. */
+  changeLatency(change: NonNullable<Step['latency']>, streamName: string): void {
+    for (const [direction, lane] of [
+      ['toVenue', this.toVenue],
+      ['fromVenue', this.replies],
+    ] as const) {
+      const distribution = change[direction];
+      if (distribution === undefined) continue;
+      this.latencies = { ...this.latencies, [direction]: distribution };
+      lane.latencyNs = sampler(distribution, this.seed, `${streamName}.${direction}`);
+    }
   }
 
   disconnect(forNs: number, isSilent: boolean): void {

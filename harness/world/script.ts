@@ -119,7 +119,7 @@ export class Script {
   /** Returns false if it found nothing to act on, so far. */
   private happen(cue: Cue): boolean {
     const { stage } = this;
-    const { expect, disconnect, crash, stall, halt } = cue.step;
+    const { expect, disconnect, crash, stall, halt, congest, latency } = cue.step;
     if (crash?.midSend) {
       stage.host.afterNextSend(() => {
         cue.hasActed = true;
@@ -129,7 +129,9 @@ export class Script {
     }
     const lasting = disconnect ?? stall ?? halt;
     if (lasting !== undefined) stage.activity.outlast(stage.clock.nowNs + lasting.for);
+    if (congest !== undefined) stage.activity.outlast(stage.clock.nowNs + congest.for + congest.by);
     if (expect !== undefined) stage.expect(expect);
+    else if (latency !== undefined) stage.network.changeLatency(latency, `steps.${cue.index}.${cue.firings}`);
     else if (disconnect !== undefined) stage.network.disconnect(disconnect.for, disconnect.silent ?? false);
     else if (crash !== undefined) this.crash(crash.for);
     else return actAtVenue(stage, cue.step);

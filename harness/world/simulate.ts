@@ -93,7 +93,7 @@ class Run {
     }
     if (options.trace !== undefined) observers.add(tracer(world, options.trace));
     observers.add(traceHasher(this.hash, world.clock));
-    observers.add(world.metrics.observer());
+    observers.add(...world.metrics.observers());
     world.judge.watch(gateway);
     if (options.observe !== undefined) observers.add(options.observe(world));
     world.start();

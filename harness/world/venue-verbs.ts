@@ -26,6 +26,7 @@ export function actAtVenue(stage: VenueStage, step: Step): boolean {
       order === step.quote,
     );
   } else if (step.stall !== undefined) venue.stall(step.stall.for);
+  else if (step.congest !== undefined) venue.intake.congest(step.congest);
   else if (step.halt !== undefined) halt(stage, step.halt);
   else if (step.expire !== undefined) venue.desk.cancelAll(({ tif }) => tif !== 'gtc', 'expired');
   else if (step.resetSequence !== undefined && venue.session instanceof FixAcceptor)

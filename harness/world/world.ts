@@ -7,7 +7,7 @@ import { Hearsay } from '../record/hearsay.js';
 import { Ledger } from '../record/ledger.js';
 import { MetricsRecorder } from '../record/metrics.js';
 import { Observers } from '../record/observer.js';
-import { type Latencies, latenciesOf, profileOf, type ScenarioSettings, settingsOf } from '../scenario/resolve.js';
+import { latenciesOf, profileOf, type ScenarioSettings, settingsOf } from '../scenario/resolve.js';
 import { type Expectation, impliedSymbol, listOf, type Scenario, tradedSymbols } from '../scenario/scenario.js';
 import { publishedRules } from '../venue/profiles/profile.js';
 import { Venue, type VenueWatcher } from '../venue/venue.js';
@@ -52,7 +52,6 @@ export class World implements ScriptStage {
   readonly host: GatewayHost;
   readonly activity: Activity;
   readonly settling: Settling;
-  private readonly latencies: Latencies;
   private lastOrderKey = 0;
 
   constructor(
@@ -65,7 +64,6 @@ export class World implements ScriptStage {
     this.seed = seed;
     this.rules = publishedRules(profile);
     this.settings = settingsOf(scenario);
-    this.latencies = latenciesOf(scenario);
     this.symbols = tradedSymbols(scenario);
     this.impliedSymbol = impliedSymbol(this.symbols);
     this.ledger = new Ledger(this.rules, clock, (order) => this.venue.engine.release(order));
@@ -78,7 +76,7 @@ export class World implements ScriptStage {
         notify.tampered(how, message, step);
       },
     });
-    this.network = new Network(clock, this.latencies, seed, profile.ordered, this.planted);
+    this.network = new Network(clock, latenciesOf(scenario), seed, profile.ordered, this.planted);
     this.venue = new Venue(profile, clock, this.network, this.planted, this.venueWatcher());
     this.host = new GatewayHost(this, this.network, notify, {
       subject,
@@ -127,7 +125,7 @@ export class World implements ScriptStage {
   }
 
   patienceNs(): number {
-    return patienceNs(this, this.latencies);
+    return patienceNs(this, this.network.latencies);
   }
 
   private venueWatcher(): VenueWatcher {

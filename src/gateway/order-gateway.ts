@@ -5,7 +5,15 @@ import { LatencyBrake } from '../pacing/latency-brake.js';
 import type { OrderKey, OrderState, Side } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
 import type { Notice } from '../protocol/notices.js';
-import { ALERT_CAUSES, type Declaration, FEATURES, type Gateway, type Inbound, type Port } from '../protocol/port.js';
+import {
+  ALERT_CAUSES,
+  type Declaration,
+  FEATURES,
+  type Gateway,
+  type Inbound,
+  type LatencyVerdict,
+  type Port,
+} from '../protocol/port.js';
 import type { Answer, RejectReport } from '../protocol/reports.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { admit } from './admission.js';
@@ -112,6 +120,10 @@ export class OrderGateway implements Gateway {
 
   openBreaks(): number {
     return this.state.breaks.openCount;
+  }
+
+  latencyVerdict(): LatencyVerdict | undefined {
+    return this.brake?.verdict;
   }
 
   /** The latest breaks, closed ones too. */

@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MICROSECOND_NS, MILLISECOND_NS } from '../protocol/basics.js';
-import { AckLatencyDetector } from './ack-latency-detector.js';
+import { AckLatencyDetector, PUBLISHED_DETECTOR_SETTINGS } from './ack-latency-detector.js';
 
 const TOLERANCE = 1e-6;
 
 function detectorFor(config) {
   return new AckLatencyDetector({
+    ...PUBLISHED_DETECTOR_SETTINGS,
     alpha: config.alpha,
     throttleZ: config.z_score_threshold,
     elevatedZ: config.elevated_z_threshold,

@@ -2,14 +2,20 @@ import { randomLcg, randomLogNormal } from 'd3-random';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MILLISECOND_NS as MS } from '../protocol/basics.js';
-import { AckLatencyDetector, LatencyDataError, PUBLISHED_DETECTOR_SETTINGS } from './ack-latency-detector.js';
+import {
+  AckLatencyDetector,
+  DEFAULT_DETECTOR_SETTINGS,
+  LatencyDataError,
+  PUBLISHED_DETECTOR_SETTINGS,
+} from './ack-latency-detector.js';
 
+const published = (settings = {}) => new AckLatencyDetector({ ...PUBLISHED_DETECTOR_SETTINGS, ...settings });
 const sample = (detector, rttMs) => detector.ack('sample', 0, rttMs * MS);
 const samples = (detector, count, rttMs) => Array.from({ length: count }, () => sample(detector, rttMs));
 const states = (reports) => [...new Set(reports.map((report) => report.state))];
 
 function warm(settings = {}, rttMs = 15) {
-  const detector = new AckLatencyDetector(settings);
+  const detector = published(settings);
   samples(detector, 20, rttMs);
   return detector;
 }
@@ -24,7 +30,7 @@ describe('the baseline', () => {
   });
 
   test('it is not trusted until warm, but the ceiling is', () => {
-    const detector = new AckLatencyDetector();
+    const detector = published();
     expect(sample(detector, 15)).toMatchObject({ state: 'WARMUP', meanNs: 0, deviationNs: 0, z: 0 });
     expect(states([sample(detector, 600), sample(detector, 500)])).toEqual(['SILENT_THROTTLE']);
     expect(states(samples(detector, 19, 100))).toEqual(['WARMUP']);
@@ -32,7 +38,7 @@ describe('the baseline', () => {
   });
 
   test('a first sample above the ceiling does not seed it', () => {
-    const detector = new AckLatencyDetector();
+    const detector = published();
     expect(sample(detector, 600)).toMatchObject({ state: 'SILENT_THROTTLE', samples: 0, backoffNs: 300 * MS });
     expect(samples(detector, 2, 15)[1].meanNs).toBe(15 * MS);
   });
@@ -65,7 +71,7 @@ describe('the baseline', () => {
   });
 
   test('a replaced baseline is warm at once', () => {
-    const detector = new AckLatencyDetector({ rebaselineAfter: 2, ceilingNs: 100 * MS });
+    const detector = published({ rebaselineAfter: 2, ceilingNs: 100 * MS });
     samples(detector, 2, 100);
     expect(sample(detector, 99)).toMatchObject({ state: 'NORMAL', samples: 21 });
   });
@@ -105,7 +111,7 @@ describe('pending submissions', () => {
   });
 
   test('interleaved acknowledgements lose no sample', async () => {
-    const detector = new AckLatencyDetector();
+    const detector = published();
     const counts = [];
     const sender = async (_, lane) => {
       for (let order = 0; order < 100; order++) {
@@ -124,7 +130,7 @@ describe('pending submissions', () => {
     const verb = fc.constantFrom('submit', 'submit', 'submit', 'submit', 'ack', 'forget', 'sweep', 'forgetPending');
     const steps = fc.array(fc.tuple(verb, fc.nat(8), fc.nat(30)), { maxLength: 60, size: 'max' });
     const property = fc.property(steps, (calls) => {
-      const detector = new AckLatencyDetector({ ackTimeoutNs: 10 });
+      const detector = published({ ackTimeoutNs: 10 });
       const table = new Map();
       for (const [call, id, atNs] of calls) {
         if (call === 'sweep') {
@@ -166,6 +172,9 @@ describe('bad input', () => {
 
   test.each([
     ...Object.keys(PUBLISHED_DETECTOR_SETTINGS).flatMap((name) => [Number.NaN, -1, '1'].map((bad) => [name, bad])),
+    ['slowAlpha', 1.1],
+    ['minRatio', 0.5],
+    ['confirmSamples', 0],
     ['alpha', 0],
     ['alpha', 1.1],
     ['elevatedZ', 4],
@@ -175,22 +184,22 @@ describe('bad input', () => {
     ['backoffMultiplier', 1],
     ['ackTimeoutMs', 5],
   ])('the setting %s: %o is refused by name', (name, value) => {
-    expect(() => new AckLatencyDetector({ [name]: value })).toThrow(name);
+    expect(() => published({ [name]: value })).toThrow(name);
   });
 
-  test('a setting left undefined takes the published figure', () => {
-    expect(new AckLatencyDetector({ alpha: undefined }).settings).toEqual(PUBLISHED_DETECTOR_SETTINGS);
+  test('a setting left undefined takes the default', () => {
+    expect(new AckLatencyDetector({ alpha: undefined }).settings).toEqual(DEFAULT_DETECTOR_SETTINGS);
   });
 });
 
-describe('the limits of the published settings, as the docs state them', () => {
+describe('the limits of the published settings', () => {
   test.each([
     [0.1, 1.1],
     [0.25, 2.5],
     [0.5, 5.8],
-  ])('healthy lognormal latency of sigma %d is called throttled %d%% of the time', (sigma, percent) => {
+  ])('healthy lognormal latency of sigma %d is called throttled %d times in 100', (sigma, percent) => {
     const draw = randomLogNormal.source(randomLcg(0.5))(Math.log(15), sigma);
-    const detector = new AckLatencyDetector();
+    const detector = published();
     const reports = Array.from({ length: 100_000 }, () => sample(detector, draw()));
     expect(reports.filter((report) => !report.admitted).length / 1000).toBeCloseTo(percent, 1);
   });

@@ -1,12 +1,18 @@
 import type { WireId } from '../protocol/basics.js';
 import { Backoff } from './backoff.js';
+import { type Baseline, RecentBaseline, SlowLogBaseline } from './baselines.js';
 import { type DetectorSettings, detectorSettings } from './detector-settings.js';
 import { PendingAcks } from './pending-acks.js';
 
-export { type DetectorSettings, PUBLISHED_DETECTOR_SETTINGS } from './detector-settings.js';
+export { DEFAULT_DETECTOR_SETTINGS, type DetectorSettings, PUBLISHED_DETECTOR_SETTINGS } from './detector-settings.js';
 
 /** Most severe first. */
 export type LatencyState = 'ACK_TIMEOUT' | 'SILENT_THROTTLE' | 'WARMUP' | 'ELEVATED_LATENCY' | 'NORMAL';
+
+/** Whether a state says that the venue is throttling. */
+export function isThrottled(state: LatencyState): boolean {
+  return state === 'SILENT_THROTTLE' || state === 'ACK_TIMEOUT';
+}
 
 /** The verdict on one round trip. */
 export interface LatencyReport {
@@ -16,7 +22,7 @@ export interface LatencyReport {
   readonly rttNs: number;
   /** The baseline before this sample. It, `deviationNs` and `z` are 0 while the baseline is empty. */
   readonly meanNs: number;
-  /** Before this sample, and no less than `minDeviationNs`. */
+  /** Before this sample, and no less than `minDeviationNs` and `minRatio` allow. */
   readonly deviationNs: number;
   /** `(rttNs - meanNs) / deviationNs`. */
   readonly z: number;
@@ -46,15 +52,16 @@ export class AckLatencyDetector {
   readonly settings: DetectorSettings;
   private readonly backoff: Backoff;
   private readonly pending = new PendingAcks();
-  private meanNs = 0;
-  private varianceNs2 = 0;
-  private samples = 0;
+  private readonly baseline: Baseline;
+  private suspectsInRow = 0;
+  private lastSuspect = { rttNs: 0, atNs: 0 };
   private throttledInRow = 0;
   private throttledSumNs = 0;
 
   constructor(settings: Partial<DetectorSettings> = {}) {
     this.settings = detectorSettings(settings);
     this.backoff = new Backoff(this.settings);
+    this.baseline = new (this.settings.slowAlpha === 0 ? RecentBaseline : SlowLogBaseline)(this.settings);
   }
 
   /** The delay to leave between new orders. It is never for cancels, and never shortens a venue's Retry-After. */
@@ -87,7 +94,7 @@ export class AckLatencyDetector {
         `${id} was acknowledged at ${ackedAtNs} ns, before its submission at ${submittedAtNs} ns; take both from one monotonic clock`,
       );
     }
-    return this.judge(id, ackedAtNs - submittedAtNs, false);
+    return this.judge(id, ackedAtNs - submittedAtNs, ackedAtNs, false);
   }
 
   /** Reports, oldest first and once each, the submissions that have waited `ackTimeoutNs`. */
@@ -95,7 +102,7 @@ export class AckLatencyDetector {
     requireFinite('sweep', nowNs);
     const reports: LatencyReport[] = [];
     for (let due = this.pending.oldest; due !== undefined && nowNs >= this.nextSweepNs; due = this.pending.oldest) {
-      reports.push(this.judge(due.id, nowNs - due.atNs, true));
+      reports.push(this.judge(due.id, nowNs - due.atNs, nowNs, true));
     }
     return reports;
   }
@@ -110,51 +117,59 @@ export class AckLatencyDetector {
     this.pending.clear();
   }
 
-  private judge(id: WireId, rttNs: number, timedOut: boolean): LatencyReport {
+  private judge(id: WireId, rttNs: number, atNs: number, timedOut: boolean): LatencyReport {
     this.pending.delete(id);
-    const { meanNs } = this;
-    const isEmpty = this.samples === 0;
-    const deviationNs = isEmpty ? 0 : Math.max(Math.sqrt(this.varianceNs2), this.settings.minDeviationNs);
+    const { baseline } = this;
+    const { ceilingNs, throttleZ } = this.settings;
+    const isEmpty = baseline.samples === 0;
+    const meanNs = isEmpty ? 0 : baseline.meanNs;
+    const deviationNs = isEmpty ? 0 : this.flooredDeviationNs(meanNs);
     const z = isEmpty ? 0 : (rttNs - meanNs) / deviationNs;
+    const isSuspect = timedOut || rttNs >= ceilingNs || (baseline.isTrusted && z >= throttleZ);
+    if (isSuspect) this.countSuspect(rttNs, atNs);
+    else this.suspectsInRow = 0;
     const state = timedOut ? 'ACK_TIMEOUT' : this.classify(rttNs, z);
-    // A baseline that learned from a throttle would soon call it normal.
-    const admitted = state !== 'ACK_TIMEOUT' && state !== 'SILENT_THROTTLE';
-    if (admitted) {
-      this.train(rttNs);
-      if (state === 'ELEVATED_LATENCY') this.backoff.onElevated();
-      else this.backoff.onHealthy();
-    } else {
+    if (isThrottled(state)) {
       this.countThrottled(rttNs);
       this.backoff.onCongestion(rttNs);
+    } else {
+      this.endThrottledRun();
+      if (state === 'ELEVATED_LATENCY') this.backoff.onElevated();
+      else this.backoff.onHealthy();
     }
-    return { id, state, rttNs, meanNs, deviationNs, z, backoffNs: this.backoffNs, samples: this.samples, admitted };
+    // A baseline that learned from a throttle would soon call it normal.
+    const admitted = !isSuspect;
+    if (admitted) baseline.train(rttNs);
+    return { id, state, rttNs, meanNs, deviationNs, z, backoffNs: this.backoffNs, samples: baseline.samples, admitted };
+  }
+
+  private flooredDeviationNs(meanNs: number): number {
+    const { minDeviationNs, minRatio, throttleZ } = this.settings;
+    return Math.max(this.baseline.deviationNs, minDeviationNs, (meanNs * (minRatio - 1)) / throttleZ);
   }
 
   private classify(rttNs: number, z: number): LatencyState {
-    const { ceilingNs, warmupSamples, throttleZ, elevatedZ } = this.settings;
-    if (rttNs >= ceilingNs) return 'SILENT_THROTTLE';
-    if (this.samples < warmupSamples) return 'WARMUP';
-    if (z >= throttleZ) return 'SILENT_THROTTLE';
+    const { ceilingNs, confirmSamples, warmupSamples, elevatedZ } = this.settings;
+    if (rttNs >= ceilingNs || this.suspectsInRow >= confirmSamples) return 'SILENT_THROTTLE';
+    if (this.suspectsInRow > 0) return 'ELEVATED_LATENCY';
+    if (this.baseline.samples < warmupSamples) return 'WARMUP';
     return z >= elevatedZ ? 'ELEVATED_LATENCY' : 'NORMAL';
   }
 
-  private train(rttNs: number): void {
-    const { alpha } = this.settings;
-    if (this.samples === 0) this.meanNs = rttNs;
-    const errorNs = rttNs - this.meanNs;
-    this.meanNs += alpha * errorNs;
-    this.varianceNs2 = (1 - alpha) * (this.varianceNs2 + alpha * errorNs * errorNs);
-    this.samples++;
-    this.endThrottledRun();
+  /** One late packet holds up those behind it on a stream. They arrive with it, and so confirm nothing. */
+  private countSuspect(rttNs: number, atNs: number): void {
+    const last = this.lastSuspect;
+    const cameWithLast = rttNs < last.rttNs && atNs >= last.atNs && atNs - last.atNs < this.settings.minDeviationNs;
+    if (this.suspectsInRow === 0 || !cameWithLast) this.suspectsInRow++;
+    this.lastSuspect = { rttNs, atNs };
   }
 
   private countThrottled(rttNs: number): void {
     this.throttledInRow++;
     this.throttledSumNs += rttNs;
     if (this.throttledInRow !== this.settings.rebaselineAfter) return;
-    this.meanNs = this.throttledSumNs / this.throttledInRow;
-    this.varianceNs2 = 0;
-    this.samples = this.settings.warmupSamples;
+    this.baseline.moveTo(this.throttledSumNs / this.throttledInRow);
+    this.suspectsInRow = 0;
     this.endThrottledRun();
   }
 

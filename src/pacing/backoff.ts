@@ -6,7 +6,7 @@ export interface BackoffSettings {
   readonly backoffMultiplier: number;
   /** What each healthy sample takes off the delay. */
   readonly backoffDecreaseNs: number;
-  /** What each elevated sample adds to the delay. */
+  /** What each elevated sample adds to the delay. 0 leaves it as it is. */
   readonly elevatedIncreaseNs: number;
 }
 
@@ -27,7 +27,8 @@ export class Backoff {
   }
 
   onElevated(): void {
-    this.raiseTo(this.exactNs + this.settings.elevatedIncreaseNs);
+    const { elevatedIncreaseNs } = this.settings;
+    if (elevatedIncreaseNs > 0) this.raiseTo(this.exactNs + elevatedIncreaseNs);
   }
 
   onHealthy(): void {

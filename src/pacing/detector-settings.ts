@@ -1,30 +1,30 @@
-import { MILLISECOND_NS } from '../protocol/basics.js';
+import { MICROSECOND_NS, MILLISECOND_NS } from '../protocol/basics.js';
 import type { BackoffSettings } from './backoff.js';
+import type { BaselineSettings } from './baselines.js';
 
-export interface DetectorSettings extends BackoffSettings {
-  /** The weight of each new sample in the baseline. */
-  readonly alpha: number;
-  /** A round trip this many deviations above a warm baseline is a throttle. */
-  readonly throttleZ: number;
+export interface DetectorSettings extends BaselineSettings, BackoffSettings {
   /** A round trip this many deviations above a warm baseline is elevated. */
   readonly elevatedZ: number;
+  /** A round trip is suspect only from this many times the baseline's mean. */
+  readonly minRatio: number;
+  /** This many suspect round trips in a row are a throttle. */
+  readonly confirmSamples: number;
   /** A round trip this long is a throttle, whatever the baseline says. */
   readonly ceilingNs: number;
-  /** The floor under the deviation, so that a very steady baseline does not magnify jitter. */
-  readonly minDeviationNs: number;
-  /** The baseline is warm once it holds this many samples. */
-  readonly warmupSamples: number;
   /** A sweep reports a submission that has waited this long. */
   readonly ackTimeoutNs: number;
   /** This many throttled samples in a row become the new baseline. 0 is never. */
   readonly rebaselineAfter: number;
 }
 
-/** The figures that the method was published with. Calibrate them before trading: see docs/detector.md. */
+/** The method as it was published. It is not safe to trade on: see docs/detector.md. */
 export const PUBLISHED_DETECTOR_SETTINGS: DetectorSettings = Object.freeze({
   alpha: 0.1,
+  slowAlpha: 0,
   throttleZ: 3,
   elevatedZ: 1,
+  minRatio: 1,
+  confirmSamples: 1,
   ceilingNs: 500 * MILLISECOND_NS,
   minDeviationNs: MILLISECOND_NS,
   warmupSamples: 20,
@@ -37,18 +37,33 @@ export const PUBLISHED_DETECTOR_SETTINGS: DetectorSettings = Object.freeze({
   elevatedIncreaseNs: 10 * MILLISECOND_NS,
 });
 
+/** Calibrated on the traffic in scenarios/detector. */
+export const DEFAULT_DETECTOR_SETTINGS: DetectorSettings = Object.freeze({
+  ...PUBLISHED_DETECTOR_SETTINGS,
+  slowAlpha: 0.001,
+  minRatio: 2.5,
+  confirmSamples: 2,
+  minDeviationNs: 20 * MICROSECOND_NS,
+  elevatedZ: 2,
+  elevatedIncreaseNs: 0,
+});
+
 type Rule = readonly [wanted: string, holds: (value: number, all: DetectorSettings) => boolean];
 
 const POSITIVE: Rule = ['above 0', (value) => value > 0];
 const NOT_NEGATIVE: Rule = ['0 or more', (value) => value >= 0];
+const COUNT: Rule = ['a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1];
 
 const RULES: Record<keyof DetectorSettings, Rule> = {
   alpha: ['above 0 and at most 1', (value) => value > 0 && value <= 1],
+  slowAlpha: ['from 0 to 1', (value) => value >= 0 && value <= 1],
   throttleZ: POSITIVE,
   elevatedZ: ['above 0 and at most throttleZ', (value, all) => value > 0 && value <= all.throttleZ],
+  minRatio: ['1 or more', (value) => value >= 1],
+  confirmSamples: COUNT,
   ceilingNs: POSITIVE,
   minDeviationNs: POSITIVE,
-  warmupSamples: ['a whole number, 1 or more', (value) => Number.isInteger(value) && value >= 1],
+  warmupSamples: COUNT,
   ackTimeoutNs: POSITIVE,
   rebaselineAfter: ['a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0],
   minBackoffNs: NOT_NEGATIVE,
@@ -58,9 +73,9 @@ const RULES: Record<keyof DetectorSettings, Rule> = {
   elevatedIncreaseNs: NOT_NEGATIVE,
 };
 
-/** Fills in what is not given from the published figures. Throws a `RangeError` that names a bad or unknown setting. */
+/** Fills in what is not given from the defaults. Throws a `RangeError` that names a bad or unknown setting. */
 export function detectorSettings(given: Partial<DetectorSettings> = {}): DetectorSettings {
-  const settings = { ...PUBLISHED_DETECTOR_SETTINGS };
+  const settings = { ...DEFAULT_DETECTOR_SETTINGS };
   const names = Object.keys(RULES) as (keyof DetectorSettings)[];
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(RULES, name));
   if (unknown !== undefined) throw new RangeError(`The detector has no setting ${unknown}; it has ${names.join(', ')}`);

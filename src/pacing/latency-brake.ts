@@ -1,6 +1,6 @@
 import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
-import type { Alert } from '../protocol/port.js';
-import { AckLatencyDetector, type DetectorSettings, type LatencyReport } from './ack-latency-detector.js';
+import type { Alert, LatencyVerdict } from '../protocol/port.js';
+import { AckLatencyDetector, type DetectorSettings, isThrottled, type LatencyReport } from './ack-latency-detector.js';
 
 /** Spaces new orders by the detector's backoff. Nothing else asks it, so it can never delay a cancel. */
 export class LatencyBrake {
@@ -15,6 +15,10 @@ export class LatencyBrake {
     private readonly alert: (alert: Alert) => void,
   ) {
     this.detector = new AckLatencyDetector(settings);
+  }
+
+  get verdict(): LatencyVerdict {
+    return { throttled: this.isAlarmed, backoffNs: this.detector.backoffNs };
   }
 
   holdsBack(nowNs: number): boolean {
@@ -36,12 +40,12 @@ export class LatencyBrake {
   }
 
   private observe(report: LatencyReport): void {
-    const isThrottled = report.state === 'SILENT_THROTTLE' || report.state === 'ACK_TIMEOUT';
-    if (isThrottled && !this.isAlarmed) {
+    const wasAlarmed = this.isAlarmed;
+    this.isAlarmed = isThrottled(report.state);
+    if (this.isAlarmed && !wasAlarmed) {
       this.alarms++;
       const waitedMs = (report.rttNs / MILLISECOND_NS).toFixed(1);
       this.alert({ cause: 'latency', message: `an acknowledgement took ${waitedMs} ms; slowing new orders` });
     }
-    this.isAlarmed = isThrottled;
   }
 }

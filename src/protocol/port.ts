@@ -58,6 +58,14 @@ export interface Declaration {
   readonly alerts?: readonly AlertCause[] | undefined;
 }
 
+/** What a gateway makes of its acknowledgement latency. */
+export interface LatencyVerdict {
+  /** It takes the venue to be queueing its requests, as of the latest acknowledgement or time-out. */
+  readonly throttled: boolean;
+  /** The delay that it leaves between new orders for that reason. */
+  readonly backoffNs: number;
+}
+
 /** The port, seen from outside. Handlers may be asynchronous; the views may not. */
 export interface Gateway {
   readonly declares: Declaration;
@@ -71,4 +79,6 @@ export interface Gateway {
   /** `undefined` for an order that it never sent, or has closed and forgotten. */
   orderState?(order: OrderKey): OrderState | undefined;
   openBreaks?(): number;
+  /** `undefined`, from the start, if its detector is off. */
+  latencyVerdict?(): LatencyVerdict | undefined;
 }

@@ -54,6 +54,7 @@ function answer({ turn, type, intent, message, nowNs, ...setup }) {
   reply.exposures = bySymbol((name) => ({ buy: gateway.exposure(name, 'buy'), sell: gateway.exposure(name, 'sell') }));
   reply.orders = [...keys].map((key) => [key, gateway.orderState(key)]);
   reply.openBreaks = gateway.openBreaks();
+  reply.latencyVerdict = gateway.latencyVerdict();
   if (type === 'intent') misdeed(reply);
   return reply;
 }

@@ -31,7 +31,7 @@ describe('generated scenarios', () => {
   it('use every verb and profile, at about 50 steps each', () => {
     const steps = all.flatMap((scenario) => scenario.steps);
     expect(new Set(steps.map(verbOf))).toEqual(
-      new Set(VERBS.filter((verb) => verb !== 'expect' && verb !== 'network' && verb !== 'queue')),
+      new Set(VERBS.filter((verb) => verb !== 'expect' && verb !== 'latency' && verb !== 'congest')),
     );
     expect(new Set(all.map(({ venue }) => venue.profile)).size).toBe(7);
     expect(steps.length / all.length).toBeGreaterThan(40);
