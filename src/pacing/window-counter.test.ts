@@ -31,6 +31,10 @@ test('sends that have left the window are dropped, and answers still find the re
   expect([counter.save().length, counter.fitsAtNs(1)]).toEqual([1, 260]);
 });
 
+test('the weight of a dropped send is free again', () => {
+  expect(fitTimes(counted([3, 0], [1, 150]))).toEqual([0, 0, 0, 300, 300]);
+});
+
 test('a saved counter is a copy, and goes on where it left off', () => {
   const [counter, restored] = [counted([2, 0], [2, 10]), counted()];
   const saved = counter.save();
