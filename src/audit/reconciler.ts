@@ -46,6 +46,10 @@ export class Reconciler {
     execution.copyQty = report.execQty;
     execution.copyRevision = report.revision;
     this.compareExecution(order, execution, nowNs);
+    if (report.kind === 'fill' || execution.qty !== execution.copyQty) return;
+    // A fill and its bust that were both lost leave the quantity right, and the order wrong.
+    order.copyRevision = Math.max(order.copyRevision, report.revision);
+    this.compareOrder(order, nowNs);
   }
 
   compareExecution(order: Order, execution: Execution, nowNs: number): void {
@@ -53,8 +57,8 @@ export class Reconciler {
   }
 
   compareOrder(order: Order, nowNs: number): void {
-    const missedPartialCancel = order.status === 'open' && order.copyRevision > order.revision;
-    this.note(order, null, missedPartialCancel || order.copyCancelled !== (order.status === 'cancelled'), nowNs);
+    const isBehind = order.status !== 'cancelled' && order.copyRevision > order.revision;
+    this.note(order, null, isBehind || order.copyCancelled !== (order.status === 'cancelled'), nowNs);
   }
 
   /** Turns the differences that have outlasted the lag into breaks. */
@@ -90,6 +94,6 @@ function describe({ order, execution }: Difference): string {
   if (execution !== null) {
     return `order ${order.key}, execution ${execution.execId}: booked ${execution.qty}, drop copy ${execution.copyQty}`;
   }
-  const copied = order.copyCancelled ? 'cancelled' : order.copyRevision > order.revision ? 'reduced' : 'not cancelled';
+  const copied = order.copyCancelled ? 'cancelled' : order.copyRevision > order.revision ? 'changed' : 'not cancelled';
   return `order ${order.key}: ${order.state} here, ${copied} on the drop copy`;
 }

@@ -56,7 +56,7 @@ export class Order {
   /** A fill under this id came before the last replace took effect. */
   replacedId: WireId | null = null;
 
-  /** The drop copy's latest cancellation, whole or partial. */
+  /** The drop copy's latest change that no execution's quantity shows, such as a cancellation, whole or partial. */
   copyRevision = 0;
   copyCancelled = false;
 
