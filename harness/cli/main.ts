@@ -19,6 +19,7 @@ function processTerminal(): Terminal {
 export async function main(argv: readonly string[], terminal: Terminal = processTerminal()): Promise<ExitCode> {
   let exitCode: ExitCode = EXIT.ok;
   const printJson = (json: object): void => terminal.out(`${JSON.stringify(json, null, 2)}\n`);
+  const complain = (text: string): void => terminal.error(withoutPasswords(text));
   const perform = async (load: Loader, command: Command): Promise<void> => {
     const flags = command.opts<CommonFlags>();
     requireGatewayForOptions(command.opts());
@@ -31,14 +32,14 @@ export async function main(argv: readonly string[], terminal: Terminal = process
   };
   const program = createProgram(perform);
   for (const command of [program, ...program.commands])
-    command.configureOutput({ writeOut: terminal.out, writeErr: terminal.error });
+    command.configureOutput({ writeOut: terminal.out, writeErr: complain });
   try {
     await program.parseAsync(argv, { from: 'user' });
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
-    if (!(error instanceof CommanderError)) terminal.error(`${printable(explain(error))}\n`);
-    if (argv.includes('--json')) printJson({ ok: false, error: (error as Error).message });
+    if (!(error instanceof CommanderError)) complain(`${printable(explain(error))}\n`);
+    if (argv.includes('--json')) printJson({ ok: false, error: withoutPasswords((error as Error).message) });
     return EXIT.badInput;
   }
 }
@@ -56,4 +57,9 @@ function explain(error: unknown): string {
   const isFromSystem = error instanceof Error && 'syscall' in error;
   if (error instanceof InputError || isFromSystem) return error.message.replace(/^/gm, 'error: ');
   return `gatesim itself has failed; please report this.\n${error instanceof Error ? error.stack : String(error)}`;
+}
+
+/** An error may quote a mistyped command line, and go to a CI log. */
+function withoutPasswords(text: string): string {
+  return text.replace(/\b(rediss?:\/\/)\S*@/g, '$1…@');
 }
