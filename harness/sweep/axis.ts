@@ -47,7 +47,9 @@ export function spell(value: unknown): string {
 
 function itemsOf(list: string, refuse: Refuse): unknown[] {
   try {
-    return parse(`[${list}]`, { logLevel: 'error', maxAliasCount: 0 });
+    // With a space after its colon, YAML would take a range for a mapping.
+    const tight = list.replace(/(\.\.[\wµμ .-]{1,40}:)\s+(?=[\d.])/g, '$1');
+    return parse(`[${tight}]`, { logLevel: 'error', maxAliasCount: 0 });
   } catch {
     return refuse('write the values as in a scenario file, with commas between, such as "1ms,{ exponential: 1ms }"');
   }

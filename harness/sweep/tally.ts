@@ -99,8 +99,11 @@ class CellTally {
       if (!appliesTo(criterion, at.scenario)) continue;
       const value = values[criterion.column] ?? null;
       const isGoal = 'sign' in criterion;
-      const badness = isGoal ? -criterion.sign * (value ?? Number.NaN) : excessOf(criterion, value);
-      if (!(badness <= (this.worst.get(criterion)?.badness ?? Number.NaN)))
+      const badness = isGoal
+        ? -criterion.sign * (value ?? criterion.sign * Number.POSITIVE_INFINITY)
+        : excessOf(criterion, value);
+      const earlier = this.worst.get(criterion);
+      if (earlier === undefined || badness > earlier.badness)
         this.worst.set(criterion, { badness, worst: value, worstAt: at });
       if (!isGoal && !holds(criterion, value))
         this.failedRuns.set(criterion, (this.failedRuns.get(criterion) ?? 0) + 1);

@@ -4,15 +4,20 @@ import { type JobOf, type Kind, type ResultOf, resultOf } from './jobs.js';
 /** Worker threads, each of which loads the gateway that `spec` names for itself. */
 export class ThreadPool {
   private readonly pool: Piscina;
+  private readonly crashes: Error[] = [];
 
   constructor(spec: string | undefined, threads: number) {
     const filename = new URL('./thread.js', import.meta.url).href;
     // With atomics an idle thread sleeps outside its event loop, and misses what its gateway's process does meanwhile.
     const options = { minThreads: threads, maxThreads: threads, atomics: 'disabled', recordTiming: false } as const;
     this.pool = new Piscina({ filename, workerData: { spec }, ...options });
+    // Unheard, the death of an idle thread would end the process with the exit code of a verdict.
+    this.pool.on('error', (error) => this.crashes.push(error));
   }
 
   async run<Name extends Kind>(kind: Name, job: JobOf<Name>): Promise<ResultOf<Name>> {
+    const crash = this.crashes.pop();
+    if (crash !== undefined) throw crash;
     return resultOf(await this.pool.run({ kind, job }));
   }
 

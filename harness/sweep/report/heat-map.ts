@@ -3,12 +3,13 @@ import { COLOURS } from '../../report/page.js';
 import { plotSvg } from '../../report/plot.js';
 import type { Axis } from '../axis.js';
 import type { Findings } from '../findings.js';
+import { type Cell, stepsBetween } from '../grid.js';
 import type { CellResult } from '../tally.js';
 import { linksOf, markOf, type Readout, shortened, tickOf } from './readouts.js';
 
 const [COLUMNS_MAX, ROWS_MAX] = [12, 20];
 const [SQUARE_WIDTH, SQUARE_HEIGHT] = [80, 34];
-const MARGINS = { marginLeft: 92, marginRight: 12, marginTop: 28, marginBottom: 46 };
+const MARGINS = { marginLeft: 74, marginRight: 2, marginTop: 28, marginBottom: 46 };
 const WIDTH_LEAST = 340;
 
 interface Square {
@@ -17,14 +18,17 @@ interface Square {
   readonly result: CellResult;
 }
 
-/** Where several cells fall in one square, as other paths vary too, it shows the best of them. */
+/** A cut through the choice: where several cells fall in a square, it shows the one nearest the choice in the other paths. */
 export function heatMapSvg(findings: Findings, readout: Readout | undefined, across: number, down?: number): string {
   const columns = bandsOf(findings.plan.axes[across], COLUMNS_MAX);
   const rows = bandsOf(down === undefined ? undefined : findings.plan.axes[down], ROWS_MAX);
   const { ranked, winner } = findings.choice;
   const passing = ranked.filter((result) => markOf(findings, result) === '✓');
+  const candidates = [...(winner ? [winner.swept] : []), ...passing, ...ranked];
+  const others = ({ cell }: CellResult): Cell => cell.filter((_, axis) => axis !== across && axis !== down);
+  const centre = others(candidates[0] as CellResult);
   const best = new Map<string, Square>();
-  for (const result of [...(winner ? [winner.swept] : []), ...passing, ...ranked]) {
+  for (const result of candidates.sort((a, b) => stepsBetween(others(a), centre) - stepsBetween(others(b), centre))) {
     const [x, y] = [columns.bandOf(result.cell[across]), rows.bandOf(result.cell[down ?? -1])];
     if (!best.has(`${x} ${y}`)) best.set(`${x} ${y}`, { x, y, result });
   }
@@ -56,7 +60,7 @@ export function heatMapSvg(findings: Findings, readout: Readout | undefined, acr
   });
 }
 
-/** A long axis is cut into bands, each named for its first value. */
+/** A long axis is cut into bands, each named for its first value and a plus. */
 function bandsOf(
   axis: Axis | undefined,
   countMax: number,
@@ -72,8 +76,9 @@ function bandsOf(
       domain: Array.from({ length: count }, (_, band) => band),
       padding: 0.04,
       tickSize: 0,
-      label: axis === undefined ? null : shortened(axis.path, 34) + (size > 1 ? ', from' : ''),
-      tickFormat: (band: number) => (axis === undefined ? '' : tickOf(values[band * size], band * size)),
+      label: axis === undefined ? null : shortened(axis.path, 36),
+      tickFormat: (band: number) =>
+        axis === undefined ? '' : tickOf(values[band * size], band * size) + (size > 1 ? '+' : ''),
     },
   };
 }

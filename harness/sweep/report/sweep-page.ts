@@ -9,11 +9,13 @@ import { anchorOf, markOf, type Readout, readoutsOf, tickOf } from './readouts.j
 const [READOUTS_MAX, PAIRS_MAX] = [6, 6];
 
 const STYLE = new Markup(`<style>
-.charts { display: flex; flex-wrap: wrap; gap: 0 24px; }
+.charts { display: flex; flex-wrap: wrap; gap: 0 8px; }
 figcaption { font-weight: 600; font-size: 13px; }
 .evidence th { white-space: nowrap; vertical-align: top; color: ${COLOURS.faint}; font-weight: normal; padding-left: 0; }
 .evidence th, .evidence td, .cells tbody td { border: 0; }
+.cells { font-size: 13px; }
 .cells th { overflow-wrap: normal; }
+.cells tr:first-child td { white-space: nowrap; }
 .cells tbody { border-bottom: 1px solid ${COLOURS.rule}; }
 .cells tbody:target { background: #fff8c5; }
 .cells code { color: ${COLOURS.faint}; font-size: 11px; }
@@ -35,8 +37,8 @@ export function sweepPage(findings: Findings): string {
 <p class="note">${findings.size}: ${plan.sources.map(({ file }) => file).join(', ')}</p>
 ${paste !== null && html`<pre class="command">${paste}</pre>`}
 <table class="evidence">${evidence}</table>
-${varied.length > 0 && heatMaps(findings, readouts, varied)}
 ${varied.length === 1 && readouts.length > 0 && responses(findings, readouts, varied[0] as number)}
+${varied.length > 0 && heatMaps(findings, readouts, varied)}
 ${varied.length > 0 && readouts.length > 1 && tradeOffs(findings, readouts)}
 <h2>Cells, best first</h2>
 <p class="note">A goal shows its mean with a 95% interval, and its worst seed. Each command replays a run that failed, or
@@ -59,8 +61,8 @@ function heatMaps(findings: Findings, readouts: readonly Readout[], varied: read
     ),
   );
   return html`<h2>Heat maps</h2>
-<p class="note">★ is the choice, blue ✓ qualifies and red ✗ does not; darker is higher. Where cells share a square, it shows
-the best. A square leads to its replay command.${pairs.length > PAIRS_MAX && ' Only the first four paths are drawn.'}</p>
+<p class="note">★ is the choice, blue ✓ qualifies and red ✗ does not; darker is higher. A square leads to its replay
+command.${varied.length > 2 && ' The paths that a map leaves out are held at the best cell’s values, or as near as the sweep came.'}${pairs.length > PAIRS_MAX && ' Only the first four paths are drawn.'}</p>
 ${(pairs.length === 0 ? [varied] : pairs.slice(0, PAIRS_MAX)).map(maps)}
 ${key.map((line) => html`<p class="note">${line}</p>`)}`;
 }

@@ -15,6 +15,7 @@ const FORMAT = 1;
 const count = z.int().min(0);
 const counts = z.record(z.string(), count);
 const names = z.array(z.string().max(200)).max(200);
+const ifWellFormed = (error: string) => ({ error, when: ({ issues }: z.core.ParsePayload) => issues.length === 0 });
 
 /**
  * All that may cross Redis, each way. A scenario travels as a file would spell it, with its profile already read, and
@@ -52,11 +53,14 @@ const SCHEMAS = {
     job: z
       .array(
         z.strictObject({
-          scenario: scenarioSchema.refine((scenario) => problemsOf(scenario).next().done, 'not a sound scenario'),
+          scenario: scenarioSchema.refine(
+            (scenario) => problemsOf(scenario).next().done,
+            ifWellFormed('not a sound scenario'),
+          ),
           seeds: z.array(count).min(1),
         }),
       )
-      .refine((slice) => slice.flatMap(({ seeds }) => seeds).length <= SLICE_RUNS_MAX, 'too many runs'),
+      .refine((slice) => slice.flatMap(({ seeds }) => seeds).length <= SLICE_RUNS_MAX, ifWellFormed('too many runs')),
     result: z.strictObject({
       readings: z.array(
         z.strictObject({
@@ -75,7 +79,7 @@ const envelope = z.object({ gateway: z.string(), kind: z.enum(['fuzz', 'sweep'])
 const reply = z.union([z.strictObject({ refusal: z.string() }), z.strictObject({ result: z.unknown() })]);
 
 export function packJob<Name extends Kind>(identity: Identity, kind: Name, job: JobOf<Name>): object {
-  const packed = { format: FORMAT, ...identity, kind, job: encode(SCHEMAS[kind].job, job) };
+  const packed = { format: FORMAT, ...identity, kind, job: (SCHEMAS[kind].job as z.ZodType).encode(job) };
   JSON.stringify(packed, (key, value) => {
     if (typeof value !== 'number' || Number.isFinite(value)) return value;
     throw new InputError(`${key}: ${value} cannot travel as JSON; write a finite number`);
@@ -95,16 +99,12 @@ export function unpackJob(own: Identity, data: unknown): { kind: Kind; job: JobO
 }
 
 export function packResult(kind: Kind, result: ResultOf<Kind>): unknown {
-  return encode(SCHEMAS[kind].result, result);
+  return (SCHEMAS[kind].result as z.ZodType).encode(result);
 }
 
 export function unpackReply<Name extends Kind>(kind: Name, data: unknown): ResultOf<Name> {
   const result = resultOf(decode(reply, data, 'reply') as Reply<unknown>);
   return decode(SCHEMAS[kind].result as z.ZodType, result, 'reply') as ResultOf<Name>;
-}
-
-function encode(schema: z.ZodType, value: unknown): unknown {
-  return schema.encode(value);
 }
 
 function decode<Value>(schema: z.ZodType<Value>, data: unknown, what: string): Value {

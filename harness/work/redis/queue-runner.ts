@@ -85,8 +85,7 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
     // Asking cannot miss an answer, as listening to a stream that is trimmed can.
     for (let state = ''; state !== 'completed' && state !== 'failed'; state = await job.getState()) {
       if (state === 'unknown') throw new Error('a job has vanished; was it flushed, or does it evict keys?');
-      if (state === 'active') this.workerSeenMs = performance.now();
-      else if (state === 'waiting') await this.callRoll();
+      await this.callRoll();
       await sleep(POLL_MS);
     }
     const finished = await this.queue.getJob(job.id as string);
@@ -99,8 +98,8 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
   private async callRoll(): Promise<void> {
     if (performance.now() < this.rollCallMs + ROLL_CALL_MS) return;
     this.rollCallMs = performance.now();
-    // Where the server does not list its clients, only a job in hand shows that there is a worker.
-    if ((await this.queue.getWorkersCount().catch(() => 0)) > 0) this.workerSeenMs = performance.now();
+    // A job in hand proves nothing, as its worker may be dead. Where clients cannot be listed, one is assumed.
+    if ((await this.queue.getWorkersCount().catch(() => 1)) > 0) this.workerSeenMs = performance.now();
     const { queue, waitNs } = this.options;
     const aloneMs = performance.now() - this.workerSeenMs;
     const advice = `on queue "${queue}" at ${this.server.name}; start one with gatesim worker`;

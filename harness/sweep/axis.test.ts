@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { parseOverride } from '../scenario/overrides.js';
+import { parseAxis, spell } from './axis.js';
+import { cellsOf } from './grid.js';
+
+test.each([
+  ['40,45', [40, 45]],
+  [' 40 , 45, ', [40, 45]],
+  ['30..50:10', [30, 40, 50]],
+  ['30 .. 55 : 10', [30, 40, 50]],
+  ['-1..1', [-1, 0, 1]],
+  ['0.1..0.4:0.1', [0.1, 0.2, 0.3, 0.4]],
+  ['500us..1.5ms:500µs', ['500us', '1ms', '1.5ms']],
+  ['0..2s:1s', ['0s', '1s', '2s']],
+  ['1,5..6,100', [1, 5, 6, 100]],
+  ['off,{ limit: 50, per: 1s },[a, b]', ['off', { limit: 50, per: '1s' }, ['a', 'b']]],
+  ['../a.yaml,"x, y","7",true', ['../a.yaml', 'x, y', '7', true]],
+])('%s', (text, values) => {
+  expect(parseAxis(`a.b=${text}`)).toEqual({ path: 'a.b', values });
+  for (const value of values) expect(parseOverride(`a=${spell(value)}`).value).toEqual(value);
+});
+
+test.each([
+  ['rate', 'write path=values'],
+  ['rate= ', 'write path=values'],
+  ['seed=1,2', 'same seeds'],
+  ['rate=500,1,000', 'no separator'],
+  ['rate=1,1..3', '1 is there twice'],
+  ['rate=5..1', 'low to high'],
+  ['rate=1..5:0', 'step above 0'],
+  ['rate=1ms..5ms', 'give the range a step'],
+  ['rate=1..5ms:1', 'range of numbers'],
+  ['rate=1..99999999999999', 'over 10000 values'],
+  ['rate={a: 1', 'as in a scenario file'],
+  ['rate=&a [*a]', 'as in a scenario file'],
+])('%s is refused', (text, message) => {
+  expect(() => parseAxis(text)).toThrow(message);
+});
+
+test('a grid has every cell, and a sample has none twice', () => {
+  expect(cellsOf(['a=1,2', 'b=1..3'].map(parseAxis), 99, 1).join(' ')).toBe('0,0 0,1 0,2 1,0 1,1 1,2');
+  const huge = ['a=1..5000', 'b=1..5000', 'c=1..5000'].map(parseAxis);
+  expect(() => cellsOf(huge, undefined, 1)).toThrow('125,000,000,000 cells is over the limit');
+  expect(cellsOf(huge, 50, 1)).toEqual(cellsOf(huge, 50, 1));
+  expect(cellsOf(huge, 50, 1)).not.toEqual(cellsOf(huge, 50, 2));
+  expect(new Set(cellsOf([parseAxis('a=1..10')], 9, 1).map(String)).size).toBe(9);
+});
+
+test('a path that a later one would overwrite is refused', () => {
+  expect(() => cellsOf(['a.b=1,2', 'a=off,on'].map(parseAxis), undefined, 1)).toThrow('would overwrite');
+});

@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { METRIC_NAMES } from '../record/metric-names.js';
+import { studentT } from './aggregate.js';
+import { choose, closeRivals } from './choose.js';
+import { parseGoal, parseRequirement } from './criteria.js';
+import { Tally } from './tally.js';
+
+const LABELS = ['a', 'b'];
+
+/** `cells[cell][scenario][seed]` is that run's metrics. */
+function tally(cells, { goals = ['sent'], require = ['venueRejects==0'] } = {}) {
+  const plan = { cells: cells.map((_, at) => [at]), sources: cells[0], seeds: cells[0][0].length, firstSeed: 1 };
+  const tallied = new Tally(plan, {
+    goals: goals.map((goal) => parseGoal(goal.endsWith('Ns') ? 'minimize' : 'maximize', goal, LABELS)),
+    requirements: require.map((text) => parseRequirement(text, LABELS)),
+  });
+  for (const { violations = [], ...metrics } of cells.flat(2))
+    tallied.add({
+      traceHash: '0',
+      violations,
+      values: METRIC_NAMES.map((name) => (name in metrics ? metrics[name] : 0)),
+    });
+  return tallied.finish();
+}
+
+const sent = (...values) => values.map((value) => ({ sent: value }));
+const again = (results) => async (cell) => results[cell[0]];
+
+test("the mean has Student's interval, and the worst seed is named", () => {
+  const [{ goals }] = tally([[sent(12, 10, 14, 16)]]);
+  expect(goals[0]).toMatchObject({ mean: 13, worst: 10, worstAt: { seed: 2 } });
+  expect(goals[0].margin).toBeCloseTo((3.182 * Math.sqrt(20 / 3)) / 2);
+  expect(tally([[sent(5)]])[0].goals[0].margin).toBeNull();
+  for (const [freedom, tabled] of [
+    [10, 2.228],
+    [20, 2.086],
+    [60, 2],
+    [1000, 1.962],
+  ])
+    expect(studentT(freedom)).toBeCloseTo(tabled, 2);
+});
+
+test('what was not measured is in no mean, and does not hide the worst seed', () => {
+  for (const seeds of [sent(null, 2, 4), sent(2, null, 4), sent(2, 4, null)])
+    expect(tally([[seeds]])[0].goals[0]).toMatchObject({ mean: 3, worst: 2 });
+});
+
+test('each cell gets its own runs, however they fall into chunks', () => {
+  const cells = Array.from({ length: 400 }, (_, at) => [sent(at, at, at), sent(at + 1, at + 2, at + 3)]);
+  expect(tally(cells).map(({ goals }) => goals[0].mean)).toEqual(cells.map((_, at) => at + 1));
+});
+
+test('one bad seed or one violation is enough to fail a cell', async () => {
+  const results = tally([
+    [[{ sent: 9 }, { sent: 9, violations: ['overfill'] }]],
+    [sent(1, 1)],
+    [sent(2, 2)],
+    [[{ sent: 8 }, { sent: 8, venueRejects: 1 }]],
+  ]);
+  const { winner, neighbour, front } = await choose(results, again(results));
+  expect(results.map(({ qualifies }) => qualifies)).toEqual([false, true, true, false]);
+  expect([winner.swept.cell, neighbour.cell]).toEqual([[2], [3]]);
+  expect(front.map(({ cell }) => cell)).toEqual([[3], [2]]);
+});
+
+test('a criterion may be about one scenario', () => {
+  const cell = [[{ sent: 1, venueRejects: 3 }], [{ sent: 7 }]];
+  const [result] = tally([cell], { goals: ['b:sent', 'sent'], require: ['b:venueRejects==0'] });
+  expect(result).toMatchObject({ qualifies: true, goals: [{ mean: 7 }, { mean: 4, worst: 1 }] });
+});
+
+test('a later goal breaks a tie, and the tie is reported', async () => {
+  const results = tally([[[{ sent: 5, blindNs: 2 }]], [[{ sent: 5, blindNs: 1 }]], [[{ sent: 4 }]]], {
+    goals: ['sent', 'blindNs'],
+  });
+  const choice = await choose(results, again(results));
+  expect([choice.winner.swept, ...closeRivals(choice)].map(({ cell }) => cell)).toEqual([[1], [0]]);
+});
+
+test('a cell that fails on fresh seeds gives way to the next, or to none', async () => {
+  const [results, unlucky] = [tally([[sent(1)], [sent(2)]]), [[{ venueRejects: 1 }]]];
+  const choice = await choose(results, again(tally([[sent(1)], unlucky])));
+  expect([choice.winner.swept.cell, choice.neighbour.cell]).toEqual([[0], [1]]);
+  expect((await choose(results, again(tally([unlucky, unlucky])))).winner).toBeNull();
+});

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { bugNamed } from '../../bugs/catalogue.js';
+import { aimAt } from '../../fuzz/aim.js';
+import { runBatch, scenariosOf } from '../../fuzz/batch.js';
+import { findScenarioFiles, readScenario } from '../../scenario/read.js';
+import { BUNDLED } from '../../world/subject.js';
+import { Server } from './connection.js';
+import { packJob, packResult, unpackJob, unpackReply } from './envelope.js';
+
+const own = { version: '1.2.3', gateway: 'abc' };
+const viaJson = (value) => JSON.parse(JSON.stringify(value));
+const quoter = readScenario('scenarios/basics/quoter.yaml');
+const packed = viaJson(packJob(own, 'sweep', [{ scenario: quoter, seeds: [1] }]));
+const withScenario = (change) => ({
+  ...packed,
+  job: [{ scenario: { ...packed.job[0].scenario, ...change }, seeds: [1] }],
+});
+
+test('every bundled scenario arrives as it left, with its profile file read', () => {
+  const job = findScenarioFiles(['scenarios']).map((file) => ({ scenario: readScenario(file), seeds: [1] }));
+  for (const one of job) expect(unpackJob(own, viaJson(packJob(own, 'sweep', [one]))).job).toEqual([one]);
+});
+
+test('a batch and its find arrive as they left', async () => {
+  const { subject } = bugNamed('cancel-frees-exposure');
+  const target = await aimAt(BUNDLED, { network: { toVenue: { exponential: 1e6 } } });
+  const batch = { target, seed: 1, index: 0, runs: 100, waived: [] };
+  expect(scenariosOf(unpackJob(own, viaJson(packJob(own, 'fuzz', batch))).job)).toEqual(scenariosOf(batch));
+  const result = await runBatch(batch, subject);
+  expect(result.find).not.toBeNull();
+  expect(unpackReply('fuzz', viaJson({ result: packResult('fuzz', result) }))).toEqual(result);
+});
+
+test.each([
+  ['another version', { ...packed, version: '1.2.4' }, 'from gatesim 1.2.4, and the worker has 1.2.3'],
+  ['another format', { format: 2, version: own.version }, 'is from gatesim'],
+  ['another gateway', { ...packed, gateway: 'exec:true' }, 'another gateway'],
+  ['another kind', { ...packed, kind: 'constructor' }, 'malformed: kind'],
+  ['a profile file', withScenario({ venue: { profile: 'scenarios/presets/my-broker.profile.yaml' } }), 'venue.profile'],
+  ['an unsound scenario', withScenario({ gateway: { burst: 1, cancelReserve: 5 } }), 'not a sound scenario'],
+  ['too many runs', { ...packed, job: [{ ...packed.job[0], seeds: Array(201).fill(1) }] }, 'too many runs'],
+  ['no envelope', null, 'malformed'],
+])('a job with %s is refused', (_name, data, message) => {
+  expect(() => unpackJob(own, data)).toThrow(message);
+});
+
+test('a reply is checked too', () => {
+  const reading = { traceHash: 'ab', violations: [], values: [1] };
+  expect(() => unpackReply('sweep', { result: { readings: [reading], elapsedMs: 1 } })).toThrow('reply is malformed');
+  expect(() => unpackReply('sweep', { refusal: 'no' })).toThrow('no');
+});
+
+test('a number that JSON would turn into null is not sent', () => {
+  const scenario = { ...quoter, gateway: { options: { cap: Number.POSITIVE_INFINITY } } };
+  expect(() => packJob(own, 'sweep', [{ scenario, seeds: [1] }])).toThrow('cap: Infinity cannot travel');
+});
+
+test('a password is in no name and no message', () => {
+  const server = new Server('rediss://me:s%2Fecret@127.0.0.1:7000/2');
+  expect(server.failure('lost', new Error('bad s/ecret')).message).toBe(
+    'lost Redis at rediss://127.0.0.1:7000/2: bad …',
+  );
+  for (const url of [
+    'redis://:se/cret@127.0.0.1',
+    'redis://me:12/secret@127.0.0.1',
+    'http://:secret@127.0.0.1',
+    'secret',
+  ])
+    expect(() => new Server(url)).toThrow(/^--redis: write (?!.*cret)/);
+});

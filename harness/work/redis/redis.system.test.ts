@@ -1,0 +1,111 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { Redis } from 'ioredis';
+import { expect, onTestFinished, test } from 'vitest';
+import { workbench } from '../../adapters/testing/workbench.js';
+import { CRITERIA, GRID, JITTERY, textOf } from '../../sweep/testing/floods.js';
+import { savedRuns, start, startGatesim, until } from '../testing/processes.js';
+
+const PASSWORD = 'hunter2hunter2';
+const { folder, write, gatesim } = workbench();
+const SWEEP = ['sweep', write('jittery.yaml', JITTERY), ...GRID, ...CRITERIA];
+
+async function listen() {
+  const server = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return { server, port: server.address().port, url: `redis://:${PASSWORD}@127.0.0.1:${server.address().port}` };
+}
+
+async function startRedis() {
+  const { server, port, url } = await listen();
+  await once(server.close(), 'close');
+  const settings = ['--port', `${port}`, '--bind', '127.0.0.1', '--save', '', '--requirepass', PASSWORD];
+  const redis = start('redis-server', settings, folder);
+  await Promise.race([redis.ended, until(() => redis.output().includes('Ready to accept'))]);
+  const client = new Redis(url, { retryStrategy: () => null }).on('error', () => {});
+  onTestFinished(() => client.disconnect());
+  return { ...redis, url, client };
+}
+
+async function startWorker(url: string, ...args: string[]) {
+  const worker = startGatesim(['worker', '--workers', '1', ...args], folder, { GATESIM_REDIS: url });
+  await until(() => worker.output().includes('taking jobs'));
+  return worker;
+}
+
+function killWithJobInHand({ child }, client: Redis) {
+  return until(async () => {
+    child.kill('SIGSTOP');
+    const holdsJob = (await client.llen('gatesim:jobs:active')) > 0;
+    child.kill(holdsJob ? 'SIGKILL' : 'SIGCONT');
+    return holdsJob;
+  });
+}
+
+test('with a worker killed half-way, the results are those of one thread, byte for byte', async () => {
+  const { url, client } = await startRedis();
+  const args = [...SWEEP, '--seeds', '150'];
+  const doomed = await startWorker(url);
+  const sweep = startGatesim([...args, '--redis', url, '--workers', '2', '--out', 'spread'], folder);
+  await until(() => savedRuns(join(folder, 'spread')) >= 300);
+  await killWithJobInHand(doomed, client);
+  expect(savedRuns(join(folder, 'spread'))).toBeLessThan(600);
+  const heir = await startWorker(url);
+  const alone = startGatesim([...args, '--workers', '1', '--out', 'alone'], folder);
+  expect([await sweep.ended, await alone.ended]).toEqual([0, 0]);
+  expect(textOf(join(folder, 'spread'))).toBe(textOf(join(folder, 'alone')));
+  expect(await client.keys('gatesim:jobs:[0-9]*')).toEqual([]);
+  expect(sweep.output() + heir.output()).not.toContain(PASSWORD);
+});
+
+test('a worker fuzzes its own gateway as a thread would, and refuses jobs for any other', async () => {
+  const { url } = await startRedis();
+  const bug = ['--gateway', 'bug:cancel-frees-exposure'];
+  const worker = await startWorker(url, ...bug);
+  const fuzz = (...args: string[]) => gatesim(['fuzz', ...bug, '--workers', '1', '--json', ...args]);
+  const spread = fuzz('--redis', url);
+  expect([spread.status, spread.stdout]).toEqual([1, fuzz().stdout]);
+  const { status, stderr } = gatesim([...SWEEP, '--redis', url]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('refused a job: the job is for another gateway')]);
+  await until(() => worker.output().includes('refused a job'));
+});
+
+test('Ctrl-C takes its jobs back; it gives up when its last worker has died, or Redis has', async () => {
+  const { url, client, child: server } = await startRedis();
+  const waiting = () => client.llen('gatesim:jobs:wait');
+  const stopped = startGatesim([...SWEEP, '--redis', url], folder);
+  await until(waiting);
+  stopped.child.kill('SIGINT');
+  expect([await stopped.ended, await waiting()]).toEqual(['SIGINT', 0]);
+  const worker = await startWorker(url);
+  const deserted = startGatesim([...SWEEP, '--seeds', '9000', '--redis', url, '--wait', '100ms'], folder);
+  await killWithJobInHand(worker, client);
+  expect([await deserted.ended, await waiting()]).toEqual([2, 0]);
+  expect(deserted.output()).toContain('no worker for 100ms');
+  const cutOff = startGatesim([...SWEEP, '--redis', url], folder);
+  await until(waiting);
+  server.kill('SIGKILL');
+  expect([await cutOff.ended, cutOff.output()]).toEqual([
+    2,
+    expect.stringMatching(/^error: lost Redis at redis:\/\/127.*\n$/),
+  ]);
+});
+
+test('a Redis that is down, silent or refuses the password is a plain error', async () => {
+  const [closed, silent, { url }] = [await listen(), await listen(), await startRedis()];
+  closed.server.close();
+  onTestFinished(() => void silent.server.close());
+  const cases = [
+    [SWEEP, closed.url, 'ECONNREFUSED'],
+    [['worker'], silent.url, 'no answer in 3s'],
+    [['fuzz'], url.replace('@', 'x@'), 'WRONGPASS'],
+  ];
+  const runs = cases.map(([args, target]) => startGatesim([...args, '--redis', target], folder));
+  for (const [index, { ended, output }] of runs.entries()) {
+    expect(await ended).toBe(2);
+    expect(output()).toMatch(
+      new RegExp(`^error: cannot use Redis at redis://127.0.0.1:\\d+: .*${cases[index][2]}.*\n$`),
+    );
+  }
+});
