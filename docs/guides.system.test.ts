@@ -13,6 +13,11 @@ test('gate a pull request', { timeout: 300_000 }, () => {
   expect(ran.find(({ script }) => script.includes('gatesim fuzz'))?.output).toMatch(/shrunk from \d+ steps to [1-8]\n/);
 });
 
+test('calibrate', { timeout: 300_000 }, () => {
+  const ran = runGuide(join(PROJECT_ROOT, 'docs/guide-calibrate.md'));
+  expect(ran.at(-1)?.output).toContain('reports/report.html');
+});
+
 test('the CI step from init runs where there is no package.json', { timeout: 300_000 }, () => {
   packInto(folder);
   expect(gatesim(['init']).status).toBe(0);
