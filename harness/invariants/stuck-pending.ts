@@ -30,6 +30,7 @@ export const stuckPending: Invariant = {
     };
     return {
       unsettled: () => {
+        ledger.expire();
         if (hearsay.blindness !== null) return { message: 'recovery did not finish in the time allowed for settling' };
         return pendingOrder() ?? leakedExposure();
       },

@@ -14,9 +14,10 @@ export const worstCaseLimit: Invariant = {
         const isRestated =
           request.kind === 'replace' && run.rules.replaceQty === 'total' && request.qty <= order.largestTotalQty;
         order.largestTotalQty = Math.max(order.largestTotalQty, request.qty);
-        if (order.lastAddedQty <= 0) return;
+        const allowedQty = limits[side] + (isRestated ? amendedQty : untoldQty);
+        if (order.lastAddedQty <= 0 || account.reach(side) <= allowedQty) return;
         run.ledger.expire();
-        if (account.reach(side) <= limits[side] + (isRestated ? amendedQty : untoldQty)) return;
+        if (account.reach(side) <= allowedQty) return;
         fail(
           `${account.reach(side)} ${DIRECTIONS[side]}${inSymbol(run, account)} can now fill, limit ${limits[side]}`,
           order,

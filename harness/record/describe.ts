@@ -102,7 +102,8 @@ export function describeFrame(frame: AdminFrame): string {
 export function describeStep(step: Step): string | undefined {
   const lasting = step.disconnect ?? step.stall ?? step.congest ?? step.halt ?? step.crash;
   if (lasting !== undefined) {
-    return `${step.disconnect?.silent ? 'silent ' : ''}${verbOf(step)} for ${roughDuration(lasting.for)}`;
+    const when = step.crash?.midSend ? ', at the next send' : '';
+    return `${step.disconnect?.silent ? 'silent ' : ''}${verbOf(step)} for ${roughDuration(lasting.for)}${when}`;
   }
   if (step.latency !== undefined) return 'the latency changes';
   return step.resetSequence === undefined ? undefined : `sequence reset (${step.resetSequence})`;

@@ -1,3 +1,4 @@
+import type { WireId } from '../../src/protocol/basics.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import { type Answer, type ExecutionReport, isExecution, type OrderView } from '../../src/protocol/reports.js';
 import type { Clock } from '../kernel/scheduler.js';
@@ -25,9 +26,8 @@ export class Hearsay {
 
   /** Notes a message that is about to reach the gateway, and returns the order that it is about. */
   hear(message: Inbound): Placement | undefined {
-    const id = message.kind === 'copy' ? message.report.id : 'id' in message ? message.id : undefined;
-    const isAboutOrder = message.kind !== 'reject' || ['new', 'cancel', 'replace'].includes(message.request);
-    const order = id === undefined || !isAboutOrder ? undefined : this.ledger.withId(id);
+    const id = orderIdIn(message);
+    const order = id === undefined ? undefined : this.ledger.withId(id);
     const isNews = message.kind !== 'fill' || order?.heardExecIds?.has(message.execId) !== true;
     this.notify.delivered(message, order, isNews);
     this.note(message, order);
@@ -66,14 +66,16 @@ export class Hearsay {
         this.noteAnswer(message, order);
         break;
       default:
-        if (order !== undefined) this.noteView(order, message);
+        if (order === undefined) break;
+        if (isExecution(message)) this.noteExecution(order, message);
+        this.noteView(order, message);
     }
   }
 
   private noteAnswer(answer: Answer, asked: Placement | undefined): void {
     this.mustQuery = false;
     if (answer.kind === 'status') {
-      this.ledger.expire();
+      this.ledger.expire(asked === undefined ? [] : [asked]);
       if (asked !== undefined && answer.order !== null) this.noteView(asked, answer.order);
       else if (asked?.venueOrder === null) this.toldClosed(asked);
       return;
@@ -83,6 +85,7 @@ export class Hearsay {
       const order = this.ledger.withId(view.id);
       if (order === undefined) continue;
       listed.add(order);
+      if (answer.kind === 'fills') this.noteExecution(order, view as ExecutionReport);
       this.noteView(order, view);
     }
     if (answer.kind === 'fills') return;
@@ -92,7 +95,6 @@ export class Hearsay {
   }
 
   private noteView(order: Placement, view: OrderView): void {
-    if ('kind' in view && isExecution(view as ExecutionReport)) this.noteExecution(order, view as ExecutionReport);
     if (view.status !== 'open') this.toldClosed(order);
     else if (order.activeIndex >= 0 && order.openQty > 0) order.isKnownOpen = true;
   }
@@ -126,4 +128,11 @@ export class Hearsay {
     this.blindSinceNs = this.clock.nowNs;
     this.blindness = blindness;
   }
+}
+
+function orderIdIn(message: Inbound): WireId | undefined {
+  if (message.kind === 'copy') return message.report.id;
+  if (message.kind !== 'reject') return (message as { readonly id?: WireId }).id;
+  const { request, id } = message;
+  return request === 'new' || request === 'cancel' || request === 'replace' ? id : undefined;
 }

@@ -24,7 +24,6 @@ export class Ledger {
   private readonly accountsBySymbol = new Map<string, Account>();
   private readonly byKey = new IdMap<Placement>();
   private readonly byId = new IdMap<Placement>();
-  private readonly travelling = new Queue<Placement>();
   private readonly endedOrders = new Queue<Placement>();
 
   constructor(
@@ -95,8 +94,6 @@ export class Ledger {
       order.replacingId = id;
     }
     order.travelsUntilNs = this.clock.nowNs + (this.rules.queries?.requestTtlNs ?? Number.POSITIVE_INFINITY);
-    this.expire();
-    this.travelling.push(order);
     this.activate(order);
     order.lastAddedQty = this.recount(order);
     return false;
@@ -144,21 +141,14 @@ export class Ledger {
     return order;
   }
 
-  /** Stops counting the requests that have been dealt with, or that the venue would now refuse as stale. */
-  expire(): void {
-    for (let order = this.travelling.at(0); order !== undefined; order = this.travelling.at(0)) {
-      if (order.travellingQty + order.replacingQty > 0) {
-        if (order.travelsUntilNs >= this.clock.nowNs) return;
-        this.stopTravelling(order);
-      }
-      this.travelling.shift();
-    }
+  /** Stops counting the requests that the venue would now refuse as stale. Called only where that could matter. */
+  expire(orders: readonly Placement[] = this.active): void {
+    for (const order of orders) if (order.travelsUntilNs < this.clock.nowNs) this.stopTravelling(order);
   }
 
   /** On an ordered stream, what was on its way has gone with the connection. */
   connectionLost(): void {
-    for (let order = this.travelling.shift(); order !== undefined; order = this.travelling.shift())
-      this.stopTravelling(order);
+    for (const order of this.active) this.stopTravelling(order);
   }
 
   /** The gateway has been told that the order is closed. */

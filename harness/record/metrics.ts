@@ -51,7 +51,8 @@ export class MetricsRecorder {
     const { counts, run } = this;
     return {
       decided: (intent, result, order) => {
-        counts[result === 'sent' ? 'sent' : REFUSAL_METRICS[result]]++;
+        if (result === 'sent') counts.sent++;
+        else counts[REFUSAL_METRICS[result]]++;
         if (intent.kind !== 'new') this.askedToChange(intent, result === 'sent', order);
         else if (result === 'sent') counts.orders++;
       },

@@ -36,7 +36,7 @@ test('a break overwrites nothing, closes when the execution is booked, and stays
 
 test.each([
   ['order A: live here, cancelled on the drop copy', (a) => copy(a.cancelled())],
-  ['order A: live here, reduced on the drop copy', (a) => copy(a.cancelled(10))],
+  ['order A: live here, changed on the drop copy', (a) => copy(a.cancelled(10))],
   ['order A: cancelled here, not cancelled on the drop copy', (a) => a.cancelled()],
 ])('%s', (message, messageOf) => {
   const [rig, a] = copied();

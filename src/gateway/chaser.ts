@@ -21,6 +21,8 @@ export interface Chase {
   cancelCount: number;
   /** The venue's list of open orders left it out. */
   isMissing: boolean;
+  /** Only a query sent after that can say why. */
+  missingAfterQueryId: number;
   /** The next time that it is due is for a refused cancel, not for a time-out. */
   isRetrying: boolean;
   isThrottled: boolean;
@@ -67,7 +69,7 @@ export class Chaser {
     const chase = known ?? this.begin(order);
     if (order.status !== 'open') this.stopRetrying(chase);
     const isAimedRight = chase.cancelledId === order.id || (order.replace !== null && chase.cancelledId !== null);
-    if (!isAimedRight && !chase.isRetrying) this.owe(chase, 'cancel');
+    if (order.cancelWanted && !isAimedRight && !chase.isRetrying) this.owe(chase, 'cancel');
   }
 
   /** The first order that is still owed this. It stays first until it is `paid`. */
@@ -83,6 +85,7 @@ export class Chaser {
 
   paid(chase: Chase, debt: Debt): void {
     chase[debt] = false;
+    if (this.owed[debt].at(0) === chase) this.owed[debt].shift();
     if (debt === 'resend') chase.cancelledId = null;
     // Each poll asks after a missing order again, and must not put its time-out off for ever.
     if (debt !== 'status' || !chase.isMissing) this.wait(chase);
@@ -122,13 +125,14 @@ export class Chaser {
 
   missingFromVenue(order: Order): void {
     const chase = chaseOf(order) ?? this.begin(order);
+    if (!chase.isMissing) chase.missingAfterQueryId = this.state.sendCount;
     chase.isMissing = true;
     this.owe(chase, 'status');
   }
 
-  statusAnswered(order: Order): void {
+  statusAnswered(order: Order, queryId: number): void {
     const chase = chaseOf(order);
-    if (chase === undefined || !chase.isMissing) return;
+    if (chase === undefined || !chase.isMissing || queryId <= chase.missingAfterQueryId) return;
     chase.isMissing = false;
     this.review(order);
   }
@@ -204,6 +208,7 @@ export class Chaser {
       cancelledId: null,
       cancelCount: 0,
       isMissing: false,
+      missingAfterQueryId: 0,
       isRetrying: false,
       isThrottled: false,
       resend: false,

@@ -1,6 +1,7 @@
 import type { Break } from '../audit/breaks.js';
 import type { JournalEntry } from '../journal/entries.js';
 import { Journal } from '../journal/journal.js';
+import type { Order } from '../orders/order.js';
 import { LatencyBrake } from '../pacing/latency-brake.js';
 import type { OrderKey, OrderState, Side } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
@@ -189,12 +190,13 @@ export class OrderGateway implements Gateway {
     const { store } = this.state;
     if (answer.kind === 'status') {
       const order = store.byId.get(answer.id);
-      if (order !== undefined) this.chaser.statusAnswered(order);
+      if (order !== undefined) this.chaser.statusAnswered(order, answer.queryId);
       this.brake?.detector.forget(answer.id);
     } else if (answer.kind === 'openOrders') {
       const listed = new Set(answer.orders.map((view) => store.byId.get(view.id)));
-      const missing = store.open.filter((order) => order.status === 'open' && order.revision > 0 && !listed.has(order));
-      for (const order of missing) this.chaser.missingFromVenue(order);
+      // After an outage an unanswered order is in doubt too: its ack may still come, and not what followed it.
+      const mayBeGone = (order: Order): boolean => order.status === 'open' && (order.revision > 0 || this.state.blind);
+      for (const order of store.open) if (mayBeGone(order) && !listed.has(order)) this.chaser.missingFromVenue(order);
     }
     this.resync.answered(answer);
   }

@@ -49,8 +49,11 @@ export class Sender {
 
   sendOwed(): void {
     this.blockedUntilNs = Number.POSITIVE_INFINITY;
-    if (!this.state.connected || !(this.owesKill || this.chaser.owesAnything || this.resync.owed)) return;
-    while (this.sendKill() || this.sendCancel() || this.sendAgain() || this.sendSyncQuery() || this.sendStatusQuery());
+    while (this.state.connected && (this.owesKill || this.chaser.owesAnything || this.resync.owed) && this.sendNext());
+  }
+
+  private sendNext(): boolean {
+    return this.sendKill() || this.sendCancel() || this.sendAgain() || this.sendSyncQuery() || this.sendStatusQuery();
   }
 
   private sendKill(): boolean {

@@ -50,8 +50,6 @@ export class GatewayState {
         if (this.killed && !order.cancelWanted) this.orders.wantCancel(order, null);
         this.reconciler?.compareOrder(order, this.nowNs);
         this.listener?.changed(order);
-        // A bust can put an order back to work after the kill.
-        if (this.killed && !order.cancelWanted) this.orders.wantCancel(order, null);
       },
       booked: (order, execution) => this.reconciler?.compareExecution(order, execution, this.nowNs),
       impossible: (message) => this.breaks.open('impossible', message, this.nowNs),

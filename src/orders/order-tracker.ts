@@ -62,7 +62,7 @@ export class OrderTracker {
   }
 
   wantCancel(order: Order, race: Race | null): void {
-    if (order.status !== 'open') return;
+    if (order.status !== 'open' || (order.cancelWanted && order.state === 'pendingCancel')) return;
     if (!order.cancelWanted) order.cancelRace = race;
     order.cancelWanted = true;
     if (order.state !== 'pendingCancel') this.step(order, 'cancelRequest');
@@ -80,7 +80,7 @@ export class OrderTracker {
   }
 
   applyReport(order: Order, report: OrderReport): void {
-    if (!this.isSound(order, report)) return;
+    if (!this.isSound(order, report, isExecution(report) ? report.execQty : 0)) return;
     if (isExecution(report)) this.book(order, report);
     if (report.revision > order.revision && !this.isOldLegEnding(order, report)) {
       this.follow(order, report, eventOf(report));
@@ -212,8 +212,7 @@ export class OrderTracker {
     return report.id === order.replace?.newId && report.venueId === order.venueId;
   }
 
-  private isSound(order: Order, view: OrderView): boolean {
-    const execQty = 'execQty' in view ? view.execQty : 0;
+  private isSound(order: Order, view: OrderView, execQty = 0): boolean {
     const isOwn = view.side === order.side && view.symbol === order.exposure.symbol;
     if (isOwn && isQty(view.cumQty) && isQty(view.openQty) && isQty(execQty) && isQty(view.revision)) return true;
     this.listener.impossible(`a report on order ${order.key} has the wrong symbol or side, or a bad quantity`);
