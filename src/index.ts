@@ -1,9 +1,12 @@
 /**
- * The gateway, for use on its own. Start with {@link OrderGateway}, and put {@link createSession} under it.
+ * The gateway, for use on its own. Start with {@link OrderGateway}, and put {@link createSession} under it, or
+ * with {@link LiveGateway}, which runs both on a socket.
  * @module gatesim
  */
 export type { Break } from './audit/breaks.js';
 export * from './audit/rate-and-gap-audit.js';
+export { type GatewayView, LiveGateway } from './driver/live-gateway.js';
+export type { Endpoint, LiveGatewayOptions } from './driver/options.js';
 export { OrderGateway, type OrderGatewaySetup } from './gateway/order-gateway.js';
 export { type GatewayOptions, type GatewaySettings, SettingsError } from './gateway/settings.js';
 export type { JournalEntry } from './journal/entries.js';
@@ -26,3 +29,5 @@ export {
   type SessionPort,
 } from './session/client-session.js';
 export { createSession } from './session/create-session.js';
+export { PROTOCOLS, type Protocol, type RuleOptions } from './wire/protocols.js';
+export { WireError } from './wire/wire-error.js';

@@ -66,6 +66,12 @@ export abstract class ClientSession {
     if (this.phase === 'up') this.write({ kind: 'data', seq: this.takeSeq(), message: request, sentAtNs: nowNs });
   }
 
+  /** Tells the venue that the end is meant. The caller then closes the connection, and uses the session no more. */
+  sayGoodbye(nowNs: number): void {
+    this.nowNs = nowNs;
+    if (this.phase === 'up') this.write({ kind: 'logout', seq: this.takeSeq(), text: '' });
+  }
+
   opened(nowNs: number): void {
     this.nowNs = nowNs;
     this.heardAtNs = nowNs;

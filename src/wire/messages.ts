@@ -20,7 +20,7 @@ export interface OrderFacts {
 /** Finds an order by any id that it has had. */
 export type OrderLookup = (id: WireId) => OrderFacts | undefined;
 
-/** What FIX says beyond the port's own messages. */
+/** What a wire says beyond the port's own messages. */
 export interface Particulars {
   /** The client's id for a cancel or a query, which its answer echoes. */
   readonly requestId?: string | undefined;
@@ -28,6 +28,9 @@ export interface Particulars {
   readonly subject?: OrderFacts | undefined;
   /** The OrderQty of an order that no longer works. */
   readonly orderQty?: number | undefined;
+  readonly tif?: TimeInForce | undefined;
+  /** An OUCH cancel may leave some of the order working. */
+  readonly keptQty?: number | undefined;
   readonly averagePrice?: number | undefined;
   /** The ExecID of a bust or correction. A later one may name it in place of the fill. */
   readonly amendmentId?: WireId | undefined;
@@ -52,10 +55,15 @@ export interface MassCancelled extends OrderFilter {
   readonly id: WireId;
 }
 
+/** A message that is no news of any order, and still counts in the sequence, such as OUCH's start of day. */
+export interface Aside {
+  readonly kind: 'aside';
+}
+
 export type WireRequest = (Request | Unreadable) & Particulars;
 
 /** No wire carries `revision`: a decoded report has 0 there, until a `Reviser` has placed it. */
-export type WireMessage = (VenueMessage | MassCancelled | Unreadable) & Particulars;
+export type WireMessage = (VenueMessage | MassCancelled | Aside | Unreadable) & Particulars;
 
 export type WireFrame<Message> = DataFrame<Message> | AdminFrame;
 

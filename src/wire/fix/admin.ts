@@ -4,9 +4,10 @@ import type { Body, FixContext } from './context.js';
 import { type Field, printable } from './framing.js';
 import { reasonText, retryAfterNsOf } from './reasons.js';
 import { MsgType, Tag } from './tags.js';
-import type { FieldReader } from './values.js';
+import { detached, type FieldReader } from './values.js';
 
 const LOGON_REFUSED = 'Logon refused';
+const TEXT_KEPT = 256;
 
 export function writeAdmin(frame: AdminFrame, context: FixContext): Body {
   const body = (type: string, ...fields: Field[]): Body => ({ type, fields });
@@ -42,7 +43,7 @@ export function writeAdmin(frame: AdminFrame, context: FixContext): Body {
 
 /** `undefined` for an application message. */
 export function readAdmin(fields: FieldReader, seq: number): AdminFrame | undefined {
-  const text = printable(fields.raw(Tag.Text) ?? '');
+  const text = detached(printable(fields.raw(Tag.Text)?.slice(0, TEXT_KEPT) ?? ''));
   switch (fields.type) {
     case MsgType.Logon:
       return { kind: 'login', seq, nextSeq: 0, reset: fields.flag(Tag.ResetSeqNumFlag) };

@@ -25,7 +25,7 @@ const LIMIT = '2';
 export const ONE_SYMBOL = '1';
 export const ALL_ORDERS = '7';
 /** A range of times needs an end, and the two clocks may differ. */
-const FAR_AHEAD_MS = 86_400_000;
+const FAR_AHEAD_MS = 366 * 86_400_000;
 
 /** The request that this MsgType stands for, if the version has it. */
 export function requestKindOf(type: string | undefined, version: FixVersion | string): RequestKind | undefined {
@@ -104,7 +104,7 @@ function terms({ qty, price, tif }: Pick<NewRequest, 'qty' | 'price' | 'tif'>): 
 
 function tradeRange(fromEpochMs = 0): Field[] {
   if (fromEpochMs === 0) return [[Tag.TradeRequestType, 0]];
-  const dates = [fromEpochMs, fromEpochMs + 366 * FAR_AHEAD_MS].flatMap((epochMs): Field[] => {
+  const dates = [fromEpochMs, fromEpochMs + FAR_AHEAD_MS].flatMap((epochMs): Field[] => {
     const time = formatTime(epochMs, 0);
     return [
       [Tag.TradeDate, time.slice(0, 8)],

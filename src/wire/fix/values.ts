@@ -28,6 +28,11 @@ export function formatTime(originEpochMs: number, atNs: number, places: 3 | 9 = 
   return `${iso.slice(0, 10).replaceAll('-', '')}-${iso.slice(11, 19)}.${fraction.slice(0, places)}`;
 }
 
+/** A copy, since a slice of a string keeps the whole chunk that it came in alive. */
+export function detached(text: string): string {
+  return Buffer.from(text, 'latin1').toString('latin1');
+}
+
 /** Reads a message's fields by type. One that is missing or malformed throws a `WireError` that names it. */
 export class FieldReader {
   private readonly values = new Map<number, string>();
@@ -57,7 +62,7 @@ export class FieldReader {
   /** Text that is fit to be sent back. */
   text(tag: number): string {
     const text = this.raw(tag) ?? '';
-    if (isPrintable(text) && text.length <= TEXT_LENGTH_MAX) return text;
+    if (isPrintable(text) && text.length <= TEXT_LENGTH_MAX) return detached(text);
     throw this.flaw(tag, `1 to ${TEXT_LENGTH_MAX} printable characters`);
   }
 

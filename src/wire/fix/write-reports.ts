@@ -44,6 +44,8 @@ export function writeMessage(message: WireMessage, time: string, context: FixCon
         [Tag.Symbol, message.symbol],
       ]);
     }
+    case 'aside':
+      return { type: MsgType.Heartbeat, fields: [] };
     case 'unreadable':
       return refusal(message);
     default:

@@ -1,0 +1,38 @@
+import { MILLISECOND_NS } from '../protocol/basics.js';
+
+/** `setTimeout` takes a longer wait for none at all. */
+const WAIT_MS_MAX = 0x7fff_ffff;
+
+/** Nanoseconds that never go back, whatever is done to the machine's clock, and one timer. */
+export class RealClock {
+  private readonly startedAt = process.hrtime.bigint();
+  private timer: NodeJS.Timeout | undefined;
+  private timerAtNs = Number.POSITIVE_INFINITY;
+
+  constructor(
+    private readonly startNs: number,
+    private readonly ring: () => void,
+  ) {}
+
+  get nowNs(): number {
+    return this.startNs + Number(process.hrtime.bigint() - this.startedAt);
+  }
+
+  /** It may ring early, and its owner then sets it again. */
+  ringNoLaterThan(atNs: number): void {
+    if (atNs >= this.timerAtNs) return;
+    this.stop();
+    this.timerAtNs = atNs;
+    const waitMs = Math.min(Math.max(0, Math.ceil((atNs - this.nowNs) / MILLISECOND_NS)), WAIT_MS_MAX);
+    this.timer = setTimeout(() => {
+      this.timerAtNs = Number.POSITIVE_INFINITY;
+      // After a pause, what waits on the sockets is read before anyone is judged to have been silent.
+      setImmediate(this.ring);
+    }, waitMs);
+  }
+
+  stop(): void {
+    clearTimeout(this.timer);
+    this.timerAtNs = Number.POSITIVE_INFINITY;
+  }
+}

@@ -1,0 +1,132 @@
+import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { JournalEntry } from '../journal/entries.js';
+import { formatEntry, JournalError, parseJournal } from '../journal/json-lines.js';
+import type { Store } from '../protocol/port.js';
+import { freshSessionMemory, type SessionMemory } from '../session/client-session.js';
+import type { Amendments } from '../wire/reviser.js';
+import { LineFile } from './line-file.js';
+import { lock } from './lock.js';
+
+/** What the driver must find again after a crash, besides the journal. It is updated in place. */
+export interface DriverMemory {
+  /** Which session this is. Numbers and ids mean nothing to another. */
+  readonly owner: string;
+  readonly originEpochMs: number;
+  readonly trading: SessionMemory;
+  readonly dropCopy: SessionMemory;
+  soupSession: string;
+  readonly amendments: Amendments;
+}
+
+type Stamped = JournalEntry & { readonly nextInSeq?: number };
+
+const MEMORY_LINES_MAX = 10_000;
+
+/** The journal, and beside it a file of the changes to the driver's memory. One process has them at a time. */
+export class Storage implements Store<JournalEntry> {
+  readonly memory: DriverMemory;
+  /** What earlier lives wrote. */
+  readonly stored: JournalEntry[] = [];
+  private readonly journal: LineFile;
+  private readonly memoryFile: LineFile;
+  private readonly saved = new Map<string, string>();
+  private readonly closers: (() => void)[] = [];
+  private memoryLineCount = Number.POSITIVE_INFINITY;
+
+  /**
+   * OUCH's reports are increments, so none may be read twice. With `stamps`, the number of the next report is
+   * written in the same line as the last.
+   */
+  constructor(
+    path: string,
+    owner: string,
+    isSynced: boolean,
+    private readonly stamps: boolean,
+  ) {
+    mkdirSync(dirname(path), { recursive: true });
+    closeSync(openSync(path, 'a', 0o600));
+    const realPath = realpathSync(path);
+    this.closers.push(lock(realPath));
+    try {
+      this.journal = this.open(realPath, isSynced);
+      this.memoryFile = this.open(`${realPath}.session`, isSynced);
+      this.memory = this.load(realPath, owner);
+      this.journal.cutTornLine();
+      this.saveMemory();
+    } catch (error) {
+      this.close();
+      throw error instanceof JournalError
+        ? new JournalError(`${path}:${error.line}: ${error.message}`, error.line)
+        : error;
+    }
+  }
+
+  append(entry: JournalEntry): void {
+    this.journal.append(this.lineOf(entry));
+  }
+
+  replace(entries: Iterable<JournalEntry>): void {
+    this.journal.replace(Array.from(entries, (entry) => this.lineOf(entry)));
+  }
+
+  /** Call it after the journal has every message that the numbers count, and before anything is sent. */
+  saveMemory(): void {
+    const changes = Object.entries(this.memory).filter(([name, value]) => {
+      // The list only grows at its end, and is too long to write out on every turn.
+      const text = JSON.stringify(name === 'amendments' ? this.memory.amendments.slice(-1) : value);
+      return this.saved.get(name) !== text && this.saved.set(name, text);
+    });
+    if (changes.length === 0) return;
+    if (++this.memoryLineCount < MEMORY_LINES_MAX) {
+      this.memoryFile.append(`${JSON.stringify(Object.fromEntries(changes))}\n`);
+      return;
+    }
+    this.memoryFile.replace([`${JSON.stringify(this.memory)}\n`]);
+    this.memoryLineCount = 0;
+  }
+
+  close(): void {
+    for (const close of this.closers.splice(0).reverse()) close();
+  }
+
+  private open(path: string, isSynced: boolean): LineFile {
+    const file = new LineFile(path, isSynced);
+    this.closers.push(() => file.close());
+    return file;
+  }
+
+  private lineOf(entry: JournalEntry): string {
+    const isStamped = this.stamps && (entry.type === 'received' || entry.type === 'start');
+    return formatEntry(isStamped ? ({ ...entry, nextInSeq: this.memory.trading.nextInSeq } as Stamped) : entry);
+  }
+
+  private load(path: string, owner: string): DriverMemory {
+    const damaged = (line: number): never => {
+      throw new JournalError('this line is whole, and not JSON', line);
+    };
+    for (const { entry } of parseJournal(this.journal.read(), damaged)) this.stored.push(entry);
+    const memory: DriverMemory = {
+      owner,
+      originEpochMs: Date.now(),
+      trading: freshSessionMemory(),
+      dropCopy: freshSessionMemory(),
+      soupSession: '',
+      amendments: [],
+    };
+    const lines = [...this.memoryFile.read()];
+    if (lines.length === 0 && statSync(path).size > 0) throw new Error(`${path} is not empty, and ${path}.session is`);
+    try {
+      for (const line of lines) Object.assign(memory, JSON.parse(line));
+    } catch {
+      throw new Error(`${path}.session is damaged`);
+    }
+    if (this.stored.length === 0 && memory.trading.nextInSeq + memory.trading.nextOutSeq > 2) {
+      throw new Error(`${path} is empty, and ${path}.session has been used; restore the journal, or delete both`);
+    }
+    if (memory.owner !== owner) throw new Error(`${path} belongs to ${memory.owner}, not to ${owner}`);
+    const stamp = (this.stored as Stamped[]).findLast(({ nextInSeq }) => nextInSeq !== undefined)?.nextInSeq ?? 0;
+    memory.trading.nextInSeq = Math.max(memory.trading.nextInSeq, stamp);
+    return memory;
+  }
+}

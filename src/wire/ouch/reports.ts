@@ -1,0 +1,135 @@
+import type { WireId } from '../../protocol/basics.js';
+import type { CancelReason, OrderView, RejectReason } from '../../protocol/reports.js';
+import type { Particulars, WireMessage } from '../messages.js';
+import { WireError } from '../wire-error.js';
+import { pack, typeOf, unpack, type Values } from './layout.js';
+import { LAYOUTS } from './layouts.js';
+import { idOf, PLAIN, priceField, priceOf, sideLetter, sideOf, tifSeconds } from './values.js';
+
+/** OUCH 4.2 has no letter for a disconnect or a throttle, so they go as "system" and "other". */
+const CANCEL_LETTERS: Readonly<Record<CancelReason, string>> = {
+  requested: 'U',
+  ioc: 'I',
+  expired: 'T',
+  halted: 'H',
+  venue: 'S',
+  disconnect: 'Z',
+};
+const REJECT_LETTERS: Readonly<Partial<Record<RejectReason, string>>> = {
+  halted: 'H',
+  price: 'X',
+  qty: 'Z',
+  risk: 'a',
+};
+/** System event, cancel pending, priority update and trade now. */
+const ASIDES = new Set(['S', 'P', 'T', 'N']);
+
+/** `timestamp` is in nanoseconds since midnight. */
+export function writeReport(message: WireMessage, timestamp: number): Buffer {
+  if (message.kind === 'aside') return pack('S', LAYOUTS.systemEvent, { timestamp, code: 'S' });
+  const about = { timestamp, token: 'id' in message ? String(message.id) : '' };
+  switch (message.kind) {
+    case 'ack':
+      return pack('A', LAYOUTS.accepted, { ...about, ...working(message) });
+    case 'replaced':
+      return pack('U', LAYOUTS.replaced, { ...about, ...working(message), previousToken: String(message.previousId) });
+    case 'cancelled':
+      return pack('C', LAYOUTS.canceled, {
+        ...about,
+        decrement: message.cancelledQty,
+        reason: CANCEL_LETTERS[message.reason],
+      });
+    case 'fill': {
+      const { execQty: shares, execPrice: price, execId } = message;
+      return pack('E', LAYOUTS.executed, { ...about, shares, price, liquidity: 'A', match: Number(execId) });
+    }
+    case 'bust':
+      return pack('B', LAYOUTS.broken, { ...about, match: Number(message.execId), reason: 'E' });
+    case 'reject':
+      if (message.request === 'cancel') return pack('I', LAYOUTS.cancelReject, about);
+      return pack('J', LAYOUTS.rejected, { ...about, reason: REJECT_LETTERS[message.reason] ?? 'O' });
+    default:
+      throw new WireError(`OUCH has no ${message.kind}`);
+  }
+}
+
+function working(view: OrderView & Particulars) {
+  return {
+    ...PLAIN,
+    side: sideLetter(view.side),
+    shares: view.openQty,
+    stock: view.symbol,
+    price: priceField(view.price),
+    tif: tifSeconds(view.tif),
+    orderRef: Number(view.venueId),
+    state: view.status === 'open' ? 'L' : 'D',
+  };
+}
+
+/** OUCH tells only what has changed, so the rest of each view is blank until `completeReport` fills it in. */
+export function readReport(message: Buffer): WireMessage {
+  const type = typeOf(message);
+  switch (type) {
+    case 'A':
+      return { kind: 'ack', ...viewOf(unpack(message, LAYOUTS.accepted)) };
+    case 'U': {
+      const values = unpack(message, LAYOUTS.replaced);
+      return { kind: 'replaced', ...viewOf(values), previousId: idOf(values.previousToken) };
+    }
+    // AIQ Canceled starts as Canceled does, and Executed with Reference Price as Executed does.
+    case 'C':
+    case 'D': {
+      const { token, decrement, reason } = unpack(message, LAYOUTS.canceled);
+      return {
+        kind: 'cancelled',
+        ...blank(idOf(token)),
+        cancelledQty: decrement,
+        reason: nameOf(CANCEL_LETTERS, reason) ?? 'venue',
+      };
+    }
+    case 'E':
+    case 'G': {
+      const { token, shares, price, match } = unpack(message, LAYOUTS.executed);
+      return { kind: 'fill', ...blank(idOf(token)), execId: match, execQty: shares, execPrice: price };
+    }
+    case 'B': {
+      const { token, match } = unpack(message, LAYOUTS.broken);
+      return { kind: 'bust', ...blank(idOf(token)), execId: match, execQty: 0, execPrice: 0 };
+    }
+    case 'J': {
+      const { token, reason } = unpack(message, LAYOUTS.rejected);
+      return {
+        kind: 'reject',
+        request: 'new',
+        id: idOf(token),
+        reason: nameOf(REJECT_LETTERS, reason) ?? 'other',
+        retryAfterNs: 0,
+      };
+    }
+    case 'I':
+      return {
+        kind: 'reject',
+        request: 'cancel',
+        id: idOf(unpack(message, LAYOUTS.cancelReject).token),
+        reason: 'other',
+        retryAfterNs: 0,
+      };
+    default:
+      if (ASIDES.has(type)) return { kind: 'aside' };
+      throw new WireError(`OUCH message type ${message[0]} (decimal) is not supported`);
+  }
+}
+
+function viewOf({ token, orderRef, stock, side, price, shares, state }: Values<typeof LAYOUTS.accepted>): OrderView {
+  const isOpen = state !== 'D' && shares > 0;
+  const terms = { venueId: orderRef, symbol: stock, side: sideOf(side), price: priceOf(price) };
+  return { ...blank(idOf(token)), ...terms, status: isOpen ? 'open' : 'cancelled', openQty: isOpen ? shares : 0 };
+}
+
+function blank(id: WireId): OrderView {
+  return { id, venueId: 0, revision: 0, symbol: '', side: 'buy', price: null, status: 'open', cumQty: 0, openQty: 0 };
+}
+
+function nameOf<Name extends string>(letters: Partial<Record<Name, string>>, letter: string): Name | undefined {
+  return (Object.keys(letters) as Name[]).find((name) => letters[name] === letter);
+}

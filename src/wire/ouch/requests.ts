@@ -1,0 +1,45 @@
+import type { Request } from '../../protocol/requests.js';
+import type { OrderLookup, Particulars } from '../messages.js';
+import { WireError } from '../wire-error.js';
+import { pack, typeOf, unpack } from './layout.js';
+import { LAYOUTS } from './layouts.js';
+import { idOf, named, PLAIN, priceField, priceOf, sideLetter, sideOf, termsFlaw, tifOf, tifSeconds } from './values.js';
+
+/** The port's default, as Enter Order's optional last byte. */
+const CUSTOMER_TYPE = Buffer.from(' ');
+
+export function writeRequest(request: Request & Particulars, findOrder: OrderLookup): Buffer {
+  if (request.kind === 'cancel') {
+    return pack('X', LAYOUTS.cancel, { token: String(request.id), shares: request.keptQty ?? 0 });
+  }
+  if (request.kind !== 'new' && request.kind !== 'replace') throw new WireError(`OUCH has no ${request.kind}`);
+  const flaw = termsFlaw(request.qty, request.price);
+  if (flaw !== undefined) throw new WireError(`OUCH does not allow that ${flaw}`);
+  const shared = { ...PLAIN, token: String(request.id), shares: request.qty, price: priceField(request.price) };
+  if (request.kind === 'replace') {
+    const tif = tifSeconds(findOrder(request.id)?.tif);
+    return pack('U', LAYOUTS.replace, { ...shared, newToken: String(request.newId), tif });
+  }
+  const terms = { side: sideLetter(request.side), stock: request.symbol, tif: tifSeconds(request.tif) };
+  return Buffer.concat([pack('O', LAYOUTS.enter, { ...shared, ...terms }), CUSTOMER_TYPE]);
+}
+
+export function readRequest(message: Buffer): Request & Particulars {
+  switch (typeOf(message)) {
+    case 'O': {
+      const { token, stock, side, shares, price, tif } = unpack(message, LAYOUTS.enter);
+      const terms = { symbol: named(stock, 'stock'), side: sideOf(side), price: priceOf(price), tif: tifOf(tif) };
+      return { kind: 'new', id: idOf(token), order: idOf(token), qty: shares, ...terms };
+    }
+    case 'U': {
+      const { token, newToken, shares, price } = unpack(message, LAYOUTS.replace);
+      return { kind: 'replace', id: idOf(token), newId: idOf(newToken), qty: shares, price };
+    }
+    case 'X': {
+      const { token, shares } = unpack(message, LAYOUTS.cancel);
+      return { kind: 'cancel', id: idOf(token), keptQty: shares || undefined };
+    }
+    default:
+      throw new WireError('only Enter Order, Replace Order and Cancel Order are supported');
+  }
+}

@@ -1,0 +1,139 @@
+import type { Request } from '../../protocol/requests.js';
+import type { OrderLookup, Particulars, Unreadable, WireFrame, WireMessage, WireRequest } from '../messages.js';
+import { WireError } from '../wire-error.js';
+import { pack, typeOf, unpack } from './layout.js';
+import { LAYOUTS } from './layouts.js';
+import { readReport, writeReport } from './reports.js';
+import { readRequest, writeRequest } from './requests.js';
+
+/** The longest OUCH message has 80 bytes. The rest is room for debug text. */
+export const PACKET_BYTES_MAX = 1024;
+
+const DAY_MS = 86_400_000;
+const PACKET_TYPES = '+LAJSUHROZ';
+
+export interface SoupLogin {
+  readonly username: string;
+  readonly password: string;
+  /** Blank asks for the current one. */
+  readonly session: string;
+}
+
+/** Cuts a stream into SoupBinTCP packets, each from its type byte on. Debug packets are left out. */
+export class SoupDeframer {
+  private rest: Buffer = Buffer.alloc(0);
+
+  /** Throws at a packet that cannot be SoupBinTCP, after yielding all that came before. */
+  *push(chunk: Buffer): Generator<Buffer> {
+    this.rest = Buffer.concat([this.rest, chunk]);
+    while (this.rest.length >= 2) {
+      const length = this.rest.readUInt16BE(0);
+      if (length === 0 || length > PACKET_BYTES_MAX) {
+        throw new WireError(`not SoupBinTCP: a packet has 1 to ${PACKET_BYTES_MAX} bytes, not ${length}`);
+      }
+      const packet = this.rest.subarray(2, 2 + length);
+      if (!PACKET_TYPES.includes(typeOf(packet))) throw new WireError('not SoupBinTCP: unknown packet type');
+      if (packet.length < length) return;
+      this.rest = this.rest.subarray(2 + length);
+      if (typeOf(packet) !== '+') yield packet;
+    }
+  }
+}
+
+export function clientFrameToSoup(
+  frame: WireFrame<Request & Particulars>,
+  login: SoupLogin,
+  findOrder: OrderLookup,
+): Buffer {
+  if (frame.kind === 'data') return framed('U', writeRequest(frame.message, findOrder));
+  if (frame.kind === 'login')
+    return framed('', pack('L', LAYOUTS.loginRequest, { ...login, sequence: String(frame.nextSeq) }));
+  return framed(frame.kind === 'logout' ? 'O' : 'R');
+}
+
+/** Timestamps count from midnight UTC. */
+export function venueFrameToSoup(frame: WireFrame<WireMessage>, session: string, originEpochMs: number): Buffer {
+  switch (frame.kind) {
+    case 'data':
+      return framed(
+        'S',
+        writeReport(frame.message, ((originEpochMs % DAY_MS) * 1e6 + frame.sentAtNs) % (DAY_MS * 1e6)),
+      );
+    case 'login':
+      return framed('', pack('A', LAYOUTS.loginAccepted, { session, sequence: String(frame.nextSeq) }));
+    case 'loginRejected':
+      return loginRejected('session');
+    default:
+      return framed(frame.kind === 'logout' ? 'Z' : 'H');
+  }
+}
+
+export function loginRejected(cause: 'credentials' | 'session'): Buffer {
+  return framed(cause === 'credentials' ? 'JA' : 'JS');
+}
+
+export function clientFrameFromSoup(packet: Buffer, nowNs: number): WireFrame<WireRequest> & { login?: SoupLogin } {
+  switch (typeOf(packet)) {
+    case 'L': {
+      const { sequence, ...login } = unpack(packet, LAYOUTS.loginRequest);
+      return { kind: 'login', seq: 0, nextSeq: sequenceOf(sequence), reset: false, login };
+    }
+    case 'U':
+      return dataFrame(packet, nowNs, readRequest);
+    case 'R':
+      return { kind: 'heartbeat', seq: 0 };
+    case 'O':
+      return { kind: 'logout', seq: 0, text: '' };
+    default:
+      throw new WireError(`a client does not send a packet of type ${typeOf(packet)}`);
+  }
+}
+
+export function venueFrameFromSoup(
+  packet: Buffer,
+  nowNs: number,
+): WireFrame<WireMessage> & { session?: string; text?: string } {
+  switch (typeOf(packet)) {
+    case 'A': {
+      const { session, sequence } = unpack(packet, LAYOUTS.loginAccepted);
+      return { kind: 'login', seq: 0, nextSeq: sequenceOf(sequence), reset: false, session };
+    }
+    case 'J': {
+      const text = typeOf(packet.subarray(1)) === 'A' ? 'not authorised' : 'the session is not available';
+      return { kind: 'loginRejected', seq: 0, retryAfterNs: 0, text };
+    }
+    case 'S':
+      return dataFrame(packet, nowNs, readReport);
+    case 'H':
+      return { kind: 'heartbeat', seq: 0 };
+    case 'Z':
+      return { kind: 'logout', seq: 0, text: 'end of session' };
+    default:
+      throw new WireError(`a venue does not send a packet of type ${typeOf(packet)}`);
+  }
+}
+
+function dataFrame<Message>(
+  packet: Buffer,
+  sentAtNs: number,
+  read: (message: Buffer) => Message,
+): WireFrame<Message | Unreadable> {
+  try {
+    return { kind: 'data', seq: 0, message: read(packet.subarray(1)), sentAtNs };
+  } catch (error) {
+    if (!(error instanceof WireError)) throw error;
+    const message: Unreadable = { kind: 'unreadable', seq: 0, type: '?', isUnsupported: false, text: error.message };
+    return { kind: 'data', seq: 0, message, sentAtNs };
+  }
+}
+
+function sequenceOf(text: string): number {
+  if (!/^\d*$/.test(text) || !Number.isSafeInteger(Number(text))) throw new WireError('sequence is not a whole number');
+  return Number(text);
+}
+
+function framed(type: string, payload: Buffer = Buffer.alloc(0)): Buffer {
+  const packet = Buffer.concat([Buffer.from(`\0\0${type}`, 'latin1'), payload]);
+  packet.writeUInt16BE(packet.length - 2);
+  return packet;
+}

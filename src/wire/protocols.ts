@@ -1,0 +1,42 @@
+import { SECOND_NS } from '../protocol/basics.js';
+import type { SessionRules, VenueRules } from '../protocol/venue-rules.js';
+import type { FixVersion } from './fix/tags.js';
+
+export const PROTOCOLS = ['fix44', 'fix42', 'ouch'] as const;
+
+export type Protocol = (typeof PROTOCOLS)[number];
+
+export type RuleOptions = Partial<Omit<VenueRules, 'session'>> & { readonly session?: Partial<SessionRules> };
+
+/** An OUCH venue's drop copy speaks FIX 4.4. */
+export function fixVersionOf(protocol: Protocol): FixVersion {
+  return protocol === 'fix42' ? 'FIX.4.2' : 'FIX.4.4';
+}
+
+/** Assumes nothing that a venue may lack, and turns off whatever the protocol has no message for. */
+export function rulesOn(protocol: Protocol, given: RuleOptions = {}): VenueRules {
+  const isFix = protocol !== 'ouch';
+  const heartbeatNs = given.session?.heartbeatNs ?? (isFix ? 5 : 1) * SECOND_NS;
+  const timeoutNs = isFix ? Math.ceil(2.4 * heartbeatNs) : 15 * heartbeatNs;
+  return {
+    replaceQty: 'total',
+    twoLegReplace: false,
+    cancelBy: 'clientId',
+    massCancel: false,
+    queries: null,
+    dropCopyLagNs: SECOND_NS,
+    losesMessages: isFix,
+    throttlesSilently: false,
+    limits: [],
+    ...given,
+    ...(protocol === 'fix44' ? {} : { massCancel: false, queries: null }),
+    session: {
+      heartbeatNs,
+      timeoutNs,
+      resendMax: null,
+      failedLogins: null,
+      ...given.session,
+      kind: isFix ? 'fix' : 'soup',
+    },
+  };
+}
