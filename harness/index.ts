@@ -7,6 +7,8 @@ export type { FuzzResult } from './fuzz/fuzz.js';
 export { assertGateway, assertScenario, type FuzzOptions, fuzz, scenarios } from './fuzz/library.js';
 export type { Violation } from './invariants/invariant.js';
 export { INVARIANT_NAMES } from './invariants/judge.js';
+export { readLiveScenario } from './live/live-scenario.js';
+export { type ServeOptions, type Serving, serve, type Verdict } from './live/serve.js';
 export type { Metrics } from './record/metric-names.js';
 export type { TraceEntry } from './record/trace.js';
 export { parseScenario } from './scenario/parse.js';

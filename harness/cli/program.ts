@@ -1,4 +1,5 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { PROTOCOLS } from '../../src/wire/protocols.js';
 import { VERSION } from '../version.js';
 import type { CommandContext, Outcome } from './command.js';
 import { COMMON_FLAGS, collect, durationNs, positiveNumber, shard, wholeNumber } from './flags.js';
@@ -114,6 +115,29 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'redis',
     'queue',
   ]);
+
+  add(
+    'serve [scenario]',
+    'run the venue in real time, for a gateway that speaks FIX or OUCH',
+    () => import('./serve.js'),
+    ['seed', 'set', 'out'],
+  )
+    .addOption(new Option('--protocol <name>', 'default: ouch for nasdaq-ouch, otherwise fix44').choices(PROTOCOLS))
+    .option('--host <address>', 'where to listen; off loopback, GATESIM_PASSWORD must be set', '127.0.0.1')
+    .option('--port <n>', 'the trading session; 0 takes a free port', wholeNumber(0, 65_534), 9878)
+    .option('--drop-copy-port <n>', 'default: the next port', wholeNumber(0, 65_535))
+    .option('--user <name>', "the client's SenderCompID, or its username", 'CLIENT')
+    .option('--comp-id <name>', "the venue's own CompID", 'GATESIM')
+    .option(
+      '--jitter <time>',
+      'how long a message may take to arrive before that counts against its sender (default: 250ms)',
+      durationNs,
+    )
+    .option(
+      '--time <time>',
+      "stop this long after the first login (default: the scenario's duration, or Ctrl-C)",
+      durationNs,
+    );
 
   add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
 

@@ -73,8 +73,8 @@ export class Judge {
     private readonly observers: Observers,
   ) {}
 
-  watch(gateway: Gateway): void {
-    for (const invariant of INVARIANTS) {
+  watch(gateway: Gateway, invariants = INVARIANTS): void {
+    for (const invariant of invariants) {
       const watch = invariant.watch(
         this.run,
         (message, order) => this.fail(invariant.name, message, order?.key),

@@ -29,6 +29,10 @@ export class Scheduler implements Clock {
     return this.heap.length === 0 ? Number.POSITIVE_INFINITY : (this.heap[0] as Entry).atNs;
   }
 
+  get pendingCount(): number {
+    return this.heap.length;
+  }
+
   /** A time in the past means now. */
   at(atNs: number, handler: Handler<never, never>, payload?: unknown, context?: unknown): void {
     const { heap } = this;

@@ -19,6 +19,8 @@ export class Ledger {
   readonly accounts: Account[] = [];
   readonly active: Placement[] = [];
   wasKilled = false;
+  /** Only steps name orders with text, unless the keys are a real client's ids. */
+  keepsNamed = true;
   /** Says whether a closed order may be dropped. One that still has something to answer for stays. */
   mayForget: (order: Placement) => boolean = () => true;
   private readonly accountsBySymbol = new Map<string, Account>();
@@ -154,7 +156,7 @@ export class Ledger {
   /** The gateway has been told that the order is closed. */
   end(order: Placement): void {
     this.deactivate(order);
-    if (typeof order.key === 'string') return;
+    if (typeof order.key === 'string' && this.keepsNamed) return;
     this.endedOrders.push(order);
     if (this.endedOrders.length <= ENDED_KEPT) return;
     const oldest = this.endedOrders.shift() as Placement;

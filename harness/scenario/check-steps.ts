@@ -20,7 +20,7 @@ export function* stepProblems(scenario: Scenario, profile: Profile): Generator<P
   }
 }
 
-function shapeFlaw(step: Step, { duration }: Scenario): Flaw | undefined {
+export function shapeFlaw(step: Step, { duration }: Scenario): Flaw | undefined {
   const [verb, second] = verbsOf(step);
   if (verb === undefined) return ['', `a step needs a verb: one of ${VERBS.join(', ')}`];
   if (second !== undefined) return [second, `a step has one verb; give "${second}" a step of its own`];

@@ -53,7 +53,7 @@ export class OrderDesk {
     return covered.length;
   }
 
-  private reusesId(request: Request): boolean {
+  reusesId(request: Request): boolean {
     if (request.kind !== 'new' && request.kind !== 'replace') return false;
     const holder = this.engine.find(request.kind === 'new' ? request.id : request.newId);
     return holder !== undefined && (this.profile.duplicateId !== 'rejectWhileOpen' || holder.status === 'open');

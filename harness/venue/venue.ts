@@ -109,7 +109,7 @@ export class Venue {
     this.stallAlarm.noLaterThan(this.stalledUntilNs);
   }
 
-  private handle(request: Request, refusal: Refusal | null, arrivedAtNs: number): void {
+  protected handle(request: Request, refusal: Refusal | null, arrivedAtNs: number): void {
     if (request.kind === 'replace') this.legVenueId = this.engine.find(request.id)?.venueId ?? 0;
     this.desk.handle(request, refusal, arrivedAtNs);
     this.watcher.handled(request, arrivedAtNs);
@@ -132,7 +132,7 @@ export class Venue {
     for (const leg of this.profile.replaceAs === 'ackFirst' ? legs : legs.reverse()) this.say(leg);
   }
 
-  private say(message: VenueMessage): void {
+  protected say(message: VenueMessage): void {
     this.watcher.said(message);
     const echoAfterNs = this.faults.echoAfterNs('report', message);
     this.send(message);

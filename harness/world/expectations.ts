@@ -1,15 +1,20 @@
 import type { OrderState } from '../../src/protocol/basics.js';
 import { venueStateOf } from '../invariants/state-mismatch.js';
-import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
-import type { MetricsRecorder } from '../record/metrics.js';
+import { METRIC_NAMES, type MetricName, type Metrics } from '../record/metric-names.js';
 import type { Expectation } from '../scenario/scenario.js';
 import { formatDuration } from '../scenario/units.js';
 import type { Stage } from './stage.js';
 
+type Judged = Pick<Stage, 'judge' | 'gateway' | 'ledger'>;
+
 type Bound = NonNullable<Expectation[MetricName]>;
 
 /** Holds the run to an `expect`. Each part that fails is a violation of its own. */
-export function checkExpectation(stage: Stage, recorder: MetricsRecorder, expectation: Expectation): void {
+export function checkExpectation(
+  stage: Judged,
+  recorder: { read(symbol?: string): Partial<Metrics> },
+  expectation: Expectation,
+): void {
   const { judge } = stage;
   for (const [id, expected] of Object.entries(expectation.states ?? {})) {
     const state = stateOf(stage, id);
@@ -32,7 +37,7 @@ export function checkExpectation(stage: Stage, recorder: MetricsRecorder, expect
 }
 
 /** `null` if it cannot be told. */
-function stateOf({ gateway, ledger }: Stage, id: string): OrderState | undefined | null {
+function stateOf({ gateway, ledger }: Judged, id: string): OrderState | undefined | null {
   const order = ledger.withKey(id);
   const shown = gateway?.orderState?.(id);
   if (shown !== undefined || order === undefined) return shown;

@@ -9,10 +9,14 @@ import type { Planted } from './planted.js';
 import type { Stage } from './stage.js';
 import { actAtVenue, type VenueStage } from './venue-verbs.js';
 
-export interface ScriptStage extends Stage, Pick<VenueStage, 'symbols' | 'findOrder'> {
+/** `ask` and `host` are needed only for intents and crashes. */
+export interface ScriptStage
+  extends Pick<Stage, 'seed' | 'activity' | 'observers' | 'judge'>,
+    Partial<Pick<Stage, 'ask'>>,
+    VenueStage {
   readonly network: Network;
   readonly planted: Planted;
-  readonly host: GatewayHost;
+  readonly host?: GatewayHost;
   expect(expectation: Expectation): void;
 }
 
@@ -102,7 +106,7 @@ export class Script {
   private ask(intent: Intent, { result: expected }: Step): void {
     const { activity, judge } = this.stage;
     activity.begin();
-    this.stage.ask(intent, (result) => {
+    this.stage.ask?.(intent, (result) => {
       const order = 'order' in intent ? intent.order : undefined;
       if (result === 'sent' && 'price' in intent) this.prices.set(String(order), intent.price);
       if (expected !== undefined && (expected === 'refused' ? result === 'sent' : result !== expected)) {
@@ -121,7 +125,7 @@ export class Script {
     const { stage } = this;
     const { expect, disconnect, crash, stall, halt, congest, latency } = cue.step;
     if (crash?.midSend) {
-      stage.host.afterNextSend(() => {
+      stage.host?.afterNextSend(() => {
         cue.hasActed = true;
         this.crash(crash.for);
       });
@@ -139,7 +143,7 @@ export class Script {
   }
 
   private crash(forNs: number): void {
-    this.stage.host.crash(forNs);
+    this.stage.host?.crash(forNs);
     this.stage.activity.outlast(this.stage.clock.nowNs + forNs);
   }
 

@@ -21,6 +21,7 @@ import { patienceNs } from './patience.js';
 import { Planted } from './planted.js';
 import { Script, type ScriptStage } from './script.js';
 import { Settling } from './settling.js';
+import type { Stage } from './stage.js';
 import { startFlood } from './strategies/flood.js';
 import { startQuoter } from './strategies/quoter.js';
 import type { Subject } from './subject.js';
@@ -33,7 +34,7 @@ export interface WorldOptions {
 }
 
 /** Wires the parts of one run together. */
-export class World implements ScriptStage {
+export class World implements Stage, ScriptStage {
   readonly clock = new Scheduler();
   readonly observers = new Observers();
   readonly judge: Judge = new Judge(this, this.observers);

@@ -17,6 +17,7 @@ export interface LinkHost {
   deliver(message: WireMessage | Notice): void;
   /** Runs once the turn's changes are stored. */
   whenStored(act: () => void): void;
+  gapFilled(): void;
   complain(text: string): void;
 }
 
@@ -43,7 +44,10 @@ export class Link {
       rules,
       {
         connect: () => this.connect(),
-        write: (frame) => this.write(codec.encode(frame, host.clock.nowNs)),
+        write: (frame) => {
+          this.write(codec.encode(frame, host.clock.nowNs));
+          if (frame.kind === 'gapFill') host.gapFilled();
+        },
         close: () => void this.close(),
         deliver: (message) => host.deliver(message),
       },
@@ -86,6 +90,8 @@ export class Link {
     socket.on('close', () =>
       turn(() => {
         this.socket = null;
+        if (socket.bytesWritten > 0 && socket.bytesRead === 0)
+          host.complain('the login was not answered; check the credentials');
         session.closed(host.clock.nowNs);
       }),
     );

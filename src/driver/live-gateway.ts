@@ -166,6 +166,7 @@ export class LiveGateway {
       clock: this.clock,
       turn: (act) => this.turn(act),
       deliver: (message) => this.deliveries.push(() => this.translator[way](message)),
+      gapFilled: () => this.deliveries.push(() => (way === 'inbound' ? this.translator.gapFilled() : [])),
       whenStored: (write) => this.writes.push(write),
       complain: (text) => this.alert({ cause: 'link', message: `${name}: ${text}` }),
     };

@@ -15,8 +15,8 @@ export class AnswerJoiner {
     const parts = this.parts[kind];
     if (parts[0]?.queryId !== queryId || parts.length >= PARTS_MAX) parts.length = 0;
     parts.push(part);
-    const { count, isLast = false } = part.part ?? {};
-    if (!isLast && parts.length !== count) return undefined;
+    const { count, isLast = parts.length === count } = part.part ?? {};
+    if (!isLast) return undefined;
     const all = parts.splice(0);
     if (count !== undefined && all.length !== Math.max(count, 1)) return undefined;
     if (kind === 'openOrders')

@@ -37,7 +37,7 @@ export interface Particulars {
   /** When an execution happened, or from when a query wants them, in milliseconds since 1970. */
   readonly epochMs?: number | undefined;
   /** FIX sends a list one item a message. */
-  readonly part?: { readonly count: number | undefined; readonly isLast: boolean } | undefined;
+  readonly part?: { readonly count: number | undefined; readonly isLast: boolean | undefined } | undefined;
 }
 
 /** A well-framed message that cannot be acted on. It still uses up its number. */

@@ -64,6 +64,11 @@ export class Translator {
     }
   }
 
+  /** The session has skipped requests that the venue never got. Without queries, the gateway must send them again. */
+  gapFilled(): Inbound[] {
+    return this.isCaughtUp && this.state.rules.queries === null ? [{ kind: 'caughtUp', complete: true }] : [];
+  }
+
   fromDropCopy(message: WireMessage | Notice): Inbound[] {
     if (message.kind === 'cancelled' || isExecution(message)) return [this.reviser.reviseCopy(message)];
     if (message.kind === 'linkDown')

@@ -29,7 +29,7 @@ export class FixAcceptor extends Acceptor {
   /** It stays until the client has logged in with the reset flag, since any one login can be lost. */
   private pendingReset: ResetKind | null = null;
 
-  private get nextSeq(): number {
+  get nextSeq(): number {
     return this.firstKeptSeq + this.sent.length;
   }
 

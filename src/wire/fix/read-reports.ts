@@ -165,7 +165,7 @@ function part(fields: FieldReader, countTag: number, isEmpty: boolean): Particul
   if (isEmpty) return { count: 0, isLast: true };
   return {
     count: fields.has(countTag) ? fields.whole(countTag) : undefined,
-    isLast: fields.flag(Tag.LastRptRequested),
+    isLast: fields.has(Tag.LastRptRequested) ? fields.flag(Tag.LastRptRequested) : undefined,
   };
 }
 

@@ -1,0 +1,87 @@
+import type { Protocol } from '../../src/wire/protocols.js';
+import { LOOPBACK_PASSWORD } from '../live/credentials.js';
+import { isClientStep, readLiveScenario } from '../live/live-scenario.js';
+import { serve, type Verdict } from '../live/serve.js';
+import { plural, shellCommand } from '../report/text.js';
+import { roughDuration } from '../scenario/units.js';
+import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
+
+interface ServeFlags extends CommonFlags {
+  readonly protocol?: Protocol;
+  readonly host: string;
+  readonly port: number;
+  readonly dropCopyPort?: number;
+  readonly user: string;
+  readonly compId: string;
+  readonly jitter?: number;
+  readonly time?: number;
+}
+
+/** Whoever can reach the port can cause a note. */
+const NOTES_MAX = 1000;
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+export default async function run(
+  file: string | undefined,
+  flags: ServeFlags,
+  context: CommandContext,
+): Promise<Outcome> {
+  const { say } = context;
+  const scenario = readLiveScenario(file, context.overrides, flags.protocol);
+  // Other users of the machine can read a command line.
+  const password = process.env.GATESIM_PASSWORD;
+  let noteCount = 0;
+  const note = (text: string, atNs: number): void => {
+    if (++noteCount <= NOTES_MAX)
+      say(`${roughDuration(atNs).padStart(8)}  ${noteCount < NOTES_MAX ? text : 'no more notes'}`);
+  };
+  const serving = await serve(scenario, { ...flags, password, note, jitterNs: flags.jitter, durationNs: flags.time });
+  const stop = (): void => void serving.stop().catch(() => {});
+  for (const signal of SIGNALS) process.once(signal, stop);
+  const copy = serving.dropCopyPort === null ? '' : `, drop copy on port ${serving.dropCopyPort}`;
+  say(`${serving.protocol} on ${flags.host} port ${serving.port}${copy}`);
+  say(
+    `log in as ${flags.user} to ${flags.compId}, with ${password ? 'GATESIM_PASSWORD' : `the password ${LOOPBACK_PASSWORD}`}`,
+  );
+  if (scenario.strategy !== undefined || scenario.steps?.some(isClientStep)) {
+    say("the scenario's own orders and crashes are left out: the client brings its own");
+  }
+  const verdict = await serving.verdict.finally(() => {
+    for (const signal of SIGNALS) process.off(signal, stop);
+  });
+  say(verdictLines(verdict).join('\n'));
+  return { exitCode: verdict.ok ? EXIT.ok : verdict.isInconclusive ? EXIT.inconclusive : EXIT.failed, json: verdict };
+}
+
+function verdictLines({
+  ok,
+  isInconclusive,
+  violations,
+  metrics,
+  notChecked,
+  idleSteps,
+  log,
+  dropCopyLog,
+}: Verdict): string[] {
+  const { orders = 0, fills = 0, venueRejects = 0, venuePosition } = metrics;
+  const counts = `${plural(orders, 'order')}, ${plural(fills, 'fill')}, ${plural(venueRejects, 'reject')}, position ${venuePosition}`;
+  const names = [...new Set(violations.map(({ invariant }) => invariant))].join(', ');
+  const checksFor = (why: string): string =>
+    notChecked.flatMap(({ check, reason }) => (reason === why ? check : [])).join(', ');
+  return [
+    ok ? `✓ all that a venue can see held: ${counts}` : isInconclusive ? '? no order came' : `✗ ${names}: ${counts}`,
+    ...violations.map(({ atNs, invariant, message }) => `${roughDuration(atNs).padStart(8)}  ${invariant}: ${message}`),
+    ...[...new Set(notChecked.map(({ reason }) => reason))].map((why) => `  not checked, as ${why}: ${checksFor(why)}`),
+    ...(idleSteps.length === 0
+      ? []
+      : [
+          `  note    step ${idleSteps
+            .slice(0, 10)
+            .map((index) => index + 1)
+            .join(', ')} did not act`,
+        ]),
+    `  log     ${log}`,
+    `  audit   ${shellCommand(['gatesim', 'audit', log, ...(dropCopyLog === null ? [] : ['--drop-copy', dropCopyLog])])}`,
+    `  import  ${shellCommand(['gatesim', 'import', log, '-o', log.replace(/log$/, 'yaml')])}`,
+  ];
+}

@@ -1,0 +1,82 @@
+import { SECOND_NS } from '../../src/protocol/basics.js';
+import type { FixContext } from '../../src/wire/fix/context.js';
+import { clientFrameFromFix, venueFrameToFix } from '../../src/wire/fix/frames.js';
+import { FixDeframer, type FixMessage, frameFix } from '../../src/wire/fix/framing.js';
+import { type FixVersion, MsgType, Tag } from '../../src/wire/fix/tags.js';
+import { FieldReader } from '../../src/wire/fix/values.js';
+import { WireError } from '../../src/wire/wire-error.js';
+import { isSameSecret } from './credentials.js';
+import type { Arrival, CodecSetup, Rebuff, VenueCodec } from './venue-codec.js';
+
+const HEARTBEAT_SECONDS_MAX = 3600;
+
+/** A venue's messages bring their own particulars, so it looks nothing up. */
+export function venueContext({ time, credentials }: CodecSetup, version: FixVersion): FixContext {
+  const { compId: senderCompId, user: targetCompId } = credentials;
+  const { originEpochMs } = time;
+  return { version, senderCompId, targetCompId, originEpochMs, heartbeatNs: SECOND_NS, findOrder: () => undefined };
+}
+
+export class FixCodec implements VenueCodec {
+  private context: FixContext;
+
+  constructor(
+    private readonly setup: CodecSetup,
+    version: FixVersion,
+  ) {
+    this.context = venueContext(setup, version);
+  }
+
+  decoder(): (chunk: Buffer) => Iterable<Arrival> {
+    const deframer = new FixDeframer();
+    const arrival = (message: FixMessage): Arrival => ({
+      authenticate: () => this.authenticate(message),
+      accept: () => this.accept(message),
+    });
+    return function* (chunk) {
+      for (const message of deframer.push(chunk)) yield arrival(message);
+    };
+  }
+
+  encode(frame: Parameters<VenueCodec['encode']>[0]): Buffer {
+    const messages = venueFrameToFix(frame, this.setup.time.clock.nowNs, this.context);
+    for (const message of messages) this.setup.log.add(message);
+    return Buffer.from(messages.map(frameFix).join(''), 'latin1');
+  }
+
+  /** A stranger is told nothing: a Logout would use up a number in the real client's session. */
+  private authenticate(message: FixMessage): Rebuff | null {
+    const fields = new FieldReader(message);
+    const password = fields.raw(Tag.Password) ?? fields.raw(Tag.RawData) ?? '';
+    const why = fields.type === MsgType.Logon ? this.flawOf(message, fields) : 'the first message is not a Logon';
+    if (why !== undefined) return { why };
+    if (!isSameSecret(password, this.setup.credentials.password)) return { why: 'wrong password in tag 554 or 96' };
+    return /^[1-9]\d{0,14}$/.test(fields.raw(Tag.MsgSeqNum)?.replace(/^0+/, '') ?? '')
+      ? null
+      : { why: 'no MsgSeqNum (34)' };
+  }
+
+  private accept(message: FixMessage): ReturnType<Arrival['accept']> {
+    const fields = new FieldReader(message);
+    const flaw = this.flawOf(message, fields);
+    if (flaw !== undefined) throw new WireError(flaw);
+    this.setup.log.add(message);
+    const frame = clientFrameFromFix(message, this.setup.time.clock.nowNs);
+    if (frame.kind !== 'login') return frame;
+    // In FIX it is the client that chooses the interval.
+    this.context = { ...this.context, heartbeatNs: fields.whole(Tag.HeartBtInt) * SECOND_NS };
+    return { ...frame, heartbeatNs: this.context.heartbeatNs };
+  }
+
+  private flawOf({ version }: FixMessage, fields: FieldReader): string | undefined {
+    const { senderCompId, targetCompId } = this.context;
+    if (version !== this.context.version) return `BeginString (8) must be ${this.context.version}`;
+    if (fields.raw(Tag.SenderCompID) !== targetCompId) return `SenderCompID (49) must be ${targetCompId}`;
+    if (fields.raw(Tag.TargetCompID) !== senderCompId) return `TargetCompID (56) must be ${senderCompId}`;
+    if (fields.type !== MsgType.Logon) return undefined;
+    const seconds = Number(/^\d+$/.exec(fields.raw(Tag.HeartBtInt) ?? '')?.[0]);
+    return seconds >= 1 && seconds <= HEARTBEAT_SECONDS_MAX
+      ? undefined
+      : `HeartBtInt (108) must be 1 to ${HEARTBEAT_SECONDS_MAX}`;
+  }
+}

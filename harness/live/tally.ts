@@ -1,0 +1,51 @@
+import type { WireFrame, WireMessage, WireRequest } from '../../src/wire/messages.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Metrics } from '../record/metric-names.js';
+import type { Observer } from '../record/observer.js';
+
+/** The metrics that a venue can see. */
+export class Tally {
+  private readonly counts = {
+    orders: 0,
+    fills: 0,
+    requests: 0,
+    venueRejects: 0,
+    throttleRejects: 0,
+    resendRequests: 0,
+  };
+
+  constructor(private readonly run: Evidence) {}
+
+  observer(): Observer {
+    return {
+      changed: (_order, report) => {
+        if (report === null || report.kind === 'ack') this.counts.orders++;
+        else if (report.kind === 'fill') this.counts.fills++;
+      },
+      said: (said) => {
+        const message = said as WireMessage;
+        if (message.kind === 'reject' || message.kind === 'unreadable') this.counts.venueRejects++;
+        if (message.kind === 'reject' && ['throttle', 'banned'].includes(message.reason)) this.counts.throttleRejects++;
+      },
+    };
+  }
+
+  arrived({ kind }: WireFrame<WireRequest>): void {
+    if (kind === 'data') this.counts.requests++;
+    else if (kind === 'resendRequest') this.counts.resendRequests++;
+  }
+
+  /** Positions are those of one symbol, or else summed. */
+  read(symbol?: string): Partial<Metrics> {
+    const { ledger, venue } = this.run;
+    const accounts = ledger.accounts.filter((account) => account.symbol === (symbol ?? account.symbol));
+    return {
+      venuePosition: accounts.reduce((sum, { position }) => sum + position, 0),
+      maxPosition: Math.max(0, ...accounts.map(({ maxPosition }) => maxPosition)),
+      minPosition: Math.min(0, ...accounts.map(({ minPosition }) => minPosition)),
+      ...this.counts,
+      bans: venue.intake.throttles.bans,
+      venueQueueMax: venue.intake.queueLengthMax,
+    };
+  }
+}

@@ -1,0 +1,38 @@
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { FixMessage } from '../../src/wire/fix/framing.js';
+import { fixLogLine } from '../../src/wire/fix/log-line.js';
+import type { RealTime } from './real-time.js';
+
+const LINES_HELD_MAX = 1000;
+
+/** A session's messages in FIX, as they crossed the socket. It is written as it goes, so a killed run leaves it too. */
+export class WireLog {
+  private readonly lines: string[] = [];
+  private fd: number | null = null;
+
+  constructor(
+    readonly path: string,
+    private readonly time: Pick<RealTime, 'clock' | 'originEpochMs'>,
+  ) {}
+
+  /** Never over an earlier run's. */
+  open(): void {
+    mkdirSync(dirname(this.path), { recursive: true });
+    this.fd = openSync(this.path, 'wx');
+  }
+
+  add(message: FixMessage): void {
+    const line = fixLogLine(message, this.time.originEpochMs, this.time.clock.nowNs);
+    if (this.lines.push(line) >= LINES_HELD_MAX) this.flush();
+  }
+
+  flush(): void {
+    if (this.fd !== null && this.lines.length > 0) writeFileSync(this.fd, this.lines.splice(0).join(''), 'latin1');
+  }
+
+  close(): void {
+    if (this.fd !== null) closeSync(this.fd);
+    this.fd = null;
+  }
+}
