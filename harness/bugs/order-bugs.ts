@@ -139,6 +139,20 @@ export const ORDER_BUGS: readonly Bug[] = [
     }),
   ),
   bug(
+    'partial-fill-blocks-cancel',
+    'cancel-held-back',
+    'has no entry for cancelling a partly filled order',
+    deciding((intent, pass, gateway) =>
+      intent.kind === 'cancel' && gateway.orderState(intent.order) === 'partial' ? 'state' : pass(intent),
+    ),
+  ),
+  bug(
+    'mass-cancel-ignores-side',
+    'unasked-cancel',
+    'cancels both sides when asked for one',
+    deciding((intent, pass) => pass(intent.kind === 'cancelAll' ? { kind: 'cancelAll' } : intent)),
+  ),
+  bug(
     'replace-forgets-partial',
     'state-mismatch',
     'goes back to live after a replace, though partly filled',

@@ -22,6 +22,7 @@ import { retryAfter } from './retry-after.js';
 import { staleOrder } from './stale-order.js';
 import { stateMismatch } from './state-mismatch.js';
 import { stuckPending } from './stuck-pending.js';
+import { unaskedCancel } from './unasked-cancel.js';
 import { unfaithfulRequest } from './unfaithful-request.js';
 import { worstCaseLimit } from './worst-case-limit.js';
 
@@ -38,6 +39,7 @@ export const INVARIANTS: readonly Invariant[] = [
   orderWhileBlind,
   staleOrder,
   cancelHeldBack,
+  unaskedCancel,
   killSwitch,
   resendStorm,
   outOfSequence,

@@ -12,6 +12,7 @@ const HEADLINES: Readonly<Record<string, string>> = {
   'retry-after': 'The gateway sent while the venue had told it to wait.',
   'order-while-blind': 'The gateway sent an order while it could not know its orders.',
   'stale-order': 'An order that had waited out a disconnect went out afterwards.',
+  'unasked-cancel': 'A mass cancel covered an order that was to be left working.',
   'cancel-held-back': 'The gateway held back a cancel that it could have sent.',
   'kill-switch': 'The kill switch did not stop the trading.',
   'resend-storm': 'The session asked for too many resends, or too much in one.',
