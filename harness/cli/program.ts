@@ -38,6 +38,13 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
   ])
     .option('--trace', 'print everything that happens')
     .option('--journal', "write each run's journal, for replay")
+    .option('--fix-log', "write each run's FIX log, for audit and import")
+    .option(
+      '--repeat <n>',
+      'run each again under this many more seeds (default: 100 with --jitter)',
+      wholeNumber(1, 1e6),
+    )
+    .option('--jitter <time>', 'in the repeats, move each step by up to this much', durationNs)
     .option('--junit <file>', 'write the results as JUnit XML');
 
   add('races', 'measure how often a fill crosses a cancel, against the formula', () => import('./races.js'), [
@@ -138,6 +145,23 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
       "stop this long after the first login (default: the scenario's duration, or Ctrl-C)",
       durationNs,
     );
+
+  add(
+    'audit <logs...>',
+    'read FIX logs, journals or message logs, and say what went wrong',
+    () => import('./audit.js'),
+    ['out'],
+  )
+    .option('--drop-copy <log>', 'compare the executions with this log; repeatable', collect)
+    .option('--max-rate <n>', "the venue's limit, in requests a second", positiveNumber)
+    .option('--latencies <file>', 'write the measured one-way latencies, for { samples: FILE }');
+
+  add('import <logs...>', 'turn a log, or a part of it, into a scenario', () => import('./import.js'), [])
+    .requiredOption('-o, --output <file>', 'the scenario to write')
+    .option('--order <id>', 'only the order with this ClOrdID or OrderID; repeatable', collect)
+    .option('--from <time>', 'only orders with a message from then, such as 14:30:00 or 2024-03-01T14:30:00 (UTC)')
+    .option('--to <time>', 'only orders placed by then')
+    .option('--force', 'overwrite the file if it exists');
 
   add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
 

@@ -1,13 +1,19 @@
 import { basename, extname, join } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
+import { fixLogger } from '../incident/fix-log.js';
+import { repeatUntilFailure } from '../incident/jitter.js';
+import type { Evidence } from '../record/evidence.js';
 import type { TraceEntry } from '../record/trace.js';
 import { junitXml, type TestCase } from '../report/junit.js';
 import { storyOf } from '../report/story.js';
 import { plural, shellCommand, slug } from '../report/text.js';
 import { traceLines, untoldLines } from '../report/trace-lines.js';
 import { writeOutput } from '../report/write-file.js';
+import { InputError } from '../scenario/problem.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
+import { profileOf } from '../scenario/resolve.js';
 import { type Scenario, type Step, verbOf } from '../scenario/scenario.js';
+import { formatScenario } from '../scenario/write.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
@@ -15,6 +21,9 @@ import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlag
 interface RunFlags extends CommonFlags {
   readonly trace?: boolean;
   readonly journal?: boolean;
+  readonly fixLog?: boolean;
+  readonly repeat?: number;
+  readonly jitter?: number;
   readonly junit?: string;
 }
 
@@ -34,9 +43,17 @@ const TRACE_ENTRIES_MAX = 200_000;
 
 export default async function run(paths: string[], flags: RunFlags, context: CommandContext): Promise<Outcome> {
   const jobs = readJobs(paths, context);
+  const unnumbered = flags.fixLog && jobs.find(({ scenario }) => profileOf(scenario.venue).session !== 'fix');
+  if (unnumbered)
+    throw new InputError(`${unnumbered.file}: --fix-log needs a FIX session; add --set venue.profile=fix`);
   const done: Done[] = [];
   await withSubject(flags.gateway, async (gateway) => {
-    for (const job of jobs) done.push(await runJob(job, gateway, flags, context));
+    for (const job of jobs) {
+      const first = await runJob(job, gateway, flags, context);
+      done.push(first);
+      if (first.json.ok && (flags.repeat ?? flags.jitter) !== undefined)
+        await repeatJob(job, gateway, flags, context, done);
+    }
   });
   const runs = done.map(({ json }) => json);
   const skipped = new Set(
@@ -67,18 +84,45 @@ function readJobs(paths: string[], { overrides }: CommandContext): Job[] {
   });
 }
 
+/** The first repeat that fails is saved as a scenario of its own, and reported as one more run. */
+async function repeatJob(
+  job: Job,
+  gateway: Subject,
+  flags: RunFlags,
+  context: CommandContext,
+  done: Done[],
+): Promise<void> {
+  const { repeat: count = 100, jitter: jitterNs, seed } = flags;
+  const failing = await repeatUntilFailure(job.scenario, { gateway, count, jitterNs, seed });
+  if (failing === null) {
+    context.say(`  held in ${plural(count, 'repeat')}`);
+    return;
+  }
+  const stem = `${job.stem}.seed-${failing.seed}`;
+  const scenario = { ...failing, name: `${failing.name}, repeated with seed ${failing.seed}` };
+  const file = writeOutput(join(flags.out, `${stem}.yaml`), formatScenario(scenario));
+  done.push(await runJob({ file, scenario, stem }, gateway, { ...flags, seed: failing.seed as number }, context));
+}
+
 async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: CommandContext): Promise<Done> {
   const { file, scenario, stem } = job;
   const entries: TraceEntry[] = [];
   const trace = (entry: TraceEntry): void => void (entries.length < TRACE_ENTRIES_MAX && entries.push(entry));
   const options = { gateway, seed: flags.seed, trace: flags.trace ? trace : undefined, keepStore: flags.journal };
-  const { stored, ...result } = await simulate(scenario, options);
+  const logLines: string[] = [];
+  const observe = flags.fixLog ? (run: Evidence) => fixLogger(run, (line) => logLines.push(line)) : undefined;
+  const { stored, ...result } = await simulate(scenario, { ...options, observe });
   const story = flags.trace || result.ok ? entries : await storyOf(scenario, { gateway }, result);
   const lines = [...traceLines(story), ...untoldLines(story, result.violations), ...idleLines(scenario, result)];
   if (entries.length === TRACE_ENTRIES_MAX) lines.push(`  the trace stops after ${plural(TRACE_ENTRIES_MAX, 'line')}`);
   if (stored !== undefined) {
     const text = stored.map((entry) => `${JSON.stringify(entry)}\n`).join('');
     lines.push(`  journal ${writeOutput(join(flags.out, `${stem}.journal.jsonl`), text)}`);
+  }
+  if (flags.fixLog) {
+    lines.push(
+      `  log     ${writeOutput(join(flags.out, `${stem}.fix.log`), Buffer.from(logLines.join(''), 'latin1'))}`,
+    );
   }
   const names = [...new Set(result.violations.map(({ invariant }) => invariant))].join(', ');
   if (!result.ok) {

@@ -11,6 +11,8 @@ export type Distribution =
   | { readonly exponential: number }
   /** These in turn, and then again from the first. Nothing about it is random. */
   | { readonly sequence: readonly number[] }
+  /** One of these measurements, at random. */
+  | { readonly samples: readonly number[] }
   | { readonly lognormal: { readonly median: number; readonly sigma: number } };
 
 /** Each source of randomness draws from its own stream, so that changing one leaves the others as they were. */
@@ -37,17 +39,27 @@ export function isRandom(distribution: Distribution): boolean {
 export function usualMaxNs(distribution: Distribution): number {
   if (typeof distribution === 'number') return distribution;
   if ('uniform' in distribution) return distribution.uniform.max;
-  if ('sequence' in distribution) {
-    return distribution.sequence.toSorted((a, b) => a - b)[Math.floor(0.95 * distribution.sequence.length)] ?? 0;
-  }
+  if ('sequence' in distribution) return usualMaxOf(distribution.sequence);
+  if ('samples' in distribution) return usualMaxOf(distribution.samples);
   if ('exponential' in distribution) return 3 * distribution.exponential;
   return Math.round(distribution.lognormal.median * Math.exp(1.65 * distribution.lognormal.sigma));
+}
+
+const usualMaxes = new WeakMap<readonly number[], number>();
+
+/** Remembered, since a list can be long and every run asks. */
+function usualMaxOf(timesNs: readonly number[]): number {
+  const maxNs = usualMaxes.get(timesNs) ?? Float64Array.from(timesNs).sort()[Math.floor(0.95 * timesNs.length)] ?? 0;
+  usualMaxes.set(timesNs, maxNs);
+  return maxNs;
 }
 
 function unrounded(
   distribution: Exclude<Distribution, number | { sequence: unknown }>,
   stream: RandomStream,
 ): () => number {
+  if ('samples' in distribution)
+    return () => distribution.samples[Math.floor(stream() * distribution.samples.length)] as number;
   if ('uniform' in distribution)
     return randomUniform.source(stream)(distribution.uniform.min, distribution.uniform.max);
   if ('exponential' in distribution) return randomExponential.source(stream)(1 / distribution.exponential);

@@ -22,6 +22,7 @@ export function* problemsOf(scenario: Scenario): Generator<Problem> {
   }
   yield* setupProblems(scenario);
   yield* strategyProblems(scenario);
+  yield* marketProblems(scenario);
   yield* sizeProblems(scenario);
   yield* stepProblems(scenario, profileOf(scenario.venue));
   yield* symbolProblems(scenario);
@@ -99,7 +100,7 @@ function* strategyProblems({ strategy, market, duration }: Scenario): Generator<
         (flow) =>
           (flow.side ?? 'sell') !== side &&
           (flow.symbol ?? spec.symbol) === (spec.symbol ?? flow.symbol) &&
-          flow.rate > 0,
+          (flow.rate ?? 0) > 0,
       );
     if (spec.side === 'both' ? !isHit('buy') && !isHit('sell') : !isHit(spec.side ?? 'buy')) {
       yield {
@@ -107,6 +108,21 @@ function* strategyProblems({ strategy, market, duration }: Scenario): Generator<
         message: 'a quote that is replaced ends only by filling; write a market against it, or a duration',
       };
     }
+  }
+}
+
+function* marketProblems({ market }: Scenario): Generator<Problem> {
+  for (const [index, spec] of listOf(market).entries()) {
+    const path = Array.isArray(market) ? ['market', index] : ['market'];
+    const flaw = (key: string, message: string): Problem => ({ path: [...path, key], message });
+    if (spec.qtyScale !== undefined) yield flaw('qtyScale', 'this scales a tape as its file is read; leave it out');
+    for (const key of ['rate', 'qty', 'burst'] as const) {
+      if (spec.tape !== undefined && spec[key] !== undefined) yield flaw(key, 'a tape has its own; leave it out');
+      if ((spec.tape ?? spec[key]) === undefined && key !== 'burst')
+        yield flaw(key, 'missing; write a number, or a tape');
+    }
+    const late = spec.tape?.findIndex(({ at }, place) => at < (spec.tape?.[place - 1]?.at ?? 0)) ?? -1;
+    if (late >= 0) yield { path: [...path, 'tape', late], message: 'write the trades in order of time' };
   }
 }
 
@@ -160,6 +176,10 @@ function* symbolProblems(scenario: Scenario): Generator<Problem> {
         yield* flaw(body.symbol, ['steps', index, verb]);
     }
   }
-  for (const { symbol } of listOf(scenario.market)) yield* flaw(symbol, ['market']);
+  for (const { symbol, tape = [] } of listOf(scenario.market)) {
+    // A tape may hold other symbols too.
+    if (symbol !== undefined || !tape.some((trade) => traded.has(trade.symbol ?? '')))
+      yield* flaw(symbol ?? tape[0]?.symbol, ['market']);
+  }
   if (scenario.expect?.symbol !== undefined) yield* flaw(scenario.expect.symbol, ['expect', 'symbol']);
 }

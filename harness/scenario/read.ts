@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
+import { withRecordings } from '../incident/recordings/inline.js';
 import { setupProblems } from './check.js';
 import { type Override, withOverrides } from './overrides.js';
 import { type Locate, parseScenario } from './parse.js';
@@ -60,16 +61,15 @@ export function assemble(
     );
   };
   const locate: Locate = (path) => (overrideOf(path) === undefined ? source.locate(path) : '--set');
-  const data = withOverrides(source.data, overrides);
+  const resolve = (file: string, path: readonly PropertyKey[]): string => {
+    const found = isAbsolute(file) || overrideOf(path) !== undefined ? file : join(folder, file);
+    if (existsSync(found)) return found;
+    throw new InputError(`${locate(path)}: ${path.join('.')}: no file ${found}; write its path from here`);
+  };
+  const data = withRecordings(withOverrides(source.data, overrides), resolve, locate);
   const profile = fieldsOf(fieldsOf(data).venue).profile;
   if (typeof profile !== 'string' || !EXTENSIONS.test(profile)) return parseScenario(data, locate, check);
-  const isFromHere = isAbsolute(profile) || overrideOf(['venue', 'profile']) !== undefined;
-  const profileFile = isFromHere ? profile : join(folder, profile);
-  if (!existsSync(profileFile))
-    throw new InputError(
-      `${locate(['venue', 'profile'])}: venue.profile: no file ${profileFile}; write its path from here`,
-    );
-  const own = readProfile(profileFile);
+  const own = readProfile(resolve(profile, ['venue', 'profile']));
   const { profile: _file, ...venue } = fieldsOf(fieldsOf(data).venue);
   const gateway = { ...own.gateway, ...fieldsOf(fieldsOf(data).gateway) };
   return parseScenario({ ...fieldsOf(data), venue: { ...own.venue, ...venue }, gateway }, locate, check);

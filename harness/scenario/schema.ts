@@ -119,8 +119,14 @@ const flood = mapping({ kind: z.literal('flood'), ...strategyBase, rate });
 const strategy = z.discriminatedUnion('kind', [quoter, flood], { error: 'write kind: quoter, or kind: flood' });
 
 const market = mapping({
-  rate: between(0, value.RATE_MAX),
-  qty,
+  rate: between(0, value.RATE_MAX).optional(),
+  qty: qty.optional(),
+  tape: value
+    .recording(
+      mapping({ at: duration, side: value.side.optional(), qty, price: price.optional(), symbol: name.optional() }),
+    )
+    .optional(),
+  qtyScale: whole(1).optional(),
   side: sides.optional(),
   symbol: name.optional(),
   burst: mapping({ size: between(1, 1e6), gap: duration.optional() }).optional(),

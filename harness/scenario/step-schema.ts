@@ -64,7 +64,7 @@ const verbs = {
   kill: yes,
   trade: mapping({ side, qty, price: price.optional(), symbol }),
   quote: mapping({ side, qty, price, symbol }),
-  fill: mapping({ id: name, qty, price: price.optional() }),
+  fill: mapping({ id: name, qty, price: price.optional(), onArrival: flag.optional() }),
   drop: mapping({ ...messages, ...howMany }),
   delay: mapping({ ...messages, ...howMany, by: positiveDuration }),
   duplicate: mapping({ ...messages, ...howMany, after: duration.optional() }),

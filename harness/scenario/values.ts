@@ -131,16 +131,32 @@ export const name = z.codec(
   { decode: String, encode: (text) => text },
 );
 
+export const RECORDED_MAX = 1_000_000;
+
+/** The rows of a recording. A file's name in their place is replaced by them before this is checked. */
+export function recording<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[], z.input<Item>[] | string> {
+  const rows = z
+    .array(item, wants('a list'))
+    .min(1, 'write at least one')
+    .max(RECORDED_MAX, `write at most ${RECORDED_MAX}`);
+  const file = z.string().refine(() => false, 'only a scenario file can name another file; write its rows as a list');
+  return z.union([rows, file], wants('the name of a CSV file, or a list')) as z.ZodType<
+    z.output<Item>[],
+    z.input<Item>[] | string
+  >;
+}
+
 const drawn = mapping({
   uniform: mapping({ min: duration, max: duration })
     .refine(({ min, max }) => min <= max, 'min is above max; swap them')
     .optional(),
   exponential: positiveDuration.optional(),
   sequence: z.array(duration, wants('a list of durations')).min(1, 'write at least one duration').optional(),
+  samples: recording(duration).optional(),
   lognormal: mapping({ median: positiveDuration, sigma: between(0, 3) }).optional(),
 }).refine(
   (kinds) => Object.keys(kinds).length === 1,
-  'write exactly one of uniform, exponential, lognormal and sequence',
+  'write exactly one of uniform, exponential, lognormal, samples and sequence',
 );
 
 export const distribution = z.union(

@@ -23,6 +23,8 @@ export class Engine {
   private readonly books = new Map<string, Book>();
   /** Stands in for every order that has been released. */
   released: VenueOrder | null = null;
+  /** Each is shown every new order before it can trade, until it returns true. */
+  readonly greeters = new Set<(order: VenueOrder) => boolean>();
   private lastVenueId = 0;
   private lastExecId = 0;
 
@@ -49,6 +51,7 @@ export class Engine {
     const order = this.register(request, arrivedAtNs);
     this.change(order, request.qty, 0, 'filled');
     this.listener.changed(order, order.ack(), request.qty, 0);
+    if (this.greeters.size > 0) for (const greet of this.greeters) if (greet(order)) this.greeters.delete(greet);
     this.work(order);
   }
 

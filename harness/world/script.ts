@@ -131,6 +131,15 @@ export class Script {
       });
       return false;
     }
+    const { fill } = cue.step;
+    if (fill?.onArrival && !stage.findOrder(fill.id)) {
+      stage.venue.engine.greeters.add((order) => {
+        if (stage.findOrder(fill.id) !== order) return false;
+        cue.hasActed = actAtVenue(stage, cue.step);
+        return true;
+      });
+      return false;
+    }
     const lasting = disconnect ?? stall ?? halt;
     if (lasting !== undefined) stage.activity.outlast(stage.clock.nowNs + lasting.for);
     if (congest !== undefined) stage.activity.outlast(stage.clock.nowNs + congest.for + congest.by);

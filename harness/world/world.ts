@@ -15,7 +15,7 @@ import type { VenueOrder } from '../venue/venue-order.js';
 import { Activity } from './activity.js';
 import { checkExpectation } from './expectations.js';
 import { type Asker, GatewayHost } from './gateway-host.js';
-import { startMarket } from './market.js';
+import { startMarket, startTape } from './market.js';
 import { Network } from './network.js';
 import { patienceNs } from './patience.js';
 import { Planted } from './planted.js';
@@ -106,7 +106,10 @@ export class World implements Stage, ScriptStage {
       if (spec.kind === 'flood') startFlood(this, spec, untilNs);
       else startQuoter(this, spec, `strategy.${index}`, untilNs);
     }
-    for (const [index, spec] of listOf(market).entries()) startMarket(this, spec, `market.${index}`);
+    for (const [index, spec] of listOf(market).entries()) {
+      if (spec.tape === undefined) startMarket(this, spec, `market.${index}`);
+      else startTape(this, spec, this.symbols, duration ?? Number.POSITIVE_INFINITY);
+    }
     this.activity.begin();
     this.clock.at(listOf(strategy).length === 0 ? (duration ?? 0) : 0, this.activity.end);
   }

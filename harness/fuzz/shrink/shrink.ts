@@ -59,7 +59,7 @@ async function writeDown(trial: FailingTrial, { gateway, violation }: ShrinkOpti
   }
 }
 
-function withoutExpectations({ expect: _, steps = [], ...scenario }: Scenario): Scenario {
+export function withoutExpectations({ expect: _, steps = [], ...scenario }: Scenario): Scenario {
   const isNonsense = (qty = 1): boolean => !Number.isInteger(qty) || qty < 1;
   const plain = steps.flatMap(({ result, ...step }) =>
     step.expect !== undefined ? [] : [isNonsense((step.new ?? step.replace)?.qty) ? { ...step, result } : step],

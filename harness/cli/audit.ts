@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { auditPage } from '../incident/audit/audit-page.js';
+import { describeWarning, headline, placeOf, readingsOf } from '../incident/audit/audit-text.js';
+import { compareDropCopy } from '../incident/audit/drop-copy.js';
+import { LogLedger } from '../incident/audit/ledger.js';
+import { summarize } from '../incident/audit/summary.js';
+import { refuseToOverwrite } from '../incident/overwrite.js';
+import { plural } from '../report/text.js';
+import { writeOutput } from '../report/write-file.js';
+import { InputError } from '../scenario/problem.js';
+import { RECORDED_MAX } from '../scenario/values.js';
+import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
+
+interface AuditFlags extends CommonFlags {
+  readonly dropCopy?: readonly string[];
+  readonly maxRate?: number;
+  readonly latencies?: string;
+}
+
+const FINDINGS_SHOWN_MAX = 30;
+
+export default async function audit(logs: string[], flags: AuditFlags, { say }: CommandContext): Promise<Outcome> {
+  if (flags.latencies !== undefined) refuseToOverwrite(flags.latencies, [...logs, ...(flags.dropCopy ?? [])]);
+  const ledger = await new LogLedger().read(logs);
+  const copy = flags.dropCopy && (await new LogLedger(ledger.clock).read(flags.dropCopy));
+  if (copy !== undefined) {
+    compareDropCopy(ledger, copy);
+    for (const warning of copy.warnings.items)
+      ledger.warn(`drop-copy-${warning.kind}`, warning, describeWarning(warning));
+  }
+  const summary = summarize(ledger, flags.maxRate);
+  const { findings, breaks, breakCount } = summary;
+  say(headline(summary));
+  for (const session of summary.sessions) {
+    say(session.name);
+    for (const [name, text] of readingsOf(session)) say(`  ${name.padEnd(11)} ${text}`);
+  }
+  for (const warning of summary.warnings) say(`warning ${placeOf(warning)}: ${describeWarning(warning)}`);
+  for (const finding of findings.slice(0, FINDINGS_SHOWN_MAX))
+    say(`✗ ${placeOf(finding)}: ${finding.kind}: ${finding.message}`);
+  const count = findings.length + breakCount - breaks.length;
+  say(
+    count === 0
+      ? '✓ no findings'
+      : `${plural(count, 'finding')}${count > FINDINGS_SHOWN_MAX ? '; the page has more of them' : ''}`,
+  );
+  const page = writeOutput(join(flags.out, 'audit.html'), auditPage(ledger, summary));
+  say(`  page    ${page}`);
+  if (flags.latencies !== undefined) say(`  samples ${writeOutput(flags.latencies, latencySamples(ledger))}`);
+  return { exitCode: count === 0 ? EXIT.ok : EXIT.failed, json: { ...summary, dropCopyFiles: copy?.files, page } };
+}
+
+/** One clock can time only the round trip, so each direction is given half. */
+function latencySamples({ sessions }: LogLedger): string {
+  const allNs = sessions.flatMap(({ timing }) => timing.roundTripsNs);
+  if (allNs.length === 0)
+    throw new InputError('--latencies: the log has no order and answer timed more finely than a second');
+  const stride = Math.ceil(allNs.length / RECORDED_MAX);
+  const rows = allNs.filter((_, index) => index % stride === 0).map((roundTripNs) => Math.round(roundTripNs / 2));
+  return `latency_ns\n${rows.join('\n')}\n`;
+}

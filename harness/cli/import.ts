@@ -1,0 +1,38 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { importLog, type Selection } from '../incident/import/import-log.js';
+import { refuseToOverwrite } from '../incident/overwrite.js';
+import { plural, shellCommand } from '../report/text.js';
+import { writeOutput } from '../report/write-file.js';
+import { InputError } from '../scenario/problem.js';
+import { toScenarioFile } from '../scenario/write.js';
+import { type CommandContext, EXIT, type Outcome } from './command.js';
+
+interface ImportFlags extends Selection {
+  readonly output: string;
+  readonly force?: boolean;
+}
+
+export default async function importCommand(
+  logs: string[],
+  flags: ImportFlags,
+  { say }: CommandContext,
+): Promise<Outcome> {
+  const { output: file, force } = flags;
+  refuseToOverwrite(file, logs);
+  const { scenario, text: yaml, assumptions, orders, differences } = await importLog(logs, flags);
+  const text = /\.json$/i.test(file) ? `${JSON.stringify(toScenarioFile(scenario), null, 2)}\n` : yaml;
+  if (!force && existsSync(file) && statSync(file).isFile() && ![text, ''].includes(readFileSync(file, 'utf8')))
+    throw new InputError(`${file} exists, and may hold your edits; add --force to overwrite it`);
+  writeOutput(file, text);
+  const steps = scenario.steps?.length ?? 0;
+  say(`${plural(Object.keys(orders).length, 'order')} in ${plural(steps, 'step')}`);
+  for (const assumption of assumptions) say(`  assumed ${assumption}`);
+  for (const difference of differences.slice(0, 10))
+    say(`warning: the bundled gateway does not end as the log does: ${difference}`);
+  say(`  saved   ${file}`);
+  say(`  run     ${shellCommand(['gatesim', 'run', file])}`);
+  return {
+    exitCode: EXIT.ok,
+    json: { file, steps, orders: Object.keys(orders).length, ids: orders, assumptions, differences },
+  };
+}

@@ -1,0 +1,186 @@
+import type { VenueStatus } from '../../../src/protocol/reports.js';
+import { formatDecimal } from '../read/decimal.js';
+import { kept, type LogMessage, type Place } from '../read/log-message.js';
+import type { Break } from './findings.js';
+import type { Execution, LoggedOrder } from './logged-order.js';
+import type { Arrival } from './numbering.js';
+import type { Timing } from './timing.js';
+
+export interface ReportContext {
+  warn(kind: string, place: Place, text: string): void;
+  broke(kind: Break['kind'], order: LoggedOrder, place: Place & { readonly atNs: number }, text: string): void;
+}
+
+/** Messages this far apart may belong to different trading days, whose ids start afresh. */
+export const HOURS_APART_NS = 6 * 3600e9;
+
+/** Takes one word of the venue's on an order. Reports may come twice, or out of order. */
+export function applyReport(
+  order: LoggedOrder,
+  message: LogMessage,
+  arrival: Arrival,
+  context: ReportContext,
+  timing: Timing,
+): void {
+  const { kind } = message;
+  order.side ??= message.side;
+  if (kind === 'refused' || (kind === 'rejected' && refusesOnlyARequest(order, message))) {
+    order.change = 'none';
+    message.kind = 'refused';
+    if (arrival !== 'resent' && message.reason !== 'duplicateId') order.history?.push({ message });
+    return;
+  }
+  let execution: Execution | undefined;
+  if (kind === 'fill' || kind === 'bust' || kind === 'correct') {
+    execution = kind === 'fill' ? book(order, message, arrival, context) : amend(order, message, context);
+    if (execution === undefined) return;
+  } else if (isOldNews(order, message)) return;
+  order.history?.push({ message, execution });
+  if (order.sendCount === 0 && order.status === undefined && message.cumQty !== undefined)
+    order.priorQty = message.cumQty > order.filledQty ? message.cumQty - order.filledQty : 0n;
+  const isLatest = message.rank === 0 ? !isOvertaken(order, message) : message.rank >= order.rank;
+  if (isLatest) {
+    const flaw = impossibility(order, message);
+    if (flaw !== undefined) context.broke('impossible-transition', order, message, flaw);
+    timing.reported(order, message);
+    order.status = statusAfter(order, message);
+    order.rank = message.rank;
+    // Some venues write 0 on whatever is no trade.
+    const isBlank = message.cumQty === 0n && execution === undefined && order.filledQty > 0n;
+    if (!isBlank && (message.cumQty !== undefined || execution !== undefined)) order.cumQty = message.cumQty;
+  } else if (order.sendCount === 0 && kind === 'fill' && execution !== undefined && order.priorQty >= execution.qty)
+    order.priorQty -= execution.qty;
+  if (
+    order.cumQty === undefined ||
+    order.cumQty === (order.priorQty === 0n ? order.filledQty : order.filledQty + order.priorQty)
+  )
+    order.mismatch = undefined;
+  else order.mismatch ??= { file: message.file, line: message.line, atNs: message.atNs };
+}
+
+/** A second copy of a `new`, or a cancel or replace that the venue turns down with an execution report. */
+function refusesOnlyARequest(order: LoggedOrder, { reason, id, status }: LogMessage): boolean {
+  if (order.status === undefined) return reason === 'duplicateId' && order.sendCount > 1;
+  const isOfChange = order.wasChanged && (id !== order.id || order.change !== 'none');
+  return reason === 'duplicateId' || order.sendCount > 1 || isOfChange || (status ?? 'rejected') !== 'rejected';
+}
+
+function isOldNews(order: LoggedOrder, message: LogMessage): boolean {
+  const { kind, execId, status, cumQty } = message;
+  if (kind === 'ack') {
+    const isRepeat =
+      order.ackExecId === execId && (!order.wasResized || message.id === order.id || order.repeats(message));
+    order.ackExecId ??= kept(execId);
+    return isRepeat;
+  }
+  if (kind === 'replaced') return order.repeats(message);
+  if (kind !== 'state') return order.isClosed && (kind === 'expired' || order.status === kind);
+  if (status === 'rejected') return message.reason === 'unknownOrder' || order.status !== undefined;
+  if (!message.isAnswer)
+    return order.isClosed || (status === 'open' && order.change === 'none' && order.repeats(message));
+  if (order.status === 'cancelled' || order.status === 'rejected') return true;
+  // An answer may be older than the last report, and does not say so.
+  return cumQty !== undefined && cumQty < order.filledQty + order.priorQty && !order.wasResized;
+}
+
+/** In a log without numbers, only the quantities show that a report is older than the one before it. */
+function isOvertaken(order: LoggedOrder, { kind, cumQty }: LogMessage): boolean {
+  if (kind === 'bust' || kind === 'correct' || kind === 'cancelled') return false;
+  if (kind !== 'fill') return order.isClosed || (cumQty ?? order.filledQty) < order.filledQty;
+  return cumQty !== undefined && order.cumQty !== undefined && cumQty <= order.cumQty;
+}
+
+function book(
+  order: LoggedOrder,
+  message: LogMessage,
+  arrival: Arrival,
+  context: ReportContext,
+): Execution | undefined {
+  const { execId, cumQty, file, line, atNs } = message;
+  const qty = message.lastQty ?? (cumQty ?? 0n) - order.filledQty - order.priorQty;
+  const earlier = order.execution(execId);
+  if (earlier !== undefined) {
+    const isNameless = execId === '' || execId === '0';
+    const addsUp = cumQty === order.filledQty + order.priorQty + qty && cumQty !== earlier.cumQty;
+    const isAnother = isNameless
+      ? cumQty === undefined || cumQty !== earlier.cumQty
+      : addsUp && atNs - earlier.atNs > HOURS_APART_NS;
+    if (!isAnother) {
+      const first = earlier.file === file ? `line ${earlier.line}` : `${earlier.file}:${earlier.line}`;
+      const text = `execution ${execId} of order ${order.id}, first on ${first}, came again`;
+      if (message.isAnswer) return undefined;
+      // A session discards a flagged message whose number it has had.
+      if (message.possDup && arrival !== 'next')
+        context.warn('resent-execution', message, `${text} in a resend; it counts once`);
+      else context.broke('duplicate-execution', order, message, `${text}; it counts once`);
+      order.history?.push({ message, execution: earlier, isDuplicate: true });
+      return undefined;
+    }
+  }
+  if (qty <= 0n) return undefined;
+  if (order.side === undefined)
+    context.warn('no-side', message, 'a fill is neither a buy nor a sell, and moves no position');
+  message.lastQty = qty;
+  const execution = { id: kept(execId), file, line, atNs, qty, cumQty };
+  order.book(execution);
+  return execution;
+}
+
+function amend(order: LoggedOrder, message: LogMessage, context: ReportContext): Execution | undefined {
+  const { kind, refExecId, execId, lastQty, file, line, atNs } = message;
+  if (order.repeats(message)) return undefined;
+  order.wasResized = true;
+  let execution = order.execution(refExecId || execId);
+  if (refExecId === '')
+    execution ??= order.executions?.findLast(({ qty }) => qty > 0n && (kind !== 'bust' || qty === (lastQty || qty)));
+  if (execution === undefined) {
+    context.warn('unknown-execution', message, `a ${kind} names a fill that the log has not shown by then`);
+    // Should the fill still come, it is then known to be out of date.
+    execution = { id: kept(refExecId), file, line, atNs, qty: 0n, cumQty: undefined };
+    order.book(execution);
+    if (order.sendCount === 0) {
+      order.priorQty = (message.cumQty ?? 0n) - order.filledQty;
+      return undefined;
+    }
+  }
+  const qty = kind === 'bust' ? 0n : (lastQty ?? execution.qty);
+  order.filledQty += qty - execution.qty;
+  execution.qty = qty;
+  message.lastQty = qty;
+  if (execId !== '') order.name(execution, execId);
+  return execution;
+}
+
+function impossibility(order: LoggedOrder, { kind, cumQty, rank, isAnswer }: LogMessage): string | undefined {
+  const { status, id, qty, filledQty } = order;
+  if (isAnswer) return undefined;
+  if (kind === 'fill') {
+    if (status === 'rejected') return `order ${id} was rejected, and then filled`;
+    const isCounted = cumQty === undefined ? rank === 0 : order.cumQty !== undefined && cumQty <= order.cumQty;
+    if (status === 'cancelled' && !isCounted) return `order ${id} was cancelled, and then filled`;
+    if (!qty || order.wasResized || filledQty <= qty) return undefined;
+    return `order ${id} is for ${formatDecimal(qty)}, and has filled ${formatDecimal(filledQty)}`;
+  }
+  if (kind === 'rejected' && filledQty > 0n) return `order ${id} had fills, and was then rejected`;
+  if (kind === 'cancelled' && status === 'filled' && !order.isImmediate && !order.wasResized)
+    return `order ${id} was filled, and then cancelled`;
+  if ((kind === 'ack' || kind === 'replaced') && order.isClosed && !(status === 'filled' && order.wasResized))
+    return `order ${id} was ${status}, and then ${kind === 'ack' ? 'accepted' : kind}`;
+  return undefined;
+}
+
+function statusAfter(order: LoggedOrder, { kind, status, qty, leavesQty, cumQty }: LogMessage): VenueStatus {
+  if (kind === 'expired' && order.qty === order.filledQty) return 'filled';
+  if (kind === 'cancelled' || kind === 'expired') return 'cancelled';
+  if (kind === 'rejected' || order.status === 'cancelled')
+    return order.status === 'cancelled' ? order.status : 'rejected';
+  if (qty && qty !== order.qty) {
+    order.wasResized ||= order.qty !== undefined;
+    order.qty = qty;
+  }
+  // While a cancel is pending, FIX says so in place of "filled".
+  if (status === 'open' && kind === 'fill' && leavesQty === 0n && cumQty === order.qty) return 'filled';
+  if (status !== undefined) return status;
+  if (kind === 'bust' || kind === 'correct') return order.status ?? 'open';
+  return order.qty !== undefined && order.filledQty + order.priorQty >= order.qty ? 'filled' : 'open';
+}

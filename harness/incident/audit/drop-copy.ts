@@ -1,0 +1,46 @@
+import { formatDecimal } from '../read/decimal.js';
+import type { LogLedger } from './ledger.js';
+import type { Execution, LoggedOrder } from './logged-order.js';
+
+interface Booked {
+  readonly order: LoggedOrder;
+  readonly execution: Execution;
+}
+
+/** Adds a break to `log` for each execution, net of busts and corrections, on which the two differ. */
+export function compareDropCopy(log: LogLedger, copy: LogLedger): void {
+  let [ours, theirs] = [executionsOf(log), executionsOf(copy)];
+  const pairBy = (keyOf: (booked: Booked) => string, differ?: (own: Booked, copied: Booked) => void): void => {
+    const waiting = new Map<string, Booked[]>();
+    for (const booked of theirs) {
+      const key = keyOf(booked);
+      if (waiting.get(key)?.push(booked) === undefined) waiting.set(key, [booked]);
+    }
+    ours = ours.filter((own) => {
+      const copied = waiting.get(keyOf(own))?.pop();
+      if (copied !== undefined) differ?.(own, copied);
+      return copied === undefined;
+    });
+    theirs = [...waiting.values()].flat();
+  };
+  const report = ({ order, execution }: Booked, text: string): void =>
+    log.broke('drop-copy', order, execution, `execution ${execution.id} of order ${order.id} ${text}`);
+  const terms = ({ order, execution }: Booked): string =>
+    `${order.side} ${formatDecimal(execution.qty)} ${order.symbol}`;
+  // An execution's id may repeat across orders, and a drop copy may have its own ids for orders.
+  pairBy((booked) => `${booked.execution.id} ${booked.order.id} ${terms(booked)}`);
+  pairBy((booked) => `${booked.execution.id} ${terms(booked)}`);
+  pairBy(({ order, execution }) => `${execution.id} ${order.id} ${order.side} ${execution.qty}`);
+  pairBy(
+    ({ execution }) => execution.id,
+    (own, copied) =>
+      report(own, `is ${terms(own)} here, and ${terms(copied)} at ${copied.execution.file}:${copied.execution.line}`),
+  );
+  for (const own of ours) if (own.execution.qty > 0n) report(own, `(${terms(own)}) is not on the drop copy`);
+  for (const copied of theirs)
+    if (copied.execution.qty > 0n) report(copied, `(${terms(copied)}) is only on the drop copy`);
+}
+
+function executionsOf({ orders }: LogLedger): Booked[] {
+  return orders.flatMap((order) => order.executions?.map((execution) => ({ order, execution })) ?? []);
+}

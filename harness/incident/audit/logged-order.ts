@@ -1,0 +1,98 @@
+import type { Side } from '../../../src/protocol/basics.js';
+import type { VenueStatus } from '../../../src/protocol/reports.js';
+import type { Qty } from '../read/decimal.js';
+import { kept, type LogMessage, type Place } from '../read/log-message.js';
+
+export interface Execution extends Place {
+  readonly id: string;
+  readonly atNs: number;
+  /** As it stands after any bust or correction. */
+  qty: Qty;
+  readonly cumQty: Qty | undefined;
+}
+
+/** One thing that was news about an order, kept only for an order that is being imported. */
+export interface Happening {
+  readonly message: LogMessage;
+  /** The fill that it makes, repeats, busts or corrects. */
+  readonly execution?: Execution | undefined;
+  readonly isDuplicate?: boolean;
+}
+
+const SCANNED_MAX = 16;
+
+/** What a log says of one order, through all of its ids. */
+export class LoggedOrder {
+  readonly id: string;
+  readonly symbol: string;
+  side: Side | undefined;
+  qty: Qty | undefined;
+  /** `undefined` until the venue has spoken. */
+  status: VenueStatus | undefined = undefined;
+  /** The venue's last CumQty, the sum of the fills, and what had filled before the log began. */
+  cumQty: Qty | undefined = undefined;
+  filledQty: Qty = 0n;
+  priorQty: Qty = 0n;
+  rank = 0;
+  /** How many times its `new` was sent. An order that is older than the log has none. */
+  sendCount = 0;
+  firstAtNs: number;
+  lastAtNs: number;
+  ackExecId: string | undefined = undefined;
+  isImmediate = false;
+  /** A replace, a restatement or a correction has changed how much it may fill. */
+  wasResized = false;
+  /** A cancel or replace is on its way, and whether a fill has crossed it. */
+  change: 'none' | 'pending' | 'crossed' = 'none';
+  wasChanged = false;
+  /** Where the fills stopped adding up. */
+  mismatch: (Place & { readonly atNs: number }) | undefined = undefined;
+  executions: Execution[] | undefined = undefined;
+  history: Happening[] | undefined = undefined;
+  private byExecId: Map<string, Execution> | undefined = undefined;
+  private seen: Set<string> | undefined = undefined;
+
+  constructor(
+    readonly index: number,
+    message: LogMessage,
+  ) {
+    this.id = kept(message.origId || message.id || message.venueId);
+    this.symbol = kept(message.symbol);
+    this.side = message.side;
+    this.qty = message.qty;
+    this.firstAtNs = message.atNs;
+    this.lastAtNs = message.atNs;
+  }
+
+  get isClosed(): boolean {
+    return this.status !== undefined && this.status !== 'open';
+  }
+
+  execution(id: string): Execution | undefined {
+    const named = this.byExecId?.get(id);
+    if (named !== undefined || this.executions === undefined || this.executions.length > SCANNED_MAX) return named;
+    return this.executions.findLast((execution) => execution.id === id);
+  }
+
+  book(execution: Execution): void {
+    if (this.executions === undefined) this.executions = [execution];
+    else this.executions.push(execution);
+    this.filledQty += execution.qty;
+    if (this.executions.length <= SCANNED_MAX) return;
+    const unnamed = this.executions.length === SCANNED_MAX + 1 ? this.executions : [execution];
+    for (const each of unnamed) this.name(each, each.id);
+  }
+
+  /** A correction's own id may stand for the fill from then on. */
+  name(execution: Execution, id: string): void {
+    this.byExecId ??= new Map();
+    this.byExecId.set(kept(id), execution);
+  }
+
+  /** Whether this very report has come before. */
+  repeats({ kind, execId, refExecId, id, lastQty, leavesQty }: LogMessage): boolean {
+    const terms = kind === 'bust' ? refExecId : kind === 'correct' ? `${refExecId} ${lastQty}` : `${id} ${leavesQty}`;
+    this.seen ??= new Set();
+    return this.seen.size === this.seen.add(kept(`${kind} ${execId} ${terms}`)).size;
+  }
+}

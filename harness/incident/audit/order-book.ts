@@ -1,0 +1,142 @@
+import type { Qty } from '../read/decimal.js';
+import { kept, type LogMessage } from '../read/log-message.js';
+import { applyReport, HOURS_APART_NS, type ReportContext } from './apply-report.js';
+import type { LoggedOrder } from './logged-order.js';
+import type { Arrival } from './numbering.js';
+import type { Timing } from './timing.js';
+
+export interface BookContext extends ReportContext {
+  /** Makes an order, numbered across all sessions. */
+  open(message: LogMessage): LoggedOrder;
+  readonly keepsHistory: boolean;
+}
+
+const NO_IDS: ReadonlySet<string> = new Set(['', '0', 'NONE', 'UNKNOWN']);
+const RECENT_REQUESTS = 1024;
+/** A Map holds no more than 2^24 entries. */
+const IDS_PER_MAP = 8_000_000;
+
+class Index {
+  private readonly maps = [new Map<string, LoggedOrder>()];
+
+  get(id: string): LoggedOrder | undefined {
+    for (let at = this.maps.length - 1; at >= 0 && id !== ''; at--) {
+      const order = this.maps[at]?.get(id);
+      if (order !== undefined) return order;
+    }
+    return undefined;
+  }
+
+  set(id: string, order: LoggedOrder): void {
+    if (id !== '' && this.maps[this.maps.length - 1]?.set(kept(id), order).size === IDS_PER_MAP)
+      this.maps.push(new Map());
+  }
+}
+
+/** One session's orders. It finds the order that each message is about. */
+export class OrderBook {
+  readonly orders: LoggedOrder[] = [];
+  readonly massCancels: LogMessage[] = [];
+  private readonly byId = new Index();
+  private readonly byVenueId = new Index();
+  /** A session-level reject names its request only by number. */
+  private readonly recent: ({ seq: number; order: LoggedOrder; isNew: boolean } | undefined)[] = [];
+
+  constructor(
+    private readonly context: BookContext,
+    private readonly timing: Timing,
+  ) {}
+
+  named(id: string): LoggedOrder | undefined {
+    return this.byId.get(id) ?? this.byVenueId.get(id);
+  }
+
+  request(message: LogMessage, arrival: Arrival): void {
+    const { kind, seq, atNs } = message;
+    if (kind === 'query') return;
+    if (kind === 'massCancel') {
+      if (this.context.keepsHistory) this.massCancels.push(message);
+      return;
+    }
+    const order = kind === 'new' ? this.place(message, arrival) : this.change(message);
+    if (order === undefined) return;
+    if (atNs > order.lastAtNs && !order.isClosed && order.status === undefined) order.lastAtNs = atNs;
+    this.recent[seq % RECENT_REQUESTS] = { seq, order, isNew: kind === 'new' };
+    order.history?.push({ message });
+  }
+
+  report(message: LogMessage, arrival: Arrival): void {
+    const { id, origId, venueId, kind } = message;
+    let order = this.byId.get(id);
+    if (order === undefined) {
+      const isAmendment = kind === 'bust' || kind === 'correct';
+      order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.byVenueId.get(venueId) : undefined);
+      if (order !== undefined) this.byId.set(id, order);
+    }
+    if (kind === 'refused') {
+      const request = message.otherSeq > 0 ? this.recent[message.otherSeq % RECENT_REQUESTS] : undefined;
+      const isNamed = request?.seq === message.otherSeq;
+      if (isNamed) order = request.order;
+      if (isNamed ? request.isNew : order?.status === undefined && order?.wasChanged === false)
+        message.kind = 'rejected';
+    }
+    // "No such order" is the answer to a query, and no order.
+    const isBlank = kind === 'refused' || (kind === 'state' && message.status === 'rejected');
+    if (order === undefined && (isBlank || (id === '' && NO_IDS.has(venueId)))) {
+      if (kind === 'fill') this.context.warn('no-order', message, 'a fill names no order, and is left out');
+      return;
+    }
+    order ??= this.open(message);
+    if (order.status === undefined && !NO_IDS.has(venueId)) this.byVenueId.set(venueId, order);
+    applyReport(order, message, arrival, this.context, this.timing);
+  }
+
+  positions(): Map<string, Qty> {
+    const positions = new Map<string, Qty>();
+    for (const { symbol, side, filledQty, executions } of this.orders) {
+      if (executions === undefined || side === undefined) continue;
+      positions.set(symbol, (positions.get(symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));
+    }
+    return positions;
+  }
+
+  private place(message: LogMessage, arrival: Arrival): LoggedOrder | undefined {
+    const known = this.byId.get(message.id);
+    if (known !== undefined && known.sendCount > 0) {
+      // Ids are used again, most often on the next day.
+      const isAnother = known.isClosed || message.atNs - known.firstAtNs > HOURS_APART_NS;
+      if (!isAnother || message.possDup || arrival === 'regression') {
+        known.sendCount++;
+        return undefined;
+      }
+    }
+    // Where each direction has its own file, the answers may have been read first.
+    const isAnswered = known?.sendCount === 0 && message.atNs - known.firstAtNs < HOURS_APART_NS;
+    const order = isAnswered ? known : this.open(message);
+    order.sendCount = 1;
+    order.priorQty = 0n;
+    order.firstAtNs = message.atNs;
+    order.isImmediate = message.isMarket || message.tif === 'ioc';
+    return order;
+  }
+
+  private change(message: LogMessage): LoggedOrder | undefined {
+    const { id, origId, venueId, possDup } = message;
+    const order =
+      this.byId.get(origId) ?? this.byVenueId.get(venueId) ?? (origId === '' ? undefined : this.open(message));
+    if (order === undefined || (possDup && this.byId.get(id) === order)) return undefined;
+    // A request that reuses the id of another open order will be refused, and must not take that order's reports.
+    if (this.byId.get(id)?.isClosed !== false) this.byId.set(id, order);
+    if (message.kind === 'replace') order.wasResized = true;
+    this.timing.changeSent(order, message.atNs);
+    return order;
+  }
+
+  private open(message: LogMessage): LoggedOrder {
+    const order = this.context.open(message);
+    this.orders.push(order);
+    this.byId.set(message.id, order);
+    this.byId.set(message.origId, order);
+    return order;
+  }
+}

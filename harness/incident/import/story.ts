@@ -1,0 +1,217 @@
+import type { Side, TimeInForce } from '../../../src/protocol/basics.js';
+import type { RejectReason, VenueStatus } from '../../../src/protocol/reports.js';
+import type { Execution, Happening, LoggedOrder } from '../audit/logged-order.js';
+import { type LogMessage, ROLES } from '../read/log-message.js';
+import type { Units } from './units.js';
+
+/** One thing that happened to an order at the venue. `source` is the message that shows it. */
+export type Act = { readonly source: LogMessage } & (
+  | {
+      readonly kind: 'fill';
+      readonly qty: number;
+      readonly price: number | undefined;
+      readonly isInferred: boolean;
+      repeat?: LogMessage;
+    }
+  | { readonly kind: 'amend'; readonly nth: number; readonly qty: number; readonly byQty: number }
+  | { readonly kind: 'venueCancel'; readonly qty?: number }
+  /** With a `refusal` the order was open and stayed as it was. With `isMoot` it was closed already. */
+  | { readonly kind: 'cancel'; readonly refusal?: RejectReason; readonly isMoot?: boolean }
+  | {
+      readonly kind: 'replace';
+      readonly totalQty: number;
+      readonly price: number | undefined;
+      readonly refusal?: RejectReason;
+      readonly isMoot?: boolean;
+    }
+);
+
+/** One order's life in the venue's order of events, worked out from what the venue said of it. */
+export class Story {
+  readonly acts: Act[] = [];
+  readonly first: LogMessage;
+  readonly firstAnswer: LogMessage | undefined;
+  readonly side: Side;
+  readonly tif: TimeInForce;
+  readonly qty: number;
+  readonly price: number | undefined;
+  readonly rejection: RejectReason | undefined;
+  readonly status: VenueStatus | undefined;
+  cumQty = 0;
+  /** Whether a bust gave its quantity back to the order, if the log shows one. */
+  bustReopens: boolean | undefined;
+  private openQty: number;
+  private readonly fills: { execution: Execution | undefined; qty: number; act: Act }[] = [];
+  private readonly requests: LogMessage[];
+  /** Executions still to be told. One that was reported late is told as soon as a CumQty counts it. */
+  private readonly untold: Set<Happening>;
+
+  constructor(
+    readonly order: LoggedOrder,
+    private readonly units: Units,
+    private readonly massCancels: readonly LogMessage[],
+  ) {
+    const history = order.history ?? [];
+    const isRequest = ({ message }: Happening): boolean => ROLES.get(message.kind) === 'request';
+    const reports = history.filter((each) => !isRequest(each) && !each.isDuplicate);
+    if (reports.every(({ message }) => message.rank > 0)) reports.sort((a, b) => a.message.rank - b.message.rank);
+    const sent = history.filter(isRequest).map(({ message }) => message);
+    this.requests = sent.filter(({ kind }) => kind !== 'new');
+    this.untold = new Set(reports.filter(({ execution }) => execution !== undefined));
+    this.first = sent.find(({ kind }) => kind === 'new') ?? (history[0] as Happening).message;
+    this.firstAnswer = reports[0]?.message;
+    this.side = order.side as Side;
+    this.tif = this.first.tif;
+    this.price = units.price(this.first.price);
+    this.status = order.status;
+    const { qty, leavesQty = 0n, cumQty = 0n } = this.first;
+    const askedQty = (qty || leavesQty + cumQty) - order.priorQty;
+    const isFixed = !order.wasResized || askedQty <= 0n;
+    this.qty = units.qty(isFixed && order.filledQty > askedQty ? order.filledQty : askedQty) as number;
+    this.qty = Math.max(1, this.qty);
+    this.openQty = this.qty;
+    const isRejected = order.status === 'rejected' && order.executions === undefined;
+    this.rejection = isRejected
+      ? reports.findLast(({ message }) => message.kind !== 'refused')?.message.reason
+      : undefined;
+    if (isRejected) return;
+    for (const happening of reports) this.tell(happening);
+    for (const source of this.requests.filter(({ kind }) => kind === 'cancel').slice(0, 1))
+      if (order.status !== 'cancelled') this.acts.push({ kind: 'cancel', source, isMoot: this.openQty === 0 });
+    for (const { execution, message } of history.filter(({ isDuplicate }) => isDuplicate)) {
+      const act = this.fills.find((fill) => fill.execution === execution)?.act;
+      if (act?.kind === 'fill') act.repeat ??= message;
+    }
+  }
+
+  private tell(happening: Happening): void {
+    const { message, execution } = happening;
+    if (message.kind === 'refused') {
+      this.refuse(message);
+      return;
+    }
+    if (execution !== undefined && !this.untold.has(happening)) return;
+    const cumQty = this.sinceStart(message.cumQty);
+    const leavesQty = this.units.qty(message.leavesQty);
+    const isEnd = message.kind === 'cancelled' || message.kind === 'expired' || message.status === 'cancelled';
+    this.confirmReplace(
+      message,
+      cumQty === undefined || leavesQty === undefined || isEnd ? undefined : cumQty + leavesQty,
+    );
+    this.untold.delete(happening);
+    if (message.kind === 'fill' && cumQty !== undefined)
+      this.catchUp(cumQty - (this.units.qty(message.lastQty) ?? 0), message);
+    if (execution !== undefined) this.execute(happening);
+    // Some venues write a CumQty of 0 on whatever is no trade.
+    if (cumQty !== undefined && (cumQty > 0 || execution !== undefined || message.isAnswer))
+      this.catchUp(cumQty, message);
+    if (isEnd && this.openQty > 0) this.close(message);
+    else if (message.kind === 'state' && leavesQty && leavesQty < this.openQty && cumQty === this.cumQty) {
+      this.acts.push({ kind: 'venueCancel', source: message, qty: this.openQty - leavesQty });
+      this.openQty = leavesQty;
+    }
+  }
+
+  private sinceStart(qty: bigint | undefined): number | undefined {
+    return qty === undefined ? undefined : this.units.qty(qty - this.order.priorQty);
+  }
+
+  private take(matches: (request: LogMessage) => boolean): LogMessage | undefined {
+    const index = this.requests.findIndex(matches);
+    return index < 0 ? undefined : this.requests.splice(index, 1)[0];
+  }
+
+  /** Any report under a replace's new id shows that it took effect, but for the one that says it is pending. */
+  private confirmReplace(message: LogMessage, totalQty: number | undefined): void {
+    if (message.kind === 'state' && !message.isAnswer) return;
+    const isItsAnswer = ({ kind, id, origId }: LogMessage): boolean =>
+      kind === 'replace' && id === message.id && (id !== origId || message.kind === 'replaced');
+    const source =
+      this.take(isItsAnswer) ??
+      (message.kind === 'replaced' ? (this.take(({ kind }) => kind === 'replace') ?? message) : undefined);
+    if (source === undefined) return;
+    if (message.kind === 'replaced') this.catchUp(this.sinceStart(message.cumQty) || this.cumQty, message);
+    const total = (totalQty || this.sinceStart(source.qty)) ?? this.cumQty + this.openQty;
+    if (total <= this.cumQty || this.openQty === 0) return;
+    this.acts.push({ kind: 'replace', source, totalQty: total, price: this.units.price(source.price) });
+    this.openQty = total - this.cumQty;
+  }
+
+  private refuse({ id, otherSeq, reason, atNs }: LogMessage): void {
+    const source =
+      this.take((request) => request.id === id || (otherSeq > 0 && request.seq === otherSeq)) ??
+      this.take((request) => request.kind === 'cancel' && request.atNs <= atNs);
+    if (source === undefined) return;
+    const outcome = this.openQty === 0 ? { isMoot: true } : { refusal: reason };
+    const totalQty = this.sinceStart(source.qty) ?? this.qty;
+    if (source.kind === 'cancel') this.acts.push({ kind: 'cancel', source, ...outcome });
+    else this.acts.push({ kind: 'replace', source, totalQty, price: this.units.price(source.price), ...outcome });
+  }
+
+  private catchUp(cumQty: number, source: LogMessage): void {
+    for (const late of this.untold) {
+      const lateCumQty = this.sinceStart(late.message.cumQty);
+      if (this.cumQty === cumQty || (lateCumQty !== undefined && (lateCumQty > cumQty || late.message.kind !== 'fill')))
+        break;
+      this.execute(late);
+    }
+    if (cumQty > this.cumQty) this.fill(cumQty - this.cumQty, source, undefined);
+  }
+
+  private execute(happening: Happening): void {
+    const { message: source, execution } = happening;
+    this.untold.delete(happening);
+    const qty = this.units.qty(source.lastQty) ?? 0;
+    const nth = this.fills.findIndex((fill) => fill.execution === execution) + 1;
+    const fill = source.kind === 'fill' ? undefined : this.fills[nth - 1];
+    if (fill === undefined) {
+      this.fill(qty, source, execution);
+      return;
+    }
+    const byQty = qty - fill.qty;
+    this.acts.push({ kind: 'amend', source, nth, qty, byQty });
+    const leavesQty = this.units.qty(source.leavesQty);
+    const canReopen = byQty < 0 && !this.order.isImmediate && !this.acts.some(closes);
+    if (canReopen && leavesQty !== undefined) this.bustReopens = leavesQty > this.openQty;
+    if (canReopen && leavesQty === undefined)
+      this.bustReopens ??= this.openQty > 0 ? undefined : this.order.status !== 'filled';
+    if (canReopen && this.bustReopens) this.openQty -= byQty;
+    this.cumQty += byQty;
+    fill.qty = qty;
+  }
+
+  private fill(wantedQty: number, source: LogMessage, execution: Execution | undefined): void {
+    const qty = Math.min(wantedQty, this.openQty);
+    if (qty <= 0) return;
+    const act: Act = { kind: 'fill', source, qty, price: this.units.price(source.lastPrice), isInferred: !execution };
+    this.acts.push(act);
+    this.fills.push({ execution, qty, act });
+    this.cumQty += qty;
+    this.openQty -= qty;
+  }
+
+  private close(message: LogMessage): void {
+    // A fill that is reported after the cancel still happened before it.
+    const lastFill = [...this.untold].findLastIndex((late) => late.message.kind === 'fill');
+    for (const late of [...this.untold].slice(0, lastFill + 1)) this.execute(late);
+    if (this.openQty === 0) return;
+    const isBefore = ({ atNs }: LogMessage): boolean => atNs <= message.atNs || message.seq > 0;
+    const covers = ({ atNs, symbol, side }: LogMessage): boolean =>
+      atNs >= this.first.atNs &&
+      atNs <= message.atNs &&
+      (symbol || this.order.symbol) === this.order.symbol &&
+      (side ?? this.side) === this.side;
+    const source =
+      message.kind === 'expired'
+        ? undefined
+        : (this.take((each) => each.kind === 'cancel' && isBefore(each)) ?? this.massCancels.findLast(covers));
+    this.acts.push(source === undefined ? { kind: 'venueCancel', source: message } : { kind: 'cancel', source });
+    this.openQty = 0;
+  }
+}
+
+export function closes(act: Act): boolean {
+  return act.kind === 'cancel'
+    ? act.refusal === undefined && !act.isMoot
+    : act.kind === 'venueCancel' && act.qty === undefined;
+}

@@ -1,0 +1,191 @@
+import { Tag } from '../../../src/wire/fix/tags.js';
+import { dayOf } from './time.js';
+
+const TAGS_KEPT = 1024;
+const EQUALS = 61;
+const COLON = 58;
+const SOH = 1;
+
+/** How logs write the byte between fields. One that starts another comes after it. */
+const DELIMITERS = [
+  '\x01',
+  '|',
+  '^A',
+  ';',
+  '<SOH>',
+  '[SOH]',
+  '\\x01',
+  '\\001',
+  '\\u0001',
+  '\xe2\x90\x81',
+  ' | ',
+  '^',
+  '~',
+  ',',
+  '\t',
+  ' ',
+];
+
+function isDigit(byte: number | undefined): byte is number {
+  return byte !== undefined && byte >= 48 && byte <= 57;
+}
+
+/** Finds the fields of one message where they lie in a block, and makes a value only when it is asked for. */
+export class FixFields {
+  /** Where the scan stopped: after the message, or at whatever cut it short. */
+  end = 0;
+  isWhole = false;
+  checksum = 0;
+  /** Of the last call of `timeOfDayNs`. */
+  hasFraction = false;
+  private bytes: Buffer = Buffer.alloc(0);
+  private source = '';
+  private delimiter = '\x01';
+  private readonly starts = new Int32Array(TAGS_KEPT);
+  private readonly ends = new Int32Array(TAGS_KEPT);
+  /** Which scan last saw each tag, so that nothing needs clearing. */
+  private readonly stamps = new Float64Array(TAGS_KEPT);
+  private stamp = 0;
+  private lastDate = 0;
+  private lastDay = Number.NaN;
+
+  /** Returns the block as text, with one character for each byte. */
+  open(bytes: Buffer): string {
+    this.bytes = bytes;
+    this.source = bytes.toString('latin1');
+    return this.source;
+  }
+
+  /** Returns false if the `8=FIX` at `start` begins no message. Of a tag that repeats, the first counts. */
+  scan(start: number, limit: number): boolean {
+    const { bytes, source, starts, ends, stamps } = this;
+    let at = start + (bytes[start + 5] === 84 ? 6 : 5);
+    if (bytes[at] !== 46 || !isDigit(bytes[at + 1]) || bytes[at + 2] !== 46 || !isDigit(bytes[at + 3])) return false;
+    at += source.startsWith('SP', at + 4) ? 7 : 4;
+    if (!this.findDelimiter(at)) return false;
+    const { delimiter } = this;
+    const first = delimiter.charCodeAt(0);
+    const width = delimiter.length;
+    const stamp = ++this.stamp;
+    let sum = SOH;
+    for (let each = start; each < at; each++) sum += bytes[each] as number;
+    this.isWhole = false;
+    for (at += width; at < limit; at += width) {
+      const fieldStart = at;
+      const sumBefore = sum;
+      let tag = 0;
+      let byte = bytes[at] as number;
+      for (; byte >= 48 && byte <= 57; byte = bytes[++at] as number) {
+        if (tag < TAGS_KEPT) tag = tag * 10 + byte - 48;
+        sum += byte;
+      }
+      // Text that holds the delimiter leaves a piece with no tag.
+      if (byte !== EQUALS) tag = 0;
+      const valueStart = at + 1;
+      if (tag === Tag.CheckSum && isDigit(bytes[at + 1]) && isDigit(bytes[at + 2]) && isDigit(bytes[at + 3])) {
+        this.isWhole = true;
+        this.checksum = this.digits(valueStart, 3) === (sumBefore & 255) ? sumBefore : -sumBefore;
+        this.end = at + 4;
+        return true;
+      }
+      for (; at < limit; at++) {
+        byte = bytes[at] as number;
+        if (byte === first && (width === 1 || source.startsWith(delimiter, at))) break;
+        sum += byte;
+      }
+      // A second BodyLength follows the start of another message, which may lie in the field before.
+      if (tag === Tag.BodyLength && stamps[tag] === stamp) {
+        const next = source.lastIndexOf('8=FIX', fieldStart);
+        if (next > start) {
+          this.end = next;
+          for (let each = 0; each < TAGS_KEPT; each++) if ((ends[each] as number) > next) stamps[each] = 0;
+          return true;
+        }
+      }
+      if (tag === Tag.CheckSum && at > valueStart && at < limit) {
+        this.isWhole = true;
+        this.checksum = -sumBefore;
+        this.end = at;
+        return true;
+      }
+      sum += SOH;
+      if (at < limit && tag < TAGS_KEPT && stamps[tag] !== stamp) {
+        stamps[tag] = stamp;
+        starts[tag] = valueStart;
+        ends[tag] = at;
+      }
+    }
+    this.end = limit;
+    return true;
+  }
+
+  has(tag: number): boolean {
+    return this.stamps[tag] === this.stamp;
+  }
+
+  text(tag: number): string {
+    return this.has(tag) ? this.source.slice(this.starts[tag], this.ends[tag]) : '';
+  }
+
+  /** 0 if it is missing, or no whole number. */
+  whole(tag: number): number {
+    const length = this.has(tag) ? (this.ends[tag] as number) - (this.starts[tag] as number) : 0;
+    return length > 15 ? 0 : this.digits(this.starts[tag] as number, length) || 0;
+  }
+
+  /** A timestamp's day since 1970, or NaN. */
+  day(tag: number): number {
+    const date = this.has(tag) ? this.digits(this.starts[tag] as number, 8) : Number.NaN;
+    if (date !== this.lastDate) {
+      this.lastDate = date;
+      this.lastDay = dayOf(Math.floor(date / 10_000), Math.floor(date / 100) % 100, date % 100);
+    }
+    return this.lastDay;
+  }
+
+  timeOf(tag: number): number {
+    return this.has(tag) ? this.timeOfDayNs((this.starts[tag] as number) + 9) : Number.NaN;
+  }
+
+  /** The first time of day in the text before a message, or NaN. */
+  timeWithin(start: number, end: number): number {
+    for (let at = start; at + 8 <= end; at++) {
+      const timeNs = this.bytes[at + 2] === COLON ? this.timeOfDayNs(at) : Number.NaN;
+      if (timeNs >= 0) return timeNs;
+    }
+    return Number.NaN;
+  }
+
+  private timeOfDayNs(at: number): number {
+    const { bytes } = this;
+    if (bytes[at + 2] !== COLON || bytes[at + 5] !== COLON) return Number.NaN;
+    let timeNs = ((this.digits(at, 2) * 60 + this.digits(at + 3, 2)) * 60 + this.digits(at + 6, 2)) * 1e9;
+    const mark = bytes[at + 8];
+    this.hasFraction = (mark === 46 || mark === 44 || mark === COLON) && isDigit(bytes[at + 9]);
+    for (let each = at + 9, unitNs = 1e8; this.hasFraction && unitNs >= 1 && isDigit(bytes[each]); unitNs /= 10) {
+      timeNs += ((bytes[each++] as number) - 48) * unitNs;
+    }
+    return timeNs;
+  }
+
+  private digits(start: number, length: number): number {
+    let value = 0;
+    for (let at = start; at < start + length; at++) {
+      const byte = this.bytes[at];
+      if (!isDigit(byte)) return Number.NaN;
+      value = value * 10 + byte - 48;
+    }
+    return value;
+  }
+
+  private findDelimiter(at: number): boolean {
+    if (this.fits(this.delimiter, at)) return true;
+    const found = DELIMITERS.find((delimiter) => this.fits(delimiter, at));
+    if (found !== undefined) this.delimiter = found;
+    return found !== undefined;
+  }
+
+  private fits(delimiter: string, at: number): boolean {
+    return this.source.startsWith(delimiter, at) && isDigit(this.bytes[at + delimiter.length]);
+  }
+}

@@ -1,0 +1,142 @@
+import { SECOND_NS, type Side } from '../../../src/protocol/basics.js';
+import type { VenueStatus } from '../../../src/protocol/reports.js';
+import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf } from '../../../src/wire/fix/reasons.js';
+import { MsgType, Tag } from '../../../src/wire/fix/tags.js';
+import { parseDecimal, type Qty } from './decimal.js';
+import type { FixFields } from './fix-fields.js';
+import type { Kind, LogMessage } from './log-message.js';
+
+const SECURITY_ID = 48;
+const MULTI_LEG_REPORTING_TYPE = 442;
+
+const mapOf = <Value>(entries: Record<string, Value>): ReadonlyMap<string, Value> => new Map(Object.entries(entries));
+
+const SIDES = mapOf<Side>({ 1: 'buy', 2: 'sell', 3: 'buy', 4: 'sell', 5: 'sell', 6: 'sell' });
+const CLOSED = mapOf<VenueStatus>({ 2: 'filled', 4: 'cancelled', C: 'cancelled', 8: 'rejected' });
+const BY_EXEC_TYPE = mapOf<Kind>({
+  0: 'ack',
+  3: 'expired',
+  4: 'cancelled',
+  5: 'replaced',
+  8: 'rejected',
+  C: 'expired',
+  G: 'correct',
+  H: 'bust',
+});
+const TRADES: ReadonlySet<string> = new Set(['1', '2', 'F']);
+const PLAIN = mapOf<Kind>({
+  [MsgType.Heartbeat]: 'heartbeat',
+  [MsgType.TestRequest]: 'testRequest',
+  [MsgType.OrderStatusRequest]: 'query',
+  [MsgType.OrderMassStatusRequest]: 'query',
+  [MsgType.TradeCaptureReportRequest]: 'query',
+});
+const REQUESTS = mapOf<Kind>({
+  [MsgType.NewOrderSingle]: 'new',
+  [MsgType.OrderCancelRequest]: 'cancel',
+  [MsgType.OrderCancelReplaceRequest]: 'replace',
+  [MsgType.OrderMassCancelRequest]: 'massCancel',
+});
+
+/** A message that is whole, and says something that cannot be used. */
+export class UnreadableField extends Error {}
+
+/** Fills in what the body of a message says, in any version from 4.0 to 5.0. */
+export function readMeaning(fields: FixFields, message: LogMessage): void {
+  const type = fields.text(Tag.MsgType);
+  if (type === MsgType.ExecutionReport || type === MsgType.TradeCaptureReport) {
+    readReport(fields, message, type === MsgType.TradeCaptureReport);
+    return;
+  }
+  const request = REQUESTS.get(type);
+  message.kind = request ?? PLAIN.get(type) ?? readOther(fields, message, type);
+  if (request !== undefined) readOrder(fields, message);
+}
+
+function readOther(fields: FixFields, message: LogMessage, type: string): Kind {
+  const text = fields.text(Tag.Text);
+  switch (type) {
+    case MsgType.Logon:
+      message.isAboutNumbers = fields.text(Tag.ResetSeqNumFlag) === 'Y';
+      message.heartbeatNs = fields.whole(Tag.HeartBtInt) * SECOND_NS;
+      return 'logon';
+    case MsgType.Logout:
+      message.isAboutNumbers = /too low|lower than|less than/i.test(text);
+      return 'logout';
+    case MsgType.ResendRequest:
+      message.otherSeq = fields.whole(Tag.BeginSeqNo);
+      return 'resendRequest';
+    case MsgType.SequenceReset:
+      message.otherSeq = fields.whole(Tag.NewSeqNo);
+      return fields.text(Tag.GapFillFlag) === 'Y' ? 'gapFill' : 'sequenceReset';
+    case MsgType.OrderCancelReject:
+      message.id = fields.text(Tag.ClOrdID);
+      message.origId = fields.text(Tag.OrigClOrdID);
+      message.reason = reasonOf(text, CANCEL_REJECT_CODES, fields.text(Tag.CxlRejReason) || undefined);
+      return 'refused';
+    case MsgType.Reject:
+    case MsgType.BusinessMessageReject: {
+      const refused = fields.text(Tag.RefMsgType);
+      if (refused !== '' && !REQUESTS.has(refused)) return 'other';
+      message.id = fields.text(Tag.BusinessRejectRefID);
+      message.otherSeq = fields.whole(Tag.RefSeqNum);
+      message.reason = /throttl|rate limit/i.test(text) ? 'throttle' : reasonOf(text);
+      return 'refused';
+    }
+    default:
+      return 'other';
+  }
+}
+
+function readOrder(fields: FixFields, message: LogMessage): void {
+  message.id = fields.text(Tag.ClOrdID);
+  message.origId = fields.text(Tag.OrigClOrdID);
+  message.venueId = fields.text(Tag.OrderID);
+  message.symbol = fields.text(Tag.Symbol);
+  if (message.symbol === '' || message.symbol === '[N/A]') message.symbol = fields.text(SECURITY_ID);
+  message.side = SIDES.get(fields.text(Tag.Side));
+  message.qty = quantity(fields, Tag.OrderQty);
+  message.price = fields.text(Tag.Price);
+  message.isMarket = fields.whole(Tag.OrdType) === 1;
+  const tif = fields.whole(Tag.TimeInForce);
+  if (tif !== 0) message.tif = tif === 3 || tif === 4 ? 'ioc' : tif === 1 || tif === 6 ? 'gtc' : 'day';
+}
+
+function readReport(fields: FixFields, message: LogMessage, isTradeCapture: boolean): void {
+  // The report on the whole of a multi-leg order has counted its legs.
+  if (fields.whole(MULTI_LEG_REPORTING_TYPE) === 2) return;
+  readOrder(fields, message);
+  const status = fields.text(Tag.OrdStatus);
+  message.execId = fields.text(Tag.ExecID) || fields.text(Tag.TradeReportID);
+  message.refExecId = fields.text(Tag.ExecRefID) || fields.text(Tag.TradeReportRefID);
+  message.lastQty = quantity(fields, Tag.LastQty);
+  message.lastPrice = fields.text(Tag.LastPx);
+  message.cumQty = quantity(fields, Tag.CumQty);
+  message.leavesQty = quantity(fields, Tag.LeavesQty);
+  message.status = status === '' ? undefined : (CLOSED.get(status) ?? 'open');
+  const transaction = fields.whole(Tag.ExecTransType);
+  const execType = fields.text(Tag.ExecType);
+  message.isAnswer = isTradeCapture || transaction === 3 || execType === 'I';
+  if (transaction === 1 || transaction === 2) message.kind = transaction === 1 ? 'bust' : 'correct';
+  else if (message.isAnswer && !isTradeCapture) message.kind = 'state';
+  else message.kind = kindOf(execType, status, message);
+  if (message.status === 'rejected' || message.kind === 'rejected')
+    message.reason = reasonOf(fields.text(Tag.Text), ORDER_REJECT_CODES, fields.text(Tag.OrdRejReason) || undefined);
+}
+
+/** FIX 4.0 has no ExecType, and some engines put a trade's on every report. So a fill must also have a quantity. */
+function kindOf(execType: string, status: string, { lastQty, cumQty }: LogMessage): Kind {
+  const isTrade =
+    execType === '' ? status !== '3' && status !== '4' && status !== '8' && status !== 'C' : TRADES.has(execType);
+  if (!isTrade) return BY_EXEC_TYPE.get(execType || status) ?? 'state';
+  if (lastQty === undefined ? (execType !== '' || TRADES.has(status)) && cumQty : lastQty) return 'fill';
+  return BY_EXEC_TYPE.get(status) ?? 'state';
+}
+
+function quantity(fields: FixFields, tag: number): Qty | undefined {
+  const text = fields.text(tag);
+  if (text === '') return undefined;
+  const qty = parseDecimal(text);
+  if (qty === undefined || qty < 0n) throw new UnreadableField(`tag ${tag} is no quantity with at most 18 decimals`);
+  return qty;
+}

@@ -1,0 +1,130 @@
+import Papa from 'papaparse';
+import { InputError } from '../../scenario/problem.js';
+import { parseDuration } from '../../scenario/units.js';
+import { type Columns, columnOf, Row } from './row.js';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const HEADER_LINES_MAX = 50;
+const ROW_LINES_MAX = 100;
+
+/** Digits on both sides of a mark that cannot be one between thousands. */
+const DECIMAL_MARK = /^-?(?:[\d.,' ]*\d([.,])(?:\d{1,2}|\d{4,})|(?:0|\d{4,}|\d+[.,]\d{3})([.,])\d{3})$/;
+
+/** Reads CSV as spreadsheets save it, a batch of lines at a time. The header is the first line that names `required`. */
+export class Table<Name extends string> {
+  private delimiter = '';
+  private names: (Name | undefined)[] = [];
+  private header = '';
+  private readonly unitsNs: Partial<Record<Name, number | undefined>> = {};
+  private decimalMark: string | undefined;
+  private lineCount = 0;
+  private open: string[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly columns: Columns<Name>,
+    private readonly required: readonly Name[],
+    impliedHeader?: string,
+  ) {
+    if (impliedHeader !== undefined) this.tryHeader(impliedHeader);
+  }
+
+  read(lines: readonly string[]): Row<Name>[] {
+    const records: [line: number, cells: Partial<Record<Name, string>>][] = [];
+    for (const text of lines) {
+      this.lineCount++;
+      if (this.delimiter === '') this.tryHeader(text);
+      else {
+        const line = this.lineCount - this.open.length;
+        const cells = this.split(text, line);
+        if (cells?.some((cell) => cell.trim() !== '')) records.push([line, this.named(cells, line)]);
+      }
+    }
+    const { file, unitsNs, delimiter } = this;
+    const mark = this.decimalMark ?? (delimiter === ';' ? undefined : 'likelyPoint');
+    return records.map(([line, cells]) => new Row(file, line, cells, unitsNs, mark));
+  }
+
+  end(): void {
+    if (this.delimiter === '') throw this.noHeader();
+    if (this.open.length > 0) throw this.unclosed(this.lineCount - this.open.length + 1);
+  }
+
+  private tryHeader(text: string): void {
+    if (this.lineCount > HEADER_LINES_MAX) throw this.noHeader();
+    for (const delimiter of DELIMITERS) {
+      const found = cellsOf(text, delimiter).map((cell) => columnOf(cell, this.columns));
+      if (!this.required.every((name) => found.some((column) => column?.name === name))) continue;
+      // Of two columns that could be the same thing, the one with the better name is meant.
+      this.names = found.map((column, index) => {
+        const rivals = found.filter((other, at) => at !== index && other?.name === column?.name);
+        if (column === undefined || rivals.some((other) => (other?.rank ?? 0) < column.rank)) return undefined;
+        if (rivals.some((other) => other?.rank === column.rank))
+          throw new InputError(`${this.file}:${this.lineCount}: two columns are named ${column.name}; rename one`);
+        this.unitsNs[column.name] = column.unit === '' ? undefined : parseDuration(`1${column.unit}`);
+        return column.name;
+      });
+      this.delimiter = delimiter;
+      this.header = text;
+      return;
+    }
+  }
+
+  private split(text: string, line: number): string[] | undefined {
+    if (this.open.length === 0 && (text === this.header || text.startsWith('#'))) return undefined;
+    if (this.open.length === 0 && !text.includes('"')) return text.split(this.delimiter);
+    this.open.push(text);
+    const { data, errors } = Papa.parse<string[]>(this.open.join('\n'), { delimiter: this.delimiter, newline: '\n' });
+    if (errors.some(({ code }) => code === 'MissingQuotes')) {
+      if (this.open.length === ROW_LINES_MAX) throw this.unclosed(line);
+      return undefined;
+    }
+    this.open = [];
+    return data[0];
+  }
+
+  private named(cells: readonly string[], line: number): Partial<Record<Name, string>> {
+    // With one column there is no delimiter, and a comma is part of the number.
+    const joined = this.names.length === 1 && this.delimiter === ',' ? [cells.join(',').replace(/[,;]+$/, '')] : cells;
+    if (joined.slice(this.names.length).some((cell) => cell.trim() !== '')) {
+      const advice = `put quotes around a value that holds "${this.delimiter}"`;
+      throw new InputError(`${this.file}:${line}: this row has more cells than the header; ${advice}`);
+    }
+    const named: Partial<Record<Name, string>> = {};
+    for (const [index, name] of this.names.entries()) {
+      if (name === undefined) continue;
+      const cell = (joined[index] ?? '').trim();
+      named[name] = cell;
+      if (this.decimalMark !== undefined || !this.columns[name].isNumber || cell.length > 60) continue;
+      const [, first, second] = DECIMAL_MARK.exec(cell) ?? [];
+      if (!/^[1-9]\d{0,2}([.,])\d{3}\1/.test(cell) || first !== undefined) this.decimalMark = first ?? second;
+    }
+    return named;
+  }
+
+  private noHeader(): InputError {
+    return new InputError(`${this.file}:1: no header row; write one that names ${this.required.join(', ')}`);
+  }
+
+  private unclosed(line: number): InputError {
+    return new InputError(`${this.file}:${line}: a quote opens here and is not closed`);
+  }
+}
+
+function cellsOf(text: string, delimiter: string): string[] {
+  const cells = Papa.parse<string[]>(text, { delimiter }).data[0] ?? [];
+  return cells.length === 1 ? [cells.join().split(/[;\t]/).filter(Boolean).join(';')] : cells;
+}
+
+export function hasHeader<Name extends string>(
+  text: string,
+  columns: Columns<Name>,
+  required: readonly Name[],
+): boolean {
+  return text.split(/\r\n?|\n/, HEADER_LINES_MAX).some((line) =>
+    DELIMITERS.some((delimiter) => {
+      const names = cellsOf(line.slice(0, 10_000), delimiter).map((cell) => columnOf(cell, columns)?.name);
+      return required.every((name) => names.includes(name));
+    }),
+  );
+}
