@@ -15,9 +15,8 @@ import { findShards, interleave } from '../sweep/merge.js';
 import { onFreshSeeds, type Plan, readSources, runCount } from '../sweep/plan.js';
 import { type CheckedPlan, preflight } from '../sweep/preflight.js';
 import { RunLog } from '../sweep/run-log.js';
-import { type CellResult, Tally } from '../sweep/tally.js';
+import type { CellResult } from '../sweep/tally.js';
 import { terminalLines } from '../sweep/terminal.js';
-import { writeTables } from '../sweep/write-tables.js';
 import { uninterrupted } from '../work/interrupt.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
@@ -77,18 +76,18 @@ async function runShard(job: Sweep, shard: Shard): Promise<Outcome> {
 
 async function runWhole(job: Sweep): Promise<Outcome> {
   const { plan, criteria, flags, say } = job;
+  // These are slow to load, so they load while the workers start.
+  const [drawing, tables] = [import('../sweep/report/sweep-page.js'), import('../sweep/write-tables.js')];
   const logs = flags.merge === undefined ? [await completeLog(job, WHOLE)] : findShards(plan, flags.merge);
   const files = {
     results: join(flags.out, 'results.csv'),
     cells: join(flags.out, 'cells.csv'),
     report: join(flags.out, 'report.html'),
   };
-  const results = await writeTables(plan, criteria, interleave(plan, logs), files);
+  const results = await (await tables).writeTables(plan, criteria, interleave(plan, logs), files);
   const choice = await choose(results, (cell) => judgeCell(job, onFreshSeeds(plan, cell)));
   const findings = new Findings(plan, criteria, choice, repeatedFlags(flags));
-  // Plot is slow to load, and a shard has no need of it.
-  const { sweepPage } = await import('../sweep/report/sweep-page.js');
-  const page = sweepPage(findings);
+  const page = (await drawing).sweepPage(findings);
   await uninterrupted(() => writeOutput(files.report, page));
   if (flags.merge === undefined) for (const { file } of logs) rmSync(file, { force: true });
   progressLine.clear();
@@ -108,7 +107,7 @@ async function completeLog({ plan, runner, flags, say }: Sweep, shard: Shard): P
 
 async function judgeCell({ criteria, runner }: Sweep, plan: Plan): Promise<CellResult> {
   progressLine.show('  confirming on fresh seeds');
-  const tally = new Tally(plan, criteria);
+  const tally = new (await import('../sweep/tally.js')).Tally(plan, criteria);
   for await (const readings of execute(plan, runner)) for (const reading of readings) tally.add(reading);
   return tally.finish()[0] as CellResult;
 }

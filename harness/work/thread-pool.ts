@@ -1,6 +1,9 @@
 import { Piscina } from 'piscina';
 import { type JobOf, type Kind, type ResultOf, resultOf } from './jobs.js';
 
+/** Twice the usual, so that more of a run's objects die young. With every core busy, no spare one does the collecting. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 96 };
+
 /** Worker threads, each of which loads the gateway that `spec` names for itself. */
 export class ThreadPool {
   private readonly pool: Piscina;
@@ -10,7 +13,7 @@ export class ThreadPool {
     const filename = new URL('./thread.js', import.meta.url).href;
     // With atomics an idle thread sleeps outside its event loop, and misses what its gateway's process does meanwhile.
     const options = { minThreads: threads, maxThreads: threads, atomics: 'disabled', recordTiming: false } as const;
-    this.pool = new Piscina({ filename, workerData: { spec }, ...options });
+    this.pool = new Piscina({ filename, workerData: { spec }, resourceLimits: RESOURCE_LIMITS, ...options });
     // Unheard, the death of an idle thread would end the process with the exit code of a verdict.
     this.pool.on('error', (error) => this.crashes.push(error));
   }
