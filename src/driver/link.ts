@@ -38,8 +38,6 @@ export class Link {
     memory: SessionMemory,
     private readonly host: LinkHost,
   ) {
-    // Credentials that the protocol cannot carry are found now, not at the first login.
-    codec.encode({ kind: 'login', seq: 1, nextSeq: 1, reset: false }, 0);
     this.session = createSession(
       rules,
       {

@@ -1,16 +1,14 @@
 import { OrderGateway } from '../gateway/order-gateway.js';
-import { resolveSettings, SettingsError } from '../gateway/settings.js';
 import { MILLISECOND_NS } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
 import type { Alert, Inbound } from '../protocol/port.js';
 import type { Request } from '../protocol/requests.js';
-import type { VenueRules } from '../protocol/venue-rules.js';
 import { type ClientCodec, fixClientCodec, ouchClientCodec } from '../wire/client-codec.js';
 import { fitsWire } from '../wire/fits-wire.js';
-import { fixVersionOf, PROTOCOLS, rulesOn } from '../wire/protocols.js';
+import { fixVersionOf, rulesOn } from '../wire/protocols.js';
 import { Translator } from '../wire/translator.js';
 import { Link, type LinkHost } from './link.js';
-import type { Endpoint, LiveGatewayOptions } from './options.js';
+import { checkedRules, type Endpoint, type LiveGatewayOptions } from './options.js';
 import { RealClock } from './real-clock.js';
 import { Storage } from './storage.js';
 
@@ -181,25 +179,9 @@ export class LiveGateway {
       password,
       heartbeatNs,
       findOrder: this.translator.findOrder,
-      // A venue compares SendingTime with its own clock, so it follows the machine's through any step.
       get originEpochMs() {
-        return Date.now() - Math.floor(clock.nowNs / MILLISECOND_NS);
+        return clock.originEpochMs;
       },
     });
   }
-}
-
-/** Checks the options before any file is touched. */
-function checkedRules({ protocol, venue, dropCopy, settings, rules: given }: LiveGatewayOptions): VenueRules {
-  if (!PROTOCOLS.includes(protocol)) throw new SettingsError(`protocol must be one of ${PROTOCOLS.join(', ')}`);
-  for (const endpoint of dropCopy === undefined ? [venue] : [venue, dropCopy]) {
-    const { port, user, targetCompId } = endpoint;
-    if (!Number.isInteger(port) || port < 1 || port > 65_535) throw new SettingsError(`${port} is no port`);
-    if (!user) throw new SettingsError('a session needs a user');
-    if (!targetCompId && (protocol !== 'ouch' || endpoint !== venue))
-      throw new SettingsError('a FIX session needs a targetCompId');
-  }
-  const rules = rulesOn(protocol, dropCopy === undefined ? { ...given, dropCopyLagNs: null } : given);
-  resolveSettings(settings, rules);
-  return rules;
 }

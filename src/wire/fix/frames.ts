@@ -80,6 +80,7 @@ function unreadable(fields: FieldReader, seq: number, text: string, isUnsupporte
 }
 
 function withHeader(body: Body, frame: WireFrame<unknown>, nowNs: number, context: FixContext): FixMessage {
+  const { originEpochMs } = context;
   const firstSentAtNs = frame.kind === 'data' ? frame.sentAtNs : nowNs;
   return {
     version: context.version,
@@ -90,8 +91,8 @@ function withHeader(body: Body, frame: WireFrame<unknown>, nowNs: number, contex
       // A refused logon is outside the numbering, and FIX has no number 0.
       [Tag.MsgSeqNum, Math.max(frame.seq, 1)],
       [Tag.PossDupFlag, frame.possDup ? 'Y' : undefined],
-      [Tag.SendingTime, formatTime(context.originEpochMs, nowNs)],
-      [Tag.OrigSendingTime, frame.possDup ? formatTime(context.originEpochMs, firstSentAtNs) : undefined],
+      [Tag.SendingTime, formatTime(originEpochMs, nowNs)],
+      [Tag.OrigSendingTime, frame.possDup ? formatTime(originEpochMs, firstSentAtNs) : undefined],
       ...body.fields,
     ],
   };

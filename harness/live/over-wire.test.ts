@@ -1,0 +1,55 @@
+import { test } from 'vitest';
+import { venueFrameFromFix, venueFrameToFix } from '../../src/wire/fix/frames.js';
+import { venueFrameFromSoup, venueFrameToSoup } from '../../src/wire/ouch/soup.js';
+import { contextFor } from '../../src/wire/testing/arbitraries.js';
+import { Translator } from '../../src/wire/translator.js';
+import { assertGateway } from '../fuzz/library.js';
+import { createBundledGateway } from '../world/subject.js';
+
+const NOTICES = ['linkDown', 'linkUp', 'gap', 'caughtUp'];
+const data = (message) => ({ kind: 'data', seq: 1, message, sentAtNs: 0 });
+function asOuch(message) {
+  const carried = venueFrameFromSoup(venueFrameToSoup(data(message), 'S', 0).subarray(2), 0).message;
+  // OUCH 4.2 cannot say that a reject is a throttle's, or how long to wait, and the simulated venue expects both heard.
+  return [
+    message.kind === 'reject' ? { ...carried, reason: message.reason, retryAfterNs: message.retryAfterNs } : carried,
+  ];
+}
+
+const asFix = (message) =>
+  venueFrameToFix(data(message), 0, contextFor('FIX.4.4')).flatMap((one) => venueFrameFromFix(one, 0).message ?? []);
+
+/** The bundled gateway, hearing only what is left of each message after the wire. */
+function overWire(carry) {
+  let amendments = [];
+  return {
+    create(setup) {
+      if (!setup.isRestart) amendments = [];
+      // The simulated venue's cursor is a count, where FIX's is a time.
+      const send = (request) => setup.port.send(request.kind === 'queryFills' ? { ...request, cursor: 0 } : request);
+      const gateway = createBundledGateway({ ...setup, port: { ...setup.port, send } });
+      const translator = new Translator(gateway.state, amendments, setup.port.alert);
+      const receive = gateway.receive.bind(gateway);
+      gateway.receive = (message, nowNs) => {
+        const isCopy = message.kind === 'copy';
+        for (const carried of isCopy
+          ? asFix(message.report)
+          : NOTICES.includes(message.kind)
+            ? [message]
+            : carry(message)) {
+          for (const inbound of isCopy ? translator.fromDropCopy(carried) : translator.inbound(carried))
+            receive(inbound, nowNs);
+        }
+      };
+      return gateway;
+    },
+  };
+}
+
+const runs = Number(process.env.WIRE_RUNS ?? 400);
+
+test('with revisions derived from FIX, the gateway holds under the fuzzer', () =>
+  assertGateway(overWire(asFix), { profiles: ['fix', 'cme-ilink3'], runs }).then(() => {}));
+
+test('with reports rebuilt from OUCH, the gateway holds under the fuzzer', () =>
+  assertGateway(overWire(asOuch), { profiles: ['nasdaq-ouch'], runs }).then(() => {}));

@@ -1,0 +1,120 @@
+import { spawnSync } from 'node:child_process';
+import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { Storage } from './storage.js';
+
+const START = { type: 'start', format: 'gatesim-journal', version: 1, atNs: 0, rules: {} };
+const HEARD = { type: 'received', atNs: 1, message: { kind: 'gap' } };
+let folder: string;
+let path: string;
+
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'gatesim-storage-'));
+  path = join(folder, 'journal.jsonl');
+});
+afterEach(() => rmSync(folder, { recursive: true }));
+
+function life(act = (_storage) => {}, { owner = 'me', stamps = false } = {}) {
+  const storage = new Storage(path, owner, true, stamps);
+  try {
+    act(storage);
+    return storage;
+  } finally {
+    storage.close();
+  }
+}
+
+test('a journal cut at any byte opens with its whole lines, and goes on cleanly', () => {
+  life((storage) => [START, HEARD].map((entry) => storage.append(entry)));
+  const bytes = readFileSync(path);
+  for (let end = bytes.indexOf('\n') + 1; end < bytes.length; end += 7) {
+    writeFileSync(path, bytes.subarray(0, end));
+    life((storage) => storage.append({ ...HEARD, atNs: 2 }));
+    expect(life().stored).toEqual([START, { ...HEARD, atNs: 2 }]);
+  }
+});
+
+test('the numbers and the origin survive, and a torn line of them is passed over', () => {
+  const { memory } = life((storage) => {
+    storage.append(START);
+    storage.memory.trading.nextOutSeq = 9;
+    storage.memory.amendments.push(['a', 1]);
+    storage.saveMemory();
+  });
+  appendFileSync(`${path}.session`, '{"trading":{"nextInSeq":7');
+  expect(life().memory).toEqual(memory);
+});
+
+test('a report and its number are stored as one, in a checkpoint too', () => {
+  for (const [nextInSeq, write] of [
+    [5, (storage) => storage.append(HEARD)],
+    [8, (storage) => storage.replace([START])],
+  ]) {
+    life(
+      (storage) => {
+        storage.append(START);
+        storage.memory.trading.nextInSeq = nextInSeq;
+        write(storage);
+      },
+      { stamps: true },
+    );
+    expect(life().memory.trading.nextInSeq).toBe(nextInSeq);
+  }
+});
+
+test('a checkpoint is all or nothing', () => {
+  function* failing() {
+    yield START;
+    throw new Error('cut short');
+  }
+  life((storage) => {
+    for (const entry of [START, HEARD]) storage.append(entry);
+    expect(() => storage.replace(failing())).toThrow('cut short');
+  });
+  writeFileSync(`${path}.draft`, 'left by a crash');
+  life((storage) => {
+    expect(storage.stored).toHaveLength(2);
+    storage.replace([{ ...START, atNs: 3 }]);
+    storage.append(HEARD);
+  });
+  expect(life().stored).toEqual([{ ...START, atNs: 3 }, HEARD]);
+});
+
+test('one process has a journal at a time, by whatever path, and a dead one holds nothing', () => {
+  symlinkSync(path, join(folder, 'link'));
+  life(() => expect(() => new Storage(join(folder, 'link'), 'me', false, false)).toThrow('in use by this process'));
+  const deadPid = spawnSync(process.execPath, ['-v']).pid;
+  const claim = (pid, host = encodeURIComponent(hostname())) => `${path}.lock.${pid}.0.${host}`;
+  for (const other of [claim(process.ppid), claim(deadPid, 'elsewhere')]) {
+    writeFileSync(other, '');
+    expect(() => life()).toThrow('is in use by process');
+    rmSync(other);
+  }
+  writeFileSync(claim(deadPid), '');
+  life();
+  expect(readdirSync(folder).filter((name) => name.includes('lock'))).toEqual([]);
+});
+
+test.each([
+  ['a damaged line', () => appendFileSync(path, 'oops\n'), 'journal.jsonl:2'],
+  ['some other file', () => writeFileSync(path, 'notes') ?? rmSync(`${path}.session`), 'is not empty'],
+  ['damaged numbers', () => appendFileSync(`${path}.session`, 'oops\n'), 'is damaged'],
+  ['a lost journal', () => writeFileSync(path, ''), 'restore the journal'],
+  [
+    "another session's journal",
+    () => appendFileSync(`${path}.session`, '{"owner":"you"}\n'),
+    'belongs to you, not to me',
+  ],
+])('%s is refused, and left as it is', (_, damage, why) => {
+  life((storage) => {
+    storage.append(START);
+    storage.memory.trading.nextOutSeq++;
+    storage.saveMemory();
+  });
+  damage();
+  const before = readFileSync(path, 'utf8');
+  expect(() => life()).toThrow(why);
+  expect(readFileSync(path, 'utf8')).toBe(before);
+});
