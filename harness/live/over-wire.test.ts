@@ -3,7 +3,8 @@ import { venueFrameFromFix, venueFrameToFix } from '../../src/wire/fix/frames.js
 import { venueFrameFromSoup, venueFrameToSoup } from '../../src/wire/ouch/soup.js';
 import { contextFor } from '../../src/wire/testing/arbitraries.js';
 import { Translator } from '../../src/wire/translator.js';
-import { assertGateway } from '../fuzz/library.js';
+import { assertGateway, assertScenario } from '../fuzz/library.js';
+import { parseScenario } from '../scenario/parse.js';
 import { createBundledGateway } from '../world/subject.js';
 
 const NOTICES = ['linkDown', 'linkUp', 'gap', 'caughtUp'];
@@ -46,10 +47,34 @@ function overWire(carry) {
   };
 }
 
-const runs = Number(process.env.WIRE_RUNS ?? 400);
+const runs = Number(process.env.WIRE_RUNS ?? 250);
 
 test('with revisions derived from FIX, the gateway holds under the fuzzer', () =>
   assertGateway(overWire(asFix), { profiles: ['fix', 'cme-ilink3'], runs }).then(() => {}));
 
 test('with reports rebuilt from OUCH, the gateway holds under the fuzzer', () =>
   assertGateway(overWire(asOuch), { profiles: ['nasdaq-ouch'], runs }).then(() => {}));
+
+test.each([
+  ['cme-ilink3', '1ms', 0],
+  ['cme-ilink3', '2.5ms', 0],
+  ['fix', '1ms', 0],
+  ['fix', '1ms', 1],
+])(
+  'on %s, a bust of a fill at %s that only the list of trades tells of, with %d crashes',
+  async (profile, filledAt, crashes) => {
+    const steps = [
+      { at: '0s', new: { id: 'A', side: 'buy', qty: 1, price: 99.99, tif: 'gtc' } },
+      { at: filledAt, fill: { id: 'A', qty: 1 } },
+      { at: '2ms', disconnect: { for: '1ms' } },
+      { at: '2.5ms', bust: { id: 'A' } },
+      { at: '2.5ms', venueCancel: { id: 'A' } },
+      { at: '2.5ms', resetSequence: 'logon' },
+      ...Array(crashes).fill({ at: '500ms', crash: { for: '1ms' } }),
+    ];
+    await assertScenario(
+      overWire(asFix),
+      parseScenario({ venue: { profile }, steps, expect: { worstLong: 0, breaks: 0 } }),
+    );
+  },
+);

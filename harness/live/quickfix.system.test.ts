@@ -9,6 +9,13 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { fixVersionOf } from '../../src/wire/protocols.js';
 import { buy, folder, gatewayWith, until, venue } from './testing/bench.js';
 
+/** What FIX 4.4 adds, under ids that are not numbers. */
+const QUERIES = [
+  ['AF 584=open 585=7', '35=8 584=open 911=0 912=Y'],
+  ['AD 568=trades 569=0', '35=AE 568=trades 748=2 912=Y 32=20 11=first-2'],
+  ['q 11=all 530=7 60=20260101-00:00:00', '35=r 11=all 531=7'],
+];
+
 const built = mkdtempSync(join(tmpdir(), 'gatesim-quickfix-'));
 const program = join(built, 'peer');
 
@@ -87,6 +94,12 @@ describe.each(['fix44', 'fix42'])('%s', (protocol) => {
     });
     await client.saw('in', '11=first-2 150=4 14=50 6=99.998 43=Y');
     expect(client.matching('in', '32=20 43=Y')).toHaveLength(1);
+    await client.tell('send H 11=first-1 55=XYZ 54=1');
+    await client.saw('in', '11=first-2 41=first-1 17=0 39=4 14=50');
+    for (const [question, answer] of protocol === 'fix42' ? [] : QUERIES) {
+      await client.tell(`send ${question}`);
+      await client.saw('in', answer);
+    }
     await client.tell('logout');
     await client.saw('in', '35=5');
     expect([client.matching('logon').length, client.matching('out', '35=3')]).toEqual([2, []]);

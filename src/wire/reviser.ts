@@ -15,6 +15,12 @@ type Execution = ExecutionReport & Particulars;
 /** The busts and corrections heard, oldest first: each one's name, and the fill that it changed. */
 export type Amendments = [name: string, execId: WireId][];
 
+/** What a list of trades says of one order. */
+interface Story {
+  readonly lastWords: Map<WireId, ExecutionReport>;
+  newAmendmentCount: number;
+}
+
 const AMENDMENTS_KEPT = 2000;
 
 /** The order as the gateway has it, for a report whose own view is missing or out of date. */
@@ -115,24 +121,23 @@ export class Reviser {
     return placed(order, view, order.revision === 0 || (differs && isPossible));
   }
 
-  /** Only the last word on each execution counts, and it says nothing of the order's state. */
+  /** A list of trades says nothing of any order's state, and only its last word on each execution counts. */
   private history(executions: readonly Execution[]): ExecutionReport[] {
-    const lastWords = new Map<string, ExecutionReport>();
+    const strays: ExecutionReport[] = [];
+    const stories = new Map<Order, Story>();
     for (const report of executions) {
       const order = this.findOrder(report.id);
-      const { execId } = this.trace('report', report);
-      const known = order?.executions?.get(execId);
-      const isBooked = known !== undefined && known.revision > 0;
-      const name = JSON.stringify([order?.key, order === undefined ? report.id : 0, execId]);
-      if (isBooked && (report.kind === 'fill' || known.qty === report.execQty || known.qty === 0))
-        lastWords.delete(name);
-      else if (order === undefined) lastWords.set(name, report);
-      else {
-        const held = { ...report, ...heldView(order, report.venueId), execId };
-        lastWords.set(name, placed(order, held, isBooked || order.revision === 0));
+      if (order === undefined) {
+        strays.push(report);
+        continue;
       }
+      const story = stories.get(order) ?? { lastWords: new Map(), newAmendmentCount: 0 };
+      const { execId, isRepeat } = this.trace('report', report);
+      stories.set(order, story);
+      story.lastWords.set(execId, { ...report, execId });
+      if (report.kind !== 'fill' && !isRepeat) story.newAmendmentCount++;
     }
-    return [...lastWords.values()];
+    return [...strays, ...[...stories].flatMap(([order, story]) => retold(order, story))];
   }
 
   /** Follows a chain of corrections back to the fill. */
@@ -153,4 +158,28 @@ function isCurrent(order: Order, view: OrderView): boolean {
 
 function placed<View extends OrderView>(order: Order, view: View, isNews: boolean): View {
   return { ...view, revision: order.revision + (isNews ? 1 : 0) };
+}
+
+/** The executions that are to be booked, under the safest view of the order that they allow. */
+function retold(order: Order, { lastWords, newAmendmentCount }: Story): ExecutionReport[] {
+  const bookedQty = ({ execId }: ExecutionReport): number | undefined => {
+    const known = order.executions?.get(execId);
+    return known !== undefined && known.revision > 0 ? known.qty : undefined;
+  };
+  const words = [...lastWords.values()].filter((word) => {
+    const qty = bookedQty(word);
+    return qty === undefined || (word.kind !== 'fill' && qty > 0 && (qty !== word.execQty || newAmendmentCount > 0));
+  });
+  const amended = words.filter((word) => bookedQty(word) !== undefined);
+  const takenQty = amended.reduce((sum, word) => sum + (bookedQty(word) ?? 0) - word.execQty, 0);
+  const view = { ...heldView(order, words[0]?.venueId ?? 0) };
+  // If the fills added up until now, the view is from before these amendments.
+  if (takenQty !== 0 && order.cumQty === order.filledQty) {
+    if (order.status === 'cancelled') view.cumQty -= takenQty;
+    // Busted quantity may be working again. The fills will not add up, so the gateway asks.
+    else Object.assign(view, { status: 'open', openQty: view.openQty + Math.max(0, takenQty) });
+  }
+  // Each amendment was a change of its own, and so was its fill. The drop copy counts them too.
+  const changeCount = Math.max(2 * newAmendmentCount, amended.length, order.revision === 0 ? 1 : 0);
+  return words.map((word) => ({ ...word, ...view, revision: order.revision + changeCount }));
 }

@@ -55,6 +55,7 @@ class Peer : public NullApplication {
     if (verb == "new" && words >> qty >> price) request("D", first, "", qty, price);
     else if (verb == "replace" && words >> second >> qty >> price) request("G", first, second, qty, price);
     else if (verb == "cancel" && words >> second >> qty) request("F", first, second, qty, 0);
+    else if (verb == "send") sendFields(first, words);
     else if (verb == "fill" && words >> qty) fill(orders.at(first), qty, false);
     else if (verb == "fill-twice" && words >> qty) fill(orders.at(first), qty, true);
     else if (verb == "skip") session->setNextSenderMsgSeqNum(session->getExpectedSenderNum() + std::stoi(first));
@@ -100,6 +101,13 @@ class Peer : public NullApplication {
       message.setField(OrdType(OrdType_LIMIT));
       message.setField(Price(price));
     }
+    Session::sendToTarget(message, id);
+  }
+
+  void sendFields(const std::string& type, std::istream& words) {
+    Message message;
+    message.getHeader().setField(MsgType(type));
+    for (std::string field; words >> field;) message.setField(std::stoi(field), field.substr(field.find('=') + 1));
     Session::sendToTarget(message, id);
   }
 
