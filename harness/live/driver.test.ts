@@ -92,8 +92,11 @@ async function scriptedVenue() {
 test('a report that cannot be read stops new orders, since it may have been a fill', async () => {
   const { gateway, say } = await scriptedVenue();
   gateway.intent(buy('A'));
+  say('35=j|372=F|45=9|380=0|58=slow down');
+  await until(() => gateway.alerts.some(({ message }) => message.includes('slow down')));
+  expect(gateway.isReady).toBe(true);
   say('35=8|11=1|37=V|17=e|150=F|39=1|55=XYZ|54=1|32=0.5|14=0.5|151=99.5');
-  await until(() => gateway.alerts.some(({ cause }) => cause === 'break'));
+  await until(() => gateway.alerts.some(({ message }) => message.includes('a whole number')));
   expect([gateway.intent(buy('B')), gateway.view.exposure('XYZ', 'buy')]).toEqual(['offline', 100]);
 });
 

@@ -104,7 +104,8 @@ export class LiveWorld {
         if (report !== null) this.describer.changed(order, report);
         this.referee.changed(order, report, addedOpenQty, addedFilledQty);
       },
-      handled: (request) => this.ledger.handled(request),
+      // The ledger is told of a request only as the desk takes it, so afterwards nothing is on its way.
+      handled: () => this.ledger.connectionLost(),
       said: (message) => this.observers.notify.said(message),
       sequenced: () => {},
       forgot: () => {},

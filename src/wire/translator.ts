@@ -5,6 +5,7 @@ import type { Alert, Inbound } from '../protocol/port.js';
 import { isExecution } from '../protocol/reports.js';
 import type { Request } from '../protocol/requests.js';
 import { AnswerJoiner } from './answer-joiner.js';
+import { MsgType } from './fix/tags.js';
 import type { OrderFacts, Particulars, WireMessage } from './messages.js';
 import { completeReport } from './ouch/complete-report.js';
 import { type Amendments, heldView, Reviser } from './reviser.js';
@@ -50,8 +51,9 @@ export class Translator {
         return [{ kind: 'caughtUp', complete }];
       }
       case 'unreadable':
-        // It may have been a fill, so the gateway is as blind as if it had been lost.
         this.alert({ cause: 'break', message: `a message from the venue cannot be used: ${message.text}` });
+        if (message.type === MsgType.BusinessMessageReject) return [];
+        // It may have been a fill, so the gateway is as blind as if it had been lost.
         this.hasLostReport = !this.isCaughtUp;
         return this.isCaughtUp ? [{ kind: 'gap' }, { kind: 'caughtUp', complete: false }] : [];
       case 'openOrders':

@@ -15,8 +15,8 @@ const ASCII = /^[ -~]*$/;
 /** Throws for a value that would not come back as it went in. */
 export function pack<Shape extends Layout>(type: string, layout: Shape, values: Values<Shape>): Buffer {
   const parts = Object.entries(layout).map(([name, [fieldType, bytes]]) => {
-    const value = values[name] as string | number;
-    if (typeof value === 'number') return packInteger(name, value, bytes);
+    if (fieldType === 'int') return packInteger(name, values[name] as number, bytes);
+    const value = values[name] as string;
     if (value.length > bytes || !ASCII.test(value) || value !== value.trim()) {
       throw new WireError(`${name} must be at most ${bytes} ASCII characters, with no space at either end`);
     }

@@ -85,6 +85,7 @@ test.each([
   { qty: 1_000_000 },
   { qty: 1.5 },
   { price: -1 },
+  { tif: 'week' },
   { kind: 'queryFills' },
 ])('a request with %j is refused, never cut to fit', (change) => {
   const request = { kind: 'new', id: 1, symbol: 'A', side: 'buy', qty: 1, price: 1, tif: 'day', ...change };
