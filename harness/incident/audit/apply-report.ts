@@ -38,7 +38,7 @@ export function applyReport(
   order.history?.push({ message, execution });
   if (order.sendCount === 0 && order.status === undefined && message.cumQty !== undefined)
     order.priorQty = message.cumQty > order.filledQty ? message.cumQty - order.filledQty : 0n;
-  const isLatest = message.rank === 0 ? !isOvertaken(order, message) : message.rank >= order.rank;
+  const isLatest = message.rank >= order.rank && !isOvertaken(order, message);
   if (isLatest) {
     const flaw = impossibility(order, message);
     if (flaw !== undefined) context.broke('impossible-transition', order, message, flaw);
@@ -56,6 +56,14 @@ export function applyReport(
   )
     order.mismatch = undefined;
   else order.mismatch ??= { file: message.file, line: message.line, atNs: message.atNs };
+  const doubted = order.doubtedAnswer;
+  if (doubted === undefined) return;
+  if (!message.isAnswer) order.doubtedAnswer = undefined;
+  else if (execution !== undefined && doubted.cumQty === order.filledQty + order.priorQty) {
+    order.doubtedAnswer = undefined;
+    doubted.rank = order.rank;
+    applyReport(order, doubted, arrival, context, timing);
+  }
 }
 
 /** A second copy of a `new`, or a cancel or replace that the venue turns down with an execution report. */
@@ -70,8 +78,10 @@ function isOldNews(order: LoggedOrder, message: LogMessage): boolean {
   if (kind === 'ack') {
     const isRepeat =
       order.ackExecId === execId && (!order.wasResized || message.id === order.id || order.repeats(message));
+    // A fill or a cancel can overtake the first ack.
+    const isLate = order.ackExecId === undefined && order.isClosed && order.status !== 'rejected';
     order.ackExecId ??= kept(execId);
-    return isRepeat;
+    return isRepeat || isLate;
   }
   if (kind === 'replaced') return order.repeats(message);
   if (kind !== 'state') return order.isClosed && (kind === 'expired' || order.status === kind);
@@ -79,12 +89,16 @@ function isOldNews(order: LoggedOrder, message: LogMessage): boolean {
   if (!message.isAnswer)
     return order.isClosed || (status === 'open' && order.change === 'none' && order.repeats(message));
   if (order.status === 'cancelled' || order.status === 'rejected') return true;
-  // An answer may be older than the last report, and does not say so.
-  return cumQty !== undefined && cumQty < order.filledQty + order.priorQty && !order.wasResized;
+  // An answer may be older than the last report, and does not say so. Or else it knows of a bust still to be reported.
+  if (status === 'cancelled' || cumQty === undefined || cumQty > order.filledQty + order.priorQty) return false;
+  const isBehind = cumQty < order.filledQty + order.priorQty;
+  if (isBehind) order.doubtedAnswer = message;
+  return isBehind;
 }
 
-/** In a log without numbers, only the quantities show that a report is older than the one before it. */
-function isOvertaken(order: LoggedOrder, { kind, cumQty }: LogMessage): boolean {
+/** Where the numbers cannot, the quantities show that a report is older than the one before it. */
+function isOvertaken(order: LoggedOrder, { kind, cumQty, rank }: LogMessage): boolean {
+  if (rank > 0) return kind === 'fill' && cumQty !== undefined && cumQty < (order.cumQty ?? 0n) && order.filledQty === order.cumQty;
   if (kind === 'bust' || kind === 'correct' || kind === 'cancelled') return false;
   if (kind !== 'fill') return order.isClosed || (cumQty ?? order.filledQty) < order.filledQty;
   return cumQty !== undefined && order.cumQty !== undefined && cumQty <= order.cumQty;
@@ -151,16 +165,17 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   return execution;
 }
 
-function impossibility(order: LoggedOrder, { kind, cumQty, rank, isAnswer }: LogMessage): string | undefined {
+function impossibility(order: LoggedOrder, { kind, cumQty, rank, isAnswer, possDup }: LogMessage): string | undefined {
   const { status, id, qty, filledQty } = order;
   if (isAnswer) return undefined;
   if (kind === 'fill') {
     if (status === 'rejected') return `order ${id} was rejected, and then filled`;
     const isCounted = cumQty === undefined ? rank === 0 : order.cumQty !== undefined && cumQty <= order.cumQty;
     if (status === 'cancelled' && !isCounted) return `order ${id} was cancelled, and then filled`;
-    if (!qty || order.wasResized || filledQty <= qty) return undefined;
+    if (!qty || order.wasResized || filledQty <= qty || (cumQty ?? filledQty) <= qty) return undefined;
     return `order ${id} is for ${formatDecimal(qty)}, and has filled ${formatDecimal(filledQty)}`;
   }
+  if (possDup) return undefined;
   if (kind === 'rejected' && filledQty > 0n) return `order ${id} had fills, and was then rejected`;
   if (kind === 'cancelled' && status === 'filled' && !order.isImmediate && !order.wasResized)
     return `order ${id} was filled, and then cancelled`;

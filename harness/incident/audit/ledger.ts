@@ -34,7 +34,7 @@ export class LogLedger implements LogSink, BookContext {
   }
 
   get orders(): LoggedOrder[] {
-    return this.sessions.flatMap(({ book }) => book.orders);
+    return ([] as LoggedOrder[]).concat(...this.sessions.map(({ book }) => book.orders));
   }
 
   async read(files: readonly string[]): Promise<this> {

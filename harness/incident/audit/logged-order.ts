@@ -19,12 +19,22 @@ export interface Happening {
   readonly isDuplicate?: boolean;
 }
 
+/** For an order that has been replaced. */
+export interface Legs {
+  /** The OrderIDs of its other legs. */
+  otherIds: Set<string> | undefined;
+  /** Where in its history the cancel stands that may yet prove to be half of a replace. */
+  cancelIndex: number | undefined;
+}
+
 const SCANNED_MAX = 16;
 
 /** What a log says of one order, through all of its ids. */
 export class LoggedOrder {
   readonly id: string;
   readonly symbol: string;
+  venueId = '';
+  legs: Legs | undefined = undefined;
   side: Side | undefined;
   qty: Qty | undefined;
   /** `undefined` until the venue has spoken. */
@@ -47,6 +57,8 @@ export class LoggedOrder {
   wasChanged = false;
   /** Where the fills stopped adding up. */
   mismatch: (Place & { readonly atNs: number }) | undefined = undefined;
+  /** An answer to a query that showed less filled than the reports had. */
+  doubtedAnswer: LogMessage | undefined = undefined;
   executions: Execution[] | undefined = undefined;
   history: Happening[] | undefined = undefined;
   private byExecId: Map<string, Execution> | undefined = undefined;

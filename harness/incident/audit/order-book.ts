@@ -1,8 +1,9 @@
 import type { Qty } from '../read/decimal.js';
 import { kept, type LogMessage } from '../read/log-message.js';
 import { applyReport, HOURS_APART_NS, type ReportContext } from './apply-report.js';
-import type { LoggedOrder } from './logged-order.js';
+import type { Legs, LoggedOrder } from './logged-order.js';
 import type { Arrival } from './numbering.js';
+import { OrderIndex } from './order-index.js';
 import type { Timing } from './timing.js';
 
 export interface BookContext extends ReportContext {
@@ -13,32 +14,14 @@ export interface BookContext extends ReportContext {
 
 const NO_IDS: ReadonlySet<string> = new Set(['', '0', 'NONE', 'UNKNOWN']);
 const RECENT_REQUESTS = 1024;
-/** A Map holds no more than 2^24 entries. */
-const IDS_PER_MAP = 8_000_000;
-
-class Index {
-  private readonly maps = [new Map<string, LoggedOrder>()];
-
-  get(id: string): LoggedOrder | undefined {
-    for (let at = this.maps.length - 1; at >= 0 && id !== ''; at--) {
-      const order = this.maps[at]?.get(id);
-      if (order !== undefined) return order;
-    }
-    return undefined;
-  }
-
-  set(id: string, order: LoggedOrder): void {
-    if (id !== '' && this.maps[this.maps.length - 1]?.set(kept(id), order).size === IDS_PER_MAP)
-      this.maps.push(new Map());
-  }
-}
 
 /** One session's orders. It finds the order that each message is about. */
 export class OrderBook {
   readonly orders: LoggedOrder[] = [];
   readonly massCancels: LogMessage[] = [];
-  private readonly byId = new Index();
-  private readonly byVenueId = new Index();
+  private readonly byId = new OrderIndex();
+  private readonly byVenueId = new OrderIndex();
+  private readonly unindexed: LoggedOrder[] = [];
   /** A session-level reject names its request only by number. */
   private readonly recent: ({ seq: number; order: LoggedOrder; isNew: boolean } | undefined)[] = [];
 
@@ -48,7 +31,7 @@ export class OrderBook {
   ) {}
 
   named(id: string): LoggedOrder | undefined {
-    return this.byId.get(id) ?? this.byVenueId.get(id);
+    return this.byId.get(id) ?? this.withVenueId(id);
   }
 
   request(message: LogMessage, arrival: Arrival): void {
@@ -70,7 +53,7 @@ export class OrderBook {
     let order = this.byId.get(id);
     if (order === undefined) {
       const isAmendment = kind === 'bust' || kind === 'correct';
-      order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.byVenueId.get(venueId) : undefined);
+      order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.withVenueId(venueId) : undefined);
       if (order !== undefined) this.byId.set(id, order);
     }
     if (kind === 'refused') {
@@ -87,7 +70,11 @@ export class OrderBook {
       return;
     }
     order ??= this.open(message);
-    if (order.status === undefined && !NO_IDS.has(venueId)) this.byVenueId.set(venueId, order);
+    if (order.legs !== undefined && !this.followLegs(order, order.legs, message)) return;
+    if (order.venueId === '' && !NO_IDS.has(venueId)) {
+      order.venueId = kept(venueId);
+      this.unindexed.push(order);
+    }
     applyReport(order, message, arrival, this.context, this.timing);
   }
 
@@ -98,6 +85,40 @@ export class OrderBook {
       positions.set(symbol, (positions.get(symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));
     }
     return positions;
+  }
+
+  /**
+   * Some venues replace an order by cancelling it and accepting another under a new OrderID, in either sequence.
+   * Returns false for the cancel of a leg that is known to have a successor.
+   */
+  private followLegs(order: LoggedOrder, legs: Legs, message: LogMessage): boolean {
+    const { kind, venueId, id } = message;
+    if (NO_IDS.has(venueId) || kind === 'refused' || kind === 'rejected') return true;
+    const isKnown = venueId === order.venueId || legs.otherIds?.has(venueId) === true;
+    if (kind === 'cancelled') {
+      if (isKnown && venueId !== order.venueId) return false;
+      if (order.status !== 'cancelled') legs.cancelIndex = order.history?.length ?? 0;
+      if (!isKnown) legs.otherIds = (legs.otherIds ?? new Set<string>()).add(kept(venueId));
+      return true;
+    }
+    if (id === order.id) return true;
+    if (kind === 'ack') message.kind = 'replaced';
+    if (isKnown) return true;
+    if (order.status === 'cancelled' && legs.cancelIndex !== undefined) {
+      order.status = 'open';
+      order.history?.splice(legs.cancelIndex, 1);
+    }
+    legs.cancelIndex = undefined;
+    legs.otherIds = (legs.otherIds ?? new Set<string>()).add(order.venueId);
+    this.byVenueId.set(order.venueId, order);
+    order.venueId = '';
+    return true;
+  }
+
+  /** Most logs never need this index, so it is filled only when it is asked. */
+  private withVenueId(venueId: string): LoggedOrder | undefined {
+    for (const order of this.unindexed.splice(0)) this.byVenueId.set(order.venueId, order);
+    return this.byVenueId.get(venueId);
   }
 
   private place(message: LogMessage, arrival: Arrival): LoggedOrder | undefined {
@@ -123,11 +144,14 @@ export class OrderBook {
   private change(message: LogMessage): LoggedOrder | undefined {
     const { id, origId, venueId, possDup } = message;
     const order =
-      this.byId.get(origId) ?? this.byVenueId.get(venueId) ?? (origId === '' ? undefined : this.open(message));
+      this.byId.get(origId) ?? this.withVenueId(venueId) ?? (origId === '' ? undefined : this.open(message));
     if (order === undefined || (possDup && this.byId.get(id) === order)) return undefined;
     // A request that reuses the id of another open order will be refused, and must not take that order's reports.
     if (this.byId.get(id)?.isClosed !== false) this.byId.set(id, order);
-    if (message.kind === 'replace') order.wasResized = true;
+    if (message.kind === 'replace') {
+      order.wasResized = true;
+      order.legs ??= { otherIds: undefined, cancelIndex: undefined };
+    }
     this.timing.changeSent(order, message.atNs);
     return order;
   }

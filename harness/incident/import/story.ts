@@ -41,6 +41,8 @@ export class Story {
   /** Whether a bust gave its quantity back to the order, if the log shows one. */
   bustReopens: boolean | undefined;
   private openQty: number;
+  /** What busts have given back, if they do at this venue. */
+  private maybeOpenQty = 0;
   private readonly fills: { execution: Execution | undefined; qty: number; act: Act }[] = [];
   private readonly requests: LogMessage[];
   /** Executions still to be told. One that was reported late is told as soon as a CumQty counts it. */
@@ -76,6 +78,7 @@ export class Story {
       : undefined;
     if (isRejected) return;
     for (const happening of reports) this.tell(happening);
+    if (order.status === 'open') this.needOpen(1);
     for (const source of this.requests.filter(({ kind }) => kind === 'cancel').slice(0, 1))
       if (order.status !== 'cancelled') this.acts.push({ kind: 'cancel', source, isMoot: this.openQty === 0 });
     for (const { execution, message } of history.filter(({ isDuplicate }) => isDuplicate)) {
@@ -105,6 +108,7 @@ export class Story {
     // Some venues write a CumQty of 0 on whatever is no trade.
     if (cumQty !== undefined && (cumQty > 0 || execution !== undefined || message.isAnswer))
       this.catchUp(cumQty, message);
+    this.needOpen(isEnd ? 1 : (leavesQty ?? 0));
     if (isEnd && this.openQty > 0) this.close(message);
     else if (message.kind === 'state' && leavesQty && leavesQty < this.openQty && cumQty === this.cumQty) {
       this.acts.push({ kind: 'venueCancel', source: message, qty: this.openQty - leavesQty });
@@ -132,6 +136,7 @@ export class Story {
     if (source === undefined) return;
     if (message.kind === 'replaced') this.catchUp(this.sinceStart(message.cumQty) || this.cumQty, message);
     const total = (totalQty || this.sinceStart(source.qty)) ?? this.cumQty + this.openQty;
+    this.needOpen(1);
     if (total <= this.cumQty || this.openQty === 0) return;
     this.acts.push({ kind: 'replace', source, totalQty: total, price: this.units.price(source.price) });
     this.openQty = total - this.cumQty;
@@ -173,14 +178,14 @@ export class Story {
     const leavesQty = this.units.qty(source.leavesQty);
     const canReopen = byQty < 0 && !this.order.isImmediate && !this.acts.some(closes);
     if (canReopen && leavesQty !== undefined) this.bustReopens = leavesQty > this.openQty;
-    if (canReopen && leavesQty === undefined)
-      this.bustReopens ??= this.openQty > 0 ? undefined : this.order.status !== 'filled';
     if (canReopen && this.bustReopens) this.openQty -= byQty;
+    else if (canReopen && this.bustReopens === undefined) this.maybeOpenQty -= byQty;
     this.cumQty += byQty;
     fill.qty = qty;
   }
 
   private fill(wantedQty: number, source: LogMessage, execution: Execution | undefined): void {
+    this.needOpen(wantedQty);
     const qty = Math.min(wantedQty, this.openQty);
     if (qty <= 0) return;
     const act: Act = { kind: 'fill', source, qty, price: this.units.price(source.lastPrice), isInferred: !execution };
@@ -188,6 +193,14 @@ export class Story {
     this.fills.push({ execution, qty, act });
     this.cumQty += qty;
     this.openQty -= qty;
+  }
+
+  /** The order is seen to work beyond what it had left, so its busts must have reopened it. */
+  private needOpen(qty: number): void {
+    if (qty <= this.openQty || this.maybeOpenQty === 0) return;
+    this.bustReopens = true;
+    this.openQty += this.maybeOpenQty;
+    this.maybeOpenQty = 0;
   }
 
   private close(message: LogMessage): void {

@@ -1,10 +1,10 @@
 import { createReadStream, statSync } from 'node:fs';
-import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError } from '../../scenario/problem.js';
 
 export const LINE_BYTES_MAX = 1024 * 1024;
-const CHUNK_BYTES = 64 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 const LF = 10;
 const CR = 13;
 
@@ -53,7 +53,8 @@ async function* chunksOf(file: string): AsyncGenerator<Buffer> {
       yield* source;
     })();
     const isZipped = first.value[0] === 0x1f && first.value[1] === 0x8b;
-    yield* isZipped ? Readable.from(all).compose(createGunzip({ chunkSize: CHUNK_BYTES })) : all;
+    // An error reaches whoever reads the last stream, so the callback has nothing to do.
+    yield* isZipped ? pipeline(all, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : all;
   } catch (error) {
     if (!String((error as NodeJS.ErrnoException).code).startsWith('Z_')) throw error;
     throw new InputError(`${file}: the gzip data is damaged (${(error as Error).message}); zcat can save what is left`);

@@ -8,6 +8,16 @@ const DECIMAL = /^([+-]?)(?=\.?\d)(\d{0,30})(?:\.(\d{0,40}))?(?:e([+-]?\d{1,2}))
 const CACHED_MAX = 10_000;
 const cache = new Map<string, Qty>();
 
+const SMALL_MAX = 65_536;
+const smalls: (Qty | undefined)[] = Array.from({ length: SMALL_MAX });
+
+/** Most quantities are small and whole, and those are made only once. */
+export function wholeQty(count: number): Qty {
+  if (count >= SMALL_MAX) return BigInt(count) * ONE;
+  smalls[count] ??= BigInt(count) * ONE;
+  return smalls[count];
+}
+
 /** `undefined` if it is not a number, or has more than 18 decimals. */
 export function parseDecimal(text: string): Qty | undefined {
   const known = cache.get(text);

@@ -129,8 +129,12 @@ export class FixFields {
 
   /** 0 if it is missing, or no whole number. */
   whole(tag: number): number {
+    return this.wholeOrNaN(tag) || 0;
+  }
+
+  wholeOrNaN(tag: number): number {
     const length = this.has(tag) ? (this.ends[tag] as number) - (this.starts[tag] as number) : 0;
-    return length > 15 ? 0 : this.digits(this.starts[tag] as number, length) || 0;
+    return length === 0 || length > 15 ? Number.NaN : this.digits(this.starts[tag] as number, length);
   }
 
   /** A timestamp's day since 1970, or NaN. */

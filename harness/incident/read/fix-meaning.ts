@@ -2,7 +2,7 @@ import { SECOND_NS, type Side } from '../../../src/protocol/basics.js';
 import type { VenueStatus } from '../../../src/protocol/reports.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf } from '../../../src/wire/fix/reasons.js';
 import { MsgType, Tag } from '../../../src/wire/fix/tags.js';
-import { parseDecimal, type Qty } from './decimal.js';
+import { parseDecimal, type Qty, wholeQty } from './decimal.js';
 import type { FixFields } from './fix-fields.js';
 import type { Kind, LogMessage } from './log-message.js';
 
@@ -134,6 +134,9 @@ function kindOf(execType: string, status: string, { lastQty, cumQty }: LogMessag
 }
 
 function quantity(fields: FixFields, tag: number): Qty | undefined {
+  if (!fields.has(tag)) return undefined;
+  const count = fields.wholeOrNaN(tag);
+  if (count >= 0) return wholeQty(count);
   const text = fields.text(tag);
   if (text === '') return undefined;
   const qty = parseDecimal(text);

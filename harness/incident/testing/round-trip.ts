@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import type { Placement } from '../../record/placement.js';
 import { readScenario } from '../../scenario/read.js';
 import type { Scenario } from '../../scenario/scenario.js';
+import { PROBE_KEY } from '../../world/probe.js';
 import { simulate } from '../../world/simulate.js';
 import { fixLogger } from '../fix-log.js';
 import { importLog } from '../import/import-log.js';
@@ -15,7 +16,7 @@ export async function play(scenario: Scenario) {
     observe: (run) => ({
       ...fixLogger(run, (line) => lines.push(line)),
       changed: (order, report, addedQty) => {
-        if (report === null || order.key === 0) return;
+        if (report === null || order.key === PROBE_KEY) return;
         states.set(order, `${report.status} ${report.cumQty}`);
         positions[report.symbol] = (positions[report.symbol] ?? 0) + (report.side === 'buy' ? addedQty : -addedQty);
       },

@@ -1,0 +1,171 @@
+// Megabytes a second: auditing a FIX log, against a bare loop that only splits the same file into fields.
+// Usage: node bench/logs.js [MEGABYTES] [ORDERS]
+// Every line is order traffic, unless ORDERS caps it; the rest of the file is then market data and heartbeats.
+import { execFileSync } from 'node:child_process';
+import { closeSync, createReadStream, mkdtempSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { LogLedger } from '../dist/harness/incident/audit/ledger.js';
+import { summarize } from '../dist/harness/incident/audit/summary.js';
+import { frameFix } from '../dist/src/wire/fix/framing.js';
+import { formatTime } from '../dist/src/wire/fix/values.js';
+
+const SYMBOLS = ['AAPL', 'MSFT', 'NVDA', 'AMZN'];
+
+async function bare(file) {
+  let [rest, fields] = ['', 0];
+  for await (const chunk of createReadStream(file, 'latin1')) {
+    const lines = (rest + chunk).split('\n');
+    rest = lines.pop();
+    for (const line of lines) fields += line.split('\x01').length;
+  }
+  return { fields };
+}
+
+async function ours(file) {
+  const { messages, orders, findings } = summarize(await new LogLedger().read([file]));
+  if (findings.length > 0) throw new Error(`a healthy log has a finding: ${findings[0].message}`);
+  return { messages, orders };
+}
+
+/** Of four orders, one fills in two parts, one is replaced and then cancelled, and two are cancelled. */
+function* traffic(nth) {
+  const id = `ORD-${String(nth).padStart(9, '0')}`;
+  const terms = [
+    [55, SYMBOLS[nth % 4]],
+    [54, 1 + (nth % 2)],
+    [38, 200],
+    [40, 2],
+    [44, `187.${10 + (nth % 80)}`],
+  ];
+  let part = 0;
+  const report = (ids, type, status, cumQty, leavesQty, more = []) => [
+    '8',
+    [
+      [37, 7e8 + nth],
+      ...ids,
+      [17, `EX${nth}-${part++}`],
+      [150, type],
+      [39, status],
+      ...terms,
+      ...more,
+      [151, leavesQty],
+      [14, cumQty],
+      [6, 0],
+    ],
+  ];
+  yield ['D', [[11, id], [1, 'ACCOUNT1'], [21, 1], ...terms, [59, 0]]];
+  yield report([[11, id]], 0, 0, 0, 200);
+  if (nth % 4 === 0) {
+    for (const half of [1, 2])
+      yield report([[11, id]], 'F', half, 100 * half, 200 - 100 * half, [
+        [32, 100],
+        [31, '187.5'],
+      ]);
+    return;
+  }
+  let latest = id;
+  if (nth % 4 === 1) {
+    latest = `${id}R`;
+    yield ['G', [[11, latest], [41, id], ...terms]];
+    yield report(
+      [
+        [11, latest],
+        [41, id],
+      ],
+      5,
+      0,
+      0,
+      200,
+    );
+  }
+  yield ['F', [[11, `${id}C`], [41, latest], ...terms.slice(0, 3)]];
+  yield report(
+    [
+      [11, `${id}C`],
+      [41, latest],
+    ],
+    4,
+    4,
+    0,
+    0,
+  );
+}
+
+function writeLog(file, bytes, ordersMax) {
+  const descriptor = openSync(file, 'w');
+  const seqs = { CLIENT: 0, VENUE: 0 };
+  const quote = [
+    'W',
+    [
+      [55, 'AAPL'],
+      [268, 2],
+      [269, 0],
+      [270, '187.49'],
+      [271, 300],
+      [269, 1],
+      [270, '187.51'],
+      [271, 200],
+    ],
+  ];
+  for (let [written, nth, atNs] = [0, 0, 0]; written < bytes; ) {
+    let text = '';
+    while (text.length < 1e6) {
+      for (const [type, body] of nth < ordersMax ? traffic(nth++) : [quote, quote, quote, ['0', []]]) {
+        atNs += 250_000;
+        const [from, to] = 'DFG'.includes(type) ? ['CLIENT', 'VENUE'] : ['VENUE', 'CLIENT'];
+        const time = formatTime(1_704_187_800_000, atNs, 9);
+        const header = [
+          [35, type],
+          [49, from],
+          [56, to],
+          [34, ++seqs[from]],
+          [52, time.slice(0, -6)],
+        ];
+        const fields = [...header, ...body, [60, type === '0' ? undefined : time.slice(0, -6)]];
+        text += `${time} : ${frameFix({ version: 'FIX.4.4', fields })}\n`;
+      }
+    }
+    written += writeSync(descriptor, text, null, 'latin1');
+  }
+  closeSync(descriptor);
+}
+
+const [first = '100', second] = process.argv.slice(2);
+const reader = { bare, ours }[first];
+if (reader !== undefined) {
+  // Processor time, with the collector's threads, so that other work on the machine does not count.
+  const before = process.cpuUsage();
+  const counts = await reader(second);
+  const { user, system } = process.cpuUsage(before);
+  console.log(
+    JSON.stringify({ ...counts, seconds: (user + system) / 1e6, peakMb: process.resourceUsage().maxRSS / 1024 }),
+  );
+} else {
+  if (!(Number(first) > 0)) throw new Error('Usage: node bench/logs.js [MEGABYTES] [ORDERS]');
+  const folder = mkdtempSync(join(tmpdir(), 'gatesim-bench-'));
+  try {
+    const file = join(folder, 'session.log');
+    writeLog(file, Number(first) * 1e6, Number(second ?? Number.POSITIVE_INFINITY));
+    const megabytes = statSync(file).size / 1e6;
+    // Each in its own process, so that the peak is its own.
+    const [loop, audit] = ['bare', 'ours'].map((name) =>
+      JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, file])),
+    );
+    console.log(
+      JSON.stringify({
+        megabytes,
+        messages: audit.messages,
+        orders: audit.orders,
+        oursMbPerSecond: megabytes / audit.seconds,
+        bareMbPerSecond: megabytes / loop.seconds,
+        ratio: loop.seconds / audit.seconds,
+        peakMb: audit.peakMb,
+        barePeakMb: loop.peakMb,
+      }),
+    );
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { FILL, fix, HEALTHY, LOGON, logFolder, PLACED } from '../incident/testing/logs.js';
+import { gatesim } from './testing/gatesim.js';
+
+const { folder, save, saveLog } = logFolder();
+const out = ['--out', folder];
+const healthy = saveLog(fix(HEALTHY), 'healthy.log');
+
+test('audit passes a healthy log, writes its latencies, and fails it at a stated rate', async () => {
+  const samples = join(folder, 'samples.csv');
+  const { code, json } = await gatesim('audit', healthy, '--latencies', samples, '--json', ...out);
+  expect({ code, ...json }).toMatchObject({
+    code: 0,
+    ok: true,
+    messages: 7,
+    orders: 1,
+    positions: { ABC: 40 },
+    breaks: [],
+  });
+  expect(readFileSync(samples, 'utf8')).toBe('latency_ns\n500000\n');
+  const limited = await gatesim('audit', healthy, '--max-rate', '2', ...out);
+  expect(limited.code).toBe(1);
+  expect(limited.out).toMatch(/BLOCK_OUTBOUND_ORDER_SUBMISSION\n.*healthy.log:6: rate/);
+}, 30_000);
+
+test.each([
+  [FILL.replace('11=A', '11=other'), []],
+  [FILL.replaceAll('=40', '=30'), [/healthy.log:5 .* is buy 40 ABC here, and buy 30 ABC at .*copy.log:1/]],
+  [FILL.replace('E1', 'E9'), [/healthy.log:5 .* not on the drop copy/, /copy.log:1 .* only on the drop copy/]],
+])('a drop copy is compared (%#)', async (script, expected) => {
+  const copy = saveLog(fix(script, { client: 'RISK' }), 'copy.log');
+  const { json } = await gatesim('audit', healthy, '--drop-copy', copy, '--json', ...out);
+  expect(json.breaks.map(({ file, line, message }) => `${file}:${line} ${message}`)).toEqual(
+    expected.map((each) => expect.stringMatching(each)),
+  );
+});
+
+test("a log's text stays text in the page", async () => {
+  const log = saveLog(
+    fix(`${LOGON}${PLACED}${FILL}\n${FILL}`.replaceAll('11=A', '11=<img> 55=<b>'), { client: '<script>' }),
+  );
+  await gatesim('audit', log, ...out);
+  const page = readFileSync(join(folder, 'audit.html'), 'utf8');
+  expect(page).toContain('duplicate-execution');
+  expect(page).not.toMatch(/<(img|b|script)>/);
+});
+
+test('import overwrites neither a log nor an edited scenario', async () => {
+  expect((await gatesim('import', healthy, '-o', healthy, '--force')).error).toContain('one of the logs');
+  const file = save('mine');
+  expect((await gatesim('import', healthy, '-o', file)).error).toContain('--force');
+  expect((await gatesim('import', healthy, '-o', file, '--force')).code).toBe(0);
+  expect((await gatesim('run', file, '--fix-log', ...out)).code).toBe(0);
+  expect((await gatesim('audit', join(folder, 'case.fix.log'), '--json', ...out)).json.positions).toEqual({ ABC: 40 });
+});
+
+test('jitter finds a race that the recorded timing misses, and saves it', async () => {
+  const file = save(`venue: { profile: fix }
+steps:
+  - { at: 0ms, new: { id: A, side: buy, qty: 10, price: 1 } }
+  - { at: 5ms, fill: { id: A, qty: 4 } }
+  - { at: 6ms, duplicate: { report: fill } }
+expect: { position: 4 }`);
+  const bug = ['--gateway', 'bug:duplicate-fill-booked', '--json', ...out];
+  expect((await gatesim('run', file, '--repeat', '20', ...bug)).code).toBe(0);
+  expect((await gatesim('run', file, '--jitter', '8ms', ...out)).out).toContain('held in 100 repeats');
+  const { code, json } = await gatesim('run', file, '--jitter', '8ms', ...bug);
+  expect({ code, ok: json.runs.map(({ ok }) => ok) }).toEqual({ code: 1, ok: [true, false] });
+  expect((await gatesim('run', json.runs[1].file, ...bug)).json.runs[0].traceHash).toBe(json.runs[1].traceHash);
+}, 30_000);

@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { scenarios } from '../../fuzz/library.js';
+import { verbOf } from '../../scenario/scenario.js';
+import { FILL, fix, HEALTHY, LOGON, logFolder, PLACED } from '../testing/logs.js';
+import { roundTrip } from '../testing/round-trip.js';
+import { importLog } from './import-log.js';
+
+const { folder, saveLog } = logFolder();
+
+async function imported(script, selection = {}) {
+  const result = await importLog([saveLog(fix(script), 'FIX.4.4-DESK-EXCH.log')], selection);
+  expect(result.differences).toEqual([]);
+  return result;
+}
+
+test('a run, its FIX log and the run of its import end alike', { timeout: 120_000 }, async () => {
+  let orderCount = 0;
+  const property = fc.asyncProperty(await scenarios(undefined, { profiles: ['fix'] }), async (scenario) => {
+    const trip = await roundTrip(scenario, join(folder, 'trip'));
+    expect(trip?.after).toEqual(trip?.before);
+    orderCount += Object.keys(trip?.before.states ?? {}).length;
+  });
+  await fc.assert(property, { seed: 1, numRuns: 150, endOnFailure: true });
+  expect(orderCount).toBeGreaterThan(500);
+});
+
+test.each([
+  [`${FILL}\n${FILL} 97=Y`, 'duplicate fill', 'partial', 40],
+  [`< 0 34=4\n> 2 7=3 16=0\n${FILL} 34=3 43=Y`, 'drop fill', 'partial', 40],
+  ['< 8 11=A 17=c 150=4 39=4 14=70', 'drop fill venueCancel', 'cancelled', 70],
+  ['> F 11=B 41=A\n< 8 11=A 17=1 150=F 39=2 32=100 14=100 @3\n< 9 11=B 41=A 102=0', 'cancel fill', 'filled', 100],
+  [`${FILL}\n> G 11=B 41=A 38=90 44=11\n< 8 11=B 41=A 17=r 150=5 39=1 14=40 151=50`, 'fill replace', 'partial', 40],
+  ['> G 11=B 41=A 38=90\n< 9 11=B 41=A 102=2', 'replace reject', 'live', 0],
+  [`${FILL}\n< 8 11=A 17=b 19=E1 150=H 39=0 14=0 151=100`, 'fill bust', 'live', 0],
+  [`> A @2\n< A\n${FILL} @9`, 'disconnect fill', 'partial', 40],
+  ['> q 11=M 530=7\n< 8 11=A 17=c 150=4 39=4 14=0', 'cancel', 'cancelled', 0],
+])('what the venue did becomes steps (%#)', async (script, verbs, state, position) => {
+  const { scenario } = await imported(LOGON + PLACED + script);
+  expect(scenario.steps.map(verbOf).join(' ')).toBe(`new ${verbs}`);
+  expect(scenario.expect).toEqual({ states: { A: state }, position, venuePosition: position });
+});
+
+test('each step has its line, and nothing private is in the file', async () => {
+  const { text } = await imported(
+    HEALTHY.replace('108=30', '553=trader 554=hunter2').replace(/=A\b/g, '=ACCT9-1 1=ACCT9 58=ACCT9'),
+  );
+  expect(text).toMatch(/new: .* # line 3\n.*fill: .* # line 5\n.*cancel: A } # line 6\n/);
+  expect(text).toContain('toVenue: 500us');
+  expect(text).not.toMatch(/DESK|EXCH|hunter2|trader|ACCT9|V1/);
+});
+
+test("the log's orders do not trade with each other", async () => {
+  const { scenario, assumptions } = await imported(`${PLACED}> D 11=S 54=2 38=5 44=9\n< 8 11=S 17=s 150=0 39=0 14=0`);
+  expect(scenario.expect.states).toEqual({ A: 'live', B: 'live' });
+  expect(assumptions.join()).toContain('raised by 1.01');
+});
+
+test('fractions are scaled exactly', async () => {
+  const { scenario, assumptions } = await imported(
+    '> D 11=A 38=0.5 44=0.00001234\n< 8 11=A 17=1 150=F 39=1 32=0.00000001 14=0.00000001',
+  );
+  expect(scenario.steps[0].new).toMatchObject({ qty: 50_000_000, price: 1234 });
+  expect(assumptions).toContain('A quantity of 1 in ABC stands for 0.00000001.');
+});
+
+test.each([
+  [{ order: ['B'] }, ['A']],
+  [{ order: ['V1'] }, ['A']],
+  [{ from: '10:00:30' }, ['Y', 'Z']],
+  [{ from: '2024-03-01T11:00:30+01:00', to: '10:01' }, ['Y']],
+])('%j chooses orders', async (selection, ids) => {
+  const { orders } = await imported(`${HEALTHY}\n> D 11=Y 38=1 @40\n> D 11=Z 38=1 @70`, selection);
+  expect(Object.values(orders)).toEqual(ids);
+});
+
+test.each([
+  [{ order: ['nope'] }, /no such ClOrdID/],
+  [{ from: '12:00:00' }, /the log runs from 2024-03-01 10:00:00.001/],
+  [{ to: 'noon' }, /--to noon: write a time/],
+])('%j is refused', async (selection, message) => {
+  await expect(imported(HEALTHY, selection)).rejects.toThrow(message);
+});

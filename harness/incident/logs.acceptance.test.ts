@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { gatesim } from '../cli/testing/gatesim.js';
+import { scratchFolder } from '../scenario/testing/folder.js';
+
+const { folder } = scratchFolder();
+
+test.each([
+  ['t_kls.log', { messages: 95, orders: 2, positions: { IAG: 1000, 'IAG.AX': 1000 }, findings: [] }],
+  ['t_atlas.log', { messages: 471, orders: 0, findings: [{ kind: 'regression', line: 22 }] }],
+  ['fix.4.1.set.1', { messages: 16, orders: 3, positions: { MSFT: 10_000, ORCL: 10_000 }, findings: [] }],
+  [
+    'test.log',
+    { messages: 22, orders: 3, sessions: [{ client: 'CLIENT1' }, { regressions: [{ line: 10 }, { line: 21 }] }] },
+  ],
+  ['testDelimiter.log', { messages: 20, orders: 3, positions: { DELL: 0 } }],
+  ['testMultiCharDelimiter.log', { messages: 20, orders: 3, positions: { DELL: 0 } }],
+])('%s is audited, and its orders import to a scenario that passes', async (name, expected) => {
+  const [log, file] = [`../shared/acceptance/fix-logs/${name}`, join(folder, `${name}.yaml`)];
+  expect((await gatesim('audit', log, '--json', '--out', folder)).json).toMatchObject({ ...expected, breaks: [] });
+  expect((await gatesim('import', log, '-o', file)).code).toBe(expected.orders > 0 ? 0 : 2);
+  if (expected.orders > 0) expect((await gatesim('run', file, '--out', folder)).code).toBe(0);
+});
