@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { workbench } from '../harness/adapters/testing/workbench.js';
@@ -28,4 +28,10 @@ test('the CI step from init runs where there is no package.json', { timeout: 300
   const { status, stdout, stderr } = spawnSync('sh', ['gatesim/check.sh', '--runs', '400'], { cwd: folder, env });
   expect(`${stdout}${stderr}`).toContain('every invariant held');
   expect(status).toBe(0);
+});
+
+test('reproduce an incident', { timeout: 300_000 }, () => {
+  const prepare = (work: string) => cpSync(join(PROJECT_ROOT, 'examples/incident'), work, { recursive: true });
+  const ran = runGuide(join(PROJECT_ROOT, 'docs/guide-reproduce-an-incident.md'), { prepare });
+  expect(ran[1]?.output).not.toMatch(/DESK7|BROKER|ACC42|password/);
 });
