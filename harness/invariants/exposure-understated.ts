@@ -13,7 +13,10 @@ export const exposureUnderstated: Invariant = {
       account.reach(side) - account.of(side).untoldQty - shownQty;
     const checkSide = (account: Account, side: Side, order?: Placement): void => {
       const shownQty = run.gateway?.exposure?.(account.symbol, side);
-      if (shownQty === undefined || shortfall(account, side, shownQty) <= 0) return;
+      if (shownQty !== undefined && shownQty < account.reach(side)) lookCloser(account, side, shownQty, order);
+    };
+    const lookCloser = (account: Account, side: Side, shownQty: number, order?: Placement): void => {
+      if (shortfall(account, side, shownQty) <= 0) return;
       run.ledger.expire();
       if (shortfall(account, side, shownQty) <= 0) return;
       fail(

@@ -1,9 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * For a process that makes many short runs. V8 sees a run's objects outlive one collection, and from then on makes
- * their like in the old generation, where they keep every finished run alive. Without that a run is a third faster.
- */
-export function tuneEngineForShortRuns(): void {
+/** For a process that will simulate a great deal. It slows start-up, and changes no result. */
+export function tuneEngine(): void {
+  // V8 sees a run's objects outlive one collection, and from then on makes their like in the old generation, where
+  // they keep every finished run alive. Without that, short runs are a third faster.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // Messages come in more than the four shapes that V8 tells apart by default, and pass through many small functions.
+  setFlagsFromString('--max-valid-polymorphic-map-count=16');
+  setFlagsFromString('--max-inlined-bytecode-size-small=60');
 }

@@ -32,6 +32,9 @@ export class GatewayHost {
   readonly session: SessionHost;
   private readonly turns = new Queue<Turn>();
   private readonly askers = new Queue<Asker | null>();
+  /** Nearly always there is one turn to take, and a field costs a third of what the queues do. */
+  private firstTurn: Turn | null = null;
+  private firstAsker: Asker | null = null;
   /** The drop copy and a kill wait for a gateway that is down. */
   private readonly waiting: [Turn, Asker | null][] = [];
   /** Each life has a port of its own, which goes dead with it. */
@@ -53,7 +56,7 @@ export class GatewayHost {
   }
 
   get hasTurns(): boolean {
-    return this.turns.length > 0;
+    return this.firstTurn !== null;
   }
 
   ask(intent: Intent, asker: Asker): void {
@@ -96,31 +99,44 @@ export class GatewayHost {
 
   /** Returns a promise only if the gateway did, so that a synchronous one pays nothing. */
   takeTurn(): Promise<void> | undefined {
-    const turn = this.turns.shift() as Turn;
-    const asker = this.askers.shift() ?? null;
-    const { gateway } = this;
-    if (turn.kind === 'restart')
-      return gateway === null && this.run.clock.nowNs >= this.restartAtNs ? this.restart() : undefined;
-    if (gateway === null && (turn.kind === 'copy' || turn.kind === 'kill')) this.waiting.push([turn, asker]);
-    else if (asker !== null) return this.giveIntent(gateway, turn as Intent, asker);
-    else if (gateway !== null) return this.giveMessage(gateway, turn as Inbound | typeof TIMER);
+    const { gateway, firstAsker: asker } = this;
+    const turn = this.dequeue();
+    if (gateway !== null && asker !== null) return this.giveIntent(gateway, turn as Intent, asker);
+    if (gateway !== null)
+      return turn === RESTART ? undefined : this.giveMessage(gateway, turn as Inbound | typeof TIMER);
+    if (turn === RESTART) return this.run.clock.nowNs >= this.restartAtNs ? this.restart() : undefined;
+    if (turn.kind === 'copy' || turn.kind === 'kill') this.waiting.push([turn, asker]);
+    else if (asker !== null) return this.giveIntent(null, turn as Intent, asker);
     return undefined;
   }
 
   private enqueue(turn: Turn, asker: Asker | null): void {
-    this.turns.push(turn);
-    this.askers.push(asker);
+    if (this.firstTurn === null) {
+      this.firstTurn = turn;
+      this.firstAsker = asker;
+    } else {
+      this.turns.push(turn);
+      this.askers.push(asker);
+    }
+  }
+
+  private dequeue(): Turn {
+    const turn = this.firstTurn as Turn;
+    this.firstTurn = null;
+    if (this.turns.length > 0) this.enqueue(this.turns.shift() as Turn, this.askers.shift() ?? null);
+    return turn;
   }
 
   private restart(): Promise<void> {
     return this.start(true, () => {
       this.notify.restarted();
       // Whatever was asked at this very moment must not reach the gateway before the news that it is offline.
-      const later = [...this.turns].map((turn, index): [Turn, Asker | null] => [turn, this.askers.at(index) ?? null]);
-      this.turns.clear();
-      this.askers.clear();
+      while (this.hasTurns) {
+        const asker = this.firstAsker;
+        this.waiting.push([this.dequeue(), asker]);
+      }
       this.enqueue({ kind: 'linkDown', reason: 'restart' }, null);
-      for (const [turn, asker] of [...this.waiting.splice(0), ...later]) this.enqueue(turn, asker);
+      for (const [turn, asker] of this.waiting.splice(0)) this.enqueue(turn, asker);
     });
   }
 

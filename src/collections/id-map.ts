@@ -1,4 +1,4 @@
-const FIRST_SLOTS = 64;
+const FIRST_SLOTS = 16;
 const SLOTS_MAX = 1 << 20;
 
 /**
@@ -47,7 +47,9 @@ export class IdMap<Value> {
   }
 
   *entries(): Generator<[string | number, Value]> {
-    for (const [slot, id] of this.ids.entries()) if (id !== -1) yield [id, this.values[slot] as Value];
+    for (let slot = 0; slot < this.ids.length && this.inRing > 0; slot++) {
+      if (this.ids[slot] !== -1) yield [this.ids[slot] as number, this.values[slot] as Value];
+    }
     yield* this.others;
   }
 
@@ -60,7 +62,8 @@ export class IdMap<Value> {
     }
     this.ids = new Array(ids.length * 2).fill(-1);
     this.values = new Array(ids.length * 2).fill(undefined);
-    for (const [from, id] of ids.entries()) {
+    for (let from = 0; from < ids.length; from++) {
+      const id = ids[from] as number;
       if (id === -1) continue;
       this.ids[id & (this.ids.length - 1)] = id;
       this.values[id & (this.ids.length - 1)] = values[from];
