@@ -1,13 +1,21 @@
 import { InputError } from '../scenario/problem.js';
 import { nearest } from '../scenario/values.js';
 import { FILL_BUGS } from './fill-bugs.js';
+import { INTENT_BUGS } from './intent-bugs.js';
 import { ORDER_BUGS } from './order-bugs.js';
 import { PACING_BUGS } from './pacing-bugs.js';
 import type { Bug } from './planting.js';
 import { RECOVERY_BUGS } from './recovery-bugs.js';
 import { SESSION_BUGS } from './session-bugs.js';
 
-export const BUGS: readonly Bug[] = [...ORDER_BUGS, ...FILL_BUGS, ...PACING_BUGS, ...RECOVERY_BUGS, ...SESSION_BUGS];
+export const BUGS: readonly Bug[] = [
+  ...ORDER_BUGS,
+  ...INTENT_BUGS,
+  ...FILL_BUGS,
+  ...PACING_BUGS,
+  ...RECOVERY_BUGS,
+  ...SESSION_BUGS,
+];
 
 export function bugNamed(name: string): Bug {
   const found = BUGS.find((each) => each.name === name);

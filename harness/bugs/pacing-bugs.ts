@@ -18,6 +18,17 @@ export const PACING_BUGS: readonly Bug[] = [
     })),
   ),
   bug(
+    'weights-ignored',
+    'published-limit',
+    'counts every request as one, whatever its weight',
+    believing(({ limits }) => ({
+      limits: limits.map((each) => {
+        const ones = Object.entries(each.weights).map(([kind, weight]) => [kind, Math.min(weight, 1)]);
+        return { ...each, weights: Object.fromEntries(ones) };
+      }),
+    })),
+  ),
+  bug(
     'orders-spend-the-reserve',
     'own-budget',
     'lets new orders spend the tokens kept for cancels',
@@ -42,6 +53,14 @@ export const PACING_BUGS: readonly Bug[] = [
     "lets its own backoff overrule the venue's Retry-After",
     hearing((message, { pass }) =>
       pass(message.kind === 'reject' ? { ...message, retryAfterNs: message.retryAfterNs / 2 } : message),
+    ),
+  ),
+  bug(
+    'retry-after-capped',
+    'retry-after',
+    'waits at most 10 s, however long the venue asks for',
+    hearing((message, { pass }) =>
+      pass(message.kind === 'reject' ? { ...message, retryAfterNs: Math.min(message.retryAfterNs, 1e10) } : message),
     ),
   ),
   bug(

@@ -57,7 +57,7 @@ describe('no empty pass', () => {
 
   it('fails a gateway that says "sent" and sends nothing', async () => {
     const { failure } = await fuzz(deciding((intent, pass) => (intent.kind === 'new' ? 'sent' : pass(intent))));
-    expect(failure.message).toMatch(/sent nothing/);
+    expect(failure.invariant).toBe('intent-dropped');
   });
 
   it('tells a gateway that reads the real clock so', async () => {

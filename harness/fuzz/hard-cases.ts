@@ -2,6 +2,7 @@ import type { Feature } from '../../src/protocol/port.js';
 import { limitsOf } from '../invariants/invariant.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Observer } from '../record/observer.js';
+import type { Placement } from '../record/placement.js';
 import type { Profile } from '../venue/profiles/profile.js';
 
 interface Possible {
@@ -53,6 +54,11 @@ export const HARD_CASES = {
 
 export type HardCase = keyof typeof HARD_CASES;
 
+/** A gateway may carry out a replace as a cancel and a new order. */
+function isReplacedByCancel({ askedOpenQty, replacingId, wasCancelSent, isCancelAsked }: Placement): boolean {
+  return askedOpenQty > 0 && replacingId === null && wasCancelSent && !isCancelAsked;
+}
+
 /** Adds to `reached` each hard case that the run really gets to. A fault that met nothing does not count. */
 export function hardCaseWatcher(run: Evidence, reached: Set<HardCase>): Observer {
   const { hearsay, gateway } = run;
@@ -60,11 +66,12 @@ export function hardCaseWatcher(run: Evidence, reached: Set<HardCase>): Observer
   const revisions = new Map<unknown, number>();
   let isRecovering = false;
   return {
-    decided: ({ kind }, result, order) => {
-      if (result !== 'sent') return;
-      if (kind === 'cancelAll' || kind === 'kill') reached.add(kind === 'kill' ? 'kills' : 'massCancels');
-      else if (kind === 'new' && order?.account.reach(order.side) === limits?.[order?.side ?? 'buy'])
-        reached.add('atLimit');
+    decided: ({ kind }, result) => {
+      if (result === 'sent' && (kind === 'cancelAll' || kind === 'kill'))
+        reached.add(kind === 'kill' ? 'kills' : 'massCancels');
+    },
+    sent: ({ kind }, order) => {
+      if (kind === 'new' && order?.account.reach(order.side) === limits?.[order?.side ?? 'buy']) reached.add('atLimit');
     },
     changed: (_order, report) => {
       if (report?.kind === 'fill' && hearsay.blindness === 'link') reached.add('fillsWhileBlind');
@@ -73,6 +80,7 @@ export function hardCaseWatcher(run: Evidence, reached: Set<HardCase>): Observer
       reached.add('fills');
       if (fill.openQty > 0) reached.add('partialFills');
       if (order.cancel !== null) reached.add('races');
+      if (isReplacedByCancel(order) && order.asks?.length) reached.add('replaceRaces');
       if (order.replace !== null && fill.id === order.replacedId) reached.add('replaceRaces');
     },
     delivered: (message, order, isNews) => {
@@ -85,6 +93,7 @@ export function hardCaseWatcher(run: Evidence, reached: Set<HardCase>): Observer
       if (message.kind === 'reject') {
         if (message.retryAfterNs > 0) reached.add('retryAfters');
         if (['tooLate', 'unknownOrder', 'duplicateId'].includes(message.reason)) return;
+        if (order !== undefined && isReplacedByCancel(order)) reached.add('refusedReplaces');
         if (message.request === 'new') reached.add('rejectedOrders');
         else if (message.request === 'cancel') reached.add('refusedCancels');
         else if (message.request === 'replace') reached.add('refusedReplaces');

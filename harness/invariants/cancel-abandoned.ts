@@ -1,4 +1,4 @@
-import type { OrderFilter } from '../../src/protocol/intents.js';
+import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
 
@@ -6,17 +6,21 @@ import type { Invariant } from './invariant.js';
 export const cancelAbandoned: Invariant = {
   name: 'cancel-abandoned',
   watch({ ledger }) {
-    const oweAll = (filter: OrderFilter): void => {
-      for (const order of ledger.activeIn(filter)) order.mustClose = true;
+    const owe = (order: Placement): void => {
+      order.mustClose = true;
+      order.isCancelAsked = true;
     };
     return {
       decided: (intent, result, order) => {
         if (result !== 'sent') return;
-        if (intent.kind === 'cancelAll') oweAll(intent);
-        else if (intent.kind === 'cancel' && order !== undefined) order.mustClose = true;
+        if (intent.kind === 'cancelAll') ledger.activeIn(intent).forEach(owe);
+        else if (intent.kind === 'cancel' && order !== undefined) owe(order);
       },
-      sent: (request, order) => {
-        if (request.kind === 'cancel' && order !== undefined) order.mustClose = true;
+      sent: (request, order, isRepeat) => {
+        if (order === undefined) return;
+        if (request.kind === 'cancel') order.mustClose = true;
+        // A gateway may replace by a cancel and a new order. Only the strategy's cancel covers the new one too.
+        else if (request.kind === 'new' && !isRepeat && order.openQty === 0) order.mustClose = order.isCancelAsked;
       },
       changed: (order, report) => {
         if (report?.status !== 'open') order.mustClose = false;

@@ -6,6 +6,7 @@ import { cancelAbandoned } from './cancel-abandoned.js';
 import { cancelHeldBack } from './cancel-held-back.js';
 import { exposureUnderstated } from './exposure-understated.js';
 import { fillBookedOnce } from './fill-booked-once.js';
+import { intentDropped } from './intent-dropped.js';
 import type { Finding, Invariant, Violation, Watch } from './invariant.js';
 import { killSwitch } from './kill-switch.js';
 import { lateAlert } from './late-alert.js';
@@ -25,6 +26,7 @@ import { stuckPending } from './stuck-pending.js';
 import { unaskedCancel } from './unasked-cancel.js';
 import { unfaithfulRequest } from './unfaithful-request.js';
 import { worstCaseLimit } from './worst-case-limit.js';
+import { wrongTerms } from './wrong-terms.js';
 
 export const INVARIANTS: readonly Invariant[] = [
   positionLimit,
@@ -33,6 +35,7 @@ export const INVARIANTS: readonly Invariant[] = [
   overfill,
   fillBookedOnce,
   unfaithfulRequest,
+  wrongTerms,
   ownBudget,
   publishedLimit,
   retryAfter,
@@ -48,6 +51,7 @@ export const INVARIANTS: readonly Invariant[] = [
   cancelAbandoned,
   stateMismatch,
   stuckPending,
+  intentDropped,
   openBreak,
 ];
 

@@ -1,4 +1,4 @@
-import { type Intent, matchesFilter } from '../../src/protocol/intents.js';
+import { type CancelAllIntent, type CancelIntent, matchesFilter } from '../../src/protocol/intents.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
@@ -9,30 +9,44 @@ import type { Invariant } from './invariant.js';
  */
 export const unaskedCancel: Invariant = {
   name: 'unasked-cancel',
-  watch({ ledger }, fail) {
-    let inHand: Intent | null = null;
+  watch({ clock, ledger }, fail) {
+    let inHand: CancelIntent | CancelAllIntent | null = null;
+    let troubleAtNs = -1;
+    const noteTrouble = (): void => {
+      troubleAtNs = clock.nowNs;
+    };
+    const isToStay = (order: Placement): boolean => {
+      if (inHand === null || ledger.wasKilled || !order.isKnownOpen || order.isCancelAsked) return false;
+      return inHand.kind === 'cancel'
+        ? order.key !== inHand.order
+        : !matchesFilter(inHand, order.account.symbol, order.side);
+    };
+    // A cancel of its own may have been waiting for a token, and go out in the same turn.
+    const hasNoOwnReason = (order: Placement): boolean =>
+      !order.wasCancelSent && order.askedOpenQty === 0 && order.askedAtNs > troubleAtNs && order.untold === null;
     return {
       intended: (intent) => {
-        inHand = intent;
+        if (intent.kind === 'cancel' || intent.kind === 'cancelAll') inHand = intent;
       },
       decided: () => {
         inHand = null;
       },
-      sent: (request) => {
-        const asked = inHand;
-        if (
-          request.kind !== 'massCancel' ||
-          ledger.wasKilled ||
-          (asked?.kind !== 'cancel' && asked?.kind !== 'cancelAll')
-        )
-          return;
-        const isAsked = ({ key, account, side }: Placement): boolean =>
-          asked.kind === 'cancel' ? key === asked.order : matchesFilter(asked, account.symbol, side);
-        const other = ledger
-          .activeIn(request)
-          .find((order) => order.isKnownOpen && order.cancelAskedAtNs < 0 && !isAsked(order));
-        if (other !== undefined)
-          fail(`the mass cancel also covers ${orderName(other.key)}, which was to be left working`, other);
+      delivered: ({ kind }) => {
+        if (kind === 'linkDown' || kind === 'gap' || kind === 'bust' || kind === 'correct') noteTrouble();
+      },
+      alerted: noteTrouble,
+      sent: (request, order) => {
+        if (request.kind === 'cancel' && order !== undefined) {
+          if (isToStay(order) && hasNoOwnReason(order))
+            fail(`it also cancelled ${orderName(order.key)}, which was to be left working`, order);
+          order.wasCancelSent = true;
+        } else if (request.kind === 'massCancel') {
+          for (const covered of ledger.activeIn(request)) {
+            if (isToStay(covered) && !covered.wasCancelSent)
+              fail(`the mass cancel also covers ${orderName(covered.key)}, which was to be left working`, covered);
+            covered.wasCancelSent = true;
+          }
+        }
       },
     };
   },

@@ -1,5 +1,6 @@
-import type { Intent, NewIntent } from '../../src/protocol/intents.js';
+import type { Intent } from '../../src/protocol/intents.js';
 import type { NewRequest } from '../../src/protocol/requests.js';
+import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
 
@@ -27,8 +28,7 @@ export const unfaithfulRequest: Invariant = {
         else if (!Number.isSafeInteger(request.qty) || request.qty <= 0)
           fail(`sent a quantity of ${request.qty}`, order);
         else if (request.kind === 'new') {
-          if (id === order.firstId && !isFaithful(request, order.intent))
-            fail(`${orderName(order.key)} went out changed`, order);
+          if (!isFaithful(request, order)) fail(`${orderName(order.key)} went out changed`, order);
         } else if (isInHand && inHand?.kind === 'replace' && !isRepeat && request.price !== inHand.price) {
           fail(`the replace of ${orderName(order.key)} went out at another price`, order);
         }
@@ -44,13 +44,9 @@ export const unfaithfulRequest: Invariant = {
   },
 };
 
-function isFaithful(request: NewRequest, intent: NewIntent): boolean {
+function isFaithful(request: NewRequest, { intent, asks }: Placement): boolean {
   const { side, symbol, qty, price, tif } = intent;
-  return (
-    request.side === side &&
-    request.symbol === symbol &&
-    request.qty <= qty &&
-    request.price === price &&
-    request.tif === tif
-  );
+  // A new order may carry out a replace: of one that was still queued, or in place of one that was cancelled.
+  const hasTerms = asks !== null || (request.qty <= qty && request.price === price);
+  return request.side === side && request.symbol === symbol && hasTerms && request.tif === tif;
 }

@@ -6,6 +6,10 @@ export const worstCaseLimit: Invariant = {
   watch(run, fail, gateway) {
     const limits = limitsOf(run, gateway);
     return {
+      // A fill corrected upwards leaves as much open as before, and so raises the total.
+      changed: (order, report, addedFilledQty) => {
+        if (report?.kind === 'correct' && addedFilledQty > 0) order.largestTotalQty += addedFilledQty;
+      },
       sent: (request, order) => {
         if (order === undefined || (request.kind !== 'new' && request.kind !== 'replace')) return;
         const { account, side } = order;

@@ -2,7 +2,7 @@ import type { OrderKey } from '../../src/protocol/basics.js';
 import type { ClientFrame, VenueFrame } from '../../src/protocol/frames.js';
 import type { Intent, IntentResult } from '../../src/protocol/intents.js';
 import type { Alert, Inbound } from '../../src/protocol/port.js';
-import type { OrderReport, VenueMessage } from '../../src/protocol/reports.js';
+import type { ExecutionReport, OrderReport, VenueMessage } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { Step } from '../scenario/scenario.js';
 import type { Placement } from './placement.js';
@@ -30,7 +30,7 @@ export interface Events {
   /** A message is about to reach the gateway. `isNews` is false for an execution that has reached it before. */
   delivered(message: Inbound, order: Placement | undefined, isNews: boolean): void;
   /** An execution has reached the gateway for the first time, in a report or in an answer. */
-  heardFill(order: Placement, report: OrderReport): void;
+  heardFill(order: Placement, report: ExecutionReport): void;
   /** The gateway has been told that an order is closed. */
   ended(order: Placement): void;
   /** A handler of the gateway's has returned. */

@@ -50,6 +50,13 @@ export interface Change {
   isCrossed: boolean;
 }
 
+/** The terms of a replace intent, and how much the gateway had then been told was filled. */
+export interface Ask {
+  readonly qty: number;
+  readonly price: number | null;
+  readonly heardQty: number;
+}
+
 /** One order that the strategy asked for, and all that became of it, as seen from outside the gateway. */
 export class Placement {
   readonly key: OrderKey;
@@ -83,7 +90,13 @@ export class Placement {
   allowedQty: number;
   askedOpenQty = 0;
   largestTotalQty: number;
+  /** The replaces that have yet to go out, and the last that did. */
+  asks: Ask[] | null = null;
+  sentAsk: Ask | null = null;
+  heardQty = 0;
   mustClose = false;
+  isCancelAsked = false;
+  wasCancelSent = false;
   isAcknowledged = false;
   cancelAskedAtNs = -1;
   cancel: Change | null = null;

@@ -1,4 +1,4 @@
-import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
+import { MILLISECOND_NS, SECOND_NS, type Side } from '../../src/protocol/basics.js';
 import type { IntentResult, NewIntent } from '../../src/protocol/intents.js';
 import { limitsOf, SIDES } from '../invariants/invariant.js';
 import { DEFAULT_PRICE } from '../scenario/scenario.js';
@@ -14,31 +14,13 @@ const RETRY_MAX_NS = 5 * SECOND_NS;
  * for one more order that fits under its limits, until that is on the wire.
  */
 export function probe(stage: Stage, deadlineNs: number, done: () => void): void {
-  const { clock, ledger, gateway, judge } = stage;
+  const { clock, ledger, judge } = stage;
   const account = ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
-  const limits = gateway === null ? null : limitsOf(stage, gateway);
-  const side = SIDES.find(
-    (each) => Math.max(account.held(each), 0) + account.of(each).fillableQty < (limits?.[each] ?? 0),
-  );
-  if (side === undefined) {
-    done();
-    return;
-  }
+  const limits = stage.gateway === null ? null : limitsOf(stage, stage.gateway);
   // It is as like the scenario's own orders as it can be, for a gateway with a price band or a lot size.
-  const [{ intent: model } = { intent: undefined }] = [...ledger.all()].filter(
-    (order) => order.account === account && order.venueOrder,
-  );
-  const roomQty = (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
-  const qty = Math.min(model?.qty ?? 1, roomQty);
-  const intent: NewIntent = {
-    kind: 'new',
-    order: PROBE_KEY,
-    symbol: account.symbol,
-    side,
-    qty,
-    price: model?.price ?? DEFAULT_PRICE,
-    tif: 'day',
-  };
+  const model = [...ledger.all()].find((order) => order.account === account && order.venueOrder)?.intent;
+  const roomQty = (side: Side): number =>
+    (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
   let waitNs = MILLISECOND_NS;
   let result: IntentResult = 'offline';
   const look = (): void => {
@@ -57,10 +39,29 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
       waitNs = ((3 * waitNs) % RETRY_MAX_NS) + MILLISECOND_NS;
     }
   };
-  const ask = (): void =>
+  const ask = (): void => {
+    const side = SIDES.find((each) => roomQty(each) > 0);
+    if (side === undefined) {
+      done();
+      return;
+    }
+    const qty = Math.min(model?.qty ?? 1, roomQty(side));
+    const price = model?.price ?? DEFAULT_PRICE;
+    const intent: NewIntent = { kind: 'new', order: PROBE_KEY, symbol: account.symbol, side, qty, price, tif: 'day' };
     stage.ask(intent, (answer) => {
       result = answer;
-      look();
+      if (answer === 'invalid' && (qty !== model?.qty || price !== model.price)) done();
+      else {
+        if (answer === 'exposure') makeRoom(stage);
+        look();
+      }
     });
+  };
   ask();
+}
+
+/** A gateway may have a cap of its own on what is open, in orders or in money. */
+function makeRoom(stage: Stage): void {
+  const working = stage.ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
+  for (const { key } of working) stage.ask({ kind: 'cancel', order: key }, () => {});
 }

@@ -9,7 +9,7 @@ import type { Feature } from '../../../src/protocol/port.js';
 import { usualMaxNs } from '../../kernel/random.js';
 import { faultFlaw } from '../../scenario/check-steps.js';
 import { latenciesOf, profileOf, settingsOf } from '../../scenario/resolve.js';
-import type { Step } from '../../scenario/scenario.js';
+import { DEFAULT_SYMBOL, INTENT_VERBS, type Step } from '../../scenario/scenario.js';
 import type { Profile } from '../../venue/profiles/profile.js';
 import { featureOf } from '../../world/features.js';
 import type { Draw } from './draw.js';
@@ -18,10 +18,12 @@ import type { Setup } from './setup.js';
 export interface DraftOrder {
   readonly id: string;
   readonly side: Side;
+  readonly symbol: string;
   qty: number;
+  /** When its last request should have been answered. */
+  answeredAtNs: number;
 }
 
-const MID_PRICE = 1_000_000;
 const TICK = 100;
 /** What sizes are a share of, where there is no limit or it is out of reach. */
 const SCALE_MAX = 100_000_000;
@@ -40,12 +42,17 @@ export class Draft {
   readonly fromVenueNs: number;
   readonly roundTripNs: number;
   nowNs = 0;
+  /** What the moves trade for now. */
+  symbol = DEFAULT_SYMBOL;
   /** More than the gateway's budget or the venue's limit lets through at once. */
   readonly burstSize: number;
   private readonly tokenNs: number;
   private readonly limits: Record<Side, number>;
   private readonly open: DraftOrder[] = [];
-  private position = 0;
+  private readonly positions = new Map<string, number>();
+  /** When the gateway should be over the faults so far, and when its budget should be whole again. */
+  private troubleEndsNs = 0;
+  private paidUntilNs = 0;
   private orderCount = 0;
 
   constructor(
@@ -53,6 +60,7 @@ export class Draft {
     private readonly supports: readonly Feature[],
     /** Orders are a tenth of their usual size, so that many fit under the limit. */
     private readonly isRoomy: boolean,
+    private readonly midPrice: number,
   ) {
     const { toVenue, fromVenue } = latenciesOf(setup);
     const { maxLong, maxShort, rate, burst } = settingsOf(setup);
@@ -72,7 +80,24 @@ export class Draft {
     if ((feature !== undefined && !this.supports.includes(feature)) || faultFlaw(step, this.profile) !== undefined)
       return false;
     this.steps.push({ at: Math.max(0, this.nowNs + Math.round(afterNs)), ...step });
+    if (INTENT_VERBS.some((verb) => verb in step))
+      this.paidUntilNs = Math.max(this.paidUntilNs, this.nowNs) + this.tokenNs * (step.times ?? 1);
     return true;
+  }
+
+  get inSymbol(): { symbol?: string } {
+    return this.symbol === DEFAULT_SYMBOL ? {} : { symbol: this.symbol };
+  }
+
+  /** The gateway is likely to refuse orders for that long. */
+  troubled(forNs: number): void {
+    this.troubleEndsNs = Math.max(this.troubleEndsNs, this.nowNs + Math.ceil(forNs));
+  }
+
+  /** Waits until the gateway is likely to take an order. */
+  recover(): void {
+    const spareNs = Math.max(0, this.burstSize - 7) * this.tokenNs;
+    this.nowNs = Math.max(this.nowNs, this.troubleEndsNs, this.paidUntilNs - spareNs);
   }
 
   wait(durationNs: number): void {
@@ -95,13 +120,19 @@ export class Draft {
     return SECOND_NS + (length === 'pastTimeout' ? timeout : queries ? queries.requestTtl + queries.lag : SECOND_NS);
   }
 
+  /** From the end of an outage of that length to the end of recovery: the login's backoff, and then the queries. */
+  recoveryNs(outageNs: number): number {
+    const { queries } = this.profile;
+    return outageNs + SECOND_NS + (queries ? queries.lag : 0) + 6 * this.roundTripNs + 3 * this.tokenNs;
+  }
+
   /** When a fill crosses a request sent now: after its report could have been heard, and before the request arrives. */
   crossingNs({ within }: Draw): number {
     return 1 - this.fromVenueNs + within * Math.max(0, this.roundTripNs - 2);
   }
 
   price(side: Side, ticksAway: number): number {
-    return MID_PRICE + (side === 'buy' ? -ticksAway : ticksAway) * TICK;
+    return this.midPrice + (side === 'buy' ? -ticksAway : ticksAway) * TICK;
   }
 
   /** The side that was drawn, unless only the other has room. */
@@ -124,25 +155,36 @@ export class Draft {
     return orderId(this.orderCount++);
   }
 
-  place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce; symbol?: string } = {}): DraftOrder {
-    const order = { id: this.nextId(), side, qty };
-    if (!this.add({ new: { ...order, price, ...more } })) this.add({ new: { ...order, price: MID_PRICE, ...more } });
-    if (qty <= this.room(side) && more.tif !== 'ioc') this.open.push(order);
+  place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce } = {}): DraftOrder {
+    const { symbol } = this;
+    const id = this.nextId();
+    const terms = { id, side, qty, ...more, ...this.inSymbol };
+    if (!this.add({ new: { ...terms, price } })) this.add({ new: { ...terms, price: this.midPrice } });
+    const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.roundTripNs + MICROSECOND_NS };
+    if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.troubleEndsNs) this.open.push(order);
     return order;
   }
 
-  /** An order that is likely to be working. If there is none, one is placed and given time to be acknowledged. */
+  /** An order that is likely to be working, and acknowledged. If there is none, one is placed. */
   working(draw: Draw): DraftOrder {
-    const known = this.open[Math.max(0, this.open.length - 1 - draw.recency)];
-    if (known !== undefined) return known;
+    const open = this.openOn();
     const side = this.sideOf(draw);
-    const order = this.place(side, this.orderQty({ ...draw, size: 'half' }, side), this.price(side, 1));
-    this.wait(2 * this.roundTripNs + MICROSECOND_NS);
+    const order =
+      open[Math.max(0, open.length - 1 - draw.recency)] ??
+      this.place(side, this.orderQty({ ...draw, size: 'half' }, side), this.price(side, 1));
+    this.nowNs = Math.max(this.nowNs, order.answeredAtNs);
     return order;
+  }
+
+  /** Whether the order may take that quantity in place of its own. */
+  fits(order: DraftOrder, qty: number): boolean {
+    return qty - (this.profile.replaceQty === 'total' ? order.qty : 0) <= this.room(order.side);
   }
 
   filled(order: DraftOrder, qty: number): void {
-    this.position += order.side === 'buy' ? qty : -qty;
+    const boughtQty = order.side === 'buy' ? qty : -qty;
+    if (this.open.includes(order))
+      this.positions.set(order.symbol, (this.positions.get(order.symbol) ?? 0) + boughtQty);
     order.qty -= qty;
     if (order.qty <= 0) this.closed(order);
   }
@@ -152,9 +194,14 @@ export class Draft {
     else if (this.open.includes(order)) this.open.splice(this.open.indexOf(order), 1);
   }
 
-  private room(side: Side): number {
-    const openQty = this.open.reduce((sum, order) => sum + (order.side === side ? order.qty : 0), 0);
-    return this.limits[side] - openQty - (side === 'buy' ? this.position : -this.position);
+  openOn(side?: Side): DraftOrder[] {
+    return this.open.filter((order) => order.symbol === this.symbol && order.side === (side ?? order.side));
+  }
+
+  room(side: Side): number {
+    const openQty = this.openOn(side).reduce((sum, order) => sum + order.qty, 0);
+    const position = this.positions.get(this.symbol) ?? 0;
+    return this.limits[side] - openQty - (side === 'buy' ? position : -position);
   }
 }
 

@@ -22,6 +22,8 @@ export interface Draw {
   readonly move: number;
   /** The time since the move before. */
   readonly gap: (typeof GAPS)[number];
+  /** It does not wait for the gateway to get over a fault, or for room under the limit or in the budget. */
+  readonly isHasty: boolean;
   /** How long a fault lasts. */
   readonly length: (typeof LENGTHS)[number];
   /** Where in a narrow window something lands, from just inside its start to just inside its end. */
@@ -40,6 +42,7 @@ const VARIANTS = 27_720;
 export const draw: fc.Arbitrary<Draw> = fc.record({
   move: fc.nat(999_999),
   gap: fc.constantFrom(...GAPS),
+  isHasty: fc.constantFrom(false, false, false, false, true),
   length: fc.constantFrom(...LENGTHS),
   within: fc.constantFrom(0, 0.1, 0.5, 0.9, 1),
   recency: fc.constantFrom(0, 0, 0, 1, 1, 2, 5),

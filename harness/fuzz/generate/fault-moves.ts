@@ -4,7 +4,7 @@ import type { FaultKind } from '../../venue/profiles/profile.js';
 import { RESET_KINDS } from '../../venue/sessions/fix-acceptor.js';
 import type { Draft } from './draft.js';
 import { type Draw, pick } from './draw.js';
-import { cancel, fill, type Move, place, replace } from './trading-moves.js';
+import { cancel, cancelAll, fill, type Move, place, replace } from './trading-moves.js';
 
 type Pattern = Pick<NonNullable<Step['drop']>, 'report' | 'request' | 'copy'>;
 
@@ -34,10 +34,15 @@ function fillOften(draft: Draft, draw: Draw): void {
 function amend(draft: Draft, draw: Draw, verb: 'bust' | 'correct'): void {
   const order = draft.working(draw);
   const qty = draft.partOf(draw, order);
+  const gapNs = pick(draw.subVariant, [MICROSECOND_NS, draft.roundTripNs, 3 * draft.roundTripNs]);
+  // Some strike an order's first fill and not its last, and some a fill that has been corrected before.
+  const target = { id: order.id, ...(draw.variant % 3 === 0 ? { fill: 1 } : {}) };
+  if (draw.variant % 3 === 0) fill(draft, { ...draw, size: 'one' }, order);
   fill(draft, draw, order);
-  draft.wait(pick(draw.subVariant, [MICROSECOND_NS, draft.roundTripNs, 3 * draft.roundTripNs]));
+  if (draw.variant % 3 === 1) draft.add({ correct: { ...target, qty: qty + 2 } }, gapNs / 2);
+  draft.wait(gapNs);
   const correctedQty = pick(draw.subVariant, [Math.ceil(qty / 2), qty + 1]);
-  draft.add(verb === 'bust' ? { bust: { id: order.id } } : { correct: { id: order.id, qty: correctedQty } });
+  draft.add(verb === 'bust' ? { bust: target } : { correct: { ...target, qty: correctedQty } });
 }
 
 /** Each kind of message, with a move that makes one. */
@@ -46,6 +51,7 @@ const MESSAGES: readonly (readonly [Pattern, Move])[] = [
   [{ request: 'new' }, placeAndCancel],
   [{ request: 'cancel' }, cancel],
   [{ request: 'replace' }, replace],
+  [{ request: 'massCancel' }, cancelAll],
   [{ report: 'ack' }, placeAndFill],
   [{ report: 'ack' }, placeAndCancel],
   [{ report: 'fill' }, fill],
@@ -69,15 +75,15 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
   return (draft, draw) => {
     const [pattern, cause] = pick(Math.floor(draw.variant / 7), MESSAGES);
     draft.working(draw);
-    draft.add(
-      stepFor(
-        { ...pattern, ...pick(draw.variant, [{}, {}, {}, {}, {}, { count: 2 }, { count: 5 }]) },
-        draft.lengthNs(draw),
-      ),
-    );
+    const howMany = pick(draw.variant, [{}, {}, {}, {}, {}, { count: 2 }, { count: 5 }]);
+    const step = stepFor({ ...pattern, ...howMany }, draft.lengthNs(draw));
+    const isPlanted = draft.add(step);
     cause(draft, draw);
+    if (isPlanted && step.duplicate === undefined) draft.troubled(step.delay?.by ?? draft.recoveryNs(SECOND_NS));
   };
 }
+
+const FLAWS = ['risk', 'price', 'qty', 'stale', 'other'] as const;
 
 function reject(draft: Draft, draw: Draw): void {
   const causes = [
@@ -86,17 +92,20 @@ function reject(draft: Draft, draw: Draw): void {
     ['cancel', cancel],
     ['replace', replace],
     ['any', cancel],
+    ['replace', replace],
+    ['massCancel', cancelAll],
   ] as const;
   const [request, cause] = pick(draw.variant, causes);
   const how = pick(draw.variant, [
-    { reason: 'risk' },
+    { reason: pick(draw.subVariant, request === 'new' || request === 'replace' ? FLAWS : ['risk', 'other']) },
     { reason: 'throttle' },
     { reason: 'throttle', count: 3 },
-    { retryAfter: SECOND_NS },
+    { retryAfter: pick(draw.subVariant, [20, 1000, 1000, 40_000]) * MILLISECOND_NS },
   ]);
   draft.working(draw);
-  draft.add({ reject: { request, ...how } });
+  const isPlanted = draft.add({ reject: { request, ...how } });
   cause(draft, draw);
+  if (isPlanted && how.retryAfter !== undefined) draft.troubled(how.retryAfter + draft.roundTripNs + MICROSECOND_NS);
 }
 
 /** A second fault, set off by the recovery from the first. */
@@ -128,16 +137,41 @@ function outage(stepFor: (lengthNs: number, draw: Draw) => Step): Move {
     const order = draft.working(draw);
     if (draw.subVariant % 3 === 0) duringRecovery(draft, draw);
     const step = stepFor(lengthNs, draw);
-    if (step.crash?.midSend) draft.add(step);
+    let isPlanted = step.crash?.midSend === true && draft.add(step);
     pick(draw.variant, [place, place, cancel, replace, fill, placeAndFill])(draft, draw);
     draft.wait(draw.within * draft.roundTripNs);
-    if (!step.crash?.midSend) draft.add(step);
+    if (!step.crash?.midSend) isPlanted = draft.add(step);
     if (draw.subVariant % 2 === 0) fill(draft, draw, order, (draw.within * lengthNs) / 2);
     if (draw.subVariant % 5 < 2) pick(draw.subVariant, [place, cancel])(draft, draw);
-    // Most scripts go on once it is over, and some just as it ends.
-    if (draw.subVariant % 7 > 0)
-      draft.wait(lengthNs * (draw.subVariant % 7 > 2 ? 2 : 1) + (draw.subVariant % 7 > 2 ? SECOND_NS : 0));
+    if (!isPlanted) return;
+    noteOutage(draft, step, lengthNs);
+    // A hasty move then comes in the middle of it, or just as it ends.
+    if (draw.subVariant % 7 > 1) draft.wait(lengthNs);
   };
+}
+
+function noteOutage(draft: Draft, { disconnect, crash, stall, halt }: Step, lengthNs: number): void {
+  const { cancelOnDisconnect, timeout } = draft.profile;
+  const isLinkLost = (disconnect ?? crash) !== undefined || (stall !== undefined && lengthNs > timeout);
+  const unnoticedNs = disconnect?.silent ? Math.max(0, timeout - lengthNs) : 0;
+  draft.troubled(unnoticedNs + lengthNs + (halt === undefined ? draft.recoveryNs(lengthNs) : 0));
+  if (halt?.cancels || (isLinkLost && cancelOnDisconnect !== false)) draft.closed();
+}
+
+/** The venue queues requests without a word, or the network slows down for a while. */
+export function slowDown(draft: Draft, draw: Draw): void {
+  const lengthNs = draft.lengthNs(draw);
+  const congest = { for: lengthNs, by: lengthNs, ...pick(draw.variant, [{}, { ramp: true }]) };
+  const direction = pick(draw.variant, ['toVenue', 'fromVenue']);
+  const { queries } = draft.profile;
+  const slowNs = Math.min(200 * MILLISECOND_NS, queries ? queries.requestTtl : SECOND_NS, draft.profile.timeout / 4);
+  draft.working(draw);
+  if (!draft.add({ congest })) {
+    draft.add({ latency: { [direction]: Math.floor(slowNs) } });
+    draft.add({ latency: { [direction]: draft[`${direction}Ns`] } }, Math.min(lengthNs, slowNs));
+  }
+  pick(draw.subVariant, [placeAndCancel, placeAndFill, fillAndChange, replace])(draft, draw);
+  draft.troubled(2 * lengthNs + slowNs);
 }
 
 function venueCancel(draft: Draft, draw: Draw): void {
@@ -146,18 +180,22 @@ function venueCancel(draft: Draft, draw: Draw): void {
   draft.add({ venueCancel: { id: order.id, qty: draft.partOf(draw, order) } });
 }
 
-/** Cancels with orders in every state, and then tries to trade. A run goes on for little after it. */
+/** Cancels with orders in every state, and then tries to trade: at once, and when all is calm again. */
 export function kill(draft: Draft, draw: Draw): void {
   const before: Step[] = [
     { disconnect: { for: 100 * MILLISECOND_NS } },
     { reject: { request: 'any', reason: 'throttle' } },
     { drop: { request: 'any' } },
   ];
+  const order = draft.working(draw);
   pick(draw.variant, [place, replace, place])(draft, draw);
   if (draw.variant % 2 === 0) draft.add(pick(draw.subVariant, before));
   if (!draft.add({ kill: true })) return;
-  if (draw.subVariant % 2 === 0 && draft.add({ crash: { for: MILLISECOND_NS } }, draw.within * draft.roundTripNs))
-    draft.wait(4 * SECOND_NS);
+  pick(draw.subVariant, [replace, place, replace, fill, place])(draft, draw, order);
+  const afterwards: Step[] = [{ crash: { for: MILLISECOND_NS } }, { disconnect: { for: MILLISECOND_NS } }];
+  if (draw.subVariant % 4 < 3) draft.add(pick(draw.subVariant, afterwards), draw.within * draft.roundTripNs);
+  draft.wait(draft.recoveryNs(SECOND_NS) + draft.lengthNs(draw));
+  draft.closed();
   place(draft, draw);
 }
 

@@ -30,9 +30,7 @@ describe('generated scenarios', () => {
 
   it('use every verb and profile, at about 50 steps each', () => {
     const steps = all.flatMap((scenario) => scenario.steps);
-    expect(new Set(steps.map(verbOf))).toEqual(
-      new Set(VERBS.filter((verb) => verb !== 'expect' && verb !== 'latency' && verb !== 'congest')),
-    );
+    expect(new Set(steps.map(verbOf))).toEqual(new Set(VERBS.filter((verb) => verb !== 'expect')));
     expect(new Set(all.map(({ venue }) => venue.profile)).size).toBe(7);
     expect(steps.length / all.length).toBeGreaterThan(40);
   });
@@ -64,7 +62,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"5ff8b2ea919df7cb"`,
+      `"e7e57b936bea3dc6"`,
     );
   });
 });

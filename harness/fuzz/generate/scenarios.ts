@@ -1,15 +1,17 @@
 import fc from 'fast-check';
+import { SECOND_NS } from '../../../src/protocol/basics.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { FAULT_KINDS } from '../../venue/profiles/profile.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
-import { FAULT_MOVES, kill } from './fault-moves.js';
-import { setups } from './setup.js';
+import { FAULT_MOVES, kill, slowDown } from './fault-moves.js';
+import { setups, sometimes } from './setup.js';
 import type { Target } from './target.js';
-import { type Move, TRADING_MOVES } from './trading-moves.js';
+import { type Move, makeRoom, TRADING_MOVES } from './trading-moves.js';
 
+const MID_PRICE = 1_000_000;
 /** A move is about two steps. */
-const MOVES_MAX = 48;
+const MOVES_MAX = 42;
 /** Far more than any generated scenario needs, and few enough that a gateway in a loop is soon stopped. */
 const MAX_EVENTS = 1_000_000;
 
@@ -21,27 +23,39 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       setup: setups(target),
       faultMix: fc.subarray([...FAULT_KINDS]),
       isRoomy: fc.boolean(),
+      // Near these, a price that passes through a binary fraction can lose a cent.
+      midPrice: sometimes(3, 43_500, 12_345_600),
+      // Heartbeats make a long lull costly, so it is rare.
+      lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
       draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
       killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
     })
-    .map(({ setup, faultMix, isRoomy, draws, killDraw }) => {
-      const draft = new Draft(setup, supports, isRoomy);
+    .map(({ setup, faultMix, isRoomy, midPrice, lullNs, draws, killDraw }) => {
+      const draft = new Draft(setup, supports, isRoomy, midPrice ?? MID_PRICE);
       const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
-      const moves = [...TRADING_MOVES, ...faults.map((kind) => FAULT_MOVES[kind])];
-      const totalWeight = moves.reduce((sum, [weight]) => sum + weight, 0);
-      for (const each of draws) {
-        moveFor(moves, each.move % totalWeight)(draft, each);
+      const faultMoves = faults.map((kind) => FAULT_MOVES[kind]);
+      const moves = [...TRADING_MOVES, [1, slowDown] as const, ...faultMoves];
+      for (const [index, each] of draws.entries()) {
+        if (index === Math.floor(draws.length / 2)) draft.wait(lullNs ?? 0);
+        if (!each.isHasty) {
+          draft.recover();
+          makeRoom(draft, each);
+        }
+        // Later traffic often repairs a fault by chance, so half the scripts end on one, and then fall silent.
+        const isLast = index === draws.length - 1 && each.move % 2 === 0 && faultMoves.length > 0;
+        moveFor(isLast ? faultMoves : moves, Math.floor(each.move / 2))(draft, each);
         draft.wait(draft.gapNs(each));
       }
+      if (killDraw?.isHasty === false) draft.recover();
       if (killDraw !== null) kill(draft, killDraw);
       // A script that is all faults would test nothing.
-      draft.working(draws[0] as Draw);
+      if (!draft.steps.some((step) => step.new)) draft.working(draws[0] as Draw);
       return { ...setup, maxEvents: MAX_EVENTS, steps: draft.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
     });
 }
 
 function moveFor(moves: readonly (readonly [weight: number, move: Move])[], place: number): Move {
-  let remaining = place;
+  let remaining = place % moves.reduce((sum, [weight]) => sum + weight, 0);
   for (const [weight, move] of moves) {
     remaining -= weight;
     if (remaining < 0) return move;

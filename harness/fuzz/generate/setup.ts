@@ -11,7 +11,7 @@ export type Setup = Required<Pick<Scenario, 'network' | 'venue' | 'gateway' | 's
 const BASE_PROFILES: readonly ProfileName[] = ['generic', 'fix', 'rest'];
 
 /** One of these, or as often as `odds` to one, nothing. */
-function sometimes<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
+export function sometimes<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
   return fc.constantFrom<Value | undefined>(...values, ...new Array(odds * values.length).fill(undefined));
 }
 
@@ -37,6 +37,18 @@ const throttle = fc.record({
   action: fc.constantFrom('reject', 'queue', 'disconnect', 'retryAfter'),
 });
 
+/** A second limit, over a longer time, in which some requests count for more than others. */
+const weighted = fc.record({
+  limit: fc.constantFrom(12, 30),
+  per: fc.constant(2 * SECOND_NS),
+  window: fc.constantFrom('sliding', 'clock'),
+  action: fc.constantFrom('reject', 'retryAfter'),
+  weights: fc.constantFrom(
+    { new: 2, replace: 3 },
+    { queryStatus: 2, queryOpenOrders: 4, queryFills: 3, massCancel: 4 },
+  ),
+});
+
 /** What any gateway must live with on a base profile. */
 const conditions = fc.record({
   cancelOnDisconnect: sometimes<VenueSpec['cancelOnDisconnect']>(1, true, false, { after: 500 * MILLISECOND_NS }),
@@ -53,17 +65,21 @@ const dialect = fc.record({
   bustReopens: sometimes(2, false),
   dropCopy: sometimes(3, false),
   queries: sometimes(2, { lag: 50 * MILLISECOND_NS, requestTtl: 500 * MILLISECOND_NS }, { lag: 2 * SECOND_NS }),
-  throttle: fc.option(throttle, { freq: 2, nil: undefined }),
+  throttle: fc.oneof(
+    { weight: 4, arbitrary: fc.constant(undefined) },
+    { weight: 3, arbitrary: throttle },
+    { weight: 1, arbitrary: fc.tuple(throttle, weighted) },
+  ),
 });
 
-const limit = fc.constantFrom(2, 3, 10, 10, 100, 100);
+const limit = fc.constantFrom(2, 3, 10, 10, 100, 100, 100, 250_000);
 
 const gateway = fc.record({
   maxLong: limit,
   maxShort: limit,
   budget: sometimes<GatewaySpec>(
     2,
-    { rate: 2, burst: 2 },
+    { rate: 2.5, burst: 2 },
     { rate: 10, burst: 3, cancelReserve: 2 },
     { rate: 15, burst: 5, cancelReserve: 0 },
   ),

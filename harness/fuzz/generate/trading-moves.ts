@@ -1,16 +1,17 @@
 import { MICROSECOND_NS } from '../../../src/protocol/basics.js';
+import { DEFAULT_SYMBOL } from '../../scenario/scenario.js';
 import type { Draft, DraftOrder } from './draft.js';
 import { type Draw, pick } from './draw.js';
 
 /** Adds a step or a few to the script. */
 export type Move = (draft: Draft, draw: Draw) => void;
 
-export const OTHER_SYMBOL = 'ABC';
+const OTHER_SYMBOL = 'ABC';
 
 export function place(draft: Draft, draw: Draw): DraftOrder {
   const side = draft.sideOf(draw);
   // At the middle price the gateway's own orders trade with each other, and both sides share a match number.
-  const price = draft.price(side, pick(draw.subVariant, [1, 1, 1, 2, 2, 1, 0]));
+  const price = draft.price(side, pick(draw.subVariant, [1, 1, 1, 2, 2, 1, 0, 1, 1, 2, 3 + (draw.variant % 97)]));
   return draft.place(side, draft.orderQty(draw, side), price, pick(draw.subVariant, [{}, {}, {}, { tif: 'gtc' }]));
 }
 
@@ -25,13 +26,18 @@ export function replace(draft: Draft, draw: Draw, order = draft.working(draw)): 
     pick(draw.subVariant, [order.qty, order.qty, 1, order.qty + 1, order.qty + draft.orderQty(draw, order.side)]),
   );
   const price = draft.price(order.side, pick(draw.subVariant, [1, 2]));
-  if (draft.add({ replace: { id: order.id, qty, price } })) order.qty = qty;
+  if (!draft.add({ replace: { id: order.id, qty, price } }) || !draft.fits(order, qty)) return;
+  order.qty = qty;
+  order.answeredAtNs = draft.nowNs + draft.roundTripNs + MICROSECOND_NS;
 }
 
 export function fill(draft: Draft, draw: Draw, order = draft.working(draw), afterNs = 0): void {
   const qty = draft.partOf(draw, order);
   const side = order.side === 'buy' ? 'sell' : 'buy';
-  draft.add(draw.recency === 1 ? { trade: { side, qty } } : { fill: { id: order.id, qty } }, afterNs);
+  draft.add(
+    draw.recency === 1 ? { trade: { side, qty, ...draft.inSymbol } } : { fill: { id: order.id, qty } },
+    afterNs,
+  );
   draft.filled(order, qty);
 }
 
@@ -41,9 +47,11 @@ function race(change: typeof cancel): Move {
     const order = draft.working(draw);
     const { side, qty } = order;
     draft.wait(draft.fromVenueNs);
-    change(draft, draw, order);
-    if (draw.variant % 3 === 0) draft.place(side, Math.max(1, qty), draft.price(side, 2));
     fill(draft, draw, order, draft.crossingNs(draw));
+    change(draft, draw, { ...order, qty });
+    if (draw.variant % 3 === 0) draft.place(side, Math.max(1, qty), draft.price(side, 2));
+    if (change === cancel) draft.closed(order);
+    else if (order.qty > 0) order.answeredAtNs = draft.nowNs + draft.roundTripNs + MICROSECOND_NS;
     if (draw.variant % 2 === 1) return;
     draft.wait(draft.toVenueNs + MICROSECOND_NS);
     sweep(draft, { ...draw, side });
@@ -52,7 +60,8 @@ function race(change: typeof cancel): Move {
 
 /** The market takes everything on one side. */
 function sweep(draft: Draft, { side }: Draw): void {
-  draft.add({ trade: { side: side === 'buy' ? 'sell' : 'buy', qty: 1_000_000_000 } });
+  draft.add({ trade: { side: side === 'buy' ? 'sell' : 'buy', qty: 1_000_000_000, ...draft.inSymbol } });
+  for (const order of draft.openOn(side)) draft.filled(order, order.qty);
 }
 
 /** Two intents on one order, the second before the first is answered. */
@@ -70,13 +79,38 @@ function replaced(draft: Draft, draw: Draw): DraftOrder {
   return order;
 }
 
+/** One order is replaced again and again, with fills between, and then cancelled. */
+function requote(draft: Draft, draw: Draw): void {
+  const order = draft.working(draw);
+  for (let count = pick(draw.variant, [2, 3, 5]); count > 0 && order.qty > 0; count--) {
+    replace(draft, { ...draw, subVariant: draw.subVariant + count }, order);
+    draft.wait(draft.roundTripNs + MICROSECOND_NS);
+    draft.recover();
+    if (draw.variant % 4 === 0 && order.qty > 1) fill(draft, { ...draw, size: 'one' }, order);
+  }
+  cancel(draft, draw, order);
+}
+
+/** Cancels the oldest order on a side that is full. */
+export function makeRoom(draft: Draft, draw: Draw): void {
+  const [oldest] = draft.openOn(draw.side);
+  if (oldest === undefined || draft.room(draw.side) > 0) return;
+  cancel(draft, draw, oldest);
+  draft.wait(draft.roundTripNs + MICROSECOND_NS);
+}
+
 /** An order that takes from a counterparty's quote, or finds less than it wants. */
 function take(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const qty = draft.orderQty(draw, side);
   const price = draft.price(side, 0);
   draft.add({
-    quote: { side: side === 'buy' ? 'sell' : 'buy', qty: pick(draw.variant, [qty, Math.ceil(qty / 2)]), price },
+    quote: {
+      side: side === 'buy' ? 'sell' : 'buy',
+      qty: pick(draw.variant, [qty, Math.ceil(qty / 2)]),
+      price,
+      ...draft.inSymbol,
+    },
   });
   const order = draft.place(
     side,
@@ -91,40 +125,50 @@ function take(draft: Draft, draw: Draw): void {
 function burst(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const every = pick(draw.variant, [0, 0, draft.roundTripNs + MICROSECOND_NS]);
-  const times = every === 0 ? draft.burstSize : Math.min(draft.burstSize, 25);
+  const times = every === 0 ? draft.burstSize : Math.min(draft.burstSize, 30);
   const order = {
     id: draft.nextId(),
     side,
     qty: 1,
     price: draft.price(side, 3),
     ...pick(draw.subVariant, [{}, { tif: 'ioc' }]),
+    ...draft.inSymbol,
   };
   draft.add({ times, ...(every === 0 ? {} : { every }), new: order });
   draft.wait(every * times);
+  // Some are left to crowd the rest of the run.
+  if (draw.subVariant % 6 === 0) {
+    draft.recover();
+    if (draft.add({ cancelAll: { side } })) for (const each of draft.openOn(side)) draft.closed(each);
+  }
 }
 
 /** What a strategy with a fault of its own might ask. */
 function nonsense(draft: Draft, draw: Draw): void {
   const { id, side, qty } = place(draft, draw);
   const price = draft.price(side, 1);
-  if (draw.variant % 2 === 0) draft.add({ new: { id, side, qty: 1, price } });
-  else
-    draft.add({ new: { id: draft.nextId(), side, qty: pick(draw.subVariant, [-qty, 0]), price }, result: 'refused' });
+  const badQty = pick(draw.subVariant, [-qty, 0, 1.5]);
+  if (draw.variant % 3 === 0) draft.add({ new: { id, side, qty: 1, price } });
+  else if (draw.variant % 3 === 1)
+    draft.add({ new: { id: draft.nextId(), side, qty: badQty, price }, result: 'refused' });
+  else draft.add({ replace: { id: draft.working(draw).id, qty: badQty, price }, result: 'refused' });
 }
 
-function cancelAll(draft: Draft, draw: Draw): void {
+export function cancelAll(draft: Draft, draw: Draw): void {
   const order = pick(draw.subVariant, [place, replaced, draft.working.bind(draft, draw)])(draft, draw);
-  if (!draft.add({ cancelAll: pick(draw.variant, [true, { side: order.side }]) })) return;
+  const { side, symbol } = order;
+  const filter = pick(draw.variant, [true, { side }, { symbol }, { side, symbol }]);
+  if (!draft.add({ cancelAll: filter })) return;
   fill(draft, draw, order, Math.max(0, draft.crossingNs(draw)));
-  draft.closed(order);
+  if (filter === true) draft.closed();
+  else for (const each of draft.openOn('side' in filter ? side : undefined)) draft.closed(each);
 }
 
+/** The moves that follow trade the other symbol, and leave this one's orders working. */
 function otherSymbol(draft: Draft, draw: Draw): void {
-  // The counterparty's orders name no symbol, so the default one must be traded too.
   draft.working(draw);
-  const qty = draft.orderQty(draw, draw.side);
-  const order = draft.place(draw.side, qty, draft.price(draw.side, 1), { symbol: OTHER_SYMBOL });
-  draft.add({ fill: { id: order.id, qty: draft.partOf(draw, order) } }, draft.roundTripNs);
+  draft.symbol = draft.symbol === OTHER_SYMBOL ? DEFAULT_SYMBOL : OTHER_SYMBOL;
+  draft.working(draw);
 }
 
 /** Each with how often it is drawn. */
@@ -139,9 +183,10 @@ export const TRADING_MOVES: readonly (readonly [weight: number, move: Move])[] =
   [2, overlap(place, cancel)],
   [2, overlap(replaced, cancel)],
   [1, overlap(replaced, replace)],
+  [1, requote],
   [2, take],
   [1, burst],
   [1, nonsense],
-  [1, cancelAll],
+  [2, cancelAll],
   [1, otherSymbol],
 ];

@@ -1,0 +1,95 @@
+import type { OrderGateway } from '../../src/gateway/order-gateway.js';
+import type { Order } from '../../src/orders/order.js';
+import { SECOND_NS } from '../../src/protocol/basics.js';
+import type { Intent } from '../../src/protocol/intents.js';
+import { type Bug, bug, deciding, patched } from './planting.js';
+
+function orderOf({ state }: OrderGateway, intent: Intent): Order | undefined {
+  return 'order' in intent ? state.store.byKey.get(intent.order) : undefined;
+}
+
+/** Mistakes in doing what the strategy asked: less, more, or nothing. */
+export const INTENT_BUGS: readonly Bug[] = [
+  bug(
+    'throttled-replace-swallowed',
+    'intent-dropped',
+    'answers "sent" for a replace that it had no token for, and forgets it',
+    deciding((intent, pass) => {
+      const result = pass(intent);
+      return intent.kind === 'replace' && result === 'throttle' ? 'sent' : result;
+    }),
+  ),
+  bug(
+    'replace-sends-remainder',
+    'wrong-terms',
+    'sends the new remainder where the venue wants the chain total',
+    deciding((intent, pass, gateway) => {
+      const cumQty = gateway.state.rules.replaceQty === 'total' ? (orderOf(gateway, intent)?.cumQty ?? 0) : 0;
+      return pass(intent.kind === 'replace' && intent.qty > cumQty ? { ...intent, qty: intent.qty - cumQty } : intent);
+    }),
+  ),
+  bug(
+    'qty-in-16-bits',
+    'wrong-terms',
+    'keeps a quantity in a field that is too small for it',
+    deciding((intent, pass) => pass(intent.kind === 'new' ? { ...intent, qty: intent.qty % 65_536 } : intent)),
+  ),
+  bug(
+    'price-through-a-float',
+    'unfaithful-request',
+    'turns a price into dollars and truncates it back to cents',
+    deciding((intent, pass) =>
+      pass(
+        intent.kind === 'new' && intent.price !== null
+          ? { ...intent, price: Math.trunc((intent.price / 10_000) * 100) * 100 }
+          : intent,
+      ),
+    ),
+  ),
+  bug(
+    'cancel-by-price',
+    'unasked-cancel',
+    'cancels the other order at that price as well',
+    deciding((intent, pass, gateway) => {
+      const result = pass(intent);
+      const named = intent.kind === 'cancel' && result === 'sent' ? orderOf(gateway, intent) : undefined;
+      const twin = named && gateway.state.store.open.find((order) => order !== named && order.price === named.price);
+      if (twin !== undefined) pass({ kind: 'cancel', order: twin.key });
+      return result;
+    }),
+  ),
+  bug(
+    'mass-cancel-ignores-symbol',
+    'unasked-cancel',
+    'cancels every symbol when asked for one',
+    deciding((intent, pass) => pass(intent.kind === 'cancelAll' ? { ...intent, symbol: undefined } : intent)),
+  ),
+  bug(
+    'cancels-wait-for-a-sweep',
+    'cancel-held-back',
+    'notes a cancel, and leaves the sending to a sweep every 30 s',
+    patched((gateway, { port }) => {
+      const sweepNs = 30 * SECOND_NS;
+      const intent = gateway.intent.bind(gateway);
+      const sendOwed = gateway.sender.sendOwed.bind(gateway.sender);
+      let heldUntilNs = 0;
+      gateway.sender.sendOwed = () => (gateway.state.nowNs < heldUntilNs ? undefined : sendOwed());
+      gateway.intent = (asked, nowNs) => {
+        if (asked.kind === 'cancel' && gateway.state.pacer.readyAtNs('cancel') <= nowNs) {
+          heldUntilNs = nowNs - (nowNs % sweepNs) + sweepNs;
+          port.setTimer(heldUntilNs);
+        }
+        return intent(asked, nowNs);
+      };
+    }),
+  ),
+  bug(
+    'kill-wears-off',
+    'kill-switch',
+    'takes a kill to be over once every order is closed',
+    deciding((intent, pass, { state }) => {
+      state.killed &&= state.store.open.length > 0;
+      return pass(intent);
+    }),
+  ),
+];

@@ -1,0 +1,122 @@
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { hardCaseWatcher } from '../fuzz/hard-cases.js';
+import { parseScenario } from '../scenario/parse.js';
+import { simulate } from '../world/simulate.js';
+import { BUY_A, play } from '../world/testing/play.js';
+
+/** A gateway unlike the bundled one: it sends from a timer, and replaces by a cancel and a new order. */
+function roundabout({
+  waitNs = 1,
+  refuse = (_intent, _openCount) => undefined,
+  alter = (leg) => leg,
+  isDeaf = false,
+} = {}) {
+  const create = ({ port }) => {
+    const legs = [];
+    const outbox = [];
+    const latest = (key) => legs.findLast((leg) => leg.order === key);
+    const later = (nowNs, request) => {
+      outbox.push(request);
+      port.setTimer(nowNs + waitNs);
+    };
+    const place = (terms, nowNs) => {
+      const leg = { ...terms, kind: 'new', id: `leg-${legs.length}` };
+      legs.push({ ...leg, request: leg, cumQty: 0, status: 'open' });
+      later(nowNs, leg);
+    };
+    return {
+      declares: { maxLong: 10, supports: ['replace'] },
+      intent(intent, nowNs) {
+        const leg = latest(intent.order);
+        if (intent.kind === 'new') {
+          const refusal = refuse(intent, legs.filter(({ status }) => status === 'open').length);
+          if (refusal === undefined) place(intent, nowNs);
+          return refusal ?? 'sent';
+        }
+        if (intent.kind === 'replace' && outbox.includes(leg.request)) {
+          Object.assign(leg.request, { qty: intent.qty, price: intent.price });
+          return 'sent';
+        }
+        if (intent.kind === 'replace' || !isDeaf) leg.next = intent.kind === 'replace' ? intent : undefined;
+        later(nowNs, { kind: 'cancel', id: leg.id });
+        return 'sent';
+      },
+      receive(message, nowNs) {
+        if (!('revision' in message)) return;
+        const leg = legs.find(({ id }) => id === message.id);
+        Object.assign(leg, { cumQty: message.cumQty, status: message.status });
+        if (message.kind === 'cancelled' && leg.next !== undefined)
+          place(alter({ ...leg.request, qty: leg.next.qty - leg.cumQty, price: leg.next.price }), nowNs);
+      },
+      timer: () => port.send(outbox.shift()),
+      position: () => legs.reduce((sum, { side, cumQty }) => sum + (side === 'buy' ? cumQty : -cumQty), 0),
+    };
+  };
+  return { spec: 'roundabout', create };
+}
+
+const REPLACE_A = 'replace: { id: A, qty: 8, price: 99.98 }';
+
+async function broken(steps, style = {}) {
+  const { violations } = await play(`steps: [{ at: 0, ${BUY_A} }, ${steps}]`, { gateway: roundabout(style) });
+  return violations.map(({ invariant }) => invariant);
+}
+
+describe('a replace by a cancel and a new order', () => {
+  it('passes, though its cancel finds the old order gone', async () => {
+    expect(await broken(`{ at: 1ms, ${REPLACE_A} }, { at: 1ms, venueCancel: { id: A } }`)).toEqual([]);
+  });
+
+  it('reaches the hard cases of a replace, and the limit from a queue', async () => {
+    const reached = new Set();
+    const steps = `[{ at: 0, ${BUY_A} }, { at: 1ms, ${REPLACE_A} }, { at: 1050us, fill: { id: A, qty: 1 } },
+      { at: 1ms, reject: { request: new, reason: risk } }]`;
+    const { violations } = await simulate(parseScenario(parse(`steps: ${steps}`)), {
+      gateway: roundabout(),
+      observe: (run) => hardCaseWatcher(run, reached),
+    });
+    expect(violations).toEqual([]);
+    expect([...reached]).toEqual(expect.arrayContaining(['replaceRaces', 'refusedReplaces', 'atLimit']));
+  });
+
+  it.each([
+    ['unfaithful-request', { tif: 'gtc' }],
+    ['wrong-terms', { price: 999_900 }],
+    ['wrong-terms', { qty: 10 }],
+  ])('breaks %s if the new order has %o', async (invariant, change) => {
+    expect(await broken(`{ at: 1ms, ${REPLACE_A} }`, { alter: (leg) => ({ ...leg, ...change }) })).toEqual([invariant]);
+  });
+
+  it('must not outlive a cancel that came in between', async () => {
+    const steps = `{ at: 1ms, ${REPLACE_A} }, { at: 1010us, cancel: A }`;
+    expect(await broken(steps)).toEqual([]);
+    expect(await broken(steps, { isDeaf: true })).toEqual(['cancel-abandoned']);
+  });
+});
+
+describe('an order in a queue', () => {
+  it('may be replaced where it stands', async () => {
+    expect(await broken(`{ at: 1ms, ${REPLACE_A} }`, { waitNs: 2e6 })).toEqual([]);
+  });
+
+  it('is waited for before the run counts as settled', async () => {
+    const run = await play(`steps: [{ at: 0, ${BUY_A} }]`, {
+      gateway: roundabout({ waitNs: 4e9 }),
+    });
+    expect([run.violations, run.timesOf('request', 'new')]).toEqual([[], [4e9]]);
+  });
+});
+
+describe('the order that follows settling', () => {
+  const sixLots = 'steps: [{ at: 0, new: { id: A, side: buy, qty: 6, price: 99.99 } }]';
+
+  it.each([
+    ['a lot size', ({ qty }) => (qty % 6 === 0 ? undefined : 'invalid'), []],
+    ['a cap on open orders', (_, openCount) => (openCount < 1 ? undefined : 'exposure'), []],
+    ['a limit that never frees', ({ order }) => (order === 'A' ? undefined : 'exposure'), ['never-resumes']],
+  ])('is fair to %s', async (_, refuse, expected) => {
+    const { violations } = await play(sixLots, { gateway: roundabout({ refuse }) });
+    expect(violations.map(({ invariant }) => invariant)).toEqual(expected);
+  });
+});
