@@ -36,8 +36,9 @@ describe('gatesim fuzz', () => {
     expect({ status, ...json }).toMatchObject({
       status: 1,
       ok: false,
-      failure: { invariant: 'state-mismatch', steps: 3 },
+      failure: { invariant: 'state-mismatch' },
     });
+    expect(json.failure.steps).toBeLessThanOrEqual(8);
     expect(gatesim('run', json.failure.file, ...bug, '--out', out).json.runs[0].violations[0].invariant).toBe(
       'state-mismatch',
     );

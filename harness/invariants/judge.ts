@@ -31,9 +31,10 @@ import { wrongTerms } from './wrong-terms.js';
 export const INVARIANTS: readonly Invariant[] = [
   positionLimit,
   worstCaseLimit,
+  // A fill booked twice also understates the other side's exposure, and this names the cause.
+  fillBookedOnce,
   exposureUnderstated,
   overfill,
-  fillBookedOnce,
   unfaithfulRequest,
   wrongTerms,
   ownBudget,

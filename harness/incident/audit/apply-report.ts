@@ -98,7 +98,8 @@ function isOldNews(order: LoggedOrder, message: LogMessage): boolean {
 
 /** Where the numbers cannot, the quantities show that a report is older than the one before it. */
 function isOvertaken(order: LoggedOrder, { kind, cumQty, rank }: LogMessage): boolean {
-  if (rank > 0) return kind === 'fill' && cumQty !== undefined && cumQty < (order.cumQty ?? 0n) && order.filledQty === order.cumQty;
+  if (rank > 0)
+    return kind === 'fill' && cumQty !== undefined && cumQty < (order.cumQty ?? 0n) && order.filledQty === order.cumQty;
   if (kind === 'bust' || kind === 'correct' || kind === 'cancelled') return false;
   if (kind !== 'fill') return order.isClosed || (cumQty ?? order.filledQty) < order.filledQty;
   return cumQty !== undefined && order.cumQty !== undefined && cumQty <= order.cumQty;

@@ -69,7 +69,9 @@ test('a scenario with recordings stands alone, and shrinks to plain steps', asyn
   save(TAPE, 'data.csv');
   const keys = 'venue: { profile: fix }\nmarket: { tape: data.csv }\nnetwork: { toVenue: { samples: samples.csv } }';
   const file = save(`${keys}\n${ORDER.replace('}]', '}, { at: 1s, duplicate: { report: fill } }]')}`);
-  expect(readScenario(save(formatScenario(readScenario(file)), 'elsewhere/copy.yaml'))).toMatchObject(readScenario(file));
+  expect(readScenario(save(formatScenario(readScenario(file)), 'elsewhere/copy.yaml'))).toMatchObject(
+    readScenario(file),
+  );
   const { json } = await gatesim('shrink', file, '--gateway', 'bug:duplicate-fill-booked', '--out', folder, '--json');
   expect(json.failure).toMatchObject({ invariant: 'fill-booked-once', steps: 3 });
   expect(formatScenario(readScenario(json.failure.file))).not.toMatch(/tape|samples/);
