@@ -10,7 +10,7 @@ import type { LineProcess } from './line-process.js';
 import type { OwnOptions } from './own-options.js';
 import { checked, count, id, latencyVerdict, needs, orderState, quantity } from './port-schema.js';
 
-export const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 1;
 
 /** The guard at the port checks these, as it does a module's. */
 const guarded = <Value>(): z.ZodOptional<z.ZodType<Value>> => z.custom<Value>().optional();

@@ -1,5 +1,6 @@
+import { existsSync, statSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../scenario/units.js';
+import { DURATION_MAX_NS, formatDuration, parseDuration } from '../scenario/units.js';
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -15,11 +16,40 @@ export function positiveNumber(text: string): number {
   throw new InvalidArgumentError('Write a number above 0.');
 }
 
-export function durationNs(text: string): number {
-  const parsedNs = text === '0' ? 0 : parseDuration(text);
-  if (parsedNs === undefined)
-    throw new InvalidArgumentError('Write a duration with a unit, such as 20us, 1.5ms or 2s.');
-  return parsedNs;
+export function durationUpTo(mostNs: number): (text: string) => number {
+  return (text) => {
+    const parsedNs = text === '0' ? 0 : parseDuration(text);
+    if (parsedNs === undefined)
+      throw new InvalidArgumentError('Write a duration with a unit, such as 20us, 1.5ms or 2s.');
+    if (parsedNs > mostNs) throw new InvalidArgumentError(`Write at most ${formatDuration(mostNs)}.`);
+    return parsedNs;
+  };
+}
+
+export const durationNs = durationUpTo(DURATION_MAX_NS);
+
+/** For a list with commas between. Given again, the flag adds to it. */
+export function listOf<Item>(parse: (text: string) => Item): (text: string, earlier?: readonly Item[]) => Item[] {
+  return (text, earlier = []) => [...earlier, ...text.split(',').map((item) => parse(item.trim()))];
+}
+
+/** A place that cannot be written is refused now, and not once the work is done. */
+function outputFolder(path: string): string {
+  if (path !== '' && (!existsSync(path) || statSync(path).isDirectory())) return path;
+  throw new InvalidArgumentError('Write the name of a folder.');
+}
+
+/** In `run --junit scenarios/*.yaml`, the report would take the place of the first scenario. */
+export function junitFile(path: string): string {
+  const isFolder = path === '' || (existsSync(path) && statSync(path).isDirectory());
+  if (!isFolder && !/\.(ya?ml|json)$/i.test(path)) return path;
+  throw new InvalidArgumentError('Write the name of the XML file to make, such as reports/junit.xml.');
+}
+
+/** Were the last one to win, a pass would seem to cover both. */
+function oneGateway(spec: string, earlier: string | undefined): string {
+  if (earlier === undefined) return spec;
+  throw new InvalidArgumentError('Name one gateway at a time.');
 }
 
 /** For a flag that may be given more than once. */
@@ -31,8 +61,11 @@ export const COMMON_FLAGS = {
   seed: () => new Option('--seed <n>', 'the seed of all that is random').argParser(wholeNumber(0)),
   set: () =>
     new Option('--set <path=value>', 'set a scenario value, such as gateway.rate=300; repeatable').argParser(collect),
-  gateway: () => new Option('--gateway <spec>', 'a module, exec:COMMAND or bug:NAME (default: the bundled one)'),
-  out: () => new Option('--out <dir>', 'where files are written').default('reports'),
+  gateway: () =>
+    new Option('--gateway <spec>', 'a module, exec:COMMAND or bug:NAME (default: the bundled one)').argParser(
+      oneGateway,
+    ),
+  out: () => new Option('--out <dir>', 'where files are written').argParser(outputFolder).default('reports'),
   json: () => new Option('--json', 'print one JSON object, and nothing else'),
   workers: () => new Option('--workers <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
   redis: () => new Option('--redis [url]', "the Redis server of gatesim worker's queue (default URL: $GATESIM_REDIS)"),

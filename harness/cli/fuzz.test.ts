@@ -53,10 +53,12 @@ describe('gatesim fuzz', () => {
   });
 
   it.each([
-    [['--profile', 'fixx'], /did you mean "fix"/],
+    [['--profile', 'fixx'], /--profile: .*did you mean "fix"/],
+    [['--profile', 'fix', '--set', 'venue.profile=rest'], /give one/],
+    [['--runs', '1e15'], /from 1 to 1000000000/],
     [['--set', 'steps=[]'], /the fuzzer makes that/],
     [['--waive', 'late-alert'], /needs its reason/],
-    [['--set', 'venue.resendMax=2', '--profile', 'fix,rest'], /only fix has resends/],
+    [['--set', 'venue.resendMax=2', '--profile', 'fix,rest', '--profile', 'fix'], /only fix has resends/],
   ])('refuses %s', (words, message) => {
     expect(gatesim('fuzz', ...words)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
   });

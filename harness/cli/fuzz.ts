@@ -7,7 +7,7 @@ import { type FuzzResult, findAndShrink } from '../fuzz/fuzz.js';
 import { coverageLines, verdictLine } from '../fuzz/summary.js';
 import { junitXml, type TestCase } from '../report/junit.js';
 import { plural } from '../report/text.js';
-import { writeOutput } from '../report/write-file.js';
+import { saveOutput } from '../report/write-file.js';
 import type { Override } from '../scenario/overrides.js';
 import { InputError } from '../scenario/problem.js';
 import { readSetup } from '../scenario/read.js';
@@ -22,7 +22,7 @@ import { type SavedFailure, saveFailure } from './save-failure.js';
 interface FuzzFlags extends CommonFlags, WorkFlags {
   readonly runs?: number;
   readonly time?: number;
-  readonly profile?: string;
+  readonly profile?: readonly string[];
   readonly waive?: readonly string[];
   readonly junit?: string;
 }
@@ -37,7 +37,7 @@ export default function fuzz(_args: undefined, flags: FuzzFlags, { overrides, sa
     const { ok, failure, ...totals } = result;
     const saved = failure && (await saveFailure(failure, gateway, flags, failure.invariant, `run ${result.runs}`));
     say((saved === null ? [verdictLine(result), ...coverageLines(result)] : saved.lines).join('\n'));
-    if (flags.junit !== undefined) writeOutput(flags.junit, junitXml('gatesim fuzz', testCases(result, saved)));
+    if (flags.junit !== undefined) await saveOutput(flags.junit, junitXml('gatesim fuzz', testCases(result, saved)));
     const exitCode = ok ? EXIT.ok : saved === null ? EXIT.inconclusive : EXIT.failed;
     return { exitCode, json: { seed: campaign.seed, ...totals, failure: saved?.json ?? null } };
   });
@@ -47,13 +47,15 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
   const stray = overrides.find(({ path }) => !/^(network|venue|gateway)(\.|$)/.test(path));
   if (stray !== undefined)
     throw new InputError(`--set ${stray.path}: the fuzzer makes that; set network.*, venue.* or gateway.*`);
-  const names = flags.profile?.split(',').map((name) => name.trim());
+  const names = flags.profile;
+  if (names !== undefined && overrides.some(({ path }) => path === 'venue.profile'))
+    throw new InputError('--profile and --set venue.profile both choose the venue; give one');
   if (names !== undefined && names.length > 1 && names.some((name) => name.includes('.'))) {
     throw new InputError('--profile: give a profile file alone, or a list of names');
   }
-  const setups = names?.map((value) => readSetup([...overrides, { path: 'venue.profile', value }])) ?? [
-    readSetup(overrides),
-  ];
+  const setups = names?.map((value) =>
+    readSetup([...overrides, { path: 'venue.profile', value, flag: '--profile' }]),
+  ) ?? [readSetup(overrides)];
   const profiles = names && setups.map(({ venue }) => venue?.profile as ProfileName);
   const runs = flags.runs ?? (flags.time === undefined ? DEFAULT_RUNS : Number.POSITIVE_INFINITY);
   const stopAtMs = performance.now() + (flags.time ?? Number.POSITIVE_INFINITY) / MILLISECOND_NS;

@@ -39,7 +39,8 @@ export async function main(argv: readonly string[], terminal: Terminal = process
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.ok;
     if (!(error instanceof CommanderError)) complain(`${printable(explain(error))}\n`);
-    if (argv.includes('--json')) printJson({ ok: false, error: withoutPasswords((error as Error).message) });
+    const message = error instanceof Error ? error.message.replace(/^error: /, '') : String(error);
+    if (argv.includes('--json')) printJson({ ok: false, error: withoutPasswords(message) });
     return EXIT.badInput;
   }
 }

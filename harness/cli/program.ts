@@ -2,14 +2,27 @@ import { Command, Option } from 'commander';
 import { PROTOCOLS } from '../../src/wire/protocols.js';
 import { VERSION } from '../version.js';
 import type { CommandContext, Outcome } from './command.js';
-import { COMMON_FLAGS, collect, durationNs, positiveNumber, shard, wholeNumber } from './flags.js';
+import {
+  COMMON_FLAGS,
+  collect,
+  durationNs,
+  durationUpTo,
+  junitFile,
+  listOf,
+  positiveNumber,
+  shard,
+  wholeNumber,
+} from './flags.js';
 
 /** A command's module. It is loaded only when it runs, since some take long to import. */
 export type Loader = () => Promise<{
   default: (args: never, flags: never, context: CommandContext) => Promise<Outcome>;
 }>;
 
+const SIMULATION_FLAGS = ['seed', 'set', 'gateway', 'out', 'json'] as const;
 const WORK_FLAGS = ['workers', 'redis', 'queue', 'wait'] as const;
+const RUNS_MAX = 1e9;
+const JITTER_MAX_NS = 3600e9;
 
 /** The command line. `perform` is given the command that was chosen. */
 export function createProgram(perform: (load: Loader, command: Command) => Promise<void>): Command {
@@ -17,7 +30,10 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     .description('Runs an order gateway against a simulated venue, breaks things on purpose, and checks what follows.')
     .version(VERSION)
     .exitOverride()
-    .addHelpText('after', '\nExit codes: 0 all held, 1 something failed, 2 bad input or set-up, 3 inconclusive.');
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 all held, 1 something failed, 2 bad input or set-up, 3 inconclusive.\nTo begin: gatesim init',
+    );
   const commonFlags = new Map<Command, readonly (keyof typeof COMMON_FLAGS)[]>();
   const add = (
     usage: string,
@@ -26,16 +42,11 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     common: readonly (keyof typeof COMMON_FLAGS)[],
   ): Command => {
     const command = program.command(usage).description(summary);
-    commonFlags.set(command, [...common, 'json']);
+    commonFlags.set(command, common);
     return command.action(() => perform(load, command));
   };
 
-  add('run <paths...>', 'run scenario files, or folders of them', () => import('./run.js'), [
-    'seed',
-    'set',
-    'gateway',
-    'out',
-  ])
+  add('run <paths...>', 'run scenario files, or folders of them', () => import('./run.js'), SIMULATION_FLAGS)
     .option('--trace', 'print everything that happens')
     .option('--journal', "write each run's journal, for replay")
     .option('--fix-log', "write each run's FIX log, for audit and import")
@@ -44,18 +55,16 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
       'run each again under this many more seeds (default: 100 with --jitter)',
       wholeNumber(1, 1e6),
     )
-    .option('--jitter <time>', 'in the repeats, move each step by up to this much', durationNs)
-    .option('--junit <file>', 'write the results as JUnit XML');
+    .option('--jitter <time>', 'in the repeats, move each step by up to this much', durationUpTo(JITTER_MAX_NS))
+    .option('--junit <file>', 'write the results as JUnit XML', junitFile);
 
-  add('races', 'measure how often a fill crosses a cancel, against the formula', () => import('./races.js'), [
-    'seed',
-    'set',
-    'gateway',
-    'out',
-  ])
-    .option('--latency <list>', 'one-way latencies (default: 10us,30us,100us,300us,1ms,3ms)', (text) =>
-      text.split(',').map(durationNs),
-    )
+  add(
+    'races',
+    'measure how often a fill crosses a cancel, against the formula',
+    () => import('./races.js'),
+    SIMULATION_FLAGS,
+  )
+    .option('--latency <list>', 'one-way latencies (default: 10us,30us,100us,300us,1ms,3ms)', listOf(durationNs))
     .option('--fill-rate <n>', 'fills a second on a resting order (default: 200)', positiveNumber)
     .option('--report-delay <time>', 'how long a report takes (default: 20us)', durationNs)
     .option('--hold <time>', 'the mean time that an order is held (default: 1ms)', durationNs)
@@ -65,40 +74,35 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'replay <journal>',
     'make every request in a journal again, and compare the results',
     () => import('./replay.js'),
-    ['set'],
+    ['set', 'json'],
   );
 
   add('fuzz', 'try generated scenarios until one fails, and shrink it', () => import('./fuzz.js'), [
-    'seed',
-    'set',
-    'gateway',
-    'out',
+    ...SIMULATION_FLAGS,
     ...WORK_FLAGS,
   ])
-    .option('--runs <n>', 'how many scenarios (default: 5000, or no limit with --time)', wholeNumber(1))
+    .option('--runs <n>', 'how many scenarios (default: 5000, or no limit with --time)', wholeNumber(1, RUNS_MAX))
     .option('--time <time>', 'stop after this long, such as 60s', durationNs)
-    .option('--profile <list>', 'profiles, or a profile file (default: all)')
+    .option('--profile <list>', 'such as fix,rest, or a profile file (default: all)', listOf(String))
     .option('--waive <invariant=reason>', 'let a known failure pass; repeatable', collect)
-    .option('--junit <file>', 'write the result as JUnit XML');
+    .option('--junit <file>', 'write the result as JUnit XML', junitFile);
 
-  add('shrink <file>', 'cut a failing scenario down to a few plain steps', () => import('./shrink.js'), [
-    'seed',
-    'set',
-    'gateway',
-    'out',
-  ]).option('--invariant <name>', 'the failure to keep (default: the first)');
+  add(
+    'shrink <file>',
+    'cut a failing scenario down to a few plain steps',
+    () => import('./shrink.js'),
+    SIMULATION_FLAGS,
+  ).option('--invariant <name>', 'the failure to keep (default: the first)');
 
   add('bugs [names...]', 'test the tester: fuzz each planted bug until it is caught', () => import('./bugs.js'), [
     'seed',
+    'json',
   ])
-    .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1), 2000)
+    .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1, RUNS_MAX), 2000)
     .option('--list', 'only list them');
 
   const sweep = add('sweep <paths...>', 'try many settings, and recommend the best', () => import('./sweep.js'), [
-    'seed',
-    'set',
-    'gateway',
-    'out',
+    ...SIMULATION_FLAGS,
     ...WORK_FLAGS,
   ])
     .option('--vary <path=values>', 'such as gateway.rate=40,45 or gateway.rate=30..50:5; repeatable', collect)
@@ -127,7 +131,7 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'serve [scenario]',
     'run the venue in real time, for a gateway that speaks FIX or OUCH',
     () => import('./serve.js'),
-    ['seed', 'set', 'out'],
+    ['seed', 'set', 'out', 'json'],
   )
     .addOption(new Option('--protocol <name>', 'default: ouch for nasdaq-ouch, otherwise fix44').choices(PROTOCOLS))
     .option('--host <address>', 'where to listen; off loopback, GATESIM_PASSWORD must be set', '127.0.0.1')
@@ -150,20 +154,20 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'audit <logs...>',
     'read FIX logs, journals or message logs, and say what went wrong',
     () => import('./audit.js'),
-    ['out'],
+    ['out', 'json'],
   )
     .option('--drop-copy <log>', 'compare the executions with this log; repeatable', collect)
     .option('--max-rate <n>', "the venue's limit, in requests a second", positiveNumber)
-    .option('--latencies <file>', 'write the measured one-way latencies, for { samples: FILE }');
+    .option('--latencies <file>', "write the measured one-way latencies, for a scenario's samples");
 
-  add('import <logs...>', 'turn a log, or a part of it, into a scenario', () => import('./import.js'), [])
+  add('import <logs...>', 'turn a log, or a part of it, into a scenario', () => import('./import.js'), ['json'])
     .requiredOption('-o, --output <file>', 'the scenario to write')
     .option('--order <id>', 'only the order with this ClOrdID or OrderID; repeatable', collect)
     .option('--from <time>', 'only orders with a message from then, such as 14:30:00 or 2024-03-01T14:30:00 (UTC)')
     .option('--to <time>', 'only orders placed by then')
     .option('--force', 'overwrite the file if it exists');
 
-  add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), []);
+  add('init [dir]', 'write an adapter, a scenario and a CI step to start from', () => import('./init.js'), ['json']);
 
   for (const [command, names] of commonFlags) for (const name of names) command.addOption(COMMON_FLAGS[name]());
   return program;

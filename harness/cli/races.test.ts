@@ -57,7 +57,8 @@ test.each([
   ['--latency', '', 'with a unit'],
   ['--orders', '0', 'whole number'],
   ['--fill-rate', '-1', 'above 0'],
-  ['--hold', '0', 'hold'],
+  ['--hold', '0', '--hold'],
+  ['--fill-rate', '1e12', '--fill-rate'],
   ['--gateway', 'bug:none', 'none'],
 ])('%s "%s" is bad input', async (flag, value, advice) => {
   const { code, error } = await races(flag, value);

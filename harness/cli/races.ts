@@ -4,7 +4,7 @@ import { withSubject } from '../adapters/load-subject.js';
 import { raceCurveSvg } from '../races/curve.js';
 import { measureRaces, type RaceExperiment, type RacePoint, raceScenario } from '../races/experiment.js';
 import { shellCommand, table } from '../report/text.js';
-import { writeOutput } from '../report/write-file.js';
+import { saveOutput } from '../report/write-file.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { formatDuration, roughDuration } from '../scenario/units.js';
 import { formatScenario } from '../scenario/write.js';
@@ -49,11 +49,11 @@ export default async function races(
       [7],
     ).join('\n'),
   );
-  const curve = writeOutput(join(flags.out, 'races.svg'), raceCurveSvg(experiment, points));
+  const curve = await saveOutput(join(flags.out, 'races.svg'), raceCurveSvg(experiment, points));
   say(`curve   ${curve}`);
   const failed = points.find(({ agrees, violations }) => !agrees || violations.length > 0);
   if (failed !== undefined) {
-    say(explain(failed, planned[points.indexOf(failed)]?.scenario as Scenario, flags));
+    say(await explain(failed, planned[points.indexOf(failed)]?.scenario as Scenario, flags));
     return { exitCode: EXIT.failed, json: { points, curve } };
   }
   const isEmpty = points.some(({ cancels }) => cancels === 0);
@@ -84,15 +84,15 @@ function rowOf({
   return [roughDuration(latencyNs), String(cancels), String(raceCount), ...rates, agrees ? '✓' : '✗'];
 }
 
-function explain(
+async function explain(
   { latencyNs, violations: [violation], exact }: RacePoint,
   scenario: Scenario,
   flags: RacesFlags,
-): string {
+): Promise<string> {
   const cause = violation
     ? `${violation.invariant}: ${violation.message}`
     : `the exact ${percent(exact)} is outside the interval`;
-  const file = writeOutput(join(flags.out, `races-${formatDuration(latencyNs)}.yaml`), formatScenario(scenario));
+  const file = await saveOutput(join(flags.out, `races-${formatDuration(latencyNs)}.yaml`), formatScenario(scenario));
   const replay = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
   return `✗ at ${roughDuration(latencyNs)}, ${cause}\n  replay  ${replay}`;
 }

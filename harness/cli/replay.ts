@@ -20,7 +20,7 @@ export default async function replayCommand(
 ): Promise<Outcome> {
   const setup = readSetup(overrides);
   const text = readText(file, JOURNAL_BYTES_MAX);
-  const isOwn = /^\s*\{/.test(text);
+  const isOwn = /^[ \t]*[[{]/m.test(text);
   const stray = overrides.find(({ path }) => !(isOwn ? /^gateway\b/ : /^(gateway|venue)\b/).test(path));
   if (stray !== undefined)
     throw new InputError(`--set ${stray.path}: the journal fixes that; a replay can change gateway.*`);

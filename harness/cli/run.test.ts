@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, workbench } from '../adapters/testing/workbench.js';
@@ -54,6 +54,13 @@ test('--trace prints a run that passes', async () => {
   expect((await run(RACE, '--trace')).out).toMatch(/new A buy 100[\s\S]*cancel A/);
 });
 
+test('output goes through a link, and does not replace it', async () => {
+  const target = write('target.xml', '');
+  symlinkSync(target, join(folder, 'link.xml'));
+  await run(RACE, '--junit', join(folder, 'link.xml'));
+  expect(readFileSync(target, 'utf8')).toContain('<testcase');
+});
+
 mkdirSync(join(folder, 'empty'));
 
 test.each([
@@ -63,6 +70,11 @@ test.each([
   ['a wrong --set', [RACE, '--set', 'gateway.rte=1'], 'rate'],
   ['a wrong --gateway', [RACE, '--gateway', './none.js'], 'none.js'],
   ['an unknown flag', [RACE, '--sed', '1'], '--seed'],
+  ['two gateways', [RACE, '--gateway', 'bug:bust-ignored', '--gateway', 'bug:ids-roll-back'], 'one gateway'],
+  ['a --junit that would overwrite a scenario', ['--junit', write('kept.yaml', ONE_ORDER), RACE], 'XML file'],
+  ['a --junit that is a folder', [RACE, '--junit', folder], 'XML file'],
+  ['an --out that is a file', [RACE, '--out', RACE], 'name of a folder'],
+  ['an endless --jitter', [RACE, '--jitter', '90d'], 'at most 1h'],
   ['no path', [], 'paths'],
 ])('%s is exit 2, with no stack trace', async (_, args, advice) => {
   const { code, out, error } = await run(...args);

@@ -1,19 +1,16 @@
 import { basename, extname, join } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
-import { fixLogger } from '../incident/fix-log.js';
-import { repeatUntilFailure } from '../incident/jitter.js';
 import type { Evidence } from '../record/evidence.js';
 import type { TraceEntry } from '../record/trace.js';
 import { junitXml, type TestCase } from '../report/junit.js';
 import { storyOf } from '../report/story.js';
 import { plural, shellCommand, slug } from '../report/text.js';
 import { traceLines, untoldLines } from '../report/trace-lines.js';
-import { writeOutput } from '../report/write-file.js';
+import { saveOutput } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
 import { profileOf } from '../scenario/resolve.js';
 import { type Scenario, type Step, verbOf } from '../scenario/scenario.js';
-import { formatScenario } from '../scenario/write.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
@@ -41,6 +38,7 @@ interface Done {
 
 const TRACE_ENTRIES_MAX = 200_000;
 
+/** Loading takes longer than a small run does, so what only a flag or a failure needs is imported there. */
 export default async function run(paths: string[], flags: RunFlags, context: CommandContext): Promise<Outcome> {
   const jobs = readJobs(paths, context);
   const unnumbered = flags.fixLog && jobs.find(({ scenario }) => profileOf(scenario.venue).session !== 'fix');
@@ -63,7 +61,7 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   const failedCount = runs.filter(({ ok }) => !ok).length;
   context.say(`${runs.length - failedCount} passed, ${failedCount} failed`);
   if (flags.junit !== undefined)
-    writeOutput(
+    await saveOutput(
       flags.junit,
       junitXml(
         'gatesim run',
@@ -93,6 +91,7 @@ async function repeatJob(
   done: Done[],
 ): Promise<void> {
   const { repeat: count = 100, jitter: jitterNs, seed } = flags;
+  const { repeatUntilFailure } = await import('../incident/jitter.js');
   const failing = await repeatUntilFailure(job.scenario, { gateway, count, jitterNs, seed });
   if (failing === null) {
     context.say(`  held in ${plural(count, 'repeat')}`);
@@ -100,7 +99,8 @@ async function repeatJob(
   }
   const stem = `${job.stem}.seed-${failing.seed}`;
   const scenario = { ...failing, name: `${failing.name}, repeated with seed ${failing.seed}` };
-  const file = writeOutput(join(flags.out, `${stem}.yaml`), formatScenario(scenario));
+  const { formatScenario } = await import('../scenario/write.js');
+  const file = await saveOutput(join(flags.out, `${stem}.yaml`), formatScenario(scenario));
   done.push(await runJob({ file, scenario, stem }, gateway, { ...flags, seed: failing.seed as number }, context));
 }
 
@@ -110,21 +110,21 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
   const trace = (entry: TraceEntry): void => void (entries.length < TRACE_ENTRIES_MAX && entries.push(entry));
   const options = { gateway, seed: flags.seed, trace: flags.trace ? trace : undefined, keepStore: flags.journal };
   const logLines: string[] = [];
-  const observe = flags.fixLog ? (run: Evidence) => fixLogger(run, (line) => logLines.push(line)) : undefined;
+  const fixLogger = flags.fixLog ? (await import('../incident/fix-log.js')).fixLogger : undefined;
+  const observe = fixLogger && ((run: Evidence) => fixLogger(run, (line) => logLines.push(line)));
   const { stored, ...result } = await simulate(scenario, { ...options, observe });
   const story = flags.trace || result.ok ? entries : await storyOf(scenario, { gateway }, result);
   const lines = [...traceLines(story), ...untoldLines(story, result.violations), ...idleLines(scenario, result)];
   if (entries.length === TRACE_ENTRIES_MAX) lines.push(`  the trace stops after ${plural(TRACE_ENTRIES_MAX, 'line')}`);
   if (stored !== undefined) {
     const text = stored.map((entry) => `${JSON.stringify(entry)}\n`).join('');
-    lines.push(`  journal ${writeOutput(join(flags.out, `${stem}.journal.jsonl`), text)}`);
+    lines.push(`  journal ${await saveOutput(join(flags.out, `${stem}.journal.jsonl`), text)}`);
   }
   if (flags.fixLog) {
     lines.push(
-      `  log     ${writeOutput(join(flags.out, `${stem}.fix.log`), Buffer.from(logLines.join(''), 'latin1'))}`,
+      `  log     ${await saveOutput(join(flags.out, `${stem}.fix.log`), Buffer.from(logLines.join(''), 'latin1'))}`,
     );
   }
-  const names = [...new Set(result.violations.map(({ invariant }) => invariant))].join(', ');
   if (!result.ok) {
     const replayCommand = shellCommand([
       'gatesim',
@@ -134,18 +134,23 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
       String(result.seed),
       ...repeatedFlags(flags),
     ]);
-    // Plot takes longer to load than most runs take.
     const { failurePage } = await import('../report/failure-page.js');
     const page = await failurePage({ scenario, gateway, result, replayCommand });
-    lines.push(`  page    ${writeOutput(join(flags.out, `${stem}.html`), page)}`, `  replay  ${replayCommand}`);
+    lines.push(`  page    ${await saveOutput(join(flags.out, `${stem}.html`), page)}`, `  replay  ${replayCommand}`);
   }
-  say([result.ok ? `✓ ${result.name}` : `✗ ${result.name}: ${names}`, ...lines].join('\n'));
+  say([verdictLine(result), ...lines].join('\n'));
   const [first] = result.violations;
   const failure = first && { type: first.invariant, message: first.message, detail: lines.join('\n') };
   return {
     json: { ...result, file, ...(flags.trace ? { trace: entries } : {}) },
     testCase: { name: result.name, file, failure },
   };
+}
+
+/** A saved failure is named for its invariant, which is not worth saying twice. */
+function verdictLine({ ok, name, violations }: RunResult): string {
+  const broken = [...new Set(violations.map(({ invariant }) => invariant))].join(', ');
+  return ok ? `✓ ${name}` : broken === name ? `✗ ${name}` : `✗ ${name}: ${broken}`;
 }
 
 function idleLines({ steps = [] }: Scenario, { idleSteps }: RunResult): string[] {

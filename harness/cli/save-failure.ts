@@ -3,7 +3,7 @@ import type { Failure } from '../fuzz/fuzz.js';
 import { failureLines } from '../fuzz/summary.js';
 import { failurePage } from '../report/failure-page.js';
 import { shellCommand } from '../report/text.js';
-import { writeOutput } from '../report/write-file.js';
+import { saveOutput } from '../report/write-file.js';
 import { formatScenario } from '../scenario/write.js';
 import type { Subject } from '../world/subject.js';
 import { type CommonFlags, repeatedFlags } from './command.js';
@@ -30,7 +30,7 @@ export async function saveFailure(
   const { invariant, message } = failure;
   const { name: _, ...nameless } = failure.scenario;
   const scenario = { name: failure.scenario.name ?? invariant, ...nameless };
-  const file = writeOutput(
+  const file = await saveOutput(
     join(flags.out, `${stem}.yaml`),
     formatScenario(scenario, { header: `${invariant}: ${message.split('\n')[0]}` }),
   );
@@ -42,7 +42,7 @@ export async function saveFailure(
     result: { ...failure.result, name: scenario.name },
     replayCommand,
   });
-  const page = writeOutput(join(flags.out, `${stem}.html`), html);
+  const page = await saveOutput(join(flags.out, `${stem}.html`), html);
   const lines = [
     ...(await failureLines(failure, gateway, origin)),
     `  saved   ${file}`,

@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { withSubject } from '../adapters/load-subject.js';
-import { InputError } from '../scenario/problem.js';
 import { identityOf } from '../work/identity.js';
 import { redisUrl, type WorkFlags } from '../work/open-runner.js';
 import { serveJobs } from '../work/redis/serve-jobs.js';
@@ -10,7 +9,6 @@ type WorkerFlags = CommonFlags & WorkFlags;
 
 export default async function worker(_args: undefined, flags: WorkerFlags, { say }: CommandContext): Promise<never> {
   const { gateway: spec, queue, workers: threads = availableParallelism(), redis = true } = flags;
-  if (flags.json) throw new InputError('--json: a worker has no result to print');
   const url = redisUrl(redis);
   // A wrong gateway is an error now, and not at the first job.
   const identity = await withSubject(spec, () => identityOf(spec));

@@ -30,7 +30,15 @@ export interface RacePoint {
 }
 
 /** The most that a whole experiment may fail by chance. Its points share it. */
-export const FALSE_ALARM_RISK = 1e-4;
+const FALSE_ALARM_RISK = 1e-4;
+
+/** Where each value of the scenario came from, for a message about it. */
+const FLAGS: Readonly<Record<string, string>> = {
+  'network.toVenue': '--latency',
+  'network.fromVenue': '--report-delay',
+  'strategy.hold': '--hold',
+  'market.rate': '--fill-rate',
+};
 
 /** One buy at a time, against sales that each fill it whole, with no limit or throttle that binds. */
 export function raceScenario(experiment: RaceExperiment, latencyNs: number): Scenario {
@@ -46,7 +54,11 @@ export function raceScenario(experiment: RaceExperiment, latencyNs: number): Sce
     },
     market: { rate: experiment.fillRate, qty: 100 },
   };
-  const scenario = assemble({ data, locate: () => 'races' }, '.', experiment.overrides);
+  const scenario = assemble(
+    { data, locate: (path) => FLAGS[path.slice(0, 2).join('.')] ?? 'races' },
+    '.',
+    experiment.overrides,
+  );
   return {
     ...scenario,
     seed: experiment.seed * experiment.latenciesNs.length + experiment.latenciesNs.indexOf(latencyNs),

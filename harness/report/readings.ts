@@ -12,7 +12,7 @@ export interface Reading extends Gauges {
 }
 
 /** How many changes of a symbol to keep ahead of its first violation, and again after it. */
-export const READINGS_MAX = 40;
+const READINGS_MAX = 40;
 /** Reading every symbol on every timer would make a run with thousands of them slow. */
 const SWEPT_SYMBOLS_MAX = 16;
 

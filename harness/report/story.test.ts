@@ -60,3 +60,25 @@ test('the drop copy is told when it is what the gateway tripped on', async () =>
   const text = traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
   expect(text).toMatch(/drop copy: fill A.*◄ fill-booked-once/);
 });
+
+test('an earlier drop copy is told if it moved the gateway, and not if it changed nothing', async () => {
+  const scenario = fromYaml(`
+    network: { dropCopy: 5us }
+    steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 10 } }, { at: 1ms, fill: { id: A, qty: 1 } }]`);
+  const storyWhen = async (executed) => {
+    const create = (setup) => {
+      const inner = createBundledGateway(setup);
+      let position = 0;
+      const receive = (message) => {
+        position += executed(message);
+      };
+      return { declares: {}, intent: (...args) => inner.intent(...args), receive, position: () => position };
+    };
+    const result = await simulate(scenario, { gateway: { create } });
+    return traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
+  };
+  expect(await storyWhen((message) => (message.report ?? message).execQty ?? 0)).toMatch(
+    /drop copy: fill A.*gateway: position 1\n.*← fill A.*◄ fill-booked-once/,
+  );
+  expect(await storyWhen((message) => 2 * (message.execQty ?? 0))).toMatch(/^(?!.*drop copy).*◄ fill-booked-once/s);
+});

@@ -12,6 +12,7 @@ export interface StoryLength {
   readonly laterLead: number;
   /** How many more to keep, from the start, about the orders concerned. Half as many of the latest faults are kept too. */
   readonly background: number;
+  /** Whether to tell an entry. A drop copy that the gateway acted on is told in any case. */
   shows(entry: TraceEntry, violations: readonly Violation[]): boolean;
 }
 
@@ -21,6 +22,9 @@ const REPEATS_MAX = 3;
 /** A story that would leave out no more than this of its opening starts at the start. */
 const OPENING_MAX = 6;
 
+/** The entries that the gateway handles, and after which its view is read. */
+const TURNS: ReadonlySet<TraceEntry['type']> = new Set(['intent', 'report', 'copy', 'notice']);
+
 /** For a terminal: what was asked, what went wrong, and what the gateway was told. */
 export const BRIEF: StoryLength = {
   lead: 14,
@@ -28,7 +32,6 @@ export const BRIEF: StoryLength = {
   background: 10,
   shows({ type, kind, atNs }, violations) {
     const concerns = (...names: string[]): boolean => violations.some(({ invariant }) => names.includes(invariant));
-    // A gateway that books from the drop copy can be led astray by it.
     if (type === 'copy' && violations.some((violation) => violation.atNs === atNs)) return true;
     if (type === 'copy' || type === 'alert') return concerns('open-break', 'late-alert');
     if (type === 'sessionIn' || type === 'sessionOut')
@@ -52,12 +55,13 @@ export async function storyOf(
   let [index, backgroundCount, lastViolationIndex] = [0, 0, -1];
   const opening: TraceEntry[] = [];
   const faults: [number, TraceEntry][] = [];
+  const retries = new WeakSet<TraceEntry>();
   let intent: TraceEntry | undefined;
-  const trace = (entry: TraceEntry): void => {
+  const take = (entry: TraceEntry, wasActedOn: boolean): void => {
     const isEcho =
       length === BRIEF && entry.type === 'request' && intent?.atNs === entry.atNs && intent.text === entry.text;
     intent = entry.type === 'intent' ? entry : undefined;
-    if (isEcho || !length.shows(entry, violations)) return;
+    if (isEcho || !(wasActedOn || length.shows(entry, violations))) return;
     if (index < OPENING_MAX) opening.push(entry);
     const count = (counts.get(entry.text) ?? 0) + 1;
     if (counts.size > 1000 || entry.type === 'venue') counts.clear();
@@ -79,11 +83,30 @@ export async function storyOf(
       for (const [at, each] of opening.entries()) kept.set(at, each);
     lastViolationIndex = index - 1;
   };
-  const retries = new WeakSet<TraceEntry>();
-  await simulate(scenario, { ...options, seed: failed.seed, trace });
+  await simulate(scenario, { ...options, seed: failed.seed, trace: watchingCopies(take) });
   const indexes = [...kept.keys()].filter((at) => at <= lastViolationIndex).sort((a, b) => a - b);
   return indexes.flatMap((at, place) => [
     ...(at > (indexes[place - 1] ?? -1) + 1 ? [null] : []),
     kept.get(at) as TraceEntry,
   ]);
+}
+
+/**
+ * Passes a trace on, and says of each drop copy whether it changed the gateway's view or made it speak. A gateway that
+ * books from the drop copy can be led astray by it. That shows only afterwards, so a copy waits for the next entry.
+ */
+function watchingCopies(take: (entry: TraceEntry, wasActedOn: boolean) => void): (entry: TraceEntry) => void {
+  const views = new Map<string | undefined, string>();
+  const viewOf = ({ gauges }: TraceEntry): string => `${gauges?.position} ${gauges?.worstLong} ${gauges?.worstShort}`;
+  let turn: TraceEntry | undefined;
+  let copy: TraceEntry | undefined;
+  return (entry) => {
+    if (copy !== undefined) take(copy, viewOf(copy) !== views.get(copy.gauges?.symbol));
+    copy = entry.type === 'copy' ? entry : undefined;
+    if (TURNS.has(entry.type)) {
+      if (turn?.gauges !== undefined) views.set(turn.gauges.symbol, viewOf(turn));
+      turn = entry;
+    }
+    if (copy === undefined) take(entry, false);
+  };
 }

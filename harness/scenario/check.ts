@@ -6,7 +6,7 @@ import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../venue/p
 import { stepProblems } from './check-steps.js';
 import type { Problem } from './problem.js';
 import { latenciesOf, profileOf, settingsOf } from './resolve.js';
-import { impliedSymbol, listOf, type Scenario, type Step, tradedSymbols } from './scenario.js';
+import { impliedSymbol, listOf, type Scenario, type Step, type StrategySpec, tradedSymbols } from './scenario.js';
 import { ORDERS_MAX } from './schema.js';
 import { DURATION_MAX_NS, formatDuration } from './units.js';
 
@@ -126,7 +126,8 @@ function* marketProblems({ market }: Scenario): Generator<Problem> {
   }
 }
 
-function* sizeProblems({ strategy, market, steps = [], duration, venue }: Scenario): Generator<Problem> {
+function* sizeProblems(scenario: Scenario): Generator<Problem> {
+  const { strategy, market, steps = [], duration, venue } = scenario;
   const strategyNs = listOf(strategy).map(
     (spec) => (spec.orders ?? 0) * (spec.kind === 'flood' ? SECOND_NS / spec.rate : usualMaxNs(spec.hold) / 3),
   );
@@ -135,8 +136,10 @@ function* sizeProblems({ strategy, market, steps = [], duration, venue }: Scenar
     0,
   );
   const lengthNs = Math.max(stepsNs, ...(duration === undefined ? strategyNs : [duration]));
-  const floods = listOf(strategy).flatMap((spec) => (spec.kind === 'flood' && spec.orders === undefined ? [spec] : []));
-  const perSecond = [...floods, ...listOf(market), ...steps].reduce(
+  const endless = listOf(strategy)
+    .filter(({ orders }) => orders === undefined)
+    .map((spec) => ({ rate: rateOf(spec, scenario) }));
+  const perSecond = [...endless, ...listOf(market), ...steps].reduce(
     (sum, { rate }) => sum + (rate ?? 0),
     SECOND_NS / profileOf(venue).heartbeat,
   );
@@ -144,9 +147,17 @@ function* sizeProblems({ strategy, market, steps = [], duration, venue }: Scenar
   if (lengthNs > DURATION_MAX_NS)
     yield { path: [], message: `this would run past ${formatDuration(DURATION_MAX_NS)}; shorten it` };
   else if (count > 10 * ORDERS_MAX) {
-    const message = `this makes ${count.toPrecision(2)} orders, trades and heartbeats, over the limit of ${10 * ORDERS_MAX}; lower a rate`;
+    const message = `this makes ${count.toPrecision(2)} orders, trades and heartbeats, over the limit of ${10 * ORDERS_MAX}; lower a rate, or shorten it`;
     yield { path: [], message };
   }
+}
+
+/** Orders a second. A quoter waits out its hold and a round trip, and for the gateway's bucket. */
+function rateOf(spec: StrategySpec, scenario: Scenario): number {
+  if (spec.kind === 'flood') return spec.rate;
+  const { toVenue, fromVenue } = latenciesOf(scenario);
+  const cycleNs = usualMaxNs(spec.hold) + usualMaxNs(toVenue) + usualMaxNs(fromVenue);
+  return Math.min(SECOND_NS / cycleNs, settingsOf(scenario).rate);
 }
 
 function lastsNs({ on, disconnect, stall, congest, crash, halt, delay, duplicate, reject }: Step): number {

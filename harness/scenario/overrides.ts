@@ -5,6 +5,12 @@ import { InputError } from './problem.js';
 export interface Override {
   readonly path: string;
   readonly value: unknown;
+  /** The flag to name in a message, if it came from another one. */
+  readonly flag?: string;
+}
+
+export function flagOf({ flag = '--set' }: Override): string {
+  return flag;
 }
 
 export function parseOverride(text: string): Override {
@@ -29,7 +35,7 @@ function withValue(data: unknown, [key, ...rest]: readonly string[], override: O
   if (Array.isArray(data)) {
     if (!/^\d+$/.test(key) || Number(key) >= data.length) {
       throw new InputError(
-        `--set ${override.path}: that is a list; write an index from 0 to ${data.length - 1} for "${key}"`,
+        `${flagOf(override)} ${override.path}: that is a list; write an index from 0 to ${data.length - 1} for "${key}"`,
       );
     }
     return data.with(Number(key), withValue(data[Number(key)], rest, override));

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { withRecordings } from '../incident/recordings/inline.js';
 import { setupProblems } from './check.js';
-import { type Override, withOverrides } from './overrides.js';
+import { flagOf, type Override, withOverrides } from './overrides.js';
 import { type Locate, parseScenario } from './parse.js';
 import { InputError, type Problem } from './problem.js';
 import type { Scenario } from './scenario.js';
@@ -33,11 +33,16 @@ function filesBelow(folder: string): string[] {
   });
 }
 
-/** Reads and checks a scenario file. Whatever other files it names are read too, so the result stands alone. */
-export function readScenario(file: string, overrides: readonly Override[] = []): Scenario {
+/** A scenario file as it is written, not yet checked. */
+export function readSource(file: string): YamlFile {
   const source = readYamlFile(file);
   if (source.data === null) throw new InputError(`${file}:1: the file is empty; write steps, or a strategy`);
-  const scenario = assemble(source, dirname(file), overrides);
+  return source;
+}
+
+/** Reads and checks a scenario file. Whatever other files it names are read too, so the result stands alone. */
+export function readScenario(file: string, overrides: readonly Override[] = []): Scenario {
+  const scenario = assemble(readSource(file), dirname(file), overrides);
   return { name: basename(file, extname(file)), ...scenario };
 }
 
@@ -60,7 +65,10 @@ export function assemble(
         dotted.startsWith(`${override.path}.`) || (path.length > 0 && `${override.path}.`.startsWith(dotted)),
     );
   };
-  const locate: Locate = (path) => (overrideOf(path) === undefined ? source.locate(path) : '--set');
+  const locate: Locate = (path) => {
+    const override = overrideOf(path);
+    return override === undefined ? source.locate(path) : flagOf(override);
+  };
   const resolve = (file: string, path: readonly PropertyKey[]): string => {
     const found = isAbsolute(file) || overrideOf(path) !== undefined ? file : join(folder, file);
     if (existsSync(found)) return found;

@@ -9,7 +9,7 @@ import * as value from './values.js';
 
 const { between, duration, flag, mapping, name, oneOf, positiveDuration, price, qty, side, wants, whole, yes } = value;
 
-export const TIMES_MAX = 1_000_000;
+const TIMES_MAX = 1_000_000;
 
 function bound<Amount extends z.ZodType<number>>(amount: Amount, advice: string) {
   const range = mapping({ min: amount.optional(), max: amount.optional() })

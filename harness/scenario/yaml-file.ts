@@ -12,11 +12,14 @@ import {
   LineCounter,
   Parser,
   visit,
+  type YAMLError,
 } from 'yaml';
 import { InputError } from './problem.js';
 
 export const FILE_BYTES_MAX = 16 * 1024 * 1024;
 const NESTING_MAX = 32;
+/** The library takes up to a kilobyte for each, and a step has about 15. */
+const MARKS_MAX = 1_500_000;
 /** The library searches them all for each alias. */
 const ANCHORS_AND_ALIASES_MAX = 1000;
 const NAME_KEYS: ReadonlySet<unknown> = new Set(['id', 'cancel', 'symbol', 'name']);
@@ -52,12 +55,15 @@ export function readYamlFile(file: string): YamlFile {
   const refuse: Refuse = (offset, message) => {
     throw new InputError(`${at(offset)}: ${message}`);
   };
+  limitMarks(text, file);
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
-  const [first, second] = composer.compose(tokensOf(text, lineCounter, refuse), true, text.length);
+  const [first, ...others] = composer.compose(tokensOf(text, lineCounter, refuse), true, text.length);
   const document = first as Document.Parsed;
   const [error] = document.errors;
-  if (error !== undefined) refuse(error.pos[0], `not valid YAML: ${error.message}`);
+  if (error !== undefined) refuse(error.pos[0], `not valid YAML: ${causeOf(error, text)}`);
+  // A last `---` starts a document with nothing in it.
+  const second = others.find(({ contents }) => !(isScalar(contents) && contents.source === ''));
   if (second !== undefined) refuse(second.range[0], 'give each scenario a file of its own');
   inspect(document, refuse);
   try {
@@ -65,6 +71,24 @@ export function readYamlFile(file: string): YamlFile {
   } catch (aliasError) {
     return refuse(0, `${(aliasError as Error).message}; write the values out in place of the aliases`);
   }
+}
+
+/** Every value follows a mark, so counting those bounds the work before it begins. */
+function limitMarks(text: string, file: string): void {
+  const mark = /[\n,:[{-]/g;
+  for (let count = 1; mark.test(text); count++) {
+    if (count <= MARKS_MAX) continue;
+    const advice = 'use times, a strategy or a tape in place of so many steps';
+    throw new InputError(`${file}:1: over ${MARKS_MAX} line ends, commas, colons, dashes and brackets; ${advice}`);
+  }
+}
+
+/** The library's words for the commonest slips say what it met, and not what was typed. */
+function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  const line = text.slice(text.lastIndexOf('\n', offset) + 1).trimStart();
+  if (line.startsWith('```')) return 'this is a Markdown fence; remove the line';
+  if (line.startsWith('//') || line.startsWith('/*')) return 'start a comment with #';
+  return code === 'BLOCK_AS_IMPLICIT_KEY' ? `${message}; put text that has a colon in quotes` : message;
 }
 
 /** Stops at the first level or alias too many, before the rest of the file is parsed. */

@@ -8,7 +8,7 @@ export interface Axis {
   readonly values: readonly unknown[];
 }
 
-export const AXIS_VALUES_MAX = 10_000;
+const AXIS_VALUES_MAX = 10_000;
 const TEXT_LENGTH_MAX = 100_000;
 const RANGE = /^(-?\.?\d[^:]*?)\s*\.\.\s*([^:]*)(?::(.*))?$/;
 const DECIMAL = /^-?(\d+|\d*\.\d{1,12})$/;

@@ -46,7 +46,7 @@ export function closeRivals({ ranked, winner, unconfirmed }: Choice): CellResult
 }
 
 /** Lower is better: each goal's mean, and then each requirement's worst seed. */
-export function costsOf(result: CellResult): number[] {
+function costsOf(result: CellResult): number[] {
   return [...goalCosts(result), ...result.requirements.map(({ criterion, worst }) => excessOf(criterion, worst))];
 }
 

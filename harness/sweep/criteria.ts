@@ -65,7 +65,7 @@ export function parseGoal(verb: 'maximize' | 'minimize', label: string, scenario
   return { ...parseMeasure(label, scenarios, `--${verb} ${label.slice(0, 100)}`), sign: verb === 'maximize' ? 1 : -1 };
 }
 
-export function isDuration(metric: MetricName): boolean {
+function isDuration(metric: MetricName): boolean {
   return metric.endsWith('Ns');
 }
 

@@ -6,7 +6,7 @@ import { type Axis, spell } from './axis.js';
 /** One setting of everything that varies: an index into each axis's values. */
 export type Cell = readonly number[];
 
-export const CELLS_MAX = 10_000;
+const CELLS_MAX = 10_000;
 const AXES_MAX = 32;
 
 /** Every cell of the grid, or a sample with no cell twice. Either way, the last axis changes fastest. */
@@ -33,7 +33,7 @@ export function cellsOf(axes: readonly Axis[], sample: number | undefined, seed:
 }
 
 export function settingsOf(axes: readonly Axis[], cell: Cell): Override[] {
-  return axes.map(({ path, values }, axis) => ({ path, value: values[cell[axis] as number] }));
+  return axes.map(({ path, values }, axis) => ({ path, value: values[cell[axis] as number], flag: '--vary' }));
 }
 
 /** Each `path=value`, as `--set` reads it. */

@@ -1,9 +1,9 @@
 import { basename, dirname, extname } from 'node:path';
 import type { Override } from '../scenario/overrides.js';
-import { InputError, type Problem } from '../scenario/problem.js';
-import { assemble, findScenarioFiles } from '../scenario/read.js';
+import type { Problem } from '../scenario/problem.js';
+import { assemble, findScenarioFiles, readSource } from '../scenario/read.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { readYamlFile, type YamlFile } from '../scenario/yaml-file.js';
+import type { YamlFile } from '../scenario/yaml-file.js';
 import type { Axis } from './axis.js';
 import { type Cell, settingsOf } from './grid.js';
 
@@ -39,9 +39,7 @@ export function readSources(paths: readonly string[]): Source[] {
     let label = stem;
     for (let count = 2; labels.has(label); count++) label = `${stem}.${count}`;
     labels.add(label);
-    const yaml = readYamlFile(file);
-    if (yaml.data === null) throw new InputError(`${file}:1: the file is empty; write steps, or a strategy`);
-    return { file, label, yaml };
+    return { file, label, yaml: readSource(file) };
   });
 }
 

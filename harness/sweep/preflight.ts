@@ -53,16 +53,8 @@ function scenariosOf(plan: Plan, cell: Cell, check: (scenario: Scenario) => Iter
   try {
     return plan.sources.map((_, scenario) => scenarioOf(plan, { cell, scenario }, check));
   } catch (error) {
-    if (!(error instanceof InputError) || plan.axes.length === 0) throw error;
-    // The reader takes every override for a `--set`.
-    const isVaried = (path: string): boolean =>
-      plan.axes.some((axis) => `${axis.path}.`.startsWith(`${path}.`) || path.startsWith(`${axis.path}.`));
-    const message = error.message.replace(/^--set(?=:? ([^:\n]*):)/gm, (flag, path) =>
-      isVaried(path) ? '--vary' : flag,
-    );
-    throw new InputError(
-      message.startsWith('--') ? message : `${message}\nwith ${assignmentsOf(plan.axes, cell).join(' ')}`,
-    );
+    if (!(error instanceof InputError) || plan.axes.length === 0 || error.message.startsWith('--')) throw error;
+    throw new InputError(`${error.message}\nwith ${assignmentsOf(plan.axes, cell).join(' ')}`);
   }
 }
 

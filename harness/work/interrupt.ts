@@ -22,12 +22,15 @@ export function onInterrupt(tidy: () => unknown): () => void {
   return forget;
 }
 
-/** Holds Ctrl-C back until a short write is done, so that it leaves no draft behind. */
-export async function uninterrupted(write: () => unknown): Promise<void> {
+/** Holds Ctrl-C back until some short work is done. */
+export async function uninterrupted<Result>(work: () => Result): Promise<Result> {
   const forget = onInterrupt(() => {});
   try {
-    write();
+    const result = work();
+    // Signals are read once in each turn of the event loop, and this turn may be past that point.
     await setImmediate();
+    await setImmediate();
+    return result;
   } finally {
     forget();
   }
