@@ -5,25 +5,24 @@ export class RunningHash {
   private low = 0x243f6a88;
   private high = 0x13198a2e;
 
-  /** Whole numbers up to 2^53. */
-  addNumber(value: number): void {
-    const word = value | 0;
-    this.addWord(word);
-    if (word !== value) this.addWord((value / TWO_TO_THE_32) | 0);
+  /** Whole numbers up to 2^53. Two at a time cost hardly more than one. */
+  add(first: number, second: number): void {
+    const mixed = Math.imul(this.low ^ folded(first), 0x9e3779b1);
+    const low = mixed ^ (mixed >>> 15);
+    const high = (Math.imul(this.high ^ folded(second), 0x85ebca6b) + low) | 0;
+    this.low = low;
+    this.high = high ^ (high >>> 13);
   }
 
-  add(value: number | string): void {
-    if (typeof value === 'number') this.addNumber(value);
-    else for (let index = 0; index < value.length; index++) this.addWord(value.charCodeAt(index));
+  addText(text: string): void {
+    for (let index = 0; index < text.length; index++) this.add(text.charCodeAt(index), index);
   }
 
   toString(): string {
     return [this.high, this.low].map((word) => (word >>> 0).toString(16).padStart(8, '0')).join('');
   }
+}
 
-  private addWord(word: number): void {
-    const mixed = Math.imul(this.low ^ word, 0x9e3779b1);
-    this.low = mixed ^ (mixed >>> 15);
-    this.high = (Math.imul(this.high, 0x85ebca6b) + this.low) | 0;
-  }
+function folded(value: number): number {
+  return (value | 0) === value ? value : value ^ Math.imul(value / TWO_TO_THE_32, 0xc2b2ae35);
 }

@@ -1,12 +1,13 @@
+import { EventHeap, isBefore, type Timed } from './event-heap.js';
+
 /** One kind of event. It is made once, so that scheduling allocates no closure. */
 export type Handler<Payload = undefined, Context = undefined> = (payload: Payload, context: Context) => void;
 
-interface Entry {
-  atNs: number;
-  order: number;
-  handler: Handler<never, never>;
-  payload: unknown;
-  context: unknown;
+interface Event extends Timed {
+  readonly handler: Handler<never, never>;
+  readonly payload: unknown;
+  readonly context: unknown;
+  next: Event | null;
 }
 
 /** What simulated code knows of time. */
@@ -17,53 +18,65 @@ export interface Clock {
   at<Payload, Context>(atNs: number, handler: Handler<Payload, Context>, payload: Payload, context: Context): void;
 }
 
-/** Runs events in order of time, and those at one time in the order that they were scheduled. */
+const WALK_MAX = 8;
+
+/**
+ * Runs events in order of time, and those at one time in the order that they were scheduled.
+ *
+ * Most events are messages, due before nearly all the timers. A sorted list takes those in a step or two, at a quarter
+ * of the cost of a heap. An event whose place is further down the list goes to the heap.
+ */
 export class Scheduler implements Clock {
   nowNs = 0;
   eventCount = 0;
-  private readonly heap: Entry[] = [];
-  private readonly spare: Entry[] = [];
+  private head: Event | null = null;
+  private readonly heap = new EventHeap<Event>();
   private scheduledCount = 0;
 
   get nextAtNs(): number {
-    return this.heap.length === 0 ? Number.POSITIVE_INFINITY : (this.heap[0] as Entry).atNs;
+    return Math.min(this.head?.atNs ?? Number.POSITIVE_INFINITY, this.heap.first?.atNs ?? Number.POSITIVE_INFINITY);
   }
 
   get pendingCount(): number {
-    return this.heap.length;
+    return this.scheduledCount - this.eventCount;
   }
 
   /** A time in the past means now. */
   at(atNs: number, handler: Handler<never, never>, payload?: unknown, context?: unknown): void {
-    const { heap } = this;
     const dueNs = Math.max(atNs, this.nowNs);
-    const entry = this.spare.pop() ?? { atNs: dueNs, order: 0, handler, payload, context };
-    entry.atNs = dueNs;
-    entry.order = this.scheduledCount++;
-    entry.handler = handler;
-    entry.payload = payload;
-    entry.context = context;
-    let index = heap.length;
-    heap.push(entry);
-    while (index > 0) {
-      const parent = heap[(index - 1) >> 1] as Entry;
-      if (parent.atNs <= dueNs) break;
-      heap[index] = parent;
-      index = (index - 1) >> 1;
+    let previous: Event | null = null;
+    let next = this.head;
+    let walked = 0;
+    for (; next !== null && next.atNs <= dueNs && walked < WALK_MAX; walked++) {
+      previous = next;
+      next = next.next;
     }
-    heap[index] = entry;
+    const event: Event = { atNs: dueNs, order: this.scheduledCount++, handler, payload, context, next };
+    if (previous === null) this.head = event;
+    else if (walked < WALK_MAX) previous.next = event;
+    else {
+      event.next = null;
+      this.heap.push(event);
+    }
   }
 
   /** Returns false if there was nothing to run. */
   runNext(): boolean {
-    const entry = this.heap[0];
-    if (entry === undefined) return false;
-    this.removeFirst();
-    this.nowNs = entry.atNs;
+    const { first } = this.heap;
+    let event = this.head;
+    if (first !== null && (event === null || isBefore(first, event))) {
+      event = first;
+      this.heap.removeFirst();
+    } else if (event === null) return false;
+    else {
+      this.head = event.next;
+      // An old event that still pointed on would keep every later one from the young collector.
+      event.next = null;
+    }
+    this.nowNs = event.atNs;
     this.eventCount++;
-    const { handler, payload, context } = entry;
-    this.spare.push(entry);
-    handler(payload as never, context as never);
+    const { handler } = event;
+    handler(event.payload as never, event.context as never);
     return true;
   }
 
@@ -72,24 +85,4 @@ export class Scheduler implements Clock {
     while (this.nextAtNs <= untilNs) this.runNext();
     this.nowNs = Math.max(this.nowNs, untilNs);
   }
-
-  private removeFirst(): void {
-    const { heap } = this;
-    const last = heap.pop() as Entry;
-    const size = heap.length;
-    if (size === 0) return;
-    let index = 0;
-    for (let child = 1; child < size; child = 2 * index + 1) {
-      let earliest = heap[child] as Entry;
-      if (child + 1 < size && isBefore(heap[child + 1] as Entry, earliest)) earliest = heap[++child] as Entry;
-      if (!isBefore(earliest, last)) break;
-      heap[index] = earliest;
-      index = child;
-    }
-    heap[index] = last;
-  }
-}
-
-function isBefore(a: Entry, b: Entry): boolean {
-  return a.atNs < b.atNs || (a.atNs === b.atNs && a.order < b.order);
 }

@@ -59,6 +59,10 @@ export class Intake {
 
   arrive(request: Request, sentAtNs: number): void {
     const { nowNs } = this.clock;
+    if (this.isUnhindered) {
+      this.letIn(request, sentAtNs, nowNs);
+      return;
+    }
     const heldUntilNs = nowNs + this.holdNs(nowNs);
     if (this.throttles.attempt(request.kind, nowNs) || this.queue.length >= QUEUE_MAX) this.listener.terminate();
     else if (
@@ -96,6 +100,10 @@ export class Intake {
     else this.failedLogins.count(1, nowNs);
   }
 
+  private get isUnhindered(): boolean {
+    return this.congestion === null && this.profile.throttle.length === 0;
+  }
+
   private holdNs(nowNs: number): number {
     if (this.congestion === null) return 0;
     const { fromNs, for: forNs, by: byNs, ramp } = this.congestion;
@@ -118,12 +126,13 @@ export class Intake {
 
   private admit(request: Request, sentAtNs: number, arrivedAtNs: number): void {
     const verdict = this.throttles.judge(request.kind, sentAtNs, this.clock.nowNs);
-    if (verdict === 'disconnect') {
-      this.listener.terminate();
-      return;
-    }
+    if (verdict === null) this.letIn(request, sentAtNs, arrivedAtNs);
+    else if (verdict === 'disconnect') this.listener.terminate();
+    else this.listener.admitted(request, verdict, arrivedAtNs);
+  }
+
+  private letIn(request: Request, sentAtNs: number, arrivedAtNs: number): void {
     const isStale = arrivedAtNs - sentAtNs > this.requestTtlNs;
-    const refusal = verdict ?? (isStale ? STALE : this.listener.plantedRefusal(request));
-    this.listener.admitted(request, refusal, arrivedAtNs);
+    this.listener.admitted(request, isStale ? STALE : this.listener.plantedRefusal(request), arrivedAtNs);
   }
 }

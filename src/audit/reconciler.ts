@@ -5,9 +5,9 @@ import type { Break, Breaks } from './breaks.js';
 
 /** One execution, or one order's cancellation, on which the two records differ. */
 interface Difference {
-  readonly order: Order;
-  readonly execution: Execution | null;
-  readonly sinceNs: number;
+  order: Order;
+  execution: Execution | null;
+  dueAtNs: number;
   isResolved: boolean;
   found: Break | null;
 }
@@ -17,18 +17,17 @@ export class Reconciler {
   /** Differences that have become breaks, and are still open. */
   openCount = 0;
   duplicates = 0;
+  /** When the first waiting difference becomes a break. */
+  nextDueNs = Number.POSITIVE_INFINITY;
   /** Differences that are still within the lag, oldest first. */
   private readonly waiting = new Queue<Difference>();
+  /** Nearly every report differs from the copy for a moment, so those that are done with are used again. */
+  private readonly spare: Difference[] = [];
 
   constructor(
     private readonly lagNs: number,
     private readonly breaks: Breaks,
   ) {}
-
-  get nextDueNs(): number {
-    const first = this.waiting.at(0);
-    return first === undefined ? Number.POSITIVE_INFINITY : first.sinceNs + this.lagNs;
-  }
 
   applyCopy(order: Order, report: Copy['report'], nowNs: number): void {
     if (report.kind === 'cancelled') {
@@ -53,40 +52,53 @@ export class Reconciler {
   }
 
   compareExecution(order: Order, execution: Execution, nowNs: number): void {
-    this.note(order, execution, execution.qty !== execution.copyQty, nowNs);
+    const agrees = execution.qty === execution.copyQty;
+    if (agrees !== (execution.difference === null)) this.toggle(order, execution, nowNs);
   }
 
   compareOrder(order: Order, nowNs: number): void {
-    const isBehind = order.status !== 'cancelled' && order.copyRevision > order.revision;
-    this.note(order, null, isBehind || order.copyCancelled !== (order.status === 'cancelled'), nowNs);
+    const agrees =
+      order.status === 'cancelled' ? order.copyCancelled : !order.copyCancelled && order.copyRevision <= order.revision;
+    if (agrees !== (order.difference === null)) this.toggle(order, null, nowNs);
   }
 
   /** Turns the differences that have outlasted the lag into breaks. */
   expire(nowNs: number): void {
     while (this.nextDueNs <= nowNs) {
       const difference = this.waiting.shift() as Difference;
-      if (difference.isResolved) continue;
+      this.skipResolved();
       this.openCount++;
       difference.found = this.breaks.open('difference', describe(difference), nowNs);
     }
   }
 
-  private note(order: Order, execution: Execution | null, differs: boolean, nowNs: number): void {
+  /** A difference has begun, or ended. */
+  private toggle(order: Order, execution: Execution | null, nowNs: number): void {
     const subject = execution ?? order;
     const known = subject.difference as Difference | null;
-    if (differs === (known !== null)) return;
     if (known === null) {
-      const difference: Difference = { order, execution, sinceNs: nowNs, isResolved: false, found: null };
+      const difference = this.spare.pop() ?? { order, execution, dueAtNs: 0, isResolved: false, found: null };
+      difference.order = order;
+      difference.execution = execution;
+      difference.dueAtNs = nowNs + this.lagNs;
+      difference.isResolved = false;
       subject.difference = difference;
       this.waiting.push(difference);
+      if (this.waiting.length === 1) this.nextDueNs = difference.dueAtNs;
       return;
     }
     subject.difference = null;
     known.isResolved = true;
-    while (this.waiting.at(0)?.isResolved) this.waiting.shift();
+    this.skipResolved();
     if (known.found === null) return;
     this.openCount--;
     this.breaks.close(known.found, nowNs);
+  }
+
+  private skipResolved(): void {
+    let first = this.waiting.at(0);
+    for (; first?.isResolved; first = this.waiting.at(0)) this.spare.push(this.waiting.shift() as Difference);
+    this.nextDueNs = first === undefined ? Number.POSITIVE_INFINITY : first.dueAtNs;
   }
 }
 

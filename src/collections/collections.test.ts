@@ -45,6 +45,7 @@ test('a due heap gives the earliest item through any moves and removals', () => 
       heap[dueAtNs === null ? 'remove' : 'set'](items[index], dueAtNs);
       model[dueAtNs === null ? 'delete' : 'set'](items[index], dueAtNs);
       expect(model.get(heap.first)).toBe(times()[0]);
+      expect(heap.firstDueAtNs).toBe(times()[0] ?? Number.POSITIVE_INFINITY);
     }
     expect(heap.all().map((item) => model.get(item))).toEqual(times());
   });

@@ -6,6 +6,8 @@ export interface Due {
 
 /** Items by due time, earliest first. Each knows its place, so that it can be moved or removed without a search. */
 export class DueHeap<Item extends Due> {
+  /** Infinite if it is empty. */
+  firstDueAtNs = Number.POSITIVE_INFINITY;
   private readonly items: Item[] = [];
 
   get first(): Item | undefined {
@@ -20,7 +22,8 @@ export class DueHeap<Item extends Due> {
   set(item: Item, dueAtNs: number): void {
     item.dueAtNs = dueAtNs;
     if (item.heapIndex < 0) item.heapIndex = this.items.push(item) - 1;
-    this.settle(item, item.heapIndex);
+    if (this.items.length === 1) this.firstDueAtNs = dueAtNs;
+    else this.settle(item, item.heapIndex);
   }
 
   remove(item: Item): void {
@@ -29,6 +32,7 @@ export class DueHeap<Item extends Due> {
     item.heapIndex = -1;
     const last = this.items.pop() as Item;
     if (last !== item) this.settle(last, index);
+    else if (index === 0) this.firstDueAtNs = Number.POSITIVE_INFINITY;
   }
 
   private settle(item: Item, from: number): void {
@@ -41,6 +45,7 @@ export class DueHeap<Item extends Due> {
     }
     this.items[index] = item;
     item.heapIndex = index;
+    this.firstDueAtNs = this.dueAt(0);
   }
 
   private dueAt(index: number): number {

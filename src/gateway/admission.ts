@@ -1,5 +1,5 @@
 import type { Order } from '../orders/order.js';
-import { STATE_TABLE } from '../orders/state-table.js';
+import { type Column, nextState, ON } from '../orders/state-table.js';
 import type { OrderKey, Side } from '../protocol/basics.js';
 import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
 import type { RequestKind } from '../protocol/requests.js';
@@ -13,7 +13,7 @@ export function admit(state: GatewayState, intent: Intent): IntentResult {
     case 'replace':
       return admitReplace(state, intent);
     case 'cancel':
-      if (!allows(state.store.byKey.get(intent.order), 'cancelRequest')) return 'state';
+      if (!allows(state.store.byKey.get(intent.order), ON.cancelRequest)) return 'state';
       return state.connected ? paced(state, 'cancel') : 'offline';
     case 'cancelAll':
       if (intent.side !== undefined && !isSide(intent.side)) return 'invalid';
@@ -46,7 +46,7 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   if (!isQty(intent.qty) || !Number.isSafeInteger(intent.price)) return 'invalid';
   if (state.killed) return 'killed';
   const order = state.store.byKey.get(intent.order);
-  if (!allows(order, 'replaceRequest')) return 'state';
+  if (!allows(order, ON.replaceRequest)) return 'state';
   if (state.blind) return 'offline';
   const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
   // After a bust the position may be over the limit, and a replace that adds nothing is still welcome.
@@ -54,9 +54,9 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   return isOver ? 'exposure' : paced(state, 'replace');
 }
 
-function allows(order: Order | undefined, event: 'cancelRequest' | 'replaceRequest'): order is Order {
+function allows(order: Order | undefined, on: Column): order is Order {
   if (order === undefined || order.status !== 'open' || order.cancelWanted) return false;
-  return STATE_TABLE[order.state][event] !== null;
+  return nextState(order.state, on) !== null;
 }
 
 function paced(state: GatewayState, kind: RequestKind): IntentResult {

@@ -4,32 +4,8 @@ import type { Order } from '../orders/order.js';
 import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
 import type { Alert } from '../protocol/port.js';
 import type { RejectReport } from '../protocol/reports.js';
+import { Chase, type Debt } from './chase.js';
 import type { GatewayState } from './state.js';
-
-/** What an order can be owed: its unanswered request again, a cancel, or a status query. */
-export type Debt = 'resend' | 'cancel' | 'status';
-
-/** An order that awaits something from the venue. */
-export interface Chase {
-  readonly order: Order;
-  dueAtNs: number;
-  heapIndex: number;
-  timeouts: number;
-  refusals: number;
-  /** The id that the last cancel named, or `null` if one has yet to go or should go again when the order moves. */
-  cancelledId: WireId | null;
-  cancelCount: number;
-  /** The venue's list of open orders left it out. */
-  isMissing: boolean;
-  /** Only a query sent after that can say why. */
-  missingAfterQueryId: number;
-  /** The next time that it is due is for a refused cancel, not for a time-out. */
-  isRetrying: boolean;
-  isThrottled: boolean;
-  resend: boolean;
-  cancel: boolean;
-  status: boolean;
-}
 
 const FIRST_RETRY_NS = 10 * MILLISECOND_NS;
 const DOUBLINGS_MAX = 3;
@@ -37,6 +13,7 @@ const DOUBLINGS_MAX = 3;
 /** Keeps after every order until the venue has answered for it. It never gives up, and never closes one itself. */
 export class Chaser {
   private readonly due = new DueHeap<Chase>();
+  private readonly spare: Chase[] = [];
   private readonly owed: Readonly<Record<Debt, Queue<Chase>>> = {
     resend: new Queue(),
     cancel: new Queue(),
@@ -44,6 +21,8 @@ export class Chaser {
   };
   /** Cancels that the venue throttled, and that wait to go again. */
   throttledCancels = 0;
+  /** The length of the three queues together. */
+  owedCount = 0;
 
   constructor(
     private readonly state: GatewayState,
@@ -52,11 +31,7 @@ export class Chaser {
   ) {}
 
   get nextDueNs(): number {
-    return this.due.first?.dueAtNs ?? Number.POSITIVE_INFINITY;
-  }
-
-  get owesAnything(): boolean {
-    return this.owed.cancel.length + this.owed.status.length + this.owed.resend.length > 0;
+    return this.due.firstDueAtNs;
   }
 
   /** Starts, keeps or ends the chase of an order that has changed. */
@@ -79,13 +54,17 @@ export class Chaser {
       if (chase[debt] && this.canUse(chase.order, debt)) return chase;
       chase[debt] = false;
       queue.shift();
+      this.owedCount--;
     }
     return undefined;
   }
 
   paid(chase: Chase, debt: Debt): void {
     chase[debt] = false;
-    if (this.owed[debt].at(0) === chase) this.owed[debt].shift();
+    if (this.owed[debt].at(0) === chase) {
+      this.owed[debt].shift();
+      this.owedCount--;
+    }
     if (debt === 'resend') chase.cancelledId = null;
     // Each poll asks after a missing order again, and must not put its time-out off for ever.
     if (debt !== 'status' || !chase.isMissing) this.wait(chase);
@@ -188,6 +167,7 @@ export class Chaser {
     if (chase[debt] || !this.canUse(chase.order, debt)) return;
     chase[debt] = true;
     this.owed[debt].push(chase);
+    this.owedCount++;
   }
 
   private canUse(order: Order, debt: Debt): boolean {
@@ -199,22 +179,8 @@ export class Chaser {
   }
 
   private begin(order: Order): Chase {
-    const chase: Chase = {
-      order,
-      dueAtNs: 0,
-      heapIndex: -1,
-      timeouts: 0,
-      refusals: 0,
-      cancelledId: null,
-      cancelCount: 0,
-      isMissing: false,
-      missingAfterQueryId: 0,
-      isRetrying: false,
-      isThrottled: false,
-      resend: false,
-      cancel: false,
-      status: false,
-    };
+    const chase = this.spare.pop() ?? new Chase(order);
+    chase.order = order;
     order.chase = chase;
     this.wait(chase);
     return chase;
@@ -222,11 +188,10 @@ export class Chaser {
 
   private end(chase: Chase): void {
     this.stopRetrying(chase);
-    chase.resend = false;
-    chase.cancel = false;
-    chase.status = false;
     this.due.remove(chase);
     chase.order.chase = null;
+    chase.clear();
+    this.spare.push(chase);
   }
 
   private stopRetrying(chase: Chase): void {

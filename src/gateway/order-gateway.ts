@@ -81,14 +81,15 @@ export class OrderGateway implements Gateway {
     if (intent.kind !== 'kill' && this.sender.blockedUntilNs <= nowNs) this.sender.sendOwed();
     const admitted = admit(this.state, intent);
     const result = admitted === 'sent' ? this.deferral(intent) : admitted;
-    this.journal.record({ type: 'intent', atNs: nowNs, intent, result, deferred: result !== admitted });
+    this.journal.decided(intent, result, result !== admitted);
     if (result === 'sent') this.carryOut(intent);
     this.finishTurn();
     return result;
   }
 
   receive(message: Inbound, nowNs: number): void {
-    this.journal.record({ type: 'received', atNs: nowNs, message });
+    this.state.nowNs = nowNs;
+    this.journal.received(message);
     const alert = alertFor(message);
     if (alert !== undefined) this.port.alert(alert);
     this.react(message);

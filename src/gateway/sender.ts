@@ -4,7 +4,8 @@ import type { NewIntent, OrderFilter, ReplaceIntent } from '../protocol/intents.
 import type { Port } from '../protocol/port.js';
 import type { Request, RequestKind } from '../protocol/requests.js';
 import { replaceWireQty } from './admission.js';
-import type { Chase, Chaser } from './chaser.js';
+import type { Chase } from './chase.js';
+import type { Chaser } from './chaser.js';
 import type { Resync, SyncQuery } from './resync.js';
 import type { GatewayState } from './state.js';
 
@@ -27,7 +28,7 @@ export class Sender {
   }
 
   send(request: Request): void {
-    this.journal.record({ type: 'sent', atNs: this.state.nowNs, request });
+    this.journal.sent(request);
     this.port.send(request);
   }
 
@@ -49,7 +50,11 @@ export class Sender {
 
   sendOwed(): void {
     this.blockedUntilNs = Number.POSITIVE_INFINITY;
-    while (this.state.connected && (this.owesKill || this.chaser.owesAnything || this.resync.owed) && this.sendNext());
+    while (this.owesAnything && this.state.connected && this.sendNext());
+  }
+
+  private get owesAnything(): boolean {
+    return this.chaser.owedCount > 0 || this.owesKill || this.resync.owed !== undefined;
   }
 
   private sendNext(): boolean {

@@ -60,7 +60,7 @@ export class GatewayState {
   took(intent: Intent): void {
     if (intent.kind === 'cancel') {
       const order = this.store.byKey.get(intent.order);
-      if (order !== undefined) this.orders.wantCancel(order, { crossed: false });
+      if (order !== undefined) this.orders.wantCancel(order, order);
     } else if (intent.kind === 'cancelAll' || intent.kind === 'kill') {
       this.killed ||= intent.kind === 'kill';
       const race: Race = { crossed: false };

@@ -2,7 +2,7 @@ import type { GatewayState } from '../gateway/state.js';
 import { loadCheckpoint, loadOrder } from './checkpoint.js';
 import type { JournalEntry } from './entries.js';
 
-/** The one way in which the state changes, whether the gateway is running, restarting or being replayed. */
+/** Changes the state as the entry did when it was written, for a restart or a replay. */
 export function applyEntry(state: GatewayState, entry: JournalEntry): void {
   state.nowNs = entry.atNs;
   switch (entry.type) {

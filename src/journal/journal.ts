@@ -1,5 +1,7 @@
 import type { GatewayState } from '../gateway/state.js';
-import type { Store } from '../protocol/port.js';
+import type { Intent, IntentResult } from '../protocol/intents.js';
+import type { Inbound, Store } from '../protocol/port.js';
+import type { Request } from '../protocol/requests.js';
 import { applyEntry } from './apply-entry.js';
 import { checkpointOf } from './checkpoint.js';
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalEntry, type StartEntry } from './entries.js';
@@ -34,9 +36,25 @@ export class Journal {
   }
 
   record(entry: JournalEntry): void {
-    this.store.append(entry);
-    this.entryCount++;
+    this.append(entry);
     applyEntry(this.state, entry);
+  }
+
+  // These three are `record` for the entries of every turn. Where a store keeps nothing, no entry is then even made.
+
+  decided(intent: Intent, result: IntentResult, deferred: boolean): void {
+    this.append({ type: 'intent', atNs: this.state.nowNs, intent, result, deferred });
+    if (result === 'sent') this.state.took(intent);
+  }
+
+  sent(request: Request): void {
+    this.append({ type: 'sent', atNs: this.state.nowNs, request });
+    this.state.sent(request);
+  }
+
+  received(message: Inbound): void {
+    this.append({ type: 'received', atNs: this.state.nowNs, message });
+    this.state.received(message);
   }
 
   checkpointIfDue(): void {
@@ -44,6 +62,11 @@ export class Journal {
     if (this.entryCount < ENTRIES_PER_ORDER_KEPT * (settings.closedOrdersKept + store.open.length)) return;
     this.store.replace(this.checkpoint());
     this.entryCount = 0;
+  }
+
+  private append(entry: JournalEntry): void {
+    this.store.append(entry);
+    this.entryCount++;
   }
 
   private *checkpoint(): Generator<JournalEntry> {

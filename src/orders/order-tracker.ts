@@ -6,13 +6,14 @@ import {
   type OrderView,
   type RejectReport,
   type StatusAnswer,
+  type VenueStatus,
 } from '../protocol/reports.js';
 import type { NewRequest, ReplaceRequest, StatusQuery } from '../protocol/requests.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { worstQty } from './exposure.js';
 import { type Execution, Order, type Race } from './order.js';
 import type { OrderStore } from './order-store.js';
-import { type OrderEvent, STATE_TABLE } from './state-table.js';
+import { type Column, nextState, ON } from './state-table.js';
 
 export interface OrderListener {
   changed(order: Order): void;
@@ -20,8 +21,6 @@ export interface OrderListener {
   /** The venue said what no venue could. */
   impossible(message: string): void;
 }
-
-const CLOSING_EVENTS = { filled: 'fillAll', cancelled: 'cancelled', rejected: 'reject' } as const;
 
 /**
  * Keeps each order, and so the exposure, in step with what was sent and heard. Reports may come late, twice, out of
@@ -57,7 +56,7 @@ export class OrderTracker {
     order.replaceRace = { crossed: false };
     order.replacedId = order.id;
     this.store.byId.set(request.newId, order);
-    this.step(order, 'replaceRequest');
+    this.step(order, ON.replaceRequest);
     this.recount(order);
   }
 
@@ -65,7 +64,7 @@ export class OrderTracker {
     if (order.status !== 'open' || (order.cancelWanted && order.state === 'pendingCancel')) return;
     if (!order.cancelWanted) order.cancelRace = race;
     order.cancelWanted = true;
-    if (order.state !== 'pendingCancel') this.step(order, 'cancelRequest');
+    if (order.state !== 'pendingCancel') this.step(order, ON.cancelRequest);
     this.recount(order);
   }
 
@@ -80,8 +79,9 @@ export class OrderTracker {
   }
 
   applyReport(order: Order, report: OrderReport): void {
-    if (!this.isSound(order, report, isExecution(report) ? report.execQty : 0)) return;
-    if (isExecution(report)) this.book(order, report);
+    const isTrade = isExecution(report);
+    if (!this.isSound(order, report, isTrade ? report.execQty : 0)) return;
+    if (isTrade) this.book(order, report);
     if (report.revision > order.revision && !this.isOldLegEnding(order, report)) {
       this.follow(order, report, eventOf(report));
     }
@@ -90,7 +90,7 @@ export class OrderTracker {
 
   applyView(order: Order, view: OrderView): void {
     if (!this.isSound(order, view)) return;
-    if (view.revision > order.revision) this.follow(order, view, 'restate');
+    if (view.revision > order.revision) this.follow(order, view, ON.restate);
     this.recount(order);
   }
 
@@ -113,7 +113,7 @@ export class OrderTracker {
       if (order.revision === 0 || order.status === 'rejected') this.neverWorked(order);
       else this.listener.impossible(`order ${order.key} was rejected after it had been accepted`);
     } else if (reject.request === 'cancel') {
-      this.step(order, reject.reason === 'tooLate' || reject.reason === 'unknownOrder' ? 'tooLate' : 'cancelRefused');
+      this.step(order, reject.reason === 'tooLate' || reject.reason === 'unknownOrder' ? ON.tooLate : ON.cancelRefused);
     } else if (reject.id === order.replace?.newId || reject.id === order.id) {
       // Too late means that the order is closed, by a fill that may still be on its way and did cross the replace.
       if (reject.reason !== 'tooLate' && reject.reason !== 'unknownOrder') order.replaceRace = null;
@@ -129,7 +129,7 @@ export class OrderTracker {
   /** Closes the order if the venue has and every fill is booked, and brings the running sums up to date. */
   recount(order: Order): void {
     if (order.status !== 'open' && !isClosed(order.state) && order.filledQty >= order.cumQty) {
-      this.step(order, CLOSING_EVENTS[order.status]);
+      this.step(order, closingEvent(order.status));
     }
     const countedQty = this.worstQty(order, order.replace === null ? 0 : order.replace.qty);
     order.exposure.addOpen(order.side, countedQty - order.countedQty);
@@ -166,8 +166,8 @@ export class OrderTracker {
     this.races++;
   }
 
-  private follow(order: Order, view: OrderView, event: OrderEvent): void {
-    const mayHideBust = event === 'restate' || view.revision > order.revision + 1;
+  private follow(order: Order, view: OrderView, on: Column): void {
+    const mayHideBust = on === ON.restate || view.revision > order.revision + 1;
     const wasClosed = isClosed(order.state);
     const wasReplaced = view.id === order.replace?.newId;
     if (!wasReplaced && view.id !== order.id) {
@@ -181,8 +181,8 @@ export class OrderTracker {
     order.cumQty = view.cumQty;
     order.openQty = view.status === 'open' ? view.openQty : 0;
     if (wasReplaced) this.adoptId(order, view.id);
-    if (wasClosed && mayHideBust) this.step(order, view.status === order.state ? 'restate' : 'reopen');
-    else if (wasClosed || (view.status === 'open' && !wasReplaced)) this.step(order, event);
+    if (wasClosed && mayHideBust) this.step(order, view.status === order.state ? ON.restate : ON.reopen);
+    else if (wasClosed || (view.status === 'open' && !wasReplaced)) this.step(order, on);
     if (view.status !== 'open') this.dropReplace(order);
   }
 
@@ -191,14 +191,14 @@ export class OrderTracker {
     order.id = id;
     order.replace = null;
     this.store.retire(oldId, order);
-    this.step(order, 'replaced');
+    this.step(order, ON.replaced);
   }
 
   private dropReplace(order: Order): void {
     if (order.replace === null) return;
     this.store.retire(order.replace.newId, order);
     order.replace = null;
-    this.step(order, 'replaceRefused');
+    this.step(order, ON.replaceRefused);
   }
 
   private neverWorked(order: Order): void {
@@ -219,10 +219,10 @@ export class OrderTracker {
     return false;
   }
 
-  private step(order: Order, event: OrderEvent): void {
-    const next = STATE_TABLE[order.state][event];
+  private step(order: Order, on: Column): void {
+    const next = nextState(order.state, on);
     if (next === null) {
-      this.listener.impossible(`order ${order.key} is ${order.state}, where "${event}" cannot happen`);
+      this.listener.impossible(`order ${order.key} is ${order.state}, where "${on.event}" cannot happen`);
       return;
     }
     const wasClosed = isClosed(order.state);
@@ -233,9 +233,14 @@ export class OrderTracker {
   }
 }
 
-function eventOf(report: OrderReport): OrderEvent {
-  if (report.kind === 'cancelled') return report.status === 'open' ? 'partialCancel' : 'cancelled';
-  return report.kind === 'bust' || report.kind === 'correct' ? 'restate' : report.kind;
+function eventOf(report: OrderReport): Column {
+  if (report.kind === 'ack') return ON.ack;
+  if (report.kind === 'cancelled') return report.status === 'open' ? ON.partialCancel : ON.cancelled;
+  return report.kind === 'fill' ? ON.fill : report.kind === 'replaced' ? ON.replaced : ON.restate;
+}
+
+function closingEvent(status: Exclude<VenueStatus, 'open'>): Column {
+  return status === 'cancelled' ? ON.cancelled : status === 'filled' ? ON.fillAll : ON.reject;
 }
 
 function resumedState(order: Order): OrderState {

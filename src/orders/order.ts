@@ -19,7 +19,7 @@ export interface Race {
 }
 
 /** All that the gateway knows of one order, through every replace. */
-export class Order {
+export class Order implements Race {
   readonly key: OrderKey;
   readonly side: Side;
   readonly tif: TimeInForce;
@@ -52,6 +52,8 @@ export class Order {
   cancelSendNumber = 0;
 
   cancelRace: Race | null = null;
+  /** Under a cancel of its own, the order is its own `cancelRace`. */
+  crossed = false;
   replaceRace: Race | null = null;
   /** A fill under this id came before the last replace took effect. */
   replacedId: WireId | null = null;
