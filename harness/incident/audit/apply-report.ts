@@ -1,18 +1,10 @@
-import type { VenueStatus } from '../../../src/protocol/reports.js';
-import { formatDecimal } from '../read/decimal.js';
-import { kept, type LogMessage, type Place } from '../read/log-message.js';
-import type { Break } from './findings.js';
-import type { Execution, LoggedOrder } from './logged-order.js';
+import { kept, type LogMessage } from '../read/log-message.js';
+import { continueCumQty } from './cum-qty.js';
+import type { ReportContext } from './findings.js';
+import { type Execution, HOURS_APART_NS, type LoggedOrder } from './logged-order.js';
 import type { Arrival } from './numbering.js';
 import type { Timing } from './timing.js';
-
-export interface ReportContext {
-  warn(kind: string, place: Place, text: string): void;
-  broke(kind: Break['kind'], order: LoggedOrder, place: Place & { readonly atNs: number }, text: string): void;
-}
-
-/** Messages this far apart may belong to different trading days, whose ids start afresh. */
-export const HOURS_APART_NS = 6 * 3600e9;
+import { allowedQtyAfter, impossibility, statusAfter } from './transition.js';
 
 /** Takes one word of the venue's on an order. Reports may come twice, or out of order. */
 export function applyReport(
@@ -22,8 +14,15 @@ export function applyReport(
   context: ReportContext,
   timing: Timing,
 ): void {
+  if (message.mayBeFill && isNewTrade(order, message)) message.kind = 'fill';
   const { kind } = message;
   order.side ??= message.side;
+  if (order.doneForDayIndex !== undefined && livesOn(order, message)) {
+    order.history?.splice(order.doneForDayIndex, 1);
+    order.doneForDayIndex = undefined;
+    order.status = 'open';
+  }
+  continueCumQty(order, message);
   if (kind === 'refused' || (kind === 'rejected' && refusesOnlyARequest(order, message))) {
     order.change = 'none';
     message.kind = 'refused';
@@ -35,6 +34,7 @@ export function applyReport(
     execution = kind === 'fill' ? book(order, message, arrival, context) : amend(order, message, context);
     if (execution === undefined) return;
   } else if (isOldNews(order, message)) return;
+  if (message.isDoneForDay) order.doneForDayIndex = order.history?.length ?? 0;
   order.history?.push({ message, execution });
   if (order.sendCount === 0 && order.status === undefined && message.cumQty !== undefined)
     order.priorQty = message.cumQty > order.filledQty ? message.cumQty - order.filledQty : 0n;
@@ -44,26 +44,37 @@ export function applyReport(
     if (flaw !== undefined) context.broke('impossible-transition', order, message, flaw);
     timing.reported(order, message);
     order.status = statusAfter(order, message);
+    order.allowedQty = allowedQtyAfter(order, message);
     order.rank = message.rank;
     // Some venues write 0 on whatever is no trade.
     const isBlank = message.cumQty === 0n && execution === undefined && order.filledQty > 0n;
     if (!isBlank && (message.cumQty !== undefined || execution !== undefined)) order.cumQty = message.cumQty;
   } else if (order.sendCount === 0 && kind === 'fill' && execution !== undefined && order.priorQty >= execution.qty)
     order.priorQty -= execution.qty;
-  if (
-    order.cumQty === undefined ||
-    order.cumQty === (order.priorQty === 0n ? order.filledQty : order.filledQty + order.priorQty)
-  )
-    order.mismatch = undefined;
-  else order.mismatch ??= { file: message.file, line: message.line, atNs: message.atNs };
+  if (order.cumQty === undefined || order.cumQty === order.doneQty) order.mismatch = undefined;
+  else {
+    order.mismatch ??= { file: message.file, line: message.line, atNs: message.atNs };
+    order.hadMismatch = true;
+  }
   const doubted = order.doubtedAnswer;
   if (doubted === undefined) return;
   if (!message.isAnswer) order.doubtedAnswer = undefined;
-  else if (execution !== undefined && doubted.cumQty === order.filledQty + order.priorQty) {
+  else if (execution !== undefined && doubted.cumQty === order.doneQty) {
     order.doubtedAnswer = undefined;
     doubted.rank = order.rank;
     applyReport(order, doubted, arrival, context, timing);
   }
+}
+
+function isNewTrade(order: LoggedOrder, { kind, status, cumQty, lastQty = 0n }: LogMessage): boolean {
+  if (status === 'open') return cumQty === undefined ? kind === 'state' : order.executions?.at(-1)?.cumQty !== cumQty;
+  return order.sendCount > 0 && cumQty === order.doneQty + lastQty;
+}
+
+/** An order that is good till cancelled is done for the day too, and works again the next morning. */
+function livesOn(order: LoggedOrder, { kind, atNs, possDup, possResend, isDoneForDay }: LogMessage): boolean {
+  const isOfThePast = kind === 'bust' || kind === 'correct' || kind === 'refused' || possDup || possResend;
+  return !isOfThePast && !isDoneForDay && atNs - order.lastAtNs > HOURS_APART_NS;
 }
 
 /** A second copy of a `new`, or a cancel or replace that the venue turns down with an execution report. */
@@ -90,8 +101,8 @@ function isOldNews(order: LoggedOrder, message: LogMessage): boolean {
     return order.isClosed || (status === 'open' && order.change === 'none' && order.repeats(message));
   if (order.status === 'cancelled' || order.status === 'rejected') return true;
   // An answer may be older than the last report, and does not say so. Or else it knows of a bust still to be reported.
-  if (status === 'cancelled' || cumQty === undefined || cumQty > order.filledQty + order.priorQty) return false;
-  const isBehind = cumQty < order.filledQty + order.priorQty;
+  if (status === 'cancelled' || cumQty === undefined || cumQty > order.doneQty) return false;
+  const isBehind = cumQty < order.doneQty;
   if (isBehind) order.doubtedAnswer = message;
   return isBehind;
 }
@@ -112,11 +123,16 @@ function book(
   context: ReportContext,
 ): Execution | undefined {
   const { execId, cumQty, file, line, atNs } = message;
-  const qty = message.lastQty ?? (cumQty ?? 0n) - order.filledQty - order.priorQty;
+  const qty = message.lastQty ?? (cumQty ?? 0n) - order.doneQty;
   const earlier = order.execution(execId);
+  if (earlier?.isAwaited && !message.isAnswer) {
+    earlier.isAwaited = false;
+    order.history?.push({ message, execution: earlier });
+    return undefined;
+  }
   if (earlier !== undefined) {
     const isNameless = execId === '' || execId === '0';
-    const addsUp = cumQty === order.filledQty + order.priorQty + qty && cumQty !== earlier.cumQty;
+    const addsUp = cumQty === order.doneQty + qty && cumQty !== earlier.cumQty;
     const isAnother = isNameless
       ? cumQty === undefined || cumQty !== earlier.cumQty
       : addsUp && atNs - earlier.atNs > HOURS_APART_NS;
@@ -135,6 +151,17 @@ function book(
   if (qty <= 0n) return undefined;
   if (order.side === undefined)
     context.warn('no-side', message, 'a fill is neither a buy nor a sell, and moves no position');
+  else if (message.side !== undefined && message.side !== order.side && message.symbol === order.symbol)
+    context.broke(
+      'impossible-transition',
+      order,
+      message,
+      `order ${order.id} is a ${order.side}, and its fill a ${message.side}`,
+    );
+  if (order.executions === undefined) {
+    order.symbol ||= kept(message.symbol);
+    order.contract = kept(message.contract) || order.contract;
+  }
   message.lastQty = qty;
   const execution = { id: kept(execId), file, line, atNs, qty, cumQty };
   order.book(execution);
@@ -145,13 +172,14 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   const { kind, refExecId, execId, lastQty, file, line, atNs } = message;
   if (order.repeats(message)) return undefined;
   order.wasResized = true;
+  order.wasAmended = true;
   let execution = order.execution(refExecId || execId);
   if (refExecId === '')
     execution ??= order.executions?.findLast(({ qty }) => qty > 0n && (kind !== 'bust' || qty === (lastQty || qty)));
   if (execution === undefined) {
     context.warn('unknown-execution', message, `a ${kind} names a fill that the log has not shown by then`);
     // Should the fill still come, it is then known to be out of date.
-    execution = { id: kept(refExecId), file, line, atNs, qty: 0n, cumQty: undefined };
+    execution = { id: kept(refExecId), file, line, atNs, qty: 0n, cumQty: undefined, isAwaited: true };
     order.book(execution);
     if (order.sendCount === 0) {
       order.priorQty = (message.cumQty ?? 0n) - order.filledQty;
@@ -164,39 +192,4 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   message.lastQty = qty;
   if (execId !== '') order.name(execution, execId);
   return execution;
-}
-
-function impossibility(order: LoggedOrder, { kind, cumQty, rank, isAnswer, possDup }: LogMessage): string | undefined {
-  const { status, id, qty, filledQty } = order;
-  if (isAnswer) return undefined;
-  if (kind === 'fill') {
-    if (status === 'rejected') return `order ${id} was rejected, and then filled`;
-    const isCounted = cumQty === undefined ? rank === 0 : order.cumQty !== undefined && cumQty <= order.cumQty;
-    if (status === 'cancelled' && !isCounted) return `order ${id} was cancelled, and then filled`;
-    if (!qty || order.wasResized || filledQty <= qty || (cumQty ?? filledQty) <= qty) return undefined;
-    return `order ${id} is for ${formatDecimal(qty)}, and has filled ${formatDecimal(filledQty)}`;
-  }
-  if (possDup) return undefined;
-  if (kind === 'rejected' && filledQty > 0n) return `order ${id} had fills, and was then rejected`;
-  if (kind === 'cancelled' && status === 'filled' && !order.isImmediate && !order.wasResized)
-    return `order ${id} was filled, and then cancelled`;
-  if ((kind === 'ack' || kind === 'replaced') && order.isClosed && !(status === 'filled' && order.wasResized))
-    return `order ${id} was ${status}, and then ${kind === 'ack' ? 'accepted' : kind}`;
-  return undefined;
-}
-
-function statusAfter(order: LoggedOrder, { kind, status, qty, leavesQty, cumQty }: LogMessage): VenueStatus {
-  if (kind === 'expired' && order.qty === order.filledQty) return 'filled';
-  if (kind === 'cancelled' || kind === 'expired') return 'cancelled';
-  if (kind === 'rejected' || order.status === 'cancelled')
-    return order.status === 'cancelled' ? order.status : 'rejected';
-  if (qty && qty !== order.qty) {
-    order.wasResized ||= order.qty !== undefined;
-    order.qty = qty;
-  }
-  // While a cancel is pending, FIX says so in place of "filled".
-  if (status === 'open' && kind === 'fill' && leavesQty === 0n && cumQty === order.qty) return 'filled';
-  if (status !== undefined) return status;
-  if (kind === 'bust' || kind === 'correct') return order.status ?? 'open';
-  return order.qty !== undefined && order.filledQty + order.priorQty >= order.qty ? 'filled' : 'open';
 }

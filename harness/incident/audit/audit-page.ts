@@ -1,11 +1,13 @@
+import { basename } from 'node:path';
 import * as Plot from '@observablehq/plot';
 import { COLOURS, type Content, html, Markup, page } from '../../report/page.js';
 import { plotSvg } from '../../report/plot.js';
 import { plural } from '../../report/text.js';
 import { roughDuration } from '../../scenario/units.js';
 import { formatDecimal } from '../read/decimal.js';
+import type { Place } from '../read/log-message.js';
 import type { LogClock } from '../read/time.js';
-import { describeWarning, headline, placeOf, readingsOf } from './audit-text.js';
+import { describeWarning, headline, readingsOf } from './audit-text.js';
 import type { LogLedger } from './ledger.js';
 import type { Session } from './session.js';
 import type { AuditSummary, SessionSummary } from './summary.js';
@@ -13,21 +15,24 @@ import type { AuditSummary, SessionSummary } from './summary.js';
 const SESSIONS_DRAWN_MAX = 12;
 const SYMBOLS_DRAWN_MAX = 4;
 const COLUMNS = 300;
+const LABELS_MAX = 10;
 
 /** The audit as one page: the findings, and each session's traffic, round trips and positions over time. */
 export function auditPage(ledger: LogLedger, summary: AuditSummary): string {
   const { findings, warnings, files } = summary;
   const { clock, sessions } = ledger;
+  const manyFiles = new Set([...files, ...findings, ...warnings].map(({ file }) => file)).size > 1;
   const verdict = findings.length === 0 ? 'No findings' : plural(findings.length, 'finding');
+  const where = (place: Place): string => `${manyFiles ? `${basename(place.file)}, ` : ''}line ${place.line}`;
   const rows = (cells: readonly (readonly string[])[]): Content =>
     html`<table>${cells.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</table>`;
   return page(
     `Audit: ${verdict}`,
-    html`<style>td:not(:last-child) { min-width: 9em; }</style>
+    html`<style>td:not(:last-child) { white-space: nowrap; }</style>
 <h1 class="${findings.length === 0 ? 'good' : 'bad'}">${verdict} in ${files.map(({ file }) => file).join(', ')}</h1>
 <p>${headline(summary)}</p>
-${rows(findings.map((each) => [placeOf(each), clock.format(each.atNs), each.kind, each.message]))}
-${warnings.length > 0 && html`<h2>Warnings</h2>${rows(warnings.map((each) => [placeOf(each), each.kind, describeWarning(each)]))}`}
+${rows(findings.map((each) => [where(each), clock.format(each.atNs), each.kind, each.message]))}
+${warnings.length > 0 && html`<h2>Warnings</h2>${rows(warnings.map((each) => [where(each), each.kind, describeWarning(each)]))}`}
 ${summary.sessions.map(
   (session, index) => html`<h2>${session.name}</h2>${rows(readingsOf(session))}
 ${index < SESSIONS_DRAWN_MAX && charts(sessions[index] as Session, session, summary, clock)}`,
@@ -52,9 +57,18 @@ function charts(
     'order' in each ? ownIds.has(String(each.order)) : each.message.startsWith(`${name}: `),
   );
   const spanNs = lastAtNs - firstAtNs;
+  // A label needs room, so of findings close together only the first has one.
+  let labelledNs = Number.NEGATIVE_INFINITY;
+  const labelled = marks
+    .toSorted((a, b) => a.atNs - b.atNs)
+    .filter(({ atNs }) => {
+      const hasRoom = atNs - labelledNs > (spanNs + 4 * widthNs) / LABELS_MAX && atNs >= firstAtNs && atNs <= lastAtNs;
+      if (hasRoom) labelledNs = atNs;
+      return hasRoom;
+    });
   const tickFormat = (ms: number): string => {
     const iso = new Date(ms).toISOString();
-    return spanNs > 86_400e9 ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, spanNs > 20e9 ? 19 : 23);
+    return spanNs > 86_400e9 ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, spanNs > 7e9 ? 19 : 23);
   };
   const chart = (title: string, own: Plot.Markish[], y: Plot.ScaleOptions = {}): Content =>
     html`<h3>${title}</h3><figure>${new Markup(
@@ -63,11 +77,18 @@ function charts(
         height: 170,
         marginLeft: 70,
         marginRight: 50,
-        x: { type: 'linear', domain, ticks: 7, tickFormat, label: null },
+        x: { type: spanNs > 7e9 ? 'utc' : 'linear', domain, ticks: 7, tickFormat, label: null },
         y: { grid: true, ticks: 4, nice: true, label: null, ...y },
         marks: [
           Plot.ruleY([0], { stroke: COLOURS.faint }),
           ...own,
+          Plot.text(labelled, {
+            x: ({ atNs }) => dateOf(atNs),
+            text: ({ line }) => `line ${line}`,
+            frameAnchor: 'top',
+            dy: -14,
+            fill: COLOURS.red,
+          }),
           Plot.ruleX(marks, {
             x: ({ atNs }) => dateOf(atNs),
             stroke: COLOURS.red,
@@ -108,7 +129,7 @@ function charts(
         }),
       ]),
     ),
-    html`<p class="note">Times are UTC. A dashed red line is a finding. Positions are net of later busts, for the ${SYMBOLS_DRAWN_MAX} symbols that traded most often.</p>`,
+    html`<p class="note">Times are UTC. A dashed red line is a finding, with its line in the log. Positions are net of later busts, for the ${SYMBOLS_DRAWN_MAX} symbols that traded most often.</p>`,
   ];
 }
 

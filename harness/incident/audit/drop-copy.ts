@@ -1,6 +1,7 @@
 import { formatDecimal } from '../read/decimal.js';
 import type { LogLedger } from './ledger.js';
 import type { Execution, LoggedOrder } from './logged-order.js';
+import type { Session } from './session.js';
 
 interface Booked {
   readonly order: LoggedOrder;
@@ -41,6 +42,30 @@ export function compareDropCopy(log: LogLedger, copy: LogLedger): void {
     if (copied.execution.qty > 0n) report(copied, `(${terms(copied)}) is only on the drop copy`);
 }
 
+/** One log may hold a session and its drop copy. The copy's orders are marked, so that nothing counts twice. */
+export function markCopies({ sessions, warn }: LogLedger): void {
+  const copies = sessions.filter(({ hasRequests, book }) => !hasRequests && book.orders.length > 0);
+  if (copies.length === 0 || sessions.length === 1) return;
+  const owners = new Map<string, Session>();
+  for (const session of [...sessions.filter(({ hasRequests }) => hasRequests), ...copies]) {
+    for (const order of session.book.orders) {
+      const { venueId, side, symbol, executions } = order;
+      const keys = executions?.map(({ id, qty }) => `${venueId} ${side} ${symbol} ${id} ${qty}`) ?? [];
+      if (venueId !== '') keys.push(`${venueId} ${side} ${symbol} ${order.id}`);
+      order.isCopy = !session.hasRequests && keys.some((key) => (owners.get(key) ?? session) !== session);
+      if (!order.isCopy) for (const key of keys) owners.set(key, session);
+      else if (executions?.[0] !== undefined)
+        warn(
+          'copied-session',
+          executions[0],
+          'a session repeats the fills of another, as a drop copy does; the total counts them once',
+        );
+    }
+  }
+}
+
 function executionsOf({ orders }: LogLedger): Booked[] {
-  return orders.flatMap((order) => order.executions?.map((execution) => ({ order, execution })) ?? []);
+  return orders
+    .filter(({ isCopy }) => !isCopy)
+    .flatMap((order) => order.executions?.map((execution) => ({ order, execution })) ?? []);
 }

@@ -11,6 +11,16 @@ export interface Break extends Finding {
   readonly order: string;
 }
 
+export interface ReportContext {
+  warn(kind: string, place: Place, text: string): void;
+  broke(
+    kind: Break['kind'],
+    order: { readonly id: string },
+    place: Place & { readonly atNs: number },
+    text: string,
+  ): void;
+}
+
 export const LISTED_MAX = 1000;
 
 /** The first of many things, and how many there were. */

@@ -1,8 +1,9 @@
 import { InputError } from '../../scenario/problem.js';
-import { formatDecimal } from '../read/decimal.js';
 import { kept, type LogMessage, type LogSink, type Place } from '../read/log-message.js';
-import { type FileCounts, oldestFirst, readLog } from '../read/read-log.js';
+import { type FileCounts, readLogs } from '../read/read-log.js';
 import { LogClock } from '../read/time.js';
+import { checkCumQty } from './cum-qty.js';
+import { markCopies } from './drop-copy.js';
 import { type Break, Listed, Warnings } from './findings.js';
 import { LoggedOrder } from './logged-order.js';
 import type { BookContext } from './order-book.js';
@@ -38,19 +39,17 @@ export class LogLedger implements LogSink, BookContext {
   }
 
   async read(files: readonly string[]): Promise<this> {
-    for (const file of await oldestFirst([...new Set(files)])) this.files.push(await readLog(file, this.clock, this));
+    this.files.push(...(await readLogs([...new Set(files)], this.clock, this)));
     const empty = this.files.filter(({ messages }) => messages === 0);
     if (empty.length === this.files.length) {
       const formats = 'FIX, a gatesim journal, or CSV or JSON Lines with time, type and id';
       throw new InputError(`${files.join(', ')}: no whole message found; give ${formats}`);
     }
     for (const { file } of empty) this.warn('no-messages', { file, line: 1 }, 'this file has no whole message');
-    for (const order of this.orders) {
-      const { mismatch, id, filledQty, priorQty, cumQty = 0n } = order;
-      if (mismatch === undefined) continue;
-      const sums = `add up to ${formatDecimal(filledQty + priorQty)}, and its CumQty is ${formatDecimal(cumQty)}`;
-      this.broke('cum-qty', order, mismatch, `the fills of order ${id} ${sums}`);
-    }
+    const { orders } = this;
+    for (const order of orders) checkCumQty(order, this);
+    nameContracts(orders);
+    markCopies(this);
     return this;
   }
 
@@ -64,17 +63,22 @@ export class LogLedger implements LogSink, BookContext {
     return order;
   }
 
-  broke(kind: Break['kind'], order: LoggedOrder, { file, line, atNs }: Place & { atNs: number }, text: string): void {
+  broke(
+    kind: Break['kind'],
+    order: { id: string },
+    { file, line, atNs }: Place & { atNs: number },
+    text: string,
+  ): void {
     this.breaks.add({ kind, file, line, atNs, order: order.id, message: kept(text) });
   }
 
   private sessionOf(message: LogMessage): Session | undefined {
-    const { sender, target, session: label } = message;
-    if (this.last?.label === label) {
+    const { sender, target, session: label, version } = message;
+    if (this.last?.label === label && this.last.version === version) {
       const [{ name: first }, { name: second }] = this.last.senders;
       if ((sender === first && target === second) || (sender === second && target === first)) return this.last;
     }
-    const key = sender < target ? `${sender}\n${target}\n${label}` : `${target}\n${sender}\n${label}`;
+    const key = `${sender < target ? `${sender}\n${target}` : `${target}\n${sender}`}\n${label}\n${version}`;
     this.last = this.byParties.get(key);
     if (this.last !== undefined || message.kind === 'cutShort') return this.last;
     if (this.byParties.size === SESSIONS_MAX)
@@ -83,4 +87,18 @@ export class LogLedger implements LogSink, BookContext {
     this.byParties.set(kept(key), this.last);
     return this.last;
   }
+}
+
+/** Where one symbol has traded as several futures or options, each gets its own name, so that they are not netted. */
+function nameContracts(orders: readonly LoggedOrder[]): void {
+  if (orders.every(({ contract }) => contract === '')) return;
+  const firstContracts = new Map<string, string>();
+  const shared = new Set<string>();
+  for (const { symbol, contract, executions } of orders) {
+    if (executions === undefined) continue;
+    if (!firstContracts.has(symbol)) firstContracts.set(symbol, contract);
+    else if (firstContracts.get(symbol) !== contract) shared.add(symbol);
+  }
+  for (const order of orders)
+    if (order.contract !== '' && shared.has(order.symbol)) order.symbol += ` ${order.contract}`;
 }

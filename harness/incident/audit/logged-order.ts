@@ -9,6 +9,8 @@ export interface Execution extends Place {
   /** As it stands after any bust or correction. */
   qty: Qty;
   readonly cumQty: Qty | undefined;
+  /** Only its bust or correction has come so far. */
+  isAwaited?: boolean;
 }
 
 /** One thing that was news about an order, kept only for an order that is being imported. */
@@ -27,13 +29,21 @@ export interface Legs {
   cancelIndex: number | undefined;
 }
 
+/** Messages this far apart may belong to different trading days, whose ids start afresh. */
+export const HOURS_APART_NS = 6 * 3600e9;
+
 const SCANNED_MAX = 16;
 
 /** What a log says of one order, through all of its ids. */
 export class LoggedOrder {
   readonly id: string;
-  readonly symbol: string;
+  symbol: string;
+  contract: string;
   venueId = '';
+  /** The order that had the same ClOrdID before this one. */
+  namesake: LoggedOrder | undefined = undefined;
+  /** It is a drop copy's word on an order that another session of the log has too. */
+  isCopy = false;
   legs: Legs | undefined = undefined;
   side: Side | undefined;
   qty: Qty | undefined;
@@ -43,6 +53,11 @@ export class LoggedOrder {
   cumQty: Qty | undefined = undefined;
   filledQty: Qty = 0n;
   priorQty: Qty = 0n;
+  /** What the venue leaves out of CumQty since a replace, and whether the last replace may have added to it. */
+  earlierLegsQty: Qty = 0n;
+  mayRestartCount = false;
+  /** The most that it may fill, where the log shows that. */
+  allowedQty: Qty | undefined;
   rank = 0;
   /** How many times its `new` was sent. An order that is older than the log has none. */
   sendCount = 0;
@@ -52,11 +67,15 @@ export class LoggedOrder {
   isImmediate = false;
   /** A replace, a restatement or a correction has changed how much it may fill. */
   wasResized = false;
+  wasAmended = false;
+  /** Where in its history it was done for the day, until a later day shows that it lives on. */
+  doneForDayIndex: number | undefined = undefined;
   /** A cancel or replace is on its way, and whether a fill has crossed it. */
   change: 'none' | 'pending' | 'crossed' = 'none';
   wasChanged = false;
   /** Where the fills stopped adding up. */
   mismatch: (Place & { readonly atNs: number }) | undefined = undefined;
+  hadMismatch = false;
   /** An answer to a query that showed less filled than the reports had. */
   doubtedAnswer: LogMessage | undefined = undefined;
   executions: Execution[] | undefined = undefined;
@@ -70,7 +89,9 @@ export class LoggedOrder {
   ) {
     this.id = kept(message.origId || message.id || message.venueId);
     this.symbol = kept(message.symbol);
+    this.contract = kept(message.contract);
     this.side = message.side;
+    this.allowedQty = message.qty;
     this.qty = message.qty;
     this.firstAtNs = message.atNs;
     this.lastAtNs = message.atNs;
@@ -78,6 +99,11 @@ export class LoggedOrder {
 
   get isClosed(): boolean {
     return this.status !== undefined && this.status !== 'open';
+  }
+
+  /** All that has filled, in the log and before it. */
+  get doneQty(): Qty {
+    return this.priorQty === 0n ? this.filledQty : this.filledQty + this.priorQty;
   }
 
   execution(id: string): Execution | undefined {

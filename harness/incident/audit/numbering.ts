@@ -21,8 +21,11 @@ export interface Regression extends Place {
   readonly receivedSeq: number;
 }
 
-/** `late` fills a gap, `resent` repeats a number with the flag, and `echo` is one message logged twice. */
-export type Arrival = 'next' | 'late' | 'resent' | 'echo' | 'regression';
+/**
+ * `late` fills a gap, and `resent` repeats a number with the flag. A `copy` is a message that another file or
+ * logger has shown already. An `echo` is one that the same logger shows twice, so it may have come twice.
+ */
+export type Arrival = 'next' | 'late' | 'resent' | 'copy' | 'echo' | 'regression';
 
 const RECENT = 256;
 const RANKS_PER_NUMBERING = 2 ** 36;
@@ -49,14 +52,19 @@ export class Numbering {
   private isMidAnswer = false;
   private readonly recentSeqs = new Float64Array(RECENT);
   private readonly recentPrints = new Float64Array(RECENT);
+  private readonly recentLoggers = new Int32Array(RECENT);
+  /** What each file has covered, by the sender's clock. The one being read is last. */
+  private readonly spans: { readonly file: string; readonly fromNs: number; toNs: number }[] = [];
 
   /** Also sets the message's `rank`. `hasAdmin` says whether the log has shown a logon or the like so far. */
   accept(message: LogMessage, hasAdmin: boolean): Arrival {
     const { seq, fingerprint } = message;
     const slot = seq % RECENT;
     if (message.kind === 'cutShort' && seq !== this.nextSeq) return 'echo';
-    if (message.kind !== 'cutShort' && this.recentSeqs[slot] === seq && this.recentPrints[slot] === fingerprint)
-      return 'echo';
+    const mayShareNumber = message.kind === 'cutShort' || (message.isAnswer && this.isMidAnswer);
+    if (!mayShareNumber && this.recentSeqs[slot] === seq && this.recentPrints[slot] === fingerprint)
+      return this.recentLoggers[slot] === message.logger ? 'echo' : 'copy';
+    this.recentLoggers[slot] = message.logger;
     this.recentSeqs[slot] = seq;
     this.recentPrints[slot] = fingerprint;
     const arrival = this.place(message, hasAdmin);
@@ -69,6 +77,30 @@ export class Numbering {
   /** The other side has asked for everything from this number. */
   requested(fromSeq: number): void {
     for (const gap of this.open) gap.wasRequested ||= gap.toSeq >= fromSeq;
+  }
+
+  /** The other side has not gone along with a logon from 1, so the old numbers stand. */
+  confirmRegression(): void {
+    if (this.unsignalled === undefined) return;
+    this.regressions.add(this.unsignalled);
+    this.lowSeq = this.nextSeq - 1;
+    this.nextSeq = Math.max(this.nextSeq, this.unsignalled.expectedSeq);
+    this.unsignalled = undefined;
+  }
+
+  /** Logs overlap when they are from both ends of a session, or when one is an earlier copy of another. */
+  isInEarlierFile({ file, sentNs, seq }: LogMessage): boolean {
+    if (Number.isNaN(sentNs)) return false;
+    const last = this.spans.at(-1);
+    if (last?.file === file) {
+      last.toNs = Math.max(last.toNs, sentNs);
+      return false;
+    }
+    const isCovered = this.spans.some(
+      ({ fromNs, toNs }) => sentNs >= fromNs && (sentNs < toNs || (sentNs === toNs && seq < this.nextSeq)),
+    );
+    if (!isCovered) this.spans.push({ file, fromNs: sentNs, toNs: sentNs });
+    return isCovered && !this.open.some(({ missing }) => missing.some((gap) => gap.fromSeq <= seq && seq <= gap.toSeq));
   }
 
   private place(message: LogMessage, hasAdmin: boolean): Arrival {

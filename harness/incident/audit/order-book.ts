@@ -1,7 +1,9 @@
-import type { Qty } from '../read/decimal.js';
+import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { kept, type LogMessage } from '../read/log-message.js';
-import { applyReport, HOURS_APART_NS, type ReportContext } from './apply-report.js';
-import type { Legs, LoggedOrder } from './logged-order.js';
+import { applyReport } from './apply-report.js';
+import type { ReportContext } from './findings.js';
+import { HOURS_APART_NS, type Legs, type LoggedOrder } from './logged-order.js';
+import { amongNamesakes, isResend, NO_IDS, withNamesakes } from './namesakes.js';
 import type { Arrival } from './numbering.js';
 import { OrderIndex } from './order-index.js';
 import type { Timing } from './timing.js';
@@ -12,8 +14,8 @@ export interface BookContext extends ReportContext {
   readonly keepsHistory: boolean;
 }
 
-const NO_IDS: ReadonlySet<string> = new Set(['', '0', 'NONE', 'UNKNOWN']);
 const RECENT_REQUESTS = 1024;
+const ANSWER_AHEAD_NS = 60 * SECOND_NS;
 
 /** One session's orders. It finds the order that each message is about. */
 export class OrderBook {
@@ -34,6 +36,13 @@ export class OrderBook {
     return this.byId.get(id) ?? this.withVenueId(id);
   }
 
+  /** False if the message names an order, or a fill, that has not been seen. */
+  knows({ kind, id, venueId, execId }: LogMessage): boolean {
+    if (kind !== 'new' && kind !== 'ack' && kind !== 'fill') return true;
+    const orders = withNamesakes(id === '' ? this.withVenueId(venueId) : this.byId.get(id));
+    return orders.some((order) => kind !== 'fill' || order.execution(execId) !== undefined);
+  }
+
   request(message: LogMessage, arrival: Arrival): void {
     const { kind, seq, atNs } = message;
     if (kind === 'query') return;
@@ -49,9 +58,16 @@ export class OrderBook {
   }
 
   report(message: LogMessage, arrival: Arrival): void {
+    // A trade that names no order stands for one.
+    if (message.id === '' && NO_IDS.has(message.venueId) && message.lastQty && message.side !== undefined)
+      message.id = message.refExecId || message.execId;
     const { id, origId, venueId, kind } = message;
     let order = this.byId.get(id);
-    if (order === undefined) {
+    // A drop copy shows no replace, so its answer may be the first use today of an id from another day.
+    if (order !== undefined && origId !== '' && message.atNs - order.lastAtNs > HOURS_APART_NS && order.sendCount === 0)
+      order = undefined;
+    if (order !== undefined) order = amongNamesakes(order, message);
+    else {
       const isAmendment = kind === 'bust' || kind === 'correct';
       order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.withVenueId(venueId) : undefined);
       if (order !== undefined) this.byId.set(id, order);
@@ -69,22 +85,18 @@ export class OrderBook {
       if (kind === 'fill') this.context.warn('no-order', message, 'a fill names no order, and is left out');
       return;
     }
-    order ??= this.open(message);
+    order ??= this.open(message, this.byId.get(id));
     if (order.legs !== undefined && !this.followLegs(order, order.legs, message)) return;
     if (order.venueId === '' && !NO_IDS.has(venueId)) {
       order.venueId = kept(venueId);
       this.unindexed.push(order);
     }
-    applyReport(order, message, arrival, this.context, this.timing);
-  }
-
-  positions(): Map<string, Qty> {
-    const positions = new Map<string, Qty>();
-    for (const { symbol, side, filledQty, executions } of this.orders) {
-      if (executions === undefined || side === undefined) continue;
-      positions.set(symbol, (positions.get(symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));
+    if (order.namesake !== undefined && message.kind === 'rejected' && order.status === undefined) {
+      // The refusal of a used id tells of the first order with it, and leaves the id to that one.
+      message.cumQty = undefined;
+      this.byId.set(id, order.namesake);
     }
-    return positions;
+    applyReport(order, message, arrival, this.context, this.timing);
   }
 
   /**
@@ -123,17 +135,13 @@ export class OrderBook {
 
   private place(message: LogMessage, arrival: Arrival): LoggedOrder | undefined {
     const known = this.byId.get(message.id);
-    if (known !== undefined && known.sendCount > 0) {
-      // Ids are used again, most often on the next day.
-      const isAnother = known.isClosed || message.atNs - known.firstAtNs > HOURS_APART_NS;
-      if (!isAnother || message.possDup || arrival === 'regression') {
-        known.sendCount++;
-        return undefined;
-      }
+    if (known !== undefined && known.sendCount > 0 && isResend(known, message, arrival)) {
+      known.sendCount++;
+      return undefined;
     }
-    // Where each direction has its own file, the answers may have been read first.
-    const isAnswered = known?.sendCount === 0 && message.atNs - known.firstAtNs < HOURS_APART_NS;
-    const order = isAnswered ? known : this.open(message);
+    // An answer may be logged before its request.
+    const isAnswered = known?.sendCount === 0 && message.atNs - known.firstAtNs < ANSWER_AHEAD_NS;
+    const order = isAnswered ? known : this.open(message, known);
     order.sendCount = 1;
     order.priorQty = 0n;
     order.firstAtNs = message.atNs;
@@ -147,7 +155,8 @@ export class OrderBook {
       this.byId.get(origId) ?? this.withVenueId(venueId) ?? (origId === '' ? undefined : this.open(message));
     if (order === undefined || (possDup && this.byId.get(id) === order)) return undefined;
     // A request that reuses the id of another open order will be refused, and must not take that order's reports.
-    if (this.byId.get(id)?.isClosed !== false) this.byId.set(id, order);
+    const holder = this.byId.get(id);
+    if (holder?.isClosed !== false || message.atNs - holder.lastAtNs > HOURS_APART_NS) this.byId.set(id, order);
     if (message.kind === 'replace') {
       order.wasResized = true;
       order.legs ??= { otherIds: undefined, cancelIndex: undefined };
@@ -156,8 +165,9 @@ export class OrderBook {
     return order;
   }
 
-  private open(message: LogMessage): LoggedOrder {
+  private open(message: LogMessage, namesake?: LoggedOrder): LoggedOrder {
     const order = this.context.open(message);
+    order.namesake = namesake;
     this.orders.push(order);
     this.byId.set(message.id, order);
     this.byId.set(message.origId, order);

@@ -20,8 +20,6 @@ export class Sender {
   readonly numbering = new Numbering();
   messageCount = 0;
   hasHeartbeats = false;
-  /** Some logs hold every message twice, as when both ends write to one file. */
-  hasEchoes = false;
   peak: (Place & { readonly count: number; readonly atNs: number }) | undefined;
   lastLogon: { readonly seq: number; readonly atNs: number } | undefined;
   private readonly window = new PeakWindow(SECOND_NS);
@@ -55,10 +53,14 @@ export class Session {
   heartbeatNs = 0;
   firstAtNs = Number.POSITIVE_INFINITY;
   lastAtNs = Number.NEGATIVE_INFINITY;
+  /** With no request in it, a session is a drop copy, or one half of a log. */
+  hasRequests = false;
   private hasRoles = false;
+  private copyCount = 0;
   private lastHeardNs: number | undefined;
   private readonly firstDirection: string;
   readonly label: string;
+  readonly version: number;
 
   constructor(
     first: LogMessage,
@@ -67,6 +69,7 @@ export class Session {
     this.senders = [new Sender(kept(first.sender)), new Sender(kept(first.target))];
     this.client = this.senders[0];
     this.label = kept(first.session);
+    this.version = first.version;
     this.firstDirection = first.direction;
     this.book = new OrderBook(context, this.timing);
   }
@@ -82,17 +85,15 @@ export class Session {
     const from = named ?? (role === 'report' ? this.venue : this.client);
     if (named === undefined && message.seq > 0)
       this.context.warn('no-direction', message, 'nothing tells the two sides apart, so their numbers are not checked');
-    let arrival: Arrival = named && message.seq > 0 ? from.numbering.accept(message, this.hasAdmin) : 'next';
+    let arrival = named && message.seq > 0 ? this.arrivalOf(message, from) : 'next';
     if (kind === 'cutShort') return;
     from.messageCount++;
-    if (arrival === 'echo') {
-      from.hasEchoes ||= kind !== 'fill';
-      if (from.hasEchoes || this.other(from).hasEchoes) {
-        this.context.warn('logged-twice', message, 'a message is in the log twice, byte for byte; it counts once');
-        return;
-      }
-      arrival = message.possDup ? 'resent' : 'regression';
+    if (arrival === 'copy' || (arrival === 'echo' && (kind !== 'fill' || this.logsAllTwice))) {
+      this.copyCount++;
+      this.context.warn('logged-twice', message, 'a message is logged twice; it counts once');
+      return;
     }
+    if (arrival === 'echo') arrival = message.possDup ? 'resent' : 'regression';
     if (atNs < this.firstAtNs) this.firstAtNs = atNs;
     if (atNs > this.lastAtNs) this.lastAtNs = atNs;
     if (role === 'admin') {
@@ -109,12 +110,23 @@ export class Session {
     if (kind === 'refused' && from === this.client && named !== undefined && message.otherSeq > 0) return;
     if (arrival !== 'resent') from.count(message);
     if (role === 'request') {
+      this.hasRequests = true;
       this.timeline.at(atNs).requests++;
       this.book.request(message, arrival);
     } else {
       this.timeline.at(atNs).reports++;
       this.book.report(message, arrival);
     }
+  }
+
+  private arrivalOf(message: LogMessage, { numbering }: Sender): Arrival {
+    if (numbering.isInEarlierFile(message) && this.book.knows(message)) return 'copy';
+    return numbering.accept(message, this.hasAdmin);
+  }
+
+  /** As when both ends write to one file. */
+  private get logsAllTwice(): boolean {
+    return 5 * this.copyCount >= this.client.messageCount + this.venue.messageCount;
   }
 
   private senderOf({ sender, target, direction }: LogMessage): Sender | undefined {
@@ -133,7 +145,7 @@ export class Session {
     if (kind === 'heartbeat') from.hasHeartbeats = true;
     if (kind === 'testRequest') peer.numbering.owedCount++;
     if (kind === 'resendRequest') peer.numbering.requested(message.otherSeq);
-    if (kind === 'logout' && message.isAboutNumbers) confirmRegression(peer);
+    if (kind === 'logout' && message.isAboutNumbers) peer.numbering.confirmRegression();
     if (kind !== 'logon') {
       if (kind === 'heartbeat' && from === this.venue) this.lastHeardNs = atNs;
       return;
@@ -145,15 +157,10 @@ export class Session {
     this.lastHeardNs = undefined;
     from.lastLogon = { seq, atNs };
     if (peer.lastLogon === undefined || Math.abs(atNs - peer.lastLogon.atNs) > LOGON_ANSWER_NS) return;
-    if (seq > 1 !== peer.lastLogon.seq > 1) confirmRegression(seq > 1 ? peer : from);
+    if (seq > 1 !== peer.lastLogon.seq > 1) (seq > 1 ? peer : from).numbering.confirmRegression();
     for (const sender of this.senders) {
       sender.lastLogon = undefined;
       sender.numbering.unsignalled = undefined;
     }
   }
-}
-
-function confirmRegression({ numbering }: Sender): void {
-  if (numbering.unsignalled !== undefined) numbering.regressions.add(numbering.unsignalled);
-  numbering.unsignalled = undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseScenario } from '../../scenario/parse.js';
-import { FILL, fix, found, LOGON, logFolder, PLACED } from '../testing/logs.js';
+import { FILL, fix, found, HEALTHY, LOGON, logFolder, PLACED } from '../testing/logs.js';
 import { play } from '../testing/round-trip.js';
 
 const { audit } = logFolder();
@@ -28,6 +28,12 @@ test.each([
     ['regression 5'],
     ['TERMINATE_SESSION_AND_RESYNC'],
   ],
+  [
+    'a refused logon from 1, and then the right number',
+    `${LOGON}> 0\n> 0\n> A 34=1 @60\n< 5 58=too~low\n> A 34=4 @90\n< A`,
+    ['regression 5'],
+    ['TERMINATE_SESSION_AND_RESYNC'],
+  ],
   ['both sides starting again', `${LOGON}> 0\n< 0\n> A 34=1 @60\n< A 34=1\n> 0\n< 0`, [], []],
   ['a reset at logon', `${LOGON}> 0\n> A 34=1 141=Y\n< A 34=1 141=Y\n> 0`, [], []],
   ['a log that starts late', '> 0 34=700\n< 0 34=900\n> 0\n< 0', [], []],
@@ -38,6 +44,24 @@ test.each([
   const summary = await audit(fix(script));
   expect(found(summary)).toEqual(findings);
   expect(summary.sessions[0].directives).toEqual(directives);
+});
+
+test('two parties may hold a session in each version', async () => {
+  const [newer, older] = [fix(HEALTHY), fix(HEALTHY, { version: 'FIX.4.2' })];
+  const summary = await audit(newer.flatMap((line, index) => [line, older[index]]));
+  expect(summary).toMatchObject({ positions: { ABC: 80 }, findings: [], sessions: { length: 2 } });
+});
+
+test('files that overlap count once, and a file for each direction is read with the other', async () => {
+  const orders = Array.from({ length: 300 }, (_, nth) =>
+    HEALTHY.slice(LOGON.length).replace(/=([ABV])/g, `=${nth}-$1`),
+  );
+  const lines = fix(LOGON + orders.join('\n'));
+  const from = (name) => lines.filter((line) => line.includes(`49=${name}`));
+  const healthy = { orders: 300, positions: { ABC: 12_000 }, findings: [], sessions: [{ races: { races: 0 } }] };
+  expect(await audit(lines, lines)).toMatchObject(healthy);
+  expect(await audit(lines.slice(100), lines.slice(0, 1200))).toMatchObject(healthy);
+  expect(await audit(from('DESK'), from('EXCH'))).toMatchObject({ ...healthy, warnings: [] });
 });
 
 test('a silent throttle is one episode, and the peak is of a sliding second', async () => {

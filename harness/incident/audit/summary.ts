@@ -7,6 +7,7 @@ import type { Place } from '../read/log-message.js';
 import type { FileCounts } from '../read/read-log.js';
 import { type Break, type Finding, LISTED_MAX, type Warnings } from './findings.js';
 import type { LogLedger } from './ledger.js';
+import type { LoggedOrder } from './logged-order.js';
 import type { Gap, Regression } from './numbering.js';
 import type { Sender, Session } from './session.js';
 import { type Episode, quantile, type Races } from './timing.js';
@@ -51,12 +52,8 @@ export interface AuditSummary {
 }
 
 export function summarize(ledger: LogLedger, maxPerSecond = Number.POSITIVE_INFINITY): AuditSummary {
-  const positions = new Map<string, Qty>();
-  const sessions = ledger.sessions.map((session) => {
-    const own = session.book.positions();
-    for (const [symbol, qty] of own) positions.set(symbol, (positions.get(symbol) ?? 0n) + qty);
-    return { ...summarizeSession(session, ledger, maxPerSecond), positions: mapValues(own, toNumber) };
-  });
+  const positions = positionsOf(ledger.orders.filter(({ isCopy }) => !isCopy));
+  const sessions = ledger.sessions.map((session) => summarizeSession(session, ledger, maxPerSecond));
   const sum = (count: (file: FileCounts) => number): number => ledger.files.reduce((all, file) => all + count(file), 0);
   const findings = [...ledger.breaks.items, ...sessions.flatMap((session) => faultsOf(session, maxPerSecond))];
   return {
@@ -78,11 +75,7 @@ export function summarize(ledger: LogLedger, maxPerSecond = Number.POSITIVE_INFI
   };
 }
 
-function summarizeSession(
-  session: Session,
-  ledger: LogLedger,
-  maxPerSecond: number,
-): Omit<SessionSummary, 'positions'> {
+function summarizeSession(session: Session, ledger: LogLedger, maxPerSecond: number): SessionSummary {
   const { client, venue, timing, book } = session;
   const sides = [
     [client, 'toVenue'],
@@ -126,6 +119,7 @@ function summarizeSession(
     venue: venue.name,
     messages: client.messageCount + venue.messageCount,
     orders: book.orders.length,
+    positions: mapValues(positionsOf(book.orders), toNumber),
     peaks: { toVenue: client.peak ?? null, fromVenue: venue.peak ?? null },
     gaps: gaps.sort((a, b) => isRecovered(a) - isRecovered(b)).slice(0, LISTED_MAX),
     regressions,
@@ -188,6 +182,15 @@ function faultsOf(session: SessionSummary, maxPerSecond: number): AuditSummary['
       ? [fault('rate', peak, `${peak.count} requests in a second reach the limit of ${maxPerSecond}`)]
       : []),
   ];
+}
+
+function positionsOf(orders: readonly LoggedOrder[]): Map<string, Qty> {
+  const positions = new Map<string, Qty>();
+  for (const { symbol, side, filledQty, executions } of orders) {
+    if (executions === undefined || side === undefined) continue;
+    positions.set(symbol, (positions.get(symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));
+  }
+  return positions;
 }
 
 function toNumber(qty: Qty): number {

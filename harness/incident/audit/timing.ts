@@ -34,7 +34,7 @@ export interface Races {
 }
 
 export function quantile(values: readonly number[], share: number): number | null {
-  return Float64Array.from(values).sort()[Math.floor(share * (values.length - 1))] ?? null;
+  return Float64Array.from(values).sort()[Math.ceil(share * values.length) - 1] ?? null;
 }
 
 /** What the times in one session show: round trips, silent throttling and races. */

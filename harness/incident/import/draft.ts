@@ -41,6 +41,8 @@ export function draftOf(ledger: LogLedger): Draft {
     const symbol = order.symbol || DEFAULT_SYMBOL;
     names.set(order, terms.id);
     positions.set(symbol, (positions.get(symbol) ?? 0) + (side === 'buy' ? cumQty : -cumQty));
+    if (story.wasEnlarged)
+      notes.add('An order that filled beyond its size, or has none in the log, is made large enough.');
     if (status === undefined) notes.add('An order that the venue never answered has no expected state.');
     else if (endsOtherwise) notes.add('An order whose cancel was refused or never answered has no expected state.');
     else states[terms.id] = status === 'open' ? (cumQty > 0 ? 'partial' : 'live') : status;

@@ -35,6 +35,20 @@ test.each([
   ['> G 11=B 41=A 38=90\n< 9 11=B 41=A 102=2', 'replace reject', 'live', 0],
   [`${FILL}\n< 8 11=A 17=b 19=E1 150=H 39=0 14=0 151=100`, 'fill bust', 'live', 0],
   [`> A @2\n< A\n${FILL} @9`, 'disconnect fill', 'partial', 40],
+  ['< 8 11=A 17=1 150=F 39=2 38=70 32=70 14=70 151=0', 'venueCancel fill', 'filled', 70],
+  [`< 8 11=A 17=d 150=3 39=3 14=0\n${FILL} @40000`, 'fill', 'partial', 40],
+  [
+    '> G 11=B 41=A 38=50\n< 8 11=B 41=A 17=r 150=5 39=0 14=0 151=50\n< 8 11=B 17=1 150=F 39=2 32=80 14=80',
+    'replace fill',
+    'filled',
+    80,
+  ],
+  [
+    '< 8 34=4 11=A 17=2 150=F 39=1 32=1 14=3\n< 8 11=A 17=3 150=F 39=1 32=1 14=4\n< AE 11=A 17=1 32=2',
+    'drop fill fill fill',
+    'partial',
+    4,
+  ],
   ['> q 11=M 530=7\n< 8 11=A 17=c 150=4 39=4 14=0', 'cancel', 'cancelled', 0],
 ])('what the venue did becomes steps (%#)', async (script, verbs, state, position) => {
   const { scenario } = await imported(LOGON + PLACED + script);

@@ -85,7 +85,7 @@ function choose(
   const toNs = timeIn(ledger, '--to', to) ?? Number.POSITIVE_INFINITY;
   const isInRange = ({ firstAtNs, lastAtNs }: LoggedOrder): boolean =>
     firstAtNs <= toNs && Math.max(firstAtNs, lastAtNs) >= fromNs;
-  const orders = [...new Set(named ?? ledger.orders)].filter(isInRange);
+  const orders = [...new Set(named ?? ledger.orders)].filter((order) => !order.isCopy && isInRange(order));
   const chosen = new Set(orders.filter(({ side }) => side !== undefined).map(({ index }) => index));
   if (chosen.size > ORDERS_MAX) throw tooMany(plural(chosen.size, 'order'), ORDERS_MAX);
   if (chosen.size > 0) return { chosen, sidelessCount: orders.length - chosen.size };

@@ -19,7 +19,7 @@ export type Act = { readonly source: LogMessage } & (
   | { readonly kind: 'cancel'; readonly refusal?: RejectReason; readonly isMoot?: boolean }
   | {
       readonly kind: 'replace';
-      readonly totalQty: number;
+      totalQty: number;
       readonly price: number | undefined;
       readonly refusal?: RejectReason;
       readonly isMoot?: boolean;
@@ -33,11 +33,13 @@ export class Story {
   readonly firstAnswer: LogMessage | undefined;
   readonly side: Side;
   readonly tif: TimeInForce;
-  readonly qty: number;
   readonly price: number | undefined;
   readonly rejection: RejectReason | undefined;
   readonly status: VenueStatus | undefined;
+  qty: number;
   cumQty = 0;
+  /** It filled beyond its size, or has none in the log. */
+  wasEnlarged = false;
   /** Whether a bust gave its quantity back to the order, if the log shows one. */
   bustReopens: boolean | undefined;
   private openQty: number;
@@ -67,10 +69,7 @@ export class Story {
     this.price = units.price(this.first.price);
     this.status = order.status;
     const { qty, leavesQty = 0n, cumQty = 0n } = this.first;
-    const askedQty = (qty || leavesQty + cumQty) - order.priorQty;
-    const isFixed = !order.wasResized || askedQty <= 0n;
-    this.qty = units.qty(isFixed && order.filledQty > askedQty ? order.filledQty : askedQty) as number;
-    this.qty = Math.max(1, this.qty);
+    this.qty = Math.max(1, units.qty((qty || leavesQty + cumQty) - order.priorQty) as number);
     this.openQty = this.qty;
     const isRejected = order.status === 'rejected' && order.executions === undefined;
     this.rejection = isRejected
@@ -79,6 +78,7 @@ export class Story {
     if (isRejected) return;
     for (const happening of reports) this.tell(happening);
     if (order.status === 'open') this.needOpen(1);
+    if (order.status === 'open' && this.openQty === 0 && !this.acts.some(closes)) this.enlarge(1);
     for (const source of this.requests.filter(({ kind }) => kind === 'cancel').slice(0, 1))
       if (order.status !== 'cancelled') this.acts.push({ kind: 'cancel', source, isMoot: this.openQty === 0 });
     for (const { execution, message } of history.filter(({ isDuplicate }) => isDuplicate)) {
@@ -104,16 +104,27 @@ export class Story {
     this.untold.delete(happening);
     if (message.kind === 'fill' && cumQty !== undefined)
       this.catchUp(cumQty - (this.units.qty(message.lastQty) ?? 0), message);
+    // The report of a partial cancel may be lost, and then the next fill shows the order's new size.
+    if (
+      message.kind === 'fill' &&
+      !isEnd &&
+      leavesQty !== undefined &&
+      this.sinceStart(message.qty) === (cumQty ?? 0) + leavesQty
+    )
+      this.reduceTo(leavesQty + (this.units.qty(message.lastQty) ?? 0), message);
     if (execution !== undefined) this.execute(happening);
     // Some venues write a CumQty of 0 on whatever is no trade.
     if (cumQty !== undefined && (cumQty > 0 || execution !== undefined || message.isAnswer))
       this.catchUp(cumQty, message);
     this.needOpen(isEnd ? 1 : (leavesQty ?? 0));
     if (isEnd && this.openQty > 0) this.close(message);
-    else if (message.kind === 'state' && leavesQty && leavesQty < this.openQty && cumQty === this.cumQty) {
-      this.acts.push({ kind: 'venueCancel', source: message, qty: this.openQty - leavesQty });
-      this.openQty = leavesQty;
-    }
+    else if (message.kind === 'state' && leavesQty && cumQty === this.cumQty) this.reduceTo(leavesQty, message);
+  }
+
+  private reduceTo(openQty: number, source: LogMessage): void {
+    if (openQty >= this.openQty || this.order.isImmediate) return;
+    this.acts.push({ kind: 'venueCancel', source, qty: this.openQty - openQty });
+    this.openQty = openQty;
   }
 
   private sinceStart(qty: bigint | undefined): number | undefined {
@@ -146,7 +157,8 @@ export class Story {
     const source =
       this.take((request) => request.id === id || (otherSeq > 0 && request.seq === otherSeq)) ??
       this.take((request) => request.kind === 'cancel' && request.atNs <= atNs);
-    if (source === undefined) return;
+    // One request that came too late stands for its repeats.
+    if (source === undefined || this.acts.some((act) => act.kind === source.kind && 'isMoot' in act)) return;
     const outcome = this.openQty === 0 ? { isMoot: true } : { refusal: reason };
     const totalQty = this.sinceStart(source.qty) ?? this.qty;
     if (source.kind === 'cancel') this.acts.push({ kind: 'cancel', source, ...outcome });
@@ -156,11 +168,13 @@ export class Story {
   private catchUp(cumQty: number, source: LogMessage): void {
     for (const late of this.untold) {
       const lateCumQty = this.sinceStart(late.message.cumQty);
-      if (this.cumQty === cumQty || (lateCumQty !== undefined && (lateCumQty > cumQty || late.message.kind !== 'fill')))
-        break;
+      const isFill = late.message.kind === 'fill';
+      if (isFill ? this.cumQty >= cumQty : this.cumQty === cumQty || lateCumQty !== undefined) break;
+      if (lateCumQty !== undefined && lateCumQty > cumQty) continue;
       this.execute(late);
     }
-    if (cumQty > this.cumQty) this.fill(cumQty - this.cumQty, source, undefined);
+    const mayLackFills = this.order.mismatch !== undefined || this.order.wasAmended || this.order.cumQty === undefined;
+    if (cumQty > this.cumQty && mayLackFills) this.fill(cumQty - this.cumQty, source, undefined);
   }
 
   private execute(happening: Happening): void {
@@ -186,6 +200,7 @@ export class Story {
 
   private fill(wantedQty: number, source: LogMessage, execution: Execution | undefined): void {
     this.needOpen(wantedQty);
+    if (wantedQty > this.openQty && !this.acts.some(closes)) this.enlarge(wantedQty - this.openQty);
     const qty = Math.min(wantedQty, this.openQty);
     if (qty <= 0) return;
     const act: Act = { kind: 'fill', source, qty, price: this.units.price(source.lastPrice), isInferred: !execution };
@@ -193,6 +208,14 @@ export class Story {
     this.fills.push({ execution, qty, act });
     this.cumQty += qty;
     this.openQty -= qty;
+  }
+
+  private enlarge(byQty: number): void {
+    const replace = this.acts.findLast((act) => act.kind === 'replace' && act.refusal === undefined && !act.isMoot);
+    if (replace?.kind === 'replace') replace.totalQty += byQty;
+    else this.qty += byQty;
+    this.openQty += byQty;
+    this.wasEnlarged = true;
   }
 
   /** The order is seen to work beyond what it had left, so its busts must have reopened it. */

@@ -2,7 +2,7 @@ import { PRICE_SCALE } from '../../../src/protocol/basics.js';
 import { InputError } from '../../scenario/problem.js';
 import { QTY_MAX } from '../../scenario/values.js';
 import type { LoggedOrder } from '../audit/logged-order.js';
-import { formatDecimal, ONE, parseDecimal, type Qty } from '../read/decimal.js';
+import { formatDecimal, larger, ONE, parseDecimal, type Qty } from '../read/decimal.js';
 
 /** Turns one symbol's quantities and prices into the whole numbers of a scenario. */
 export class Units {
@@ -47,10 +47,6 @@ export class Units {
     const price = parseDecimal(text);
     return price ? Number(price / this.priceUnit) : undefined;
   }
-}
-
-function larger(a: bigint, b: bigint): bigint {
-  return a > b ? a : b;
 }
 
 function greatestDivisor(a: bigint, b: bigint): bigint {

@@ -39,3 +39,7 @@ export function formatDecimal(value: Qty): string {
   const fraction = `.${String(size % ONE).padStart(PLACES, '0')}`.replace(/\.?0*$/, '');
   return `${value < 0n ? '-' : ''}${size / ONE}${fraction}`;
 }
+
+export function larger(a: bigint, b: bigint): bigint {
+  return a > b ? a : b;
+}

@@ -1,30 +1,17 @@
 import { Tag } from '../../../src/wire/fix/tags.js';
 import { dayOf } from './time.js';
 
+const { BodyLength, CheckSum } = Tag;
 const TAGS_KEPT = 1024;
+const STAMP_MAX = 2 ** 30;
 const EQUALS = 61;
 const COLON = 58;
 const SOH = 1;
+/** By the number of decimals. */
+const UNIT_NS = [1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
 
-/** How logs write the byte between fields. One that starts another comes after it. */
-const DELIMITERS = [
-  '\x01',
-  '|',
-  '^A',
-  ';',
-  '<SOH>',
-  '[SOH]',
-  '\\x01',
-  '\\001',
-  '\\u0001',
-  '\xe2\x90\x81',
-  ' | ',
-  '^',
-  '~',
-  ',',
-  '\t',
-  ' ',
-];
+/** Whatever stands between the first two fields: SOH, `|`, `^A`, `; `, `<SOH>`, or an escape such as `\001`. */
+const DELIMITER = /^([^\d=\r\n]{1,9}(?:0+1)?)\d+=/;
 
 function isDigit(byte: number | undefined): byte is number {
   return byte !== undefined && byte >= 48 && byte <= 57;
@@ -35,16 +22,19 @@ export class FixFields {
   /** Where the scan stopped: after the message, or at whatever cut it short. */
   end = 0;
   isWhole = false;
+  /** The sum of its bytes, negative if its CheckSum says otherwise. */
   checksum = 0;
   /** Of the last call of `timeOfDayNs`. */
   hasFraction = false;
+  /** Such as 44 for FIX.4.4. */
+  version = 0;
   private bytes: Buffer = Buffer.alloc(0);
   private source = '';
   private delimiter = '\x01';
   private readonly starts = new Int32Array(TAGS_KEPT);
   private readonly ends = new Int32Array(TAGS_KEPT);
   /** Which scan last saw each tag, so that nothing needs clearing. */
-  private readonly stamps = new Float64Array(TAGS_KEPT);
+  private readonly stamps = new Int32Array(TAGS_KEPT);
   private stamp = 0;
   private lastDate = 0;
   private lastDay = Number.NaN;
@@ -61,12 +51,15 @@ export class FixFields {
     const { bytes, source, starts, ends, stamps } = this;
     let at = start + (bytes[start + 5] === 84 ? 6 : 5);
     if (bytes[at] !== 46 || !isDigit(bytes[at + 1]) || bytes[at + 2] !== 46 || !isDigit(bytes[at + 3])) return false;
-    at += source.startsWith('SP', at + 4) ? 7 : 4;
+    this.version = this.digits(at + 1, 1) * 10 + this.digits(at + 3, 1);
+    at += bytes[at + 4] === 83 && bytes[at + 5] === 80 ? 7 : 4;
     if (!this.findDelimiter(at)) return false;
     const { delimiter } = this;
     const first = delimiter.charCodeAt(0);
     const width = delimiter.length;
-    const stamp = ++this.stamp;
+    if (this.stamp === STAMP_MAX) stamps.fill(0);
+    this.stamp = (this.stamp % STAMP_MAX) + 1;
+    const { stamp } = this;
     let sum = SOH;
     for (let each = start; each < at; each++) sum += bytes[each] as number;
     this.isWhole = false;
@@ -77,12 +70,12 @@ export class FixFields {
       let byte = bytes[at] as number;
       for (; byte >= 48 && byte <= 57; byte = bytes[++at] as number) {
         if (tag < TAGS_KEPT) tag = tag * 10 + byte - 48;
-        sum += byte;
+        sum = (sum + byte) | 0;
       }
       // Text that holds the delimiter leaves a piece with no tag.
       if (byte !== EQUALS) tag = 0;
       const valueStart = at + 1;
-      if (tag === Tag.CheckSum && isDigit(bytes[at + 1]) && isDigit(bytes[at + 2]) && isDigit(bytes[at + 3])) {
+      if (tag === CheckSum && isDigit(bytes[at + 1]) && isDigit(bytes[at + 2]) && isDigit(bytes[at + 3])) {
         this.isWhole = true;
         this.checksum = this.digits(valueStart, 3) === (sumBefore & 255) ? sumBefore : -sumBefore;
         this.end = at + 4;
@@ -91,10 +84,10 @@ export class FixFields {
       for (; at < limit; at++) {
         byte = bytes[at] as number;
         if (byte === first && (width === 1 || source.startsWith(delimiter, at))) break;
-        sum += byte;
+        sum = (sum + byte) | 0;
       }
       // A second BodyLength follows the start of another message, which may lie in the field before.
-      if (tag === Tag.BodyLength && stamps[tag] === stamp) {
+      if (tag === BodyLength && stamps[tag] === stamp) {
         const next = source.lastIndexOf('8=FIX', fieldStart);
         if (next > start) {
           this.end = next;
@@ -102,7 +95,7 @@ export class FixFields {
           return true;
         }
       }
-      if (tag === Tag.CheckSum && at > valueStart && at < limit) {
+      if (tag === CheckSum && at > valueStart && at < limit) {
         this.isWhole = true;
         this.checksum = -sumBefore;
         this.end = at;
@@ -160,36 +153,45 @@ export class FixFields {
     return Number.NaN;
   }
 
+  /** The same for two pieces of text with the same letters, whatever their numbers. */
+  lettersWithin(start: number, end: number): number {
+    let hash = 0;
+    for (let at = start; at < end; at++) {
+      const byte = this.bytes[at] as number;
+      if (byte >= 65) hash = (hash * 31 + byte) & 0xffffff;
+    }
+    return hash;
+  }
+
   private timeOfDayNs(at: number): number {
     const { bytes } = this;
     if (bytes[at + 2] !== COLON || bytes[at + 5] !== COLON) return Number.NaN;
-    let timeNs = ((this.digits(at, 2) * 60 + this.digits(at + 3, 2)) * 60 + this.digits(at + 6, 2)) * 1e9;
+    const seconds = (this.digits(at, 2) * 60 + this.digits(at + 3, 2)) * 60 + this.digits(at + 6, 2);
     const mark = bytes[at + 8];
     this.hasFraction = (mark === 46 || mark === 44 || mark === COLON) && isDigit(bytes[at + 9]);
-    for (let each = at + 9, unitNs = 1e8; this.hasFraction && unitNs >= 1 && isDigit(bytes[each]); unitNs /= 10) {
-      timeNs += ((bytes[each++] as number) - 48) * unitNs;
-    }
-    return timeNs;
+    let fraction = 0;
+    let places = 0;
+    for (; this.hasFraction && places < 9 && isDigit(bytes[at + 9 + places]); places++)
+      fraction = fraction * 10 + (bytes[at + 9 + places] as number) - 48;
+    return seconds * 1e9 + fraction * (UNIT_NS[places] as number);
   }
 
   private digits(start: number, length: number): number {
+    const { bytes } = this;
+    if (start + length > bytes.length) return Number.NaN;
     let value = 0;
     for (let at = start; at < start + length; at++) {
-      const byte = this.bytes[at];
-      if (!isDigit(byte)) return Number.NaN;
-      value = value * 10 + byte - 48;
+      const digit = (bytes[at] as number) - 48;
+      if (digit < 0 || digit > 9) return Number.NaN;
+      value = value * 10 + digit;
     }
     return value;
   }
 
   private findDelimiter(at: number): boolean {
-    if (this.fits(this.delimiter, at)) return true;
-    const found = DELIMITERS.find((delimiter) => this.fits(delimiter, at));
-    if (found !== undefined) this.delimiter = found;
+    if (this.source.startsWith(this.delimiter, at) && isDigit(this.bytes[at + this.delimiter.length])) return true;
+    const found = DELIMITER.exec(this.source.slice(at, at + 20))?.[1];
+    this.delimiter = found ?? this.delimiter;
     return found !== undefined;
-  }
-
-  private fits(delimiter: string, at: number): boolean {
-    return this.source.startsWith(delimiter, at) && isDigit(this.bytes[at + delimiter.length]);
   }
 }

@@ -8,6 +8,15 @@ import type { Kind, LogMessage } from './log-message.js';
 
 const SECURITY_ID = 48;
 const MULTI_LEG_REPORTING_TYPE = 442;
+const TRADE_REPORT_TRANS_TYPE = 487;
+const SYMBOL_SUFFIX = 65;
+const MATURITY_MONTH = 200;
+const PUT_OR_CALL = 201;
+const STRIKE_PRICE = 202;
+const MATURITY_DAY = 205;
+const MATURITY_DATE = 541;
+const NEW_ORDER_MULTILEG = 'AB';
+const MULTILEG_REPLACE = 'AC';
 
 const mapOf = <Value>(entries: Record<string, Value>): ReadonlyMap<string, Value> => new Map(Object.entries(entries));
 
@@ -33,6 +42,8 @@ const PLAIN = mapOf<Kind>({
 });
 const REQUESTS = mapOf<Kind>({
   [MsgType.NewOrderSingle]: 'new',
+  [NEW_ORDER_MULTILEG]: 'new',
+  [MULTILEG_REPLACE]: 'replace',
   [MsgType.OrderCancelRequest]: 'cancel',
   [MsgType.OrderCancelReplaceRequest]: 'replace',
   [MsgType.OrderMassCancelRequest]: 'massCancel',
@@ -94,12 +105,23 @@ function readOrder(fields: FixFields, message: LogMessage): void {
   message.venueId = fields.text(Tag.OrderID);
   message.symbol = fields.text(Tag.Symbol);
   if (message.symbol === '' || message.symbol === '[N/A]') message.symbol = fields.text(SECURITY_ID);
+  message.contract = contractOf(fields);
+  message.possResend = fields.has(Tag.PossResend) && fields.text(Tag.PossResend) === 'Y';
   message.side = SIDES.get(fields.text(Tag.Side));
   message.qty = quantity(fields, Tag.OrderQty);
   message.price = fields.text(Tag.Price);
   message.isMarket = fields.whole(Tag.OrdType) === 1;
   const tif = fields.whole(Tag.TimeInForce);
   if (tif !== 0) message.tif = tif === 3 || tif === 4 ? 'ioc' : tif === 1 || tif === 6 ? 'gtc' : 'day';
+}
+
+function contractOf(fields: FixFields): string {
+  if (!fields.has(MATURITY_MONTH) && !fields.has(MATURITY_DATE) && !fields.has(SYMBOL_SUFFIX)) return '';
+  const maturity = fields.text(MATURITY_DATE) || fields.text(MATURITY_MONTH) + fields.text(MATURITY_DAY);
+  const strike = fields.has(STRIKE_PRICE)
+    ? `${'PC'[fields.whole(PUT_OR_CALL)]}${Number(fields.text(STRIKE_PRICE))}`
+    : '';
+  return [fields.text(SYMBOL_SUFFIX), maturity, strike].filter(Boolean).join(' ');
 }
 
 function readReport(fields: FixFields, message: LogMessage, isTradeCapture: boolean): void {
@@ -114,22 +136,26 @@ function readReport(fields: FixFields, message: LogMessage, isTradeCapture: bool
   message.cumQty = quantity(fields, Tag.CumQty);
   message.leavesQty = quantity(fields, Tag.LeavesQty);
   message.status = status === '' ? undefined : (CLOSED.get(status) ?? 'open');
-  const transaction = fields.whole(Tag.ExecTransType);
+  const transaction = fields.whole(isTradeCapture ? TRADE_REPORT_TRANS_TYPE : Tag.ExecTransType);
+  // A trade report that is cancelled or replaced keeps its trade's ExecID.
+  if (isTradeCapture && transaction > 0)
+    message.refExecId = fields.text(Tag.ExecRefID) || fields.text(Tag.ExecID) || message.refExecId;
   const execType = fields.text(Tag.ExecType);
   message.isAnswer = isTradeCapture || transaction === 3 || execType === 'I';
   if (transaction === 1 || transaction === 2) message.kind = transaction === 1 ? 'bust' : 'correct';
   else if (message.isAnswer && !isTradeCapture) message.kind = 'state';
   else message.kind = kindOf(execType, status, message);
+  message.mayBeFill = execType === '' && transaction === 0 && message.kind !== 'fill' && Boolean(message.lastQty);
+  message.isDoneForDay = (execType || status) === '3';
   if (message.status === 'rejected' || message.kind === 'rejected')
     message.reason = reasonOf(fields.text(Tag.Text), ORDER_REJECT_CODES, fields.text(Tag.OrdRejReason) || undefined);
 }
 
 /** FIX 4.0 has no ExecType, and some engines put a trade's on every report. So a fill must also have a quantity. */
 function kindOf(execType: string, status: string, { lastQty, cumQty }: LogMessage): Kind {
-  const isTrade =
-    execType === '' ? status !== '3' && status !== '4' && status !== '8' && status !== 'C' : TRADES.has(execType);
+  const isTrade = TRADES.has(execType || status || 'F');
   if (!isTrade) return BY_EXEC_TYPE.get(execType || status) ?? 'state';
-  if (lastQty === undefined ? (execType !== '' || TRADES.has(status)) && cumQty : lastQty) return 'fill';
+  if (lastQty === undefined ? (execType || status) && cumQty : lastQty) return 'fill';
   return BY_EXEC_TYPE.get(status) ?? 'state';
 }
 

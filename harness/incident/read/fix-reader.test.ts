@@ -10,6 +10,8 @@ test.each([
   ['SOH', lines],
   ['pipes', delimited('|')],
   ['spaced pipes', delimited(' | ')],
+  ['a space after each', delimited('; ')],
+  ["syslog's escape", delimited('#001')],
   ['^A', delimited('^A')],
   ['semicolons', delimited(';')],
   ['no last delimiter', lines.map((line) => line.slice(0, -1))],

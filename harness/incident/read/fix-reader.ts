@@ -54,6 +54,7 @@ export class FixReader implements LogReader {
     const message = new LogMessage(this.file, this.lineCount);
     message.sender = fields.text(Tag.SenderCompID);
     message.target = fields.text(Tag.TargetCompID);
+    message.version = fields.version;
     message.seq = fields.whole(Tag.MsgSeqNum);
     message.possDup = fields.has(Tag.PossDupFlag) && fields.text(Tag.PossDupFlag) === 'Y';
     if (message.sender === message.target) {
@@ -61,7 +62,9 @@ export class FixReader implements LogReader {
       message.direction = INBOUND.test(prefix) ? 'in' : OUTBOUND.test(prefix) ? 'out' : '';
     }
     if (!fields.isWhole) {
-      sink.warn('cut-short', message, 'a message is cut short, and is left out');
+      // An XML message, as on CME's drop copy, only wraps the one that is read next.
+      if (fields.text(Tag.MsgType) !== 'n' || !text.startsWith('8=FIX', fields.end))
+        sink.warn('cut-short', message, 'a message is cut short, and is left out');
       message.kind = 'cutShort';
       message.atNs = this.lastAtNs;
       if (message.seq > 0 && message.sender !== '' && message.target !== '') sink.message(message);
@@ -79,6 +82,7 @@ export class FixReader implements LogReader {
       sink.warn('unreadable', message, `${error.message}; the message is left out`);
       message.kind = 'other';
     }
+    if (message.kind === 'fill') message.logger = fields.lettersWithin(prefixStart, prefixEnd);
     sink.message(message);
   }
 
@@ -91,7 +95,8 @@ export class FixReader implements LogReader {
     const loggedNs = fields.timeWithin(prefixStart, prefixEnd);
     if (!Number.isNaN(day + sentNs)) {
       const aheadNs = loggedNs >= 0 && (fields.hasFraction || !isSentFine) ? loggedNs - sentNs : 0;
-      this.lastAtNs = clock.onDay(day, sentNs) + aheadNs - Math.round(aheadNs / ZONE_STEP_NS) * ZONE_STEP_NS;
+      message.sentNs = clock.onDay(day, sentNs);
+      this.lastAtNs = message.sentNs + aheadNs - Math.round(aheadNs / ZONE_STEP_NS) * ZONE_STEP_NS;
     } else if (loggedNs >= 0) this.lastAtNs = clock.atTimeOfDay(loggedNs);
     message.atNs = this.lastAtNs;
     message.fingerprint = (sentNs || 0) + Math.abs(fields.checksum);

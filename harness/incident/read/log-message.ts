@@ -38,28 +38,37 @@ export interface Place {
 export class LogMessage implements Place {
   kind: Kind = 'other';
   atNs = 0;
+  /** By the sender's clock, and so the same in every log that has the message. */
+  sentNs = Number.NaN;
   /** How long before `atNs` a resent message was first sent. */
   ageNs = 0;
   /** Both are empty in a log that has no sides; then `session` names it. */
   sender = '';
   target = '';
   session = '';
+  /** Two parties may hold a session in each version of FIX. */
+  version = 0;
   /** What the text before the message says, where the names cannot tell the sides apart. */
   direction: 'in' | 'out' | '' = '';
   seq = 0;
   /** Where it stands among the venue's words on its order. A higher one is later. */
   rank = 0;
   possDup = false;
+  possResend = false;
   /** It answers a query, and so repeats what may be known already. */
   isAnswer = false;
   /** The same for two copies of one message. */
   fingerprint = 0;
+  /** For a fill, the same for two lines that the same part of a program logged. */
+  logger = 0;
   id = '';
   origId = '';
   venueId = '';
   execId = '';
   refExecId = '';
   symbol = '';
+  /** What tells apart the futures, options or share classes of one symbol. */
+  contract = '';
   side: Side | undefined = undefined;
   tif: TimeInForce = 'day';
   isMarket = false;
@@ -70,6 +79,9 @@ export class LogMessage implements Place {
   cumQty: Qty | undefined = undefined;
   leavesQty: Qty | undefined = undefined;
   status: VenueStatus | undefined = undefined;
+  /** FIX 4.0 has no ExecType, so a LastShares on any other report may be a trade, or left over from the last. */
+  mayBeFill = false;
+  isDoneForDay = false;
   reason: RejectReason = 'other';
   /** NewSeqNo, BeginSeqNo or RefSeqNum, as its kind has. */
   otherSeq = 0;

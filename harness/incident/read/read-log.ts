@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
 import { InputError } from '../../scenario/problem.js';
 import { blocksOf, LINE_BYTES_MAX, OverlongLine } from './blocks.js';
 import { FixReader } from './fix-reader.js';
-import type { LogReader, LogSink } from './log-message.js';
+import type { LogMessage, LogReader, LogSink } from './log-message.js';
 import { MESSAGE_COLUMNS, REQUIRED_COLUMNS } from './message-rows.js';
+import { readingOrder } from './reading-order.js';
 import { hasHeader } from './table.js';
 import { CsvReader, JsonLinesReader } from './text-readers.js';
 import type { LogClock } from './time.js';
@@ -15,13 +15,46 @@ export interface FileCounts {
   readonly lines: { readonly read: number; readonly used: number; readonly passedOver: number };
 }
 
-/** Streams one log of any format into `sink`. */
-export async function readLog(file: string, clock: LogClock, sink: LogSink): Promise<FileCounts> {
+/** Streams logs of any format into `sink`. */
+export async function readLogs(files: readonly string[], clock: LogClock, sink: LogSink): Promise<FileCounts[]> {
+  const counts: FileCounts[] = [];
+  for (const group of await readingOrder(files)) counts.push(...(await readTogether(group, clock, sink)));
+  return counts;
+}
+
+/** Each file keeps its own order. Between files, the earlier message goes first. */
+async function readTogether(files: readonly string[], clock: LogClock, sink: LogSink): Promise<FileCounts[]> {
+  const counts: FileCounts[] = [];
+  let sources = files.map((file) => {
+    const waiting: LogMessage[] = [];
+    const queue: LogSink = { message: (message) => waiting.push(message), warn: sink.warn };
+    return { waiting, blocks: readBlocks(file, clock, files.length > 1 ? queue : sink) };
+  });
+  while (sources.length > 0) {
+    const empty = sources.find(({ waiting }) => waiting.length === 0);
+    if (empty === undefined) {
+      const timeOf = ({ waiting }: { waiting: LogMessage[] }): number => waiting.at(-1)?.atNs ?? 0;
+      const earliest = sources.reduce((first, each) => (timeOf(each) < timeOf(first) ? each : first));
+      sink.message(earliest.waiting.pop() as LogMessage);
+      continue;
+    }
+    const { done, value } = await empty.blocks.next();
+    empty.waiting.reverse();
+    if (!done) continue;
+    counts.push(value);
+    sources = sources.filter((each) => each !== empty);
+  }
+  return counts;
+}
+
+/** Pauses after each block. */
+async function* readBlocks(file: string, clock: LogClock, sink: LogSink): AsyncGenerator<undefined, FileCounts> {
   let reader: LogReader | undefined;
   try {
     for await (const block of blocksOf(file)) {
       reader ??= new (readerFor(block))(file, clock, sink);
       reader.read(block);
+      yield;
     }
   } catch (error) {
     if (!(error instanceof OverlongLine)) throw error;
@@ -35,24 +68,8 @@ export async function readLog(file: string, clock: LogClock, sink: LogSink): Pro
 
 function readerFor(firstBlock: Buffer): new (file: string, clock: LogClock, sink: LogSink) => LogReader {
   const text = new TextDecoder().decode(firstBlock);
-  if (/8=FIXT?\.\d\.\d.{1,9}9=\d/.test(text)) return FixReader;
+  if (/8=FIXT?\.\d\.\d.{1,12}(9|35)=\w/.test(text)) return FixReader;
   if (hasHeader(text, MESSAGE_COLUMNS, REQUIRED_COLUMNS)) return CsvReader;
   // A FIX log may open with any amount of other logging, in JSON too.
   return /^[ \t]*\{.*"(type|event|kind)"\s*:/im.test(text) ? JsonLinesReader : FixReader;
-}
-
-/** FIX logs in the order of their first messages, since a shell lists rotated ones newest first. */
-export async function oldestFirst(files: readonly string[]): Promise<string[]> {
-  const starts = new Map<string, string>();
-  for (const file of files) {
-    // A pipe can be read only once.
-    if (files.length === 1 || !statSync(file, { throwIfNoEntry: false })?.isFile()) return [...files];
-    const blocks = blocksOf(file);
-    const first = await blocks.next().catch(() => undefined);
-    await blocks.return(undefined);
-    const start = /\D52=(\d{8}-[\d:.]+)/.exec(first?.value?.toString('latin1') ?? '')?.[1];
-    if (start === undefined) return [...files];
-    starts.set(file, start);
-  }
-  return files.toSorted((a, b) => (starts.get(a) as string).localeCompare(starts.get(b) as string, 'en'));
 }

@@ -5,7 +5,7 @@ import { summarize } from '../audit/summary.js';
 
 /**
  * FIX messages from short lines such as `> D 11=A 38=100`, where `>` is the client's and `<` the venue's. Each takes
- * the next number and comes 1 ms later, unless it has its own `34=` or `@SECONDS`.
+ * the next number and comes 1 ms later, unless it has its own `34=` or `@SECONDS`. A `~` is a space.
  */
 export function fix(script: string, { version = 'FIX.4.4', client = 'DESK', venue = 'EXCH', date = '20240301' } = {}) {
   const seqs = { '>': 0, '<': 0 };
@@ -20,7 +20,7 @@ export function fix(script: string, { version = 'FIX.4.4', client = 'DESK', venu
       const given = words
         .filter((word) => word !== at)
         .map((word) => word.split('='))
-        .map(([tag, value]) => [Number(tag), value]);
+        .map(([tag, value]) => [Number(tag), value?.replaceAll('~', ' ')]);
       const own = (tag) => given.find((field) => field[0] === tag)?.[1];
       const seq = Number(own(34) ?? seqs[way] + 1);
       seqs[way] = own(43) === 'Y' ? Math.max(seq, seqs[way]) : seq;
@@ -33,7 +33,7 @@ export function fix(script: string, { version = 'FIX.4.4', client = 'DESK', venu
         [34, seq],
         [52, `${date}-${time}`],
       ];
-      const instrument = 'D8'.includes(type)
+      const instrument = ['D', '8', 'AE'].includes(type)
         ? [
             [55, own(55) ?? 'ABC'],
             [54, own(54) ?? 1],
