@@ -21,12 +21,12 @@ test('its own option refuses a large order', async () => {
 
 // The invariants were written beside the bundled gateway. These show that they catch another design's mistakes too.
 test.each([
-  ['frees the limit at a cancel', 'ticket.way === way)', 'ticket.way === way && !ticket.isPulled)'],
-  ['trusts the order of reports', ' || snapshot.version <= ticket.version', ''],
+  ['frees the limit at a cancel', 'ticket.side === side)', 'ticket.side === side && !ticket.isCancelling)'],
+  ['trusts the order of reports', ' || revision <= ticket.revision', ''],
   ['trades while catching up', "this.link !== 'ready'", "this.link === 'down'"],
-  ['asks nothing after an outage', 'enquiries !== null && mayHaveMissed', 'false'],
-  ['cancels only once', "chore === 'place' ? NEVER", "chore !== 'enquire' ? NEVER"],
-  ['believes an early "unknown"', 'now + enquiries.travel + enquiries.lag + 1', 'now + 1e6'],
+  ['asks nothing after an outage', 'queries !== null && mayHaveMissed', 'false'],
+  ['cancels only once', "chore === 'new' ? NEVER", "chore !== 'queryStatus' ? NEVER"],
+  ['believes an early "unknown"', 'now + queries.requestTtlNs + queries.lagNs + 1', 'now + 1e6'],
   ['forgets a kill', 'this.isHalted = true', ''],
   ['ignores Retry-After', 'pacer.pauseUntil(now + message.retryAfterNs)', ''],
   ['never polls', '? 10e9', '? Infinity'],

@@ -2,8 +2,8 @@ import type { Chore, Pace } from './router.js';
 
 /** One of the exchange's limits: at most this much weight in any span of time. */
 export interface Allowance {
-  most: number;
-  span: number;
+  limit: number;
+  perNs: number;
   weights: Record<Chore, number>;
 }
 
@@ -16,7 +16,7 @@ export class Pacer implements Pace {
   private paidUntil = 0;
   private pausedUntil = 0;
 
-  constructor(perSecond: number, burst: number, allowances: Allowance[]) {
+  constructor(perSecond: number, burst: number, allowances: readonly Allowance[]) {
     this.interval = Math.ceil(1e9 / perSecond);
     this.burst = burst;
     this.logs = allowances.map((allowance) => [allowance, []]);
@@ -24,17 +24,17 @@ export class Pacer implements Pace {
 
   freeAt(chore: Chore): number {
     let at = Math.max(this.pausedUntil, this.paidUntil - (this.burst - 1) * this.interval);
-    for (const [{ most, span, weights }, log] of this.logs) {
-      const mustExpire = log[log.length + weights[chore] - most - 1];
-      if (weights[chore] > 0 && mustExpire !== undefined) at = Math.max(at, mustExpire + span + 1);
+    for (const [{ limit, perNs, weights }, log] of this.logs) {
+      const mustExpire = log[log.length + weights[chore] - limit - 1];
+      if (weights[chore] > 0 && mustExpire !== undefined) at = Math.max(at, mustExpire + perNs + 1);
     }
     return at;
   }
 
   spend(chore: Chore, now: number): void {
     this.paidUntil = Math.max(this.paidUntil, now) + this.interval;
-    for (const [{ most, weights }, log] of this.logs) {
-      for (let unit = 0; unit < weights[chore]; unit++) if (log.push(now) > most) log.shift();
+    for (const [{ limit, weights }, log] of this.logs) {
+      for (let unit = 0; unit < weights[chore]; unit++) if (log.push(now) > limit) log.shift();
     }
   }
 

@@ -2,45 +2,45 @@
 // It keeps every order of the day in memory, and does not amend orders, handle busts or survive a restart.
 // Times are nanoseconds.
 
-export type Way = 'buy' | 'sell';
-export type Denial = 'halted' | 'duplicate' | 'badSize' | 'notReady' | 'overLimit' | 'tooFast';
+export type Side = 'buy' | 'sell';
+export type Answer = 'sent' | 'killed' | 'state' | 'invalid' | 'offline' | 'exposure' | 'throttle';
 
 export interface Terms {
   symbol: string;
-  way: Way;
-  size: number;
-  limit: number | null;
-  lifetime: 'day' | 'gtc' | 'ioc';
+  side: Side;
+  qty: number;
+  price: number | null;
+  tif: 'day' | 'gtc' | 'ioc';
 }
 
-/** The exchange's word on an order. Of two, the higher version is the later, whichever came first. */
+/** The exchange's word on an order. Of two, the higher revision is the later, whichever came first. */
 export interface Snapshot {
-  version: number;
-  exchangeRef: string | number | null;
-  phase: 'open' | 'filled' | 'cancelled' | 'rejected';
-  done: number;
-  left: number;
+  revision: number;
+  venueId: string | number | null;
+  status: 'open' | 'filled' | 'cancelled' | 'rejected';
+  cumQty: number;
+  openQty: number;
 }
 
 export interface Ticket extends Terms, Snapshot {
-  name: string | number;
-  ref: number;
-  isPulled: boolean;
-  /** An outage may have hidden its reports. Only an enquiry numbered above this clears the doubt. */
+  order: string | number;
+  id: number;
+  isCancelling: boolean;
+  /** An outage may have hidden its reports. Only a query numbered above this clears the doubt. */
   doubtedAfter: number | null;
   /** When each message about it is next due. */
   due: Record<Chore, number>;
-  /** An enquiry any sooner could overtake the order, or be answered from before an outage. */
-  enquireFrom: number;
+  /** A query any sooner could overtake the order, or be answered from before an outage. */
+  queryFrom: number;
   retryWait: number;
 }
 
-export type Chore = 'place' | 'pull' | 'enquire';
+export type Chore = 'new' | 'cancel' | 'queryStatus';
 
 export interface Exchange {
   place(ticket: Ticket): void;
-  pull(ticket: Ticket): void;
-  enquire(ticket: Ticket, serial: number): void;
+  cancel(ticket: Ticket): void;
+  queryStatus(ticket: Ticket, serial: number): void;
   wakeAt(time: number): void;
 }
 
@@ -51,21 +51,21 @@ export interface Pace {
 }
 
 export interface Config {
-  limits: Record<Way, number>;
+  limits: Record<Side, number>;
   maxOrderSize: number;
-  /** How long an order can take to arrive, and how old an answer can be; `null` if there are no enquiries. */
-  enquiries: { travel: number; lag: number } | null;
+  /** How long an order can take to arrive, and how old an answer can be; `null` if there are no queries. */
+  queries: { requestTtlNs: number; lagNs: number } | null;
   /** How often to ask after each working order, where a report can vanish without trace. */
   pollEvery: number;
-  pullsByExchangeRef: boolean;
+  cancelsByVenueId: boolean;
 }
 
 const NEVER = Number.POSITIVE_INFINITY;
 const SECOND = 1e9;
-const CHORES: Chore[] = ['pull', 'enquire', 'place'];
+const CHORES: Chore[] = ['cancel', 'queryStatus', 'new'];
 
 export class Router {
-  readonly tickets = new Map<string | number, Ticket>();
+  private readonly tickets = new Map<string | number, Ticket>();
   private readonly working = new Map<number, Ticket>();
   private readonly positions = new Map<string, number>();
   private readonly exchange: Exchange;
@@ -86,71 +86,85 @@ export class Router {
     return this.positions.get(symbol) ?? 0;
   }
 
-  /** The position that way if every working order fills. One that is being pulled can still fill. */
-  worstCase(symbol: string, way: Way): number {
-    let size = way === 'buy' ? this.position(symbol) : -this.position(symbol);
+  /** The position that way if every working order fills. One that is being cancelled can still fill. */
+  worstCase(symbol: string, side: Side): number {
+    let qty = side === 'buy' ? this.position(symbol) : -this.position(symbol);
     for (const ticket of this.working.values()) {
-      if (ticket.symbol === symbol && ticket.way === way) size += ticket.left;
+      if (ticket.symbol === symbol && ticket.side === side) qty += ticket.openQty;
     }
-    return size;
+    return qty;
   }
 
-  place(name: string | number, terms: Terms, now: number): Denial | null {
-    const { limits, maxOrderSize, enquiries } = this.config;
+  stateOf(order: string | number) {
+    const ticket = this.tickets.get(order);
+    if (ticket?.status !== 'open') return ticket?.status;
+    if (ticket.isCancelling) return 'pendingCancel';
+    return ticket.revision === 0 ? 'pendingNew' : ticket.cumQty > 0 ? 'partial' : 'live';
+  }
+
+  place(order: string | number, terms: Terms, now: number): Answer {
+    const { limits, maxOrderSize, queries } = this.config;
     this.work(now);
-    if (this.isHalted) return 'halted';
-    if (this.tickets.has(name)) return 'duplicate';
-    if (!Number.isInteger(terms.size) || terms.size < 1 || terms.size > maxOrderSize) return 'badSize';
+    if (this.isHalted) return 'killed';
+    if (this.tickets.has(order)) return 'state';
+    if (!Number.isInteger(terms.qty) || terms.qty < 1 || terms.qty > maxOrderSize) return 'invalid';
     if (this.link !== 'ready' || [...this.working.values()].some((each) => each.doubtedAfter !== null))
-      return 'notReady';
-    if (this.worstCase(terms.symbol, terms.way) + terms.size > limits[terms.way]) return 'overLimit';
-    if (this.pace.freeAt('place') > now || (this.nextChore()?.at ?? NEVER) <= now) return 'tooFast';
-    const enquireFrom = enquiries === null ? NEVER : now + enquiries.travel + enquiries.lag + 1;
+      return 'offline';
+    if (this.worstCase(terms.symbol, terms.side) + terms.qty > limits[terms.side]) return 'exposure';
+    if (this.pace.freeAt('new') > now || (this.nextChore()?.at ?? NEVER) <= now) return 'throttle';
+    const queryFrom = queries === null ? NEVER : now + queries.requestTtlNs + queries.lagNs + 1;
     const ticket: Ticket = {
       ...terms,
-      ...{ version: 0, exchangeRef: null, phase: 'open', done: 0, left: terms.size },
-      ...{ name, ref: ++this.serial, isPulled: false, doubtedAfter: null, enquireFrom, retryWait: SECOND },
-      due: { place: NEVER, pull: NEVER, enquire: enquireFrom },
+      ...{ revision: 0, venueId: null, status: 'open', cumQty: 0, openQty: terms.qty },
+      ...{ order, id: ++this.serial, isCancelling: false, doubtedAfter: null, queryFrom, retryWait: SECOND },
+      due: { new: NEVER, cancel: NEVER, queryStatus: queryFrom },
     };
-    this.tickets.set(name, ticket);
-    this.working.set(ticket.ref, ticket);
-    this.pace.spend('place', now);
+    this.tickets.set(order, ticket);
+    this.working.set(ticket.id, ticket);
+    this.pace.spend('new', now);
     this.exchange.place(ticket);
-    return null;
+    return 'sent';
   }
 
-  /** From here on the router repeats the cancel until the exchange has closed the order. */
-  pull(ticket: Ticket, now: number): void {
-    if (!ticket.isPulled) ticket.due.pull = now;
-    ticket.isPulled = true;
+  cancel(order: string | number, now: number): Answer {
+    const ticket = this.tickets.get(order);
+    if (ticket?.status !== 'open') return 'state';
+    this.chase(ticket, now);
+    return 'sent';
   }
 
-  pullAll(isCovered: (ticket: Ticket) => boolean, now: number): void {
-    for (const ticket of this.working.values()) if (isCovered(ticket)) this.pull(ticket, now);
+  cancelAll({ symbol, side }: Partial<Terms>, now: number): Answer {
+    for (const ticket of this.working.values()) {
+      if ((symbol ?? ticket.symbol) === ticket.symbol && (side ?? ticket.side) === ticket.side) this.chase(ticket, now);
+    }
+    return 'sent';
   }
 
-  halt(now: number): void {
+  halt(now: number): Answer {
     this.isHalted = true;
-    this.pullAll(() => true, now);
+    return this.cancelAll({}, now);
   }
 
   /** Booking from totals makes a repeated or overtaken report harmless. */
-  update(ref: number, snapshot: Snapshot): void {
-    const ticket = this.working.get(ref);
-    if (ticket === undefined || snapshot.version <= ticket.version) return;
-    const bought = (snapshot.done - ticket.done) * (ticket.way === 'buy' ? 1 : -1);
+  update(id: number, { revision, venueId, status, cumQty, openQty }: Snapshot): void {
+    const ticket = this.working.get(id);
+    if (ticket === undefined || revision <= ticket.revision) return;
+    const bought = (cumQty - ticket.cumQty) * (ticket.side === 'buy' ? 1 : -1);
     this.positions.set(ticket.symbol, this.position(ticket.symbol) + bought);
-    Object.assign(ticket, snapshot);
-    if (ticket.phase !== 'open') this.working.delete(ref);
+    Object.assign(ticket, { revision, venueId, status, cumQty, openQty });
+    if (ticket.status !== 'open') this.working.delete(id);
   }
 
   /** The exchange has refused the order, or has never heard of it though it can no longer be on its way. */
-  neverWorked(ref: number): void {
-    this.update(ref, { version: 1, exchangeRef: null, phase: 'rejected', done: 0, left: 0 });
+  neverWorked(id: number): void {
+    this.update(id, { revision: 1, venueId: null, status: 'rejected', cumQty: 0, openQty: 0 });
   }
 
-  answered(ref: number, serial: number): void {
-    const ticket = this.working.get(ref);
+  /** The answer to a query: the order, or `null` if the exchange does not know it. */
+  answered(id: number, serial: number, snapshot: Snapshot | null): void {
+    if (snapshot === null) this.neverWorked(id);
+    else this.update(id, snapshot);
+    const ticket = this.working.get(id);
     if (ticket !== undefined && serial > (ticket.doubtedAfter ?? NEVER)) ticket.doubtedAfter = null;
   }
 
@@ -159,16 +173,16 @@ export class Router {
   }
 
   resumed(mayHaveMissed: boolean, now: number): void {
-    const { enquiries } = this.config;
+    const { queries } = this.config;
     this.link = 'ready';
     for (const ticket of this.working.values()) {
-      if (enquiries === null && ticket.version === 0) {
-        // With nobody to ask, the way to be sure of an unanswered order is to send it again and pull it.
-        ticket.due.place = now;
-      } else if (enquiries !== null && mayHaveMissed) {
+      if (queries === null && ticket.revision === 0) {
+        // With nobody to ask, the way to be sure of an unanswered order is to send it again and cancel it.
+        ticket.due.new = now;
+      } else if (queries !== null && mayHaveMissed) {
         ticket.doubtedAfter = this.serial;
-        ticket.enquireFrom = Math.max(ticket.enquireFrom, now + enquiries.lag);
-        ticket.due.enquire = ticket.enquireFrom;
+        ticket.queryFrom = Math.max(ticket.queryFrom, now + queries.lagNs);
+        ticket.due.queryStatus = ticket.queryFrom;
       }
     }
   }
@@ -188,15 +202,22 @@ export class Router {
     }
   }
 
+  /** From here on the router repeats the cancel until the exchange has closed the order. */
+  private chase(ticket: Ticket, now: number): void {
+    if (!ticket.isCancelling) ticket.due.cancel = now;
+    ticket.isCancelling = true;
+  }
+
   private perform(ticket: Ticket, chore: Chore, now: number): void {
-    ticket.due[chore] = chore === 'place' ? NEVER : now + ticket.retryWait;
+    ticket.due[chore] = chore === 'new' ? NEVER : now + ticket.retryWait;
     ticket.retryWait = Math.min(2 * ticket.retryWait, 8 * SECOND);
-    if (chore === 'place') this.pull(ticket, now);
-    // If the cancel's answer is lost, an enquiry will tell. It need not wait for the next poll.
-    if (chore === 'pull')
-      ticket.due.enquire = Math.max(ticket.enquireFrom, Math.min(ticket.due.enquire, ticket.due.pull));
-    if (chore === 'enquire') this.exchange.enquire(ticket, ++this.serial);
-    else this.exchange[chore](ticket);
+    if (chore === 'new') this.chase(ticket, now);
+    // If the cancel's answer is lost, a query will tell. It need not wait for the next poll.
+    if (chore === 'cancel')
+      ticket.due.queryStatus = Math.max(ticket.queryFrom, Math.min(ticket.due.queryStatus, ticket.due.cancel));
+    if (chore === 'queryStatus') this.exchange.queryStatus(ticket, ++this.serial);
+    else if (chore === 'cancel') this.exchange.cancel(ticket);
+    else this.exchange.place(ticket);
   }
 
   private nextChore(): { ticket: Ticket; chore: Chore; at: number } | null {
@@ -211,10 +232,10 @@ export class Router {
   }
 
   private dueAt(ticket: Ticket, chore: Chore): number {
-    const isAnswered = ticket.version > 0;
-    if (chore === 'place') return isAnswered ? NEVER : ticket.due.place;
-    if (chore === 'pull') return this.config.pullsByExchangeRef && !isAnswered ? NEVER : ticket.due.pull;
-    const isAtRest = isAnswered && !ticket.isPulled && ticket.doubtedAfter === null;
-    return ticket.due.enquire + (isAtRest ? this.config.pollEvery : 0);
+    const isAnswered = ticket.revision > 0;
+    if (chore === 'new') return isAnswered ? NEVER : ticket.due.new;
+    if (chore === 'cancel') return this.config.cancelsByVenueId && !isAnswered ? NEVER : ticket.due.cancel;
+    const isAtRest = isAnswered && !ticket.isCancelling && ticket.doubtedAfter === null;
+    return ticket.due.queryStatus + (isAtRest ? this.config.pollEvery : 0);
   }
 }
