@@ -19,10 +19,15 @@ test.each([
   ['typed.ts', `\uFEFFimport { OrderGateway } from 'gatesim';\r\nenum Unused { A }\r\nexport default ${FACTORY};`],
   ['plain.mjs', `import { OrderGateway } from 'gatesim'; await import('gatesim/harness'); export default ${FACTORY};`],
   ['with space.js', `const { OrderGateway } = require('gatesim'); console.log('hi'); module.exports = ${FACTORY};`],
-])('%s runs on the running install, and leaves --json clean', (name, text) => {
+  ['noisy.mjs', `import { OrderGateway } from 'gatesim'; process.stdout.write('hi'); export default ${FACTORY};`],
+  [
+    'ticking.mjs',
+    `import { OrderGateway } from 'gatesim'; setInterval(console.log, 5, 'hi'); export default ${FACTORY};`,
+  ],
+])('%s runs on the running install, leaves --json clean, and ends', (name, text) => {
   write(name, text);
-  const { stdout } = gatesim(['run', CANCEL_RACE, '--gateway', name, '--json']);
-  expect(JSON.parse(stdout)).toMatchObject({ ok: true });
+  const { stdout, status } = gatesim(['run', CANCEL_RACE, '--gateway', name, '--json']);
+  expect([status, JSON.parse(stdout)]).toMatchObject([0, { ok: true }]);
 });
 
 test.each([
@@ -31,6 +36,7 @@ test.each([
   ['syntax.ts', 'export default (', 'could not be loaded'],
   ['imports.ts', "import './nowhere.js'", "Cannot find module './nowhere.js'"],
   ['named.ts', 'export const create = () => {}', 'default export must be a function'],
+  ['class.ts', 'export default class Gateway {}', 'is a class'],
   ['options.ts', 'export default () => {}; export const options = []', 'must map names to defaults'],
 ])('%s is bad input', async (name, text, message) => {
   const loading = loadSubject(text === null ? name : write(name, text));

@@ -12,7 +12,8 @@ import { isMapping } from './own-options.js';
 /** A module whose default export makes a gateway, and whose `options` are its settings with their defaults. */
 export async function loadModule(spec: string): Promise<Subject> {
   const refuse = (reason: string): InputError => new InputError(`--gateway ${spec}: ${reason}`);
-  if (!/\.[cm]?[jt]s$/.test(spec)) throw refuse('write the path of a .ts or .js module, exec:COMMAND or bug:NAME');
+  if (!/\.[cm]?[jt]s$/.test(spec))
+    throw refuse('write the path of a .ts or .js module, bug:NAME, or exec:COMMAND as in "exec:python3 gateway.py"');
   if (!statSync(spec, { throwIfNoEntry: false })?.isFile()) throw refuse('there is no such file');
   const release = shieldProcess();
   try {
@@ -21,6 +22,8 @@ export async function loadModule(spec: string): Promise<Subject> {
     });
     if (typeof factory !== 'function')
       throw refuse(`its default export must be a function that makes a gateway, and is ${shown(factory)}`);
+    if (/^class\b/.test(String(factory)))
+      throw refuse('its default export is a class; export a function, such as (setup) => new Gateway(setup)');
     if (!isMapping(options)) throw refuse(`its "options" must map names to defaults, and is ${shown(options)}`);
     const guarded = guardGateway(factory as GatewayFactory, { options });
     process.on('uncaughtException', guarded.uncaught);

@@ -3,17 +3,7 @@ import { printable } from '../report/text.js';
 import { InputError } from '../scenario/problem.js';
 import { type CommonFlags, EXIT, type ExitCode } from './command.js';
 import { createProgram, type Loader } from './program.js';
-
-export interface Terminal {
-  out(text: string): void;
-  error(text: string): void;
-}
-
-function processTerminal(): Terminal {
-  // A reader such as `head` may leave early, which is no reason to lose the exit code.
-  process.stdout.on('error', () => {});
-  return { out: (text) => void process.stdout.write(text), error: (text) => void process.stderr.write(text) };
-}
+import { processTerminal, type Terminal } from './terminal.js';
 
 /** Runs one command line, and returns its exit code. */
 export async function main(argv: readonly string[], terminal: Terminal = processTerminal()): Promise<ExitCode> {
@@ -42,6 +32,8 @@ export async function main(argv: readonly string[], terminal: Terminal = process
     const message = error instanceof Error ? error.message.replace(/^error: /, '') : String(error);
     if (argv.includes('--json')) printJson({ ok: false, error: withoutPasswords(message) });
     return EXIT.badInput;
+  } finally {
+    terminal.end?.();
   }
 }
 

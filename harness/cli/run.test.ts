@@ -51,7 +51,7 @@ test('the seed fixes the trace hash, and tracing does not change it', async () =
 });
 
 test('--trace prints a run that passes', async () => {
-  expect((await run(RACE, '--trace')).out).toMatch(/new A buy 100[\s\S]*cancel A/);
+  expect((await run(RACE, '--trace')).out).toMatch(/new A buy 100.*cancel A.*new #0 [^\n]*a last order/s);
 });
 
 test('output goes through a link, and does not replace it', async () => {

@@ -30,9 +30,8 @@ export const BRIEF: StoryLength = {
   lead: 14,
   laterLead: 5,
   background: 10,
-  shows({ type, kind, atNs }, violations) {
+  shows({ type, kind }, violations) {
     const concerns = (...names: string[]): boolean => violations.some(({ invariant }) => names.includes(invariant));
-    if (type === 'copy' && violations.some((violation) => violation.atNs === atNs)) return true;
     if (type === 'copy' || type === 'alert') return concerns('open-break', 'late-alert');
     if (type === 'sessionIn' || type === 'sessionOut')
       return concerns('resend-storm', 'out-of-sequence', 'retry-after', 'stale-order');
@@ -92,8 +91,9 @@ export async function storyOf(
 }
 
 /**
- * Passes a trace on, and says of each drop copy whether it changed the gateway's view or made it speak. A gateway that
- * books from the drop copy can be led astray by it. That shows only afterwards, so a copy waits for the next entry.
+ * Passes a trace on, and says of each drop copy whether it changed the gateway's view, made it speak or broke a rule. A
+ * gateway that books from the drop copy can be led astray by it. That shows only afterwards, so a copy waits for the
+ * next entry.
  */
 function watchingCopies(take: (entry: TraceEntry, wasActedOn: boolean) => void): (entry: TraceEntry) => void {
   const views = new Map<string | undefined, string>();
@@ -101,7 +101,11 @@ function watchingCopies(take: (entry: TraceEntry, wasActedOn: boolean) => void):
   let turn: TraceEntry | undefined;
   let copy: TraceEntry | undefined;
   return (entry) => {
-    if (copy !== undefined) take(copy, viewOf(copy) !== views.get(copy.gauges?.symbol));
+    if (copy !== undefined)
+      take(
+        copy,
+        (entry.type === 'violation' && entry.atNs === copy.atNs) || viewOf(copy) !== views.get(copy.gauges?.symbol),
+      );
     copy = entry.type === 'copy' ? entry : undefined;
     if (TURNS.has(entry.type)) {
       if (turn?.gauges !== undefined) views.set(turn.gauges.symbol, viewOf(turn));

@@ -1,6 +1,7 @@
 import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { Violation } from '../invariants/invariant.js';
-import type { TraceEntry } from '../record/trace.js';
+import { orderName, type TraceEntry } from '../record/trace.js';
+import { PROBE_KEY } from '../world/probe.js';
 import type { Story } from './story.js';
 
 const PREFIXES: Readonly<Record<TraceEntry['type'], string>> = {
@@ -78,7 +79,11 @@ export function untoldLines(story: Story, violations: readonly Violation[]): str
 export function gaugeNotes(story: Story): (entry: TraceEntry) => string {
   const shown = new Map<string, string>();
   const hasSeveralSymbols = new Set(story.flatMap((entry) => entry?.gauges?.symbol ?? [])).size > 1;
+  const probe = story.find(
+    (entry) => entry?.type === 'intent' && entry.text.startsWith(`new ${orderName(PROBE_KEY)} `),
+  );
   return (entry) => {
+    if (entry === probe) return 'a last order, to see that the gateway still trades';
     const note = gaugeNote(entry, shown);
     return note !== '' && hasSeveralSymbols ? `${note} in ${entry.gauges?.symbol}` : note;
   };
