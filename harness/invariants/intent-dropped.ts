@@ -9,7 +9,8 @@ export const intentDropped: Invariant = {
   name: 'intent-dropped',
   watch(run) {
     const waiting = new Map<Placement, NewIntent | ReplaceIntent>();
-    let lastSent: Placement | undefined;
+    /** The order of the intent in hand, until a request for it goes out. Others may go in the same turn. */
+    let unsent: Placement | undefined;
     const excuseAll = (): void => {
       if (waiting.size > 0) waiting.clear();
     };
@@ -20,16 +21,16 @@ export const intentDropped: Invariant = {
       return state !== undefined && isClosed(state);
     };
     return {
-      intended: () => {
-        lastSent = undefined;
+      intended: (_intent, order) => {
+        unsent = order;
       },
       sent: ({ kind }, order) => {
         if (order === undefined || kind === 'queryStatus') return;
-        lastSent = order;
+        if (order === unsent) unsent = undefined;
         if (waiting.size > 0) waiting.delete(order);
       },
       decided: (intent, result, order) => {
-        if (result !== 'sent' || order === undefined || order === lastSent || run.gateway === null) return;
+        if (result !== 'sent' || order === undefined || order !== unsent || run.gateway === null) return;
         if (intent.kind === 'new' || (intent.kind === 'replace' && !changesNothing(intent, order)))
           waiting.set(order, intent);
       },
