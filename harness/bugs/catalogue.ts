@@ -7,6 +7,7 @@ import { PACING_BUGS } from './pacing-bugs.js';
 import type { Bug } from './planting.js';
 import { RECOVERY_BUGS } from './recovery-bugs.js';
 import { SESSION_BUGS } from './session-bugs.js';
+import { WEAR_BUGS } from './wear-bugs.js';
 
 export const BUGS: readonly Bug[] = [
   ...ORDER_BUGS,
@@ -14,6 +15,7 @@ export const BUGS: readonly Bug[] = [
   ...FILL_BUGS,
   ...PACING_BUGS,
   ...RECOVERY_BUGS,
+  ...WEAR_BUGS,
   ...SESSION_BUGS,
 ];
 

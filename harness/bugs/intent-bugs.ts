@@ -84,6 +84,52 @@ export const INTENT_BUGS: readonly Bug[] = [
     }),
   ),
   bug(
+    'mass-cancel-waits-for-acks',
+    'cancel-held-back',
+    'refuses a mass cancel while any order is unanswered',
+    deciding((intent, pass, { state }) =>
+      intent.kind === 'cancelAll' && state.store.open.some((order) => order.state === 'pendingNew')
+        ? 'state'
+        : pass(intent),
+    ),
+  ),
+  bug(
+    'symbol-in-4-letters',
+    'unfaithful-request',
+    'keeps a symbol in a field that is too short for it',
+    deciding((intent, pass) => pass(intent.kind === 'new' ? { ...intent, symbol: intent.symbol.slice(0, 4) } : intent)),
+  ),
+  bug(
+    'price-in-32-bits',
+    'unfaithful-request',
+    'keeps a price in a field that is too small for it',
+    deciding((intent, pass) =>
+      pass(intent.kind === 'new' && intent.price !== null ? { ...intent, price: intent.price >>> 0 } : intent),
+    ),
+  ),
+  bug(
+    'second-kill-toggles',
+    'kill-switch',
+    'takes a second kill to switch the first off',
+    deciding((intent, pass, { state }) => {
+      if (intent.kind !== 'kill' || !state.killed) return pass(intent);
+      state.killed = false;
+      return 'sent';
+    }),
+  ),
+  bug(
+    'kill-spares-ioc',
+    'kill-switch',
+    'lets an order that cannot rest go out after a kill',
+    deciding((intent, pass, { state }) => {
+      if (!state.killed || intent.kind !== 'new' || intent.tif !== 'ioc') return pass(intent);
+      state.killed = false;
+      const result = pass(intent);
+      state.killed = true;
+      return result;
+    }),
+  ),
+  bug(
     'kill-wears-off',
     'kill-switch',
     'takes a kill to be over once every order is closed',

@@ -64,6 +64,14 @@ export const PACING_BUGS: readonly Bug[] = [
     ),
   ),
   bug(
+    'ban-is-not-waited-out',
+    'retry-after',
+    'reads a Retry-After on a throttle reject, and not on a ban',
+    hearing((message, { pass }) =>
+      pass(message.kind === 'reject' && message.reason === 'banned' ? { ...message, retryAfterNs: 0 } : message),
+    ),
+  ),
+  bug(
     'backoff-delays-cancels',
     'cancel-held-back',
     'applies the latency backoff to cancels too',

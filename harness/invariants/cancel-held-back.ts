@@ -1,5 +1,5 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
-import type { IntentResult } from '../../src/protocol/intents.js';
+import type { CancelAllIntent, CancelIntent, IntentResult } from '../../src/protocol/intents.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
@@ -27,10 +27,11 @@ export const cancelHeldBack: Invariant = {
       const state = run.gateway?.orderState?.(order.key);
       return state === undefined ? order.replacingId === null : state === 'live' || state === 'partial';
     };
-    const isGroundless = (result: IntentResult, order: Placement | undefined): boolean => {
+    const isGroundless = (intent: CancelIntent | CancelAllIntent, result: IntentResult, order?: Placement): boolean => {
       if (result === 'backoff' || result === 'exposure') return true;
-      if (order === undefined || !isPlainlyWorking(order)) return false;
-      return result === 'offline' ? wasNeverBlind() : result !== 'throttle' || isIdle();
+      if (result === 'offline' ? !wasNeverBlind() : result === 'throttle' && !isIdle()) return false;
+      if (intent.kind === 'cancel') return order !== undefined && isPlainlyWorking(order);
+      return ledger.activeIn(intent).some(isPlainlyWorking);
     };
     const checkWait = (order: Placement): void => {
       if (order.openQty > 0 && isIdle())
@@ -48,7 +49,7 @@ export const cancelHeldBack: Invariant = {
       decided: (intent, result, order) => {
         if (intent.kind === 'new' || intent.kind === 'replace') return;
         if (result !== 'sent') {
-          if (intent.kind === 'kill' || !isGroundless(result, order)) return;
+          if (intent.kind === 'kill' || !isGroundless(intent, result, order)) return;
           fail(
             `a cancel${order === undefined ? '' : ` of ${orderName(order.key)}`} was refused for "${result}"`,
             order,

@@ -95,6 +95,37 @@ describe('a replace by a cancel and a new order', () => {
   });
 });
 
+describe('a replace whose new order is lost', () => {
+  const showing = (state) => ({
+    create: (setup) => ({ ...roundabout().create(setup), orderState: () => state }),
+  });
+
+  it.each([
+    ['rejected', REPLACE_A, []],
+    ['cancelled', REPLACE_A, []],
+    ['rejected', 'cancel: A', ['state-mismatch']],
+  ])('shown as %s after { %s } breaks %j', async (state, change, expected) => {
+    const steps = `[{ at: 0, ${BUY_A} }, { at: 1ms, drop: { request: new } }, { at: 1ms, ${change} }]`;
+    const { violations } = await play(`{ venue: { profile: rest }, steps: ${steps} }`, { gateway: showing(state) });
+    expect(violations.map(({ invariant }) => invariant)).toEqual(expected);
+  });
+});
+
+it('an order counts as sent, though a request about another follows it in the same turn', async () => {
+  const create = ({ port }) => ({
+    declares: {},
+    intent(intent) {
+      port.send({ ...intent, id: intent.order });
+      if (intent.order === 'B') port.send({ kind: 'cancel', id: 'A' });
+      return 'sent';
+    },
+    receive() {},
+    position: () => 0,
+  });
+  const steps = `[{ at: 0, ${BUY_A} }, { at: 1ms, new: { id: B, side: buy, qty: 1, price: 99.98 } }]`;
+  expect((await play(`steps: ${steps}`, { gateway: { create } })).violations).toEqual([]);
+});
+
 describe('an order in a queue', () => {
   it('may be replaced where it stands', async () => {
     expect(await broken(`{ at: 1ms, ${REPLACE_A} }`, { waitNs: 2e6 })).toEqual([]);
@@ -110,6 +141,13 @@ describe('an order in a queue', () => {
 
 describe('the order that follows settling', () => {
   const sixLots = 'steps: [{ at: 0, new: { id: A, side: buy, qty: 6, price: 99.99 } }]';
+
+  it('is in the symbol and on the side that traded last', async () => {
+    const steps = '{ at: 1ms, new: { id: B, side: sell, qty: 1, price: 101, symbol: ABC } }';
+    const refuse = ({ order, side, symbol }) =>
+      order !== 'B' && side === 'sell' && symbol === 'ABC' ? 'offline' : undefined;
+    expect(await broken(steps, { refuse })).toEqual(['never-resumes']);
+  });
 
   it.each([
     ['a lot size', ({ qty }) => (qty % 6 === 0 ? undefined : 'invalid'), []],

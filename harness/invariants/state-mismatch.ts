@@ -42,5 +42,11 @@ function agree(state: OrderState | undefined, order: Placement): boolean {
   if (state === truth) return true;
   // Gateways differ on what to call an order that never worked, and one whose fills were busted.
   if (truth === 'rejected') return state === 'cancelled';
+  if (truth === 'cancelled' && state === 'rejected' && isStandInLost(order)) return true;
   return order.untold !== null && isClosed(state) === isClosed(truth) && !isPending(state);
+}
+
+/** It was replaced by a cancel and a new order, and the new one never got there. */
+function isStandInLost({ laterIds, replacingId, venueOrder }: Placement): boolean {
+  return laterIds !== null && replacingId === null && laterIds.at(-1) !== venueOrder?.id;
 }

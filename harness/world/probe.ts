@@ -15,10 +15,11 @@ const RETRY_MAX_NS = 5 * SECOND_NS;
  */
 export function probe(stage: Stage, deadlineNs: number, done: () => void): void {
   const { clock, ledger, judge } = stage;
-  const account = ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
   const limits = stage.gateway === null ? null : limitsOf(stage, stage.gateway);
-  // It is as like the scenario's own orders as it can be, for a gateway with a price band or a lot size.
-  const model = [...ledger.all()].find((order) => order.account === account && order.venueOrder)?.intent;
+  // It is like the last order that went through, for a gateway with a price band, a lot size or a list of symbols.
+  const last = [...ledger.all()].findLast((order) => order.venueOrder !== null);
+  const model = last?.intent;
+  const account = last?.account ?? ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
   const roomQty = (side: Side): number =>
     (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
   let waitNs = MILLISECOND_NS;
@@ -40,7 +41,7 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
     }
   };
   const ask = (): void => {
-    const side = SIDES.find((each) => roomQty(each) > 0);
+    const side = [model?.side ?? 'buy', ...SIDES].find((each) => roomQty(each) > 0);
     if (side === undefined) {
       done();
       return;

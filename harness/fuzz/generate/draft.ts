@@ -42,6 +42,10 @@ export class Draft {
   readonly fromVenueNs: number;
   readonly roundTripNs: number;
   nowNs = 0;
+  /** No move may follow. */
+  isOver = false;
+  /** The orders that are likely to have had a fill, oldest first. */
+  readonly traded: DraftOrder[] = [];
   /** What the moves trade for now. */
   symbol = DEFAULT_SYMBOL;
   /** More than the gateway's budget or the venue's limit lets through at once. */
@@ -83,6 +87,22 @@ export class Draft {
     if (INTENT_VERBS.some((verb) => verb in step))
       this.paidUntilNs = Math.max(this.paidUntilNs, this.nowNs) + this.tokenNs * (step.times ?? 1);
     return true;
+  }
+
+  /** Adds a step that acts so many times, and waits for the last. */
+  repeat(step: Step, times: number, everyNs: number): boolean {
+    const isAdded = this.add({ times, every: everyNs, ...step });
+    if (isAdded) this.wait(times * everyNs);
+    return isAdded;
+  }
+
+  /** A gap between orders that lets each be answered, and that the budget can keep up. */
+  get paceNs(): number {
+    return Math.max(this.roundTripNs + MICROSECOND_NS, Math.ceil(1.25 * this.tokenNs));
+  }
+
+  get roomierSide(): Side {
+    return this.room('sell') > this.room('buy') ? 'sell' : 'buy';
   }
 
   get inSymbol(): { symbol?: string } {
@@ -183,8 +203,10 @@ export class Draft {
 
   filled(order: DraftOrder, qty: number): void {
     const boughtQty = order.side === 'buy' ? qty : -qty;
-    if (this.open.includes(order))
+    if (this.open.includes(order)) {
       this.positions.set(order.symbol, (this.positions.get(order.symbol) ?? 0) + boughtQty);
+      this.traded.push(order);
+    }
     order.qty -= qty;
     if (order.qty <= 0) this.closed(order);
   }

@@ -4,7 +4,7 @@ import type { FaultKind } from '../../venue/profiles/profile.js';
 import { RESET_KINDS } from '../../venue/sessions/fix-acceptor.js';
 import type { Draft } from './draft.js';
 import { type Draw, pick } from './draw.js';
-import { cancel, cancelAll, fill, type Move, place, replace } from './trading-moves.js';
+import { cancel, cancelAll, fill, type Move, otherSymbol, place, replace, take } from './trading-moves.js';
 
 type Pattern = Pick<NonNullable<Step['drop']>, 'report' | 'request' | 'copy'>;
 
@@ -43,6 +43,15 @@ function amend(draft: Draft, draw: Draw, verb: 'bust' | 'correct'): void {
   draft.wait(gapNs);
   const correctedQty = pick(draw.subVariant, [Math.ceil(qty / 2), qty + 1]);
   draft.add(verb === 'bust' ? { bust: target } : { correct: { ...target, qty: correctedQty } });
+}
+
+/** Strikes or corrects a fill from long before, whose order the gateway may have forgotten or lost in a crash. */
+function amendSome(verb: 'bust' | 'correct'): Move {
+  return (draft, draw) => {
+    const id = draw.recency === 0 ? undefined : draft.traded[draw.variant % draft.traded.length]?.id;
+    if (id === undefined) amend(draft, draw, verb);
+    else draft.add(verb === 'bust' ? { bust: { id } } : { correct: { id, qty: 1 + (draw.subVariant % 2) } });
+  };
 }
 
 /** Each kind of message, with a move that makes one. */
@@ -99,13 +108,30 @@ function reject(draft: Draft, draw: Draw): void {
   const how = pick(draw.variant, [
     { reason: pick(draw.subVariant, request === 'new' || request === 'replace' ? FLAWS : ['risk', 'other']) },
     { reason: 'throttle' },
-    { reason: 'throttle', count: 3 },
-    { retryAfter: pick(draw.subVariant, [20, 1000, 1000, 40_000]) * MILLISECOND_NS },
+    { reason: 'throttle', count: pick(draw.subVariant, [3, 3, 12]) },
+    {
+      reason: pick(draw.subVariant, ['throttle', 'throttle', 'banned']),
+      retryAfter: pick(draw.subVariant, [20, 1000, 1000, 40_000]) * MILLISECOND_NS,
+    },
   ]);
   draft.working(draw);
   const isPlanted = draft.add({ reject: { request, ...how } });
   cause(draft, draw);
-  if (isPlanted && how.retryAfter !== undefined) draft.troubled(how.retryAfter + draft.roundTripNs + MICROSECOND_NS);
+  if (!isPlanted || how.retryAfter === undefined) return;
+  draft.troubled(how.retryAfter + draft.roundTripNs + MICROSECOND_NS);
+  duringRetryAfter(draft, draw, how.retryAfter);
+}
+
+/** What might make a gateway forget that it was told to wait: a shorter wait, an outage or a crash. */
+function duringRetryAfter(draft: Draft, draw: Draw, lengthNs: number): void {
+  const outage = { for: MILLISECOND_NS };
+  const shorter: Step = { reject: { request: 'new', retryAfter: lengthNs / 10 } };
+  const second = pick(draw.subVariant, [undefined, undefined, shorter, { crash: outage }, { disconnect: outage }]);
+  if (second === undefined || !draft.add(second, second === shorter ? 0 : 2 * draft.roundTripNs)) return;
+  if (second === shorter) place(draft, draw);
+  else draft.troubled(lengthNs + draft.recoveryNs(outage.for));
+  draft.wait(2 * draft.roundTripNs + lengthNs / 2);
+  place(draft, draw);
 }
 
 /** A second fault, set off by the recovery from the first. */
@@ -187,6 +213,8 @@ export function kill(draft: Draft, draw: Draw): void {
     { reject: { request: 'any', reason: 'throttle' } },
     { drop: { request: 'any' } },
   ];
+  const filled = draw.recency === 0 ? undefined : draft.working(draw);
+  if (filled !== undefined) fill(draft, { ...draw, size: 'all' }, filled);
   const order = draft.working(draw);
   pick(draw.variant, [place, replace, place])(draft, draw);
   if (draw.variant % 2 === 0) draft.add(pick(draw.subVariant, before));
@@ -194,9 +222,13 @@ export function kill(draft: Draft, draw: Draw): void {
   pick(draw.subVariant, [replace, place, replace, fill, place])(draft, draw, order);
   const afterwards: Step[] = [{ crash: { for: MILLISECOND_NS } }, { disconnect: { for: MILLISECOND_NS } }];
   if (draw.subVariant % 4 < 3) draft.add(pick(draw.subVariant, afterwards), draw.within * draft.roundTripNs);
-  draft.wait(draft.recoveryNs(SECOND_NS) + draft.lengthNs(draw));
+  if (draw.variant % 5 === 0) draft.add({ kill: true }, draw.within * draft.roundTripNs);
+  draft.wait(draft.recoveryNs(SECOND_NS) + (draw.variant % 7 === 0 ? 70 * SECOND_NS : draft.lengthNs(draw)));
   draft.closed();
+  // A bust can put an order back to work.
+  if (filled !== undefined) draft.add({ bust: { id: filled.id } });
   place(draft, draw);
+  pick(draw.variant, [take, take, otherSymbol])(draft, draw);
 }
 
 export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, move: Move]>> = {
@@ -221,7 +253,7 @@ export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, m
     outage((lengthNs, { variant }) => ({ halt: { for: lengthNs, ...(variant % 5 < 2 ? { cancels: true } : {}) } })),
   ],
   venueCancel: [2, venueCancel],
-  bust: [2, (draft, draw) => amend(draft, draw, 'bust')],
-  correct: [2, (draft, draw) => amend(draft, draw, 'correct')],
+  bust: [3, amendSome('bust')],
+  correct: [3, amendSome('correct')],
   expire: [1, (draft) => void (draft.add({ expire: true }) && draft.closed())],
 };

@@ -62,7 +62,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"26c2f17d958e6b09"`,
+      `"022d3d8f008ae51b"`,
     );
   });
 });

@@ -5,6 +5,7 @@ import { FAULT_KINDS } from '../../venue/profiles/profile.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
 import { FAULT_MOVES, kill, slowDown } from './fault-moves.js';
+import { LONG_MOVES } from './long-moves.js';
 import { setups, sometimes } from './setup.js';
 import type { Target } from './target.js';
 import { type Move, makeRoom, TRADING_MOVES } from './trading-moves.js';
@@ -23,19 +24,26 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       setup: setups(target),
       faultMix: fc.subarray([...FAULT_KINDS]),
       isRoomy: fc.boolean(),
-      // Near these, a price that passes through a binary fraction can lose a cent.
-      midPrice: sometimes(3, 43_500, 12_345_600),
+      // Near the first two, a price that passes through a binary fraction can lose a cent. The last is over 32 bits.
+      midPrice: sometimes(3, 43_500, 43_500, 12_345_600, 12_345_600, 4_500_000_000),
       // Heartbeats make a long lull costly, so it is rare.
       lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
+      longMove: sometimes(19, ...LONG_MOVES),
       draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
       killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
     })
-    .map(({ setup, faultMix, isRoomy, midPrice, lullNs, draws, killDraw }) => {
+    .map(({ setup, faultMix, isRoomy, midPrice, lullNs, longMove, draws, killDraw }) => {
       const draft = new Draft(setup, supports, isRoomy, midPrice ?? MID_PRICE);
       const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
       const faultMoves = faults.map((kind) => FAULT_MOVES[kind]);
       const moves = [...TRADING_MOVES, [1, slowDown] as const, ...faultMoves];
       for (const [index, each] of draws.entries()) {
+        // Early on, the draft still knows what is open and how much room there is.
+        if (longMove !== undefined && index === Math.min(2, draws.length - 1)) {
+          draft.recover();
+          longMove(draft, each);
+          if (draft.isOver) break;
+        }
         if (index === Math.floor(draws.length / 2)) draft.wait(lullNs ?? 0);
         if (!each.isHasty) {
           draft.recover();
@@ -47,7 +55,7 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
         draft.wait(draft.gapNs(each));
       }
       if (killDraw?.isHasty === false) draft.recover();
-      if (killDraw !== null) kill(draft, killDraw);
+      if (killDraw !== null && !draft.isOver) kill(draft, killDraw);
       // A script that is all faults would test nothing.
       if (!draft.steps.some((step) => step.new)) draft.working(draws[0] as Draw);
       return { ...setup, maxEvents: MAX_EVENTS, steps: draft.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };

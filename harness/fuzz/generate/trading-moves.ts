@@ -6,7 +6,8 @@ import { type Draw, pick } from './draw.js';
 /** Adds a step or a few to the script. */
 export type Move = (draft: Draft, draw: Draw) => void;
 
-const OTHER_SYMBOL = 'ABC';
+/** It starts like the first, and is too long for a field of four letters. */
+const OTHER_SYMBOL = `${DEFAULT_SYMBOL}.B`;
 
 export function place(draft: Draft, draw: Draw): DraftOrder {
   const side = draft.sideOf(draw);
@@ -100,7 +101,7 @@ export function makeRoom(draft: Draft, draw: Draw): void {
 }
 
 /** An order that takes from a counterparty's quote, or finds less than it wants. */
-function take(draft: Draft, draw: Draw): void {
+export function take(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const qty = draft.orderQty(draw, side);
   const price = draft.price(side, 0);
@@ -165,7 +166,7 @@ export function cancelAll(draft: Draft, draw: Draw): void {
 }
 
 /** The moves that follow trade the other symbol, and leave this one's orders working. */
-function otherSymbol(draft: Draft, draw: Draw): void {
+export function otherSymbol(draft: Draft, draw: Draw): void {
   draft.working(draw);
   draft.symbol = draft.symbol === OTHER_SYMBOL ? DEFAULT_SYMBOL : OTHER_SYMBOL;
   draft.working(draw);
