@@ -153,6 +153,15 @@ export const ORDER_BUGS: readonly Bug[] = [
     deciding((intent, pass) => pass(intent.kind === 'cancelAll' ? { kind: 'cancelAll' } : intent)),
   ),
   bug(
+    'cancelled-when-asked',
+    'state-mismatch',
+    'tells the strategy that an order is cancelled as soon as the cancel is sent',
+    patched((gateway) => {
+      const orderState = gateway.orderState.bind(gateway);
+      gateway.orderState = (key) => (orderState(key) === 'pendingCancel' ? 'cancelled' : orderState(key));
+    }),
+  ),
+  bug(
     'replace-forgets-partial',
     'state-mismatch',
     'goes back to live after a replace, though partly filled',

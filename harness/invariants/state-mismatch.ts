@@ -13,13 +13,20 @@ export function isPending(state: OrderState | undefined): boolean {
   return state === 'pendingNew' || state === 'pendingCancel' || state === 'pendingReplace';
 }
 
-/** After settling, each order is in the same state at both ends. */
+/** After settling, each order is in the same state at both ends. Before that, none fills that is shown as closed. */
 export const stateMismatch: Invariant = {
   name: 'state-mismatch',
-  watch(run, _fail, first) {
+  watch(run, fail, first) {
     if (first.orderState === undefined) return 'the gateway does not show its order states';
     run.ledger.mayForget = (order) => run.gateway !== null && agree(run.gateway.orderState?.(order.key), order);
     return {
+      changed: (order, report) => {
+        // A bust can reopen an order before the gateway hears of it.
+        if (report?.kind !== 'fill' || order.untold !== null) return;
+        const state = run.gateway?.orderState?.(order.key);
+        if (state !== undefined && isClosed(state))
+          fail(`gateway: ${orderName(order.key)} ${state}; venue: it has just had a fill`, order);
+      },
       unsettled: () => {
         for (const order of run.ledger.all()) {
           const state = run.gateway?.orderState?.(order.key);

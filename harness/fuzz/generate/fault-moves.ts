@@ -71,6 +71,9 @@ const MESSAGES: readonly (readonly [Pattern, Move])[] = [
   [{ report: 'any' }, replace],
   [{ report: 'any' }, fillAndChange],
   [{ report: 'bust' }, (draft, draw) => amend(draft, draw, 'bust')],
+  [{ report: 'correct' }, (draft, draw) => amend(draft, draw, 'correct')],
+  [{ report: 'fill' }, (draft, draw) => amend(draft, draw, 'bust')],
+  [{ report: 'cancelled' }, (draft, draw) => venueCancel(draft, { ...draw, size: 'one' })],
   [{ request: 'any' }, placeAndCancel],
   [{ copy: 'any' }, fill],
   [{ request: 'query' }, () => {}],
@@ -88,11 +91,47 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
     const step = stepFor({ ...pattern, ...howMany }, draft.lengthNs(draw));
     const isPlanted = draft.add(step);
     cause(draft, draw);
-    if (isPlanted && step.duplicate === undefined) draft.troubled(step.delay?.by ?? draft.recoveryNs(SECOND_NS));
+    if (!isPlanted) return;
+    if (step.duplicate === undefined) {
+      if (draw.subVariant % 3 === 0) press(draft, draw);
+      draft.troubled(step.delay?.by ?? draft.recoveryNs(SECOND_NS));
+    } else if (draw.subVariant % 2 === 0) {
+      // The second copy arrives while the next request of its kind is unanswered.
+      draft.wait(draft.lengthNs(draw) + draft.roundTripNs / 2);
+      cause(draft, draw);
+    }
   };
 }
 
-const FLAWS = ['risk', 'price', 'qty', 'stale', 'other'] as const;
+/** While an order is in doubt, the strategy keeps asking for more than the limit allows, in case it is freed early. */
+function press(draft: Draft, draw: Draw): void {
+  const side = draft.openOn().at(-1)?.side ?? draw.side;
+  const qty = Math.max(0, draft.room(side)) + 1;
+  const every = Math.ceil(draft.lengthNs({ ...draw, length: 'pastTtl' }) / 8);
+  draft.add({
+    times: 8,
+    every,
+    new: { id: draft.nextId(), side, qty, price: draft.price(side, 2), ...draft.inSymbol },
+  });
+}
+
+/** On FIX, each end misses a message over a reconnect, and then the asking for them goes wrong too. */
+function gapsBothWays(draft: Draft, draw: Draw): void {
+  const order = draft.working(draw);
+  const step: Step = { disconnect: { for: draft.roundTripNs } };
+  draft.add({ drop: pick(draw.variant, [{ report: 'resend' }, { report: 'resend' }, { request: 'resend' }]) });
+  place(draft, draw);
+  if (draft.add(step)) noteOutage(draft, step, draft.roundTripNs);
+  fill(draft, draw, order);
+}
+
+function lose(draft: Draft, draw: Draw): void {
+  const move =
+    draft.profile.session === 'fix' && draw.subVariant % 7 === 0 ? gapsBothWays : tamper((drop) => ({ drop }));
+  move(draft, draw);
+}
+
+const FLAWS = ['risk', 'price', 'qty', 'stale', 'unsupported', 'other'] as const;
 
 function reject(draft: Draft, draw: Draw): void {
   const causes = [
@@ -232,9 +271,9 @@ export function kill(draft: Draft, draw: Draw): void {
 }
 
 export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, move: Move]>> = {
-  drop: [7, tamper((drop) => ({ drop }))],
-  delay: [6, tamper((pattern, by) => ({ delay: { ...pattern, by } }))],
-  duplicate: [4, tamper((pattern, after) => ({ duplicate: { ...pattern, after } }))],
+  drop: [8, lose],
+  delay: [7, tamper((pattern, by) => ({ delay: { ...pattern, by } }))],
+  duplicate: [8, tamper((pattern, after) => ({ duplicate: { ...pattern, after } }))],
   reject: [5, reject],
   disconnect: [
     5,

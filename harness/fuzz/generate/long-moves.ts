@@ -4,7 +4,7 @@ import { type Draw, pick } from './draw.js';
 import { cancel, type Move } from './trading-moves.js';
 
 /** Just past the sizes that people give to tables, rings and counters. The larger cost more, and are rarer. */
-const COUNTS = [70, 70, 130, 130, 300, 300, 1100];
+const COUNTS = [70, 130, 130, 300, 300, 300, 1100];
 
 /** Orders come and go until ids wrap and tables turn over, while one from before stays working. */
 function churn(draft: Draft, draw: Draw): void {
@@ -51,4 +51,4 @@ function flap(draft: Draft, draw: Draw): void {
 }
 
 /** One step many times over, for the faults that only wear brings out. Each shrinks to a step or two. */
-export const LONG_MOVES: readonly Move[] = [churn, crowd, crowd, trickle, trickle, flap];
+export const LONG_MOVES: readonly Move[] = [churn, churn, crowd, crowd, trickle, trickle, flap, flap];

@@ -28,7 +28,7 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       midPrice: sometimes(3, 43_500, 43_500, 12_345_600, 12_345_600, 4_500_000_000),
       // Heartbeats make a long lull costly, so it is rare.
       lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
-      longMove: sometimes(19, ...LONG_MOVES),
+      longMove: sometimes(15, ...LONG_MOVES),
       draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
       killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
     })
