@@ -20,6 +20,7 @@ import type { VenueRules } from '../protocol/venue-rules.js';
 import { admit } from './admission.js';
 import { alertFor } from './alerts.js';
 import { Chaser } from './chaser.js';
+import { isWhole } from './is-whole.js';
 import { Resync } from './resync.js';
 import { Sender } from './sender.js';
 import { type GatewayOptions, resolveSettings } from './settings.js';
@@ -88,6 +89,8 @@ export class OrderGateway implements Gateway {
   }
 
   receive(message: Inbound, nowNs: number): void {
+    // Stored, it would throw again at every restart.
+    if (!isWhole(message)) throw new TypeError(`not a whole message: ${JSON.stringify(message)}`);
     this.state.nowNs = nowNs;
     this.journal.received(message);
     const alert = alertFor(message);

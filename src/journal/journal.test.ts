@@ -27,6 +27,19 @@ test('every request is stored before it is sent', () => {
   expect(kinds.size).toBe(7);
 });
 
+test.each([
+  null,
+  { kind: 'copy' },
+  { kind: 'status', queryId: 1, id: 1 },
+  { kind: 'openOrders', queryId: 1, orders: [null] },
+  { kind: 'fills', queryId: 1, cursor: 0 },
+])('the broken message %j is refused, and does not spoil a restart', (message) => {
+  const rig = new Rig();
+  rig.working('A');
+  expect(() => rig.gateway.receive(message, rig.nowNs)).toThrow('not a whole message');
+  expect(rig.restarted().gateway.orderState('A')).toBe('live');
+});
+
 test('a request that cannot be stored is not sent', () => {
   const rig = new Rig();
   rig.port.store.append = ({ type }) => {
