@@ -54,9 +54,9 @@ export class Pacer {
     this.bucket = new TokenBucket(settings.rate, settings.burst);
     const limits =
       window === 'published' ? rules.limits : window === 'off' ? [] : [{ ...window, weights: EVERY_REQUEST }];
-    const travelMaxNs = window === 'published' ? (rules.queries?.requestTtlNs ?? TRAVEL_MAX_NS) : 0;
+    const maxNs = window === 'published' ? (rules.queries?.requestTtlNs ?? TRAVEL_MAX_NS) : 0;
     this.windows = limits.map(({ limit, perNs, weights }) => ({
-      counter: new WindowCounter(limit, perNs, travelMaxNs),
+      counter: new WindowCounter(limit, perNs, { maxNs, overtakes: rules.overtakes ?? false }),
       weights,
       // A window gives at most a quarter of itself to the reserve, so that a tight one still lets orders through.
       reserve: Math.min(cancelReserve * weights.cancel, Math.floor(limit / 4)),

@@ -2,8 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { WindowCounter } from './window-counter.js';
 
-function counted(...sends) {
-  const counter = new WindowCounter(4, 100, 50);
+const counted = (...sends) => countedOn(false, ...sends);
+
+function countedOn(overtakes, ...sends) {
+  const counter = new WindowCounter(4, 100, { maxNs: 50, overtakes });
   for (const [index, [weight, atNs]] of sends.entries()) counter.count(index + 1, weight, atNs);
   return counter;
 }
@@ -21,6 +23,21 @@ test('an answer frees that send and those before it a window later, and never la
   expect(fitTimes(counter)).toEqual([140, 140, 170, 180, 180]);
   counter.arrived(4, 75);
   expect(fitTimes(counter)).toEqual([140, 140, 170, 175, 175]);
+});
+
+test('where requests overtake, an answer frees that send alone, and an unanswered one holds up no other', () => {
+  const counter = countedOn(true, [1, 0], [1, 10], [1, 20], [1, 30]);
+  counter.arrived(3, 25);
+  counter.arrived(3, 28);
+  counter.arrived(9, 28);
+  expect(fitTimes(counter)).toEqual([125, 150, 160, 180, 180]);
+  counter.arrived(4, 55);
+  counter.arrived(1, 60);
+  expect(fitTimes(counter)).toEqual([125, 155, 155, 160, 160]);
+  const restored = countedOn(true);
+  restored.load(counter.save());
+  for (const each of [counter, restored]) each.arrived(2, 60);
+  expect([counter.save().length, restored.save()]).toEqual([4, counter.save()]);
 });
 
 test('sends that have left the window are dropped, and answers still find the rest', () => {
@@ -43,35 +60,37 @@ test('a saved counter is a copy, and goes on where it left off', () => {
   expect([fitTimes(restored), saved[0].freeAtNs]).toEqual([[120, 120, 160, 160, 160], 150]);
 });
 
-test('under any jitter on an ordered link, no window at the venue holds more than the limit', () => {
-  const send = fc.record({
-    weight: fc.integer({ min: 1, max: 3 }),
-    gapNs: fc.nat(20),
-    travelNs: fc.nat(50),
-    answerNs: fc.option(fc.nat(30)),
-  });
-  const property = fc.property(fc.array(send, { maxLength: 40, size: 'max' }), (sends) => {
-    const counter = new WindowCounter(6, 100, 50);
-    const arrivals = [];
-    const answers = [];
-    let nowNs = 0;
-    for (const [index, { weight, gapNs, travelNs, answerNs }] of sends.entries()) {
-      nowNs += gapNs;
-      answers.sort((a, b) => a.atNs - b.atNs);
-      while (answers[0]?.atNs <= Math.max(nowNs, counter.fitsAtNs(weight))) {
-        const answer = answers.shift();
-        nowNs = Math.max(nowNs, answer.atNs);
-        counter.arrived(answer.index, answer.atNs);
+test.each([false, true])(
+  'under any jitter, no window at the venue holds more than the limit (overtakes: %s)',
+  (overtakes) => {
+    const send = fc.record({
+      weight: fc.integer({ min: 1, max: 3 }),
+      gapNs: fc.nat(20),
+      travelNs: fc.nat(50),
+      answerNs: fc.option(fc.nat(30)),
+    });
+    const property = fc.property(fc.array(send, { maxLength: 40, size: 'max' }), (sends) => {
+      const counter = new WindowCounter(6, 100, { maxNs: 50, overtakes });
+      const arrivals = [];
+      const answers = [];
+      let nowNs = 0;
+      for (const [index, { weight, gapNs, travelNs, answerNs }] of sends.entries()) {
+        nowNs += gapNs;
+        answers.sort((a, b) => a.atNs - b.atNs);
+        while (answers[0]?.atNs <= Math.max(nowNs, counter.fitsAtNs(weight))) {
+          const answer = answers.shift();
+          nowNs = Math.max(nowNs, answer.atNs);
+          counter.arrived(answer.index, answer.atNs);
+        }
+        nowNs = Math.max(nowNs, counter.fitsAtNs(weight));
+        counter.count(index, weight, nowNs);
+        const atNs = Math.max(nowNs + travelNs, overtakes ? 0 : (arrivals.at(-1)?.atNs ?? 0));
+        arrivals.push({ atNs, weight });
+        if (answerNs !== null) answers.push({ index, atNs: atNs + answerNs });
       }
-      nowNs = Math.max(nowNs, counter.fitsAtNs(weight));
-      counter.count(index, weight, nowNs);
-      const atNs = Math.max(nowNs + travelNs, arrivals.at(-1)?.atNs ?? 0);
-      arrivals.push({ atNs, weight });
-      if (answerNs !== null) answers.push({ index, atNs: atNs + answerNs });
-      const inWindow = arrivals.filter((arrival) => arrival.atNs > atNs - 100);
-      if (inWindow.reduce((sum, arrival) => sum + arrival.weight, 0) > 6) return false;
-    }
-    return true;
-  });
-  fc.assert(property, { seed: 1, numRuns: 200 });
-});
+      const windowTo = (endNs) => arrivals.filter(({ atNs }) => atNs > endNs - 100 && atNs <= endNs);
+      return arrivals.every(({ atNs }) => windowTo(atNs).reduce((sum, { weight }) => sum + weight, 0) <= 6);
+    });
+    fc.assert(property, { seed: 1, numRuns: 200 });
+  },
+);

@@ -43,6 +43,8 @@ export interface VenueRules {
   readonly dropCopyLagNs: number | null;
   /** Whether a message can vanish while the link stays up. */
   readonly losesMessages: boolean;
+  /** Whether a request can reach the venue before one that was sent earlier. One ordered stream may leave it out. */
+  readonly overtakes?: boolean;
   /** Whether excess messages are queued without a word. */
   readonly throttlesSilently: boolean;
   readonly limits: readonly PublishedLimit[];

@@ -114,6 +114,7 @@ export function publishedRules(profile: Profile): VenueRules {
     queries: queries === false ? null : { requestTtlNs: queries.requestTtl, lagNs: queries.lag },
     dropCopyLagNs: dropCopy === false ? null : dropCopy.lag,
     losesMessages: profile.faults.includes('drop'),
+    overtakes: !profile.ordered,
     throttlesSilently: profile.throttle.some(({ action }) => action === 'queue'),
     limits: profile.throttle.map(publishedLimit),
   };
