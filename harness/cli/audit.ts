@@ -20,7 +20,9 @@ interface AuditFlags extends CommonFlags {
 const FINDINGS_SHOWN_MAX = 30;
 
 export default async function audit(logs: string[], flags: AuditFlags, { say }: CommandContext): Promise<Outcome> {
-  if (flags.latencies !== undefined) refuseToOverwrite(flags.latencies, [...logs, ...(flags.dropCopy ?? [])]);
+  const pageFile = join(flags.out, 'audit.html');
+  for (const output of [pageFile, flags.latencies ?? []].flat())
+    refuseToOverwrite(output, [...logs, ...(flags.dropCopy ?? [])]);
   const ledger = await new LogLedger().read(logs);
   const copy = flags.dropCopy && (await new LogLedger(ledger.clock).read(flags.dropCopy));
   if (copy !== undefined) {
@@ -44,7 +46,7 @@ export default async function audit(logs: string[], flags: AuditFlags, { say }: 
       ? '✓ no findings'
       : `${plural(count, 'finding')}${count > FINDINGS_SHOWN_MAX ? '; the page has more of them' : ''}`,
   );
-  const page = writeOutput(join(flags.out, 'audit.html'), auditPage(ledger, summary));
+  const page = writeOutput(pageFile, auditPage(ledger, summary));
   say(`  page    ${page}`);
   if (flags.latencies !== undefined) say(`  samples ${writeOutput(flags.latencies, latencySamples(ledger))}`);
   return { exitCode: count === 0 ? EXIT.ok : EXIT.failed, json: { ...summary, dropCopyFiles: copy?.files, page } };

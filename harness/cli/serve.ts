@@ -62,6 +62,7 @@ function verdictLines({
   idleSteps,
   log,
   dropCopyLog,
+  warnings,
 }: Verdict): string[] {
   const { orders = 0, fills = 0, venueRejects = 0, venuePosition } = metrics;
   const counts = `${plural(orders, 'order')}, ${plural(fills, 'fill')}, ${plural(venueRejects, 'reject')}, position ${venuePosition}`;
@@ -71,6 +72,7 @@ function verdictLines({
   return [
     ok ? `✓ all that a venue can see held: ${counts}` : isInconclusive ? '? no order came' : `✗ ${names}: ${counts}`,
     ...violations.map(({ atNs, invariant, message }) => `${roughDuration(atNs).padStart(8)}  ${invariant}: ${message}`),
+    ...warnings.map((warning) => `  warning ${warning}`),
     ...[...new Set(notChecked.map(({ reason }) => reason))].map((why) => `  not checked, as ${why}: ${checksFor(why)}`),
     ...(idleSteps.length === 0
       ? []

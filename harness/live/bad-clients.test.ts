@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { pack } from '../../src/wire/ouch/layout.js';
+import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from '../../src/wire/ouch/soup.js';
+import { PLAIN } from '../../src/wire/ouch/values.js';
 import { STRANGERS_MAX } from './door.js';
 import { fixClient, order, socketTo, until, venue } from './testing/bench.js';
 import { CAPACITY } from './wire-venue.js';
@@ -21,7 +24,7 @@ test('nobody displaces the client without its credentials, and a second login wi
   for (const options of [
     { logon: '108=30|554=wrong' },
     { logon: '108=30' },
-    { logon: '108=0|554=gatesim' },
+    { logon: '108=x|554=gatesim' },
     { version: 'FIX.4.2' },
   ]) {
     const stranger = await fixClient(serving.port, options);
@@ -65,7 +68,7 @@ test('bad messages are refused one by one, and reach the log as one line each', 
   client.socket.write(forged.replace('@@8~', '\n\xb78='), 'latin1');
   client.socket.write(client.text(order('garbled')).replace('garbled', 'garbleD'));
   client.send(order('after'));
-  await client.next({ 35: 'j', 45: '2', 58: 'OrderQty (38) must be a whole number' });
+  await client.next({ 35: 'j', 45: '2', 379: 'a', 58: 'OrderQty (38) must be a whole number' });
   await client.next({ 35: 'j', 372: 'R', 380: '3' });
   await client.next({ 11: 'b', 150: '0' });
   await client.next({ 35: '2', 7: '5' });
@@ -73,6 +76,30 @@ test('bad messages are refused one by one, and reach the log as one line each', 
     .trimEnd()
     .split('\n');
   expect(lines.map((line) => line.split('8=FIX.').length)).toEqual(lines.map(() => 2));
+});
+
+test('a request that misnames its order fails the run, and a missing tag is a warning', async () => {
+  const serving = await venue();
+  const client = await fixClient(serving.port, { logon: '108=0|554=gatesim' });
+  client.send(order('a', '|1=ACC|54=5'));
+  client.send(order('b', '|38=7|38=8'));
+  client.send('35=G|11=c|41=a|55=XYZ|54=1|38=50|40=2|44=99|60=19990101-00:00:00');
+  await client.next({ 35: 'A', 108: '0' });
+  await client.next({ 11: 'a', 150: '0', 54: '5', 1: 'ACC' });
+  await client.next({ 35: 'j', 379: 'b', 58: 'OrderQty (38) comes more than once' });
+  await client.next({ 35: '9', 11: 'c' });
+  expect(await serving.stop()).toMatchObject({
+    violations: [{ invariant: 'unfaithful-request' }],
+    warnings: ['35=D came without TransactTime (60), which FIX requires'],
+    dropCopyLog: null,
+  });
+});
+
+test('a tape starts with the first order', async () => {
+  const serving = await venue({ market: { tape: [{ at: '1ms', qty: 30, symbol: 'XYZ' }] } });
+  const client = await fixClient(serving.port);
+  client.send(order('a'));
+  await client.next({ 150: 'F', 32: '30' });
 });
 
 test('a client that floods and never reads is no longer read, and the venue goes on', async () => {
@@ -119,6 +146,8 @@ test('an OUCH client may use any token and reduce an order, and is cut off for w
   const socket = await socketTo(serving.port);
   const deframer = new SoupDeframer();
   const heard = [];
+  const chunks = [];
+  socket.on('data', (chunk) => chunks.push(chunk));
   socket.on('data', (chunk) =>
     heard.push(...[...deframer.push(chunk)].flatMap((one) => venueFrameFromSoup(one, 0).message ?? [])),
   );
@@ -130,12 +159,23 @@ test('an OUCH client may use any token and reduce an order, and is cut off for w
     message: { kind: 'new', id: 'my token', symbol: 'XYZ', side: 'buy', qty: 100, price: 1, tif: 'day' },
   });
   send({ kind: 'data', message: { kind: 'cancel', id: 'my token', keptQty: 30 } });
+  const enter = (token, tif) =>
+    pack('O', LAYOUTS.enter, { ...PLAIN, token, tif, side: 'T', shares: 5, stock: 'XYZ', price: 9, firm: 'FIRM' });
+  const replace = pack('U', LAYOUTS.replace, { ...PLAIN, token: 'bad', newToken: 'x', shares: 5, price: 0, tif: 1 });
+  for (const message of [enter('bad', 99_999), replace, enter('brief', 1)])
+    socket.write(Buffer.concat([Buffer.from([0, message.length + 1, 85]), message]));
+  await until(() => heard.length === 7);
+  expect(Buffer.concat(chunks).toString('latin1')).toMatch(/brief {9}T.{20}FIRM/s);
   socket.write('\0\x03UO!');
   await closed(socket);
   expect(heard).toMatchObject([
     { kind: 'aside' },
     { kind: 'ack', id: 'my token' },
     { kind: 'cancelled', cancelledQty: 70 },
+    { kind: 'ack', id: 'bad' },
+    { kind: 'cancelled', id: 'bad' },
+    { kind: 'ack', id: 'brief' },
+    { kind: 'cancelled', id: 'brief', reason: 'expired' },
   ]);
   expect(serving.notes).toContain('a connection is closed: the message ends before its token');
 });

@@ -7,7 +7,7 @@ import {
   type VenueMessage,
 } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
-import type { OrderFacts, Particulars } from '../../src/wire/messages.js';
+import type { Echo, OrderFacts, Particulars } from '../../src/wire/messages.js';
 import type { Protocol } from '../../src/wire/protocols.js';
 import type { VenueOrder } from '../venue/venue-order.js';
 import type { RealTime } from './real-time.js';
@@ -15,11 +15,14 @@ import type { RealTime } from './real-time.js';
 interface Totals {
   orderQty: number;
   value: number;
+  readonly echo: Echo | undefined;
 }
 
 /** Adds to the venue's messages what a wire wants, as it was when they were made. A resend then says the same. */
 export class Describer {
   executionCount = 0;
+  /** The request that the venue is dealing with, if any. */
+  inHand: (Request & Particulars) | null = null;
   private readonly totals = new WeakMap<VenueOrder, Totals>();
   private readonly described = new WeakMap<OrderReport, OrderReport & Particulars>();
 
@@ -31,7 +34,7 @@ export class Describer {
 
   /** Is told of each change before anything is said of it. */
   changed(order: VenueOrder, report: OrderReport): void {
-    const totals = this.totals.get(order) ?? { orderQty: 0, value: 0 };
+    const totals = this.totals.get(order) ?? { orderQty: 0, value: 0, echo: this.inHand?.echo };
     this.totals.set(order, totals);
     if (report.status !== 'cancelled') totals.orderQty = report.cumQty + report.openQty;
     if (report.kind === 'fill') {
@@ -49,8 +52,7 @@ export class Describer {
     return (this.described.get(report) as Kind | undefined) ?? this.withTotals(report);
   }
 
-  /** `request` is the one that the venue is dealing with, if any. */
-  describe(message: VenueMessage, request: (Request & Particulars) | null): VenueMessage & Particulars {
+  describe(message: VenueMessage, request = this.inHand): VenueMessage & Particulars {
     const requestId = request?.requestId;
     switch (message.kind) {
       case 'reject':
@@ -86,7 +88,7 @@ export class Describer {
     const totals = order && this.totals.get(order);
     if (order === undefined || totals === undefined) return view;
     const averagePrice = order.cumQty > 0 ? Math.round(totals.value / order.cumQty) : 0;
-    return { ...view, tif: order.tif, orderQty: totals.orderQty, averagePrice };
+    return { ...view, tif: order.tif, orderQty: totals.orderQty, averagePrice, echo: totals.echo };
   }
 
   /** The two sides of a trade share OUCH's match number, and may not share an ExecID. */

@@ -6,9 +6,12 @@ import { type FixVersion, MsgType, Tag } from '../../src/wire/fix/tags.js';
 import { FieldReader } from '../../src/wire/fix/values.js';
 import { WireError } from '../../src/wire/wire-error.js';
 import { isSameSecret } from './credentials.js';
+import { omissionsOf, withParticulars } from './fix-request.js';
 import type { Arrival, CodecSetup, Rebuff, VenueCodec } from './venue-codec.js';
 
 const HEARTBEAT_SECONDS_MAX = 3600;
+/** A HeartBtInt of 0 asks for none. */
+const NO_HEARTBEAT_NS = 86_400 * SECOND_NS;
 
 /** A venue's messages bring their own particulars, so it looks nothing up. */
 export function venueContext({ time, credentials }: CodecSetup, version: FixVersion): FixContext {
@@ -62,10 +65,12 @@ export class FixCodec implements VenueCodec {
     if (flaw !== undefined) throw new WireError(flaw);
     this.setup.log.add(message);
     const frame = clientFrameFromFix(message, this.setup.time.clock.nowNs);
+    for (const omission of omissionsOf(message, fields)) this.setup.warnings.add(`${omission}, which FIX requires`);
+    if (frame.kind === 'data') return { ...frame, message: withParticulars(frame.message, message, fields) };
     if (frame.kind !== 'login') return frame;
     // In FIX it is the client that chooses the interval.
     this.context = { ...this.context, heartbeatNs: fields.whole(Tag.HeartBtInt) * SECOND_NS };
-    return { ...frame, heartbeatNs: this.context.heartbeatNs };
+    return { ...frame, heartbeatNs: this.context.heartbeatNs || NO_HEARTBEAT_NS };
   }
 
   private flawOf({ version }: FixMessage, fields: FieldReader): string | undefined {
@@ -73,10 +78,10 @@ export class FixCodec implements VenueCodec {
     if (version !== this.context.version) return `BeginString (8) must be ${this.context.version}`;
     if (fields.raw(Tag.SenderCompID) !== targetCompId) return `SenderCompID (49) must be ${targetCompId}`;
     if (fields.raw(Tag.TargetCompID) !== senderCompId) return `TargetCompID (56) must be ${senderCompId}`;
+    if (!/^\d{8}-\d\d:\d\d:\d\d(\.\d+)?$/.test(fields.raw(Tag.SendingTime) ?? ''))
+      return 'SendingTime (52) must be a time such as 20240301-14:30:00.125';
     if (fields.type !== MsgType.Logon) return undefined;
     const seconds = Number(/^\d+$/.exec(fields.raw(Tag.HeartBtInt) ?? '')?.[0]);
-    return seconds >= 1 && seconds <= HEARTBEAT_SECONDS_MAX
-      ? undefined
-      : `HeartBtInt (108) must be 1 to ${HEARTBEAT_SECONDS_MAX}`;
+    return seconds <= HEARTBEAT_SECONDS_MAX ? undefined : `HeartBtInt (108) must be 0 to ${HEARTBEAT_SECONDS_MAX}`;
   }
 }

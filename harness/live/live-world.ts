@@ -22,7 +22,7 @@ import { publishedRules } from '../venue/profiles/profile.js';
 import type { VenueOrder } from '../venue/venue-order.js';
 import { Activity } from '../world/activity.js';
 import { checkExpectation } from '../world/expectations.js';
-import { startMarket } from '../world/market.js';
+import { startMarket, startTape } from '../world/market.js';
 import { Network } from '../world/network.js';
 import { Planted } from '../world/planted.js';
 import { Script } from '../world/script.js';
@@ -98,7 +98,7 @@ export class LiveWorld {
     });
     this.network = new Network(clock, latencies, seed, true, this.planted);
     this.describer = new Describer(protocol, time, (id) => this.venue.engine.find(id));
-    const wire = { protocol, describer: this.describer, handling: (request: Request) => this.handling(request) };
+    const wire = { protocol, clock, describer: this.describer, handling: (request: Request) => this.handling(request) };
     this.venue = new WireVenue(wire, profile, clock, this.network, this.planted, {
       changed: (order, report, addedOpenQty, addedFilledQty) => {
         if (report !== null) this.describer.changed(order, report);
@@ -157,7 +157,14 @@ export class LiveWorld {
     }
     this.referee.handling(request);
     // Only now is it known what a counterparty that names no symbol should trade. Before, it had no one to trade with.
-    if (isFirstOrder)
-      for (const [index, spec] of listOf(this.scenario.market).entries()) startMarket(this, spec, `market.${index}`);
+    if (isFirstOrder) this.startMarkets();
+  }
+
+  private startMarkets(): void {
+    for (const [index, spec] of listOf(this.scenario.market).entries()) {
+      const tape = spec.tape?.map((trade) => ({ ...trade, at: this.clock.nowNs + trade.at }));
+      if (tape === undefined) startMarket(this, spec, `market.${index}`);
+      else startTape(this, { ...spec, tape }, new Set(tape.flatMap(({ symbol }) => symbol ?? [])), Infinity);
+    }
   }
 }

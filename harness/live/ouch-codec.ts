@@ -1,6 +1,8 @@
 import type { FixContext } from '../../src/wire/fix/context.js';
 import { clientFrameToFix, venueFrameToFix } from '../../src/wire/fix/frames.js';
 import type { OrderLookup, WireFrame, WireMessage } from '../../src/wire/messages.js';
+import { unpack } from '../../src/wire/ouch/layout.js';
+import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
 import { clientFrameFromSoup, loginRejected, SoupDeframer, venueFrameToSoup } from '../../src/wire/ouch/soup.js';
 import { WireError } from '../../src/wire/wire-error.js';
 import { isSameSecret } from './credentials.js';
@@ -72,7 +74,12 @@ export class OuchCodec implements VenueCodec {
     }
     // OUCH has no way to refuse what it cannot read.
     if (frame.message.kind === 'unreadable') throw new WireError(frame.message.text);
-    const message = frame.message.kind === 'cancel' ? { ...frame.message, requestId: `cancel.${seq}` } : frame.message;
+    let message = frame.message;
+    if (message.kind === 'cancel') message = { ...message, requestId: `cancel.${seq}` };
+    if (message.kind === 'new') {
+      const { side, tif, firm, display, capacity, sweep } = unpack(packet.subarray(1), LAYOUTS.enter);
+      message = { ...message, echo: { ouch: { side, tif, firm, display, capacity, sweep } } };
+    }
     this.setup.log.add(clientFrameToFix({ ...frame, message, seq: ++this.clientSeq }, nowNs, this.asClient));
     return { ...frame, message };
   }

@@ -17,6 +17,7 @@ import { Observers } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
 import type { VenueOrder } from '../venue/venue-order.js';
 import { arrivalLimit } from './arrival-limit.js';
+import { isMisnamed } from './wire-venue.js';
 
 /** A client over a wire declares nothing, and shows nothing. */
 export const UNSEEN_GATEWAY = { declares: {} } as Gateway;
@@ -92,6 +93,10 @@ export class Referee {
       if (order !== undefined && !isLawfulReuse) notify.sent(request, order, ledger.sent(request, order));
     } else if (request.kind === 'replace' || request.kind === 'cancel') {
       const order = ledger.withId(request.id);
+      if (isMisnamed(request, venue.engine.find(request.id))) {
+        const text = `a ${request.kind} of ${request.id} gives another symbol or side than the order has`;
+        this.judge.fail(unfaithfulRequest.name, text, order?.key);
+      }
       if (order === undefined || order.openQty === 0 || request.keptQty !== undefined) return;
       if (request.kind === 'cancel') order.cancelAskedAtNs = clock.nowNs;
       notify.sent(request, order, ledger.sent(request, order));

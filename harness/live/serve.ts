@@ -50,7 +50,10 @@ export interface Verdict {
   /** The indexes of the steps that found nothing to act on, or whose time had not come. */
   readonly idleSteps: readonly number[];
   readonly log: string;
+  /** `null` if no client listened to the drop copy. */
   readonly dropCopyLog: string | null;
+  /** What the client got away with, and another venue may refuse. */
+  readonly warnings: readonly string[];
 }
 
 export interface Serving {
@@ -92,12 +95,14 @@ export async function serve(scenario: Scenario, options: ServeOptions): Promise<
   const log = new WireLog(`${stem}.log`, time);
   const copyLog = world.rules.dropCopyLagNs === null ? null : new WireLog(`${stem}.drop-copy.log`, time);
   const logs = copyLog === null ? [log] : [log, copyLog];
-  const fixCodec = (to: WireLog): VenueCodec => new FixCodec({ time, credentials, log: to }, fixVersionOf(protocol));
+  const warnings = new Set<string>();
+  const fixCodec = (to: WireLog): VenueCodec =>
+    new FixCodec({ time, credentials, warnings, log: to }, fixVersionOf(protocol));
   const doorSetup = (codec: VenueCodec, prefix = ''): DoorSetup => {
     return { time, codec, loginTimeoutMs, note: (text) => options.note?.(prefix + text, time.clock.nowNs) };
   };
   const codec =
-    protocol === 'ouch' ? new OuchCodec({ time, credentials, log }, world.describer.factsOf) : fixCodec(log);
+    protocol === 'ouch' ? new OuchCodec({ time, credentials, warnings, log }, world.describer.factsOf) : fixCodec(log);
   const dropCopy = copyLog && new DropCopySeat(doorSetup(fixCodec(copyLog), 'drop copy: '), time.clock);
   let hasStarted = false;
   const trading = new TradingSeat(doorSetup(codec), world, dropCopy, () => {
@@ -118,7 +123,12 @@ export async function serve(scenario: Scenario, options: ServeOptions): Promise<
     };
     for (const one of logs) one.open();
     const verdict = ended
-      .then(() => ({ ...judge(scenario, world), log: log.path, dropCopyLog: copyLog?.path ?? null }))
+      .then(() => ({
+        ...judge(scenario, world),
+        log: log.path,
+        dropCopyLog: copyLog?.isEmpty === false ? copyLog.path : null,
+        warnings: [...warnings],
+      }))
       .finally(close);
     const stop = (): Promise<Verdict> => {
       time.act(end);
@@ -131,7 +141,7 @@ export async function serve(scenario: Scenario, options: ServeOptions): Promise<
   }
 }
 
-function judge(scenario: Scenario, world: LiveWorld): Omit<Verdict, 'log' | 'dropCopyLog'> {
+function judge(scenario: Scenario, world: LiveWorld): Omit<Verdict, 'log' | 'dropCopyLog' | 'warnings'> {
   world.referee.finish();
   if (scenario.expect !== undefined) world.expect(scenario.expect);
   const idle = world.script.idleSteps.map((index) => world.steps[index] as Step);

@@ -29,4 +29,6 @@ export interface CodecSetup {
   readonly time: Pick<RealTime, 'clock' | 'originEpochMs'>;
   readonly credentials: Credentials;
   readonly log: WireLog;
+  /** What the client got away with, and another venue may refuse. */
+  readonly warnings: Set<string>;
 }

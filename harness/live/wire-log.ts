@@ -9,6 +9,7 @@ const LINES_HELD_MAX = 1000;
 /** A session's messages in FIX, as they crossed the socket. It is written as it goes, so a killed run leaves it too. */
 export class WireLog {
   private readonly lines: string[] = [];
+  isEmpty = true;
   private fd: number | null = null;
 
   constructor(
@@ -24,6 +25,7 @@ export class WireLog {
 
   add(message: FixMessage): void {
     const line = fixLogLine(message, this.time.originEpochMs, this.time.clock.nowNs);
+    this.isEmpty = false;
     if (this.lines.push(line) >= LINES_HELD_MAX) this.flush();
   }
 

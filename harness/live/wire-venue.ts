@@ -1,9 +1,10 @@
-import type { WireId } from '../../src/protocol/basics.js';
+import { SECOND_NS, type Side, type WireId } from '../../src/protocol/basics.js';
 import type { OrderReport, RejectReason, VenueMessage } from '../../src/protocol/reports.js';
-import { isQuery, type Request } from '../../src/protocol/requests.js';
+import { isQuery, type NewRequest, type Request } from '../../src/protocol/requests.js';
 import { type Particulars, splitAnswer, type WireMessage, type WireRequest } from '../../src/wire/messages.js';
-import { termsFlaw } from '../../src/wire/ouch/values.js';
+import { TIF_SECONDS, termsFlaw } from '../../src/wire/ouch/values.js';
 import type { Protocol } from '../../src/wire/protocols.js';
+import type { Clock } from '../kernel/scheduler.js';
 import { QTY_MAX } from '../scenario/values.js';
 import type { Refusal } from '../venue/order-desk.js';
 import { Venue } from '../venue/venue.js';
@@ -15,6 +16,7 @@ export const CAPACITY = { openOrders: 50_000, symbols: 1000, executions: 2_000_0
 export interface WireVenueSetup {
   readonly protocol: Protocol;
   readonly describer: Describer;
+  readonly clock: Clock;
   /** The desk is about to deal with a request. */
   handling(request: Request & Particulars): void;
 }
@@ -22,7 +24,6 @@ export interface WireVenueSetup {
 /** The venue, with what a real wire adds: echoed ids, lists in parts, and bounds on what a client can ask of it. */
 export class WireVenue extends Venue {
   readonly symbols = new Set<string>();
-  private inHand: (Request & Particulars) | null = null;
 
   constructor(
     private readonly setup: WireVenueSetup,
@@ -47,19 +48,24 @@ export class WireVenue extends Venue {
   protected override handle(request: Request & Particulars, given: Refusal | null, arrivedAtNs: number): void {
     const flaw = this.flawOf(request);
     const refusal = given ?? (flaw === undefined ? null : { reason: flaw, retryAfterNs: 0 });
-    this.inHand = request;
+    const { describer, protocol } = this.setup;
+    describer.inHand = request;
     this.setup.handling(request);
     if (request.kind === 'cancel' && request.keptQty !== undefined && refusal === null)
       this.cut(request.id, request.keptQty);
+    // OUCH cancels an order whose replacement is invalid.
+    else if (request.kind === 'replace' && protocol === 'ouch' && given === null && flaw !== undefined)
+      this.cut(request.id, 0);
     else super.handle(request, refusal, arrivedAtNs);
     if (request.kind === 'massCancel' && refusal === null && this.profile.massCancel) {
       this.sayOnWire({ ...request, kind: 'massCancelled' });
     }
-    this.inHand = null;
+    if (request.kind === 'new' && refusal === null) this.expireInTime(request);
+    describer.inHand = null;
   }
 
   protected override say(message: VenueMessage): void {
-    this.sayOnWire(this.setup.describer.describe(message, this.inHand));
+    this.sayOnWire(this.setup.describer.describe(message));
   }
 
   private cut(id: WireId, keptQty: number): void {
@@ -67,7 +73,19 @@ export class WireVenue extends Venue {
     if (order?.id === id && order.openQty > keptQty) this.engine.cancel(order, 'requested', order.openQty - keptQty);
   }
 
-  private flawOf(request: Request): RejectReason | undefined {
+  /** On OUCH, a time in force below that of a day is a number of seconds. */
+  private expireInTime({ id, echo }: NewRequest & Particulars): void {
+    const seconds = echo?.ouch?.tif ?? 0;
+    const order = this.engine.find(id);
+    if (order === undefined || order.openQty === 0 || seconds === 0 || seconds >= TIF_SECONDS.day) return;
+    const { clock } = this.setup;
+    clock.at(clock.nowNs + seconds * SECOND_NS, () => {
+      if (order.openQty > 0) this.engine.cancel(order, 'expired');
+    });
+  }
+
+  private flawOf(request: Request & Particulars): RejectReason | undefined {
+    if ('id' in request && isMisnamed(request, this.engine.find(request.id))) return 'other';
     if (isQuery(request)) return this.held.length > CAPACITY.backlog ? 'throttle' : undefined;
     if (request.kind !== 'new' && request.kind !== 'replace') return undefined;
     const isFull = request.kind === 'new' && this.engine.open.length >= CAPACITY.openOrders;
@@ -80,6 +98,12 @@ export class WireVenue extends Venue {
     if (this.symbols.size < CAPACITY.symbols) this.symbols.add(symbol);
     return this.symbols.has(symbol);
   }
+}
+
+/** Whether a cancel or replace gives another symbol or side than its order has. */
+export function isMisnamed({ claimed }: Particulars, order: { symbol: string; side: Side } | undefined): boolean {
+  if (claimed === undefined || order === undefined) return false;
+  return (claimed.symbol ?? order.symbol) !== order.symbol || (claimed.side ?? order.side) !== order.side;
 }
 
 function refusalOf(id: OrderReport['id']): VenueMessage {

@@ -36,8 +36,24 @@ export interface Particulars {
   readonly amendmentId?: WireId | undefined;
   /** When an execution happened, or from when a query wants them, in milliseconds since 1970. */
   readonly epochMs?: number | undefined;
+  /** What a new order said that the venue does not act on, and its reports repeat. */
+  readonly echo?: Echo | undefined;
+  /** What a cancel or replace says its order is. */
+  readonly claimed?: { readonly symbol: string | undefined; readonly side: Side | undefined } | undefined;
   /** FIX sends a list one item a message. */
   readonly part?: { readonly count: number | undefined; readonly isLast: boolean | undefined } | undefined;
+}
+
+export interface Echo {
+  readonly fix?: { readonly side: string; readonly account: string | undefined };
+  readonly ouch?: {
+    readonly side: string;
+    readonly tif: number;
+    readonly firm: string;
+    readonly display: string;
+    readonly capacity: string;
+    readonly sweep: string;
+  };
 }
 
 /** A well-framed message that cannot be acted on. It still uses up its number. */
@@ -46,6 +62,7 @@ export interface Unreadable {
   readonly seq: number;
   readonly type: string;
   readonly isUnsupported: boolean;
+  readonly clOrdId?: string | undefined;
   readonly text: string;
 }
 

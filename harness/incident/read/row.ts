@@ -66,7 +66,7 @@ export class Row<Name extends string> {
     return side;
   }
 
-  time(name: Name): Time {
+  time(name: Name, advice = TIME_ADVICE): Time {
     const text = this.text(name);
     if (/^\d\d?[/-]\d\d?[/-]\d{2,4}\b/.test(text))
       throw this.flaw(name, 'the year first, as in 2024-03-01, since day and month could be either way round');
@@ -76,7 +76,7 @@ export class Row<Name extends string> {
     const time = parseTime(number.replace(/^(\d+),(\d+\s*\D+)$/, '$1.$2'), this.unitsNs[name]);
     if (time !== undefined) return time;
     const isBare = parseDecimal(number) !== undefined && this.unitsNs[name] === undefined;
-    throw this.flaw(name, isBare ? `its unit, in the value or in the header, as in ${name}_ms` : TIME_ADVICE);
+    throw this.flaw(name, isBare ? `its unit, in the value or in the header, as in ${name}_ms` : advice);
   }
 
   flaw(name: Name, advice: string): InputError {

@@ -71,7 +71,7 @@ export class Table<Name extends string> {
   }
 
   private split(text: string, line: number): string[] | undefined {
-    if (this.open.length === 0 && (text === this.header || text.startsWith('#'))) return undefined;
+    if (this.open.length === 0 && (text === this.header || this.isComment(text))) return undefined;
     if (this.open.length === 0 && !text.includes('"')) return text.split(this.delimiter);
     this.open.push(text);
     const { data, errors } = Papa.parse<string[]>(this.open.join('\n'), { delimiter: this.delimiter, newline: '\n' });
@@ -81,6 +81,11 @@ export class Table<Name extends string> {
     }
     this.open = [];
     return data[0];
+  }
+
+  /** A value may start with the mark too: `#12`, or a spreadsheet's `#DIV/0!`. */
+  private isComment(text: string): boolean {
+    return /^#(\s|$)/.test(text) || (text.startsWith('#') && this.names.length > 1 && !text.includes(this.delimiter));
   }
 
   private named(cells: readonly string[], line: number): Partial<Record<Name, string>> {

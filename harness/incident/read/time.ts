@@ -14,6 +14,9 @@ const CLOCK = /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,12}))?)?\s*(am|pm)?\s*(?:z|
 const YEAR_FIRST = /^(\d{4})([-/.]?)(\d\d)\2(\d\d)(?:[T\s-]+(.+))?$/i;
 const DAY_FIRST = /^(\d\d?)\.(\d\d?)\.(\d{4})(?:\s+(.+))?$/;
 
+const MONTH_NAMED = /^(\d\d?)[ -]([a-z]{3})[a-z]*[ -](\d{4})\b/i;
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+
 export const TIME_ADVICE = 'a time such as 2024-03-01T09:30:00.125Z, 09:30:00.125, an epoch number, or 1.5ms';
 
 /** Days since 1970, or NaN for a date that does not exist. */
@@ -27,7 +30,9 @@ export function parseTime(text: string, unitNs?: number): Time | undefined {
   const number = parseDecimal(text);
   if (number !== undefined) return fromNumber(number, unitNs);
   const yearFirst = YEAR_FIRST.exec(text);
-  const dayFirst = DAY_FIRST.exec(text);
+  const dayFirst = DAY_FIRST.exec(
+    text.replace(MONTH_NAMED, (_, day, month, year) => `${day}.${MONTHS.indexOf(month.toLowerCase()) + 1}.${year}`),
+  );
   const parts = yearFirst
     ? [1, 3, 4, 5].map((at) => yearFirst[at])
     : dayFirst && [3, 2, 1, 4].map((at) => dayFirst[at]);

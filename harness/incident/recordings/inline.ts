@@ -1,5 +1,6 @@
 import type { Locate } from '../../scenario/parse.js';
 import { InputError } from '../../scenario/problem.js';
+import { DEFAULT_SYMBOL } from '../../scenario/scenario.js';
 import { readSamples, readTape } from './read-recordings.js';
 
 type Path = readonly PropertyKey[];
@@ -18,10 +19,20 @@ export function withRecordings(data: unknown, resolve: (file: string, path: Path
     if (typeof tape === 'string' && path[0] === 'market') {
       if (!(Number.isSafeInteger(qtyScale) && Number(qtyScale) >= 1))
         throw new InputError(`${locate([...path, 'qtyScale'])}: market.qtyScale: write a whole number, 1 or more`);
-      return { ...rest, tape: readTape(resolve(tape, [...path, 'tape']), Number(qtyScale)) };
+      return {
+        ...rest,
+        tape: readTape(resolve(tape, [...path, 'tape']), Number(qtyScale), [DEFAULT_SYMBOL, ...symbolsIn(data, 0)]),
+      };
     }
     if (typeof samples === 'string') return { ...value, samples: readSamples(resolve(samples, [...path, 'samples'])) };
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, visit(field, [...path, key])]));
   };
   return visit(data, []);
+}
+
+function symbolsIn(value: unknown, depth: number): string[] {
+  if (typeof value !== 'object' || value === null || depth > DEPTH_MAX) return [];
+  return Object.entries(value).flatMap(([key, field]) =>
+    key === 'symbol' && typeof field === 'string' ? [field] : symbolsIn(field, depth + 1),
+  );
 }

@@ -9,6 +9,8 @@ import { LogClock } from '../read/time.js';
 
 const BYTES_MAX = 100 * 1024 * 1024;
 
+const DURATION_ADVICE = 'a duration, such as 250us';
+
 const TAPE_COLUMNS = {
   time: TIME_COLUMN,
   qty: { names: ['qty', 'quantity', 'size', 'volume', 'amount', 'shares'], isNumber: true },
@@ -21,10 +23,14 @@ const SAMPLE_COLUMNS = {
   latency: { names: ['latency', 'delay', 'sample', 'duration'], isNumber: true, takesUnit: true },
 } as const;
 
-/** A file's trades, as a scenario spells them. Clock times count from the first trade. */
-export function readTape(file: string, qtyScale: number): object[] {
+/** A file's trades, as a scenario spells them. Clock times count from the first trade, and `symbols` set the letter case. */
+export function readTape(file: string, qtyScale: number, symbols: readonly string[] = []): object[] {
   const clock = new LogClock();
   const rows = rowsOf(file, linesOf(file), TAPE_COLUMNS, ['time', 'qty']);
+  const spellings = new Map([
+    ...symbols.map((each) => [each.toLowerCase(), each] as const),
+    ...symbols.map((each) => [each, each] as const),
+  ]);
   const isOffset = rows[0]?.time('time').kind === 'offset';
   const trades = rows.map((row) => {
     const time = row.time('time');
@@ -36,7 +42,8 @@ export function readTape(file: string, qtyScale: number): object[] {
     const price = exactPrice === undefined ? undefined : formatDecimal(exactPrice);
     if (price !== undefined && parsePrice(price) === undefined) throw row.flaw('price', 'at most four decimals');
     const side = row.side('side');
-    const symbol = row.text('symbol');
+    const given = row.text('symbol');
+    const symbol = spellings.get(given) ?? spellings.get(given.toLowerCase()) ?? given;
     const trade = { ...(side && { side }), qty: Number(qty / ONE), ...(price && { price }), ...(symbol && { symbol }) };
     return { row, atNs: clock.place(time), trade };
   });
@@ -57,8 +64,8 @@ export function readSamples(file: string): string[] {
     lines.find((line) => line.trim() !== '')?.slice(0, 80) ?? '',
   );
   return rowsOf(file, lines, SAMPLE_COLUMNS, ['latency'], isBare ? 'latency' : undefined).map((row) => {
-    const { kind, ns } = row.time('latency');
-    if (kind !== 'offset' || ns > DURATION_MAX_NS) throw row.flaw('latency', 'a duration, such as 250us');
+    const { kind, ns } = row.time('latency', DURATION_ADVICE);
+    if (kind !== 'offset' || ns > DURATION_MAX_NS) throw row.flaw('latency', DURATION_ADVICE);
     return `${ns}ns`;
   });
 }

@@ -30,6 +30,7 @@ test('a tape trades with what rests at or beyond its prices, to its end', async 
 
 test.each([
   `\ufeffTrades;;;;\r\n\r\n${TAPE.toUpperCase().replaceAll(',', ';').replaceAll('.', ',').replace('1200', '1.200')};;;;\r\n`,
+  `${TAPE.replace('XYZ', 'xyz').replaceAll('09:', '1 Mar 2024 09:')}# the end`,
   TAPE.replaceAll(',', '\t').replace('qty', 'Size').replace('1200', '1,200'),
   [TAPE.split('\n')[0], ...TAPE.split('\n').slice(1).reverse()].join('\n'),
 ])('a tape as a spreadsheet saves it is the same tape (%#)', (text) => {
@@ -62,6 +63,11 @@ test.each([
 ])('latencies are drawn from %j', (text) => {
   const { toVenue } = withFile(text, 'network: { toVenue: { samples: data.csv } }').network;
   expect(new Set(Array.from({ length: 50 }, sampler(toVenue, 1, 'test')))).toEqual(new Set([100_000, 250_500]));
+});
+
+test("a spreadsheet's error is no comment", () => {
+  const keys = 'network: { toVenue: { samples: data.csv } }';
+  expect(() => withFile('latency_us\n100\n#DIV/0!', keys)).toThrow(/data.csv:3: .* write a duration/);
 });
 
 test('a scenario with recordings stands alone, and shrinks to plain steps', async () => {

@@ -92,6 +92,10 @@ export async function fixClient(port: number, { logon = '108=30|554=gatesim', se
   return { socket, received, text, send, next };
 }
 
+/** The fields of `rest` take the place of the usual ones. */
 export function order(id: string, rest = '') {
-  return `35=D|11=${id}${rest}|55=XYZ|54=1|38=100|40=2|44=99.99`;
+  const usual = ['|55=XYZ', '|54=1', '|38=100', '|40=2', '|44=99.99'].filter(
+    (field) => !rest.includes(field.slice(0, 4)),
+  );
+  return `35=D|11=${id}${rest}${usual.join('')}`;
 }

@@ -85,10 +85,10 @@ function fieldsOf(request: Request & Particulars, seq: number, time: Field, cont
   }
 }
 
-export function instrument(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined): Field[] {
+export function instrument(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined, sideCode?: string): Field[] {
   return [
     [Tag.Symbol, order?.symbol ?? NO_SYMBOL],
-    [Tag.Side, order === undefined ? NO_SIDE : SIDE_CODES[order.side]],
+    [Tag.Side, order === undefined ? NO_SIDE : (sideCode ?? SIDE_CODES[order.side])],
   ];
 }
 

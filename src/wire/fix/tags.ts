@@ -1,5 +1,6 @@
 /** Tag numbers, under their FIX 4.4 names. */
 export const Tag = {
+  Account: 1,
   AvgPx: 6,
   BeginSeqNo: 7,
   BeginString: 8,

@@ -8,7 +8,7 @@ export const SIDE_CODES: Readonly<Record<Side, string>> = { buy: '1', sell: '2' 
 export const TIF_CODES: Readonly<Record<TimeInForce, string>> = { day: '0', gtc: '1', ioc: '3' };
 
 /** Short sales are sales. */
-const SIDES: Readonly<Record<string, Side>> = { 1: 'buy', 2: 'sell', 5: 'sell', 6: 'sell' };
+export const SIDES: Readonly<Record<string, Side>> = { 1: 'buy', 2: 'sell', 5: 'sell', 6: 'sell' };
 const PRICE_PLACES = 4;
 const TEXT_LENGTH_MAX = 128;
 
@@ -61,9 +61,15 @@ export class FieldReader {
 
   /** Text that is fit to be sent back. */
   text(tag: number): string {
-    const text = this.raw(tag) ?? '';
-    if (isPrintable(text) && text.length <= TEXT_LENGTH_MAX) return detached(text);
+    const text = this.fitText(tag);
+    if (text !== undefined) return text;
     throw this.flaw(tag, `1 to ${TEXT_LENGTH_MAX} printable characters`);
+  }
+
+  /** For a field that is only sent back, and can be done without. */
+  fitText(tag: number): string | undefined {
+    const text = this.raw(tag) ?? '';
+    return isPrintable(text) && text.length <= TEXT_LENGTH_MAX ? detached(text) : undefined;
   }
 
   optionalText(tag: number): string | undefined {

@@ -111,8 +111,8 @@ function reject(report: RejectReport & Particulars, time: string, context: FixCo
   return { type: MsgType.OrderCancelReject, fields };
 }
 
-function refusal({ seq, type, isUnsupported, text }: Unreadable): Body {
-  return businessReject(type, isUnsupported, [Tag.RefSeqNum, seq], textField(text));
+function refusal({ seq, type, isUnsupported, clOrdId, text }: Unreadable): Body {
+  return businessReject(type, isUnsupported, [Tag.RefSeqNum, seq], [Tag.BusinessRejectRefID, clOrdId], textField(text));
 }
 
 function businessReject(type: string, isUnsupported: boolean, ...more: Field[]): Body {
@@ -172,7 +172,8 @@ function executionReport(order: Known | undefined, time: string, more: Field[]):
     [Tag.OrderID, order?.venueId ?? NO_ORDER_ID],
     ...more,
     [Tag.OrdStatus, more.some(([tag, value]) => tag === Tag.ExecType && value === 'C') ? 'C' : statusCode(order)],
-    ...instrument(order),
+    [Tag.Account, order?.echo?.fix?.account],
+    ...instrument(order, order?.echo?.fix?.side),
     [Tag.OrderQty, order?.orderQty ?? workingQty],
     [Tag.Price, price === null ? undefined : formatPrice(price)],
     [Tag.LeavesQty, order?.openQty ?? 0],

@@ -61,6 +61,7 @@ function working(view: OrderView & Particulars) {
     stock: view.symbol,
     price: priceField(view.price),
     tif: tifSeconds(view.tif),
+    ...view.echo?.ouch,
     orderRef: Number(view.venueId),
     state: view.status === 'open' ? 'L' : 'D',
   };

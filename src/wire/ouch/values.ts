@@ -6,7 +6,7 @@ const SHARES_MAX = 999_999;
 const PRICE_MAX = 1_999_999_900;
 const MARKET_PRICE = 0x7fff_ffff;
 /** Immediate, market hours, and system hours, which is the longest that OUCH has. */
-const TIF_SECONDS: Readonly<Record<TimeInForce, number>> = { ioc: 0, day: 99_998, gtc: 99_999 };
+export const TIF_SECONDS: Readonly<Record<TimeInForce, number>> = { ioc: 0, day: 99_998, gtc: 99_999 };
 
 /** A visible agency order with no minimum, that joins no cross. */
 export const PLAIN = { firm: '', display: 'Y', capacity: 'A', sweep: 'N', minQty: 0, cross: 'N', bboWeight: '' };
