@@ -189,7 +189,7 @@ function duringRecovery(draft: Draft, draw: Draw): void {
     },
     { drop: { report: 'resend' } },
     { drop: { report: 'login' } },
-    { reject: { request: 'login', count: pick(draw.subVariant, [1, 7]) } },
+    { reject: { request: 'login', count: pick(draw.subVariant, [1, 7, 7, 7]) } },
     { reject: { request: 'query', reason: 'throttle', retryAfter: SECOND_NS } },
   ];
   draft.add(pick(Math.floor(draw.variant / 12), seconds));
@@ -213,6 +213,15 @@ function outage(stepFor: (lengthNs: number, draw: Draw) => Step): Move {
     // A hasty move then comes in the middle of it, or just as it ends.
     if (draw.subVariant % 7 > 1) draft.wait(lengthNs);
   };
+}
+
+/** The link dies without a word while nothing is in flight, so that only a time-out can reveal it. */
+export function fallSilent(draft: Draft, draw: Draw): void {
+  draft.recover();
+  const order = draft.working(draw);
+  draft.wait(draft.gapNs({ ...draw, gap: 'calm' }));
+  draft.add({ disconnect: { for: draft.lengthNs(draw), silent: true } });
+  fill(draft, draw, order, MICROSECOND_NS);
 }
 
 function noteOutage(draft: Draft, { disconnect, crash, stall, halt }: Step, lengthNs: number): void {

@@ -51,4 +51,4 @@ function flap(draft: Draft, draw: Draw): void {
 }
 
 /** One step many times over, for the faults that only wear brings out. Each shrinks to a step or two. */
-export const LONG_MOVES: readonly Move[] = [churn, churn, crowd, crowd, trickle, trickle, flap, flap];
+export const LONG_MOVES: readonly Move[] = [churn, churn, crowd, crowd, trickle, trickle, trickle, trickle, flap, flap];

@@ -62,7 +62,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"a47a62a54ca1659d"`,
+      `"8e141bd8d6b824ab"`,
     );
   });
 });

@@ -4,7 +4,7 @@ import type { Scenario } from '../../scenario/scenario.js';
 import { FAULT_KINDS } from '../../venue/profiles/profile.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
-import { FAULT_MOVES, kill, slowDown } from './fault-moves.js';
+import { FAULT_MOVES, fallSilent, kill, slowDown } from './fault-moves.js';
 import { LONG_MOVES } from './long-moves.js';
 import { setups, sometimes } from './setup.js';
 import type { Target } from './target.js';
@@ -28,7 +28,7 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       midPrice: sometimes(3, 43_500, 43_500, 12_345_600, 12_345_600, 4_500_000_000),
       // Heartbeats make a long lull costly, so it is rare.
       lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
-      longMove: sometimes(15, ...LONG_MOVES),
+      longMove: sometimes(12, ...LONG_MOVES),
       draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
       killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
     })
@@ -37,6 +37,7 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
       const faultMoves = faults.map((kind) => FAULT_MOVES[kind]);
       const moves = [...TRADING_MOVES, [1, slowDown] as const, ...faultMoves];
+      const lastMoves = faults.includes('disconnect') ? [...faultMoves, [12, fallSilent] as const] : faultMoves;
       for (const [index, each] of draws.entries()) {
         // Early on, the draft still knows what is open and how much room there is.
         if (longMove !== undefined && index === Math.min(2, draws.length - 1)) {
@@ -51,7 +52,7 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
         }
         // Later traffic often repairs a fault by chance, so half the scripts end on one, and then fall silent.
         const isLast = index === draws.length - 1 && each.move % 2 === 0 && faultMoves.length > 0;
-        moveFor(isLast ? faultMoves : moves, Math.floor(each.move / 2))(draft, each);
+        moveFor(isLast ? lastMoves : moves, Math.floor(each.move / 2))(draft, each);
         draft.wait(draft.gapNs(each));
       }
       if (killDraw?.isHasty === false) draft.recover();

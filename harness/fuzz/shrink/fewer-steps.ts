@@ -1,4 +1,4 @@
-import { orderIdOf, type Scenario, type Step } from '../../scenario/scenario.js';
+import { orderIdOf, type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
 
 /** Keeps a candidate if it still fails, and says whether it did. */
 export interface Trial {
@@ -8,6 +8,9 @@ export interface Trial {
 
 /** Above this many steps, trying every pair costs more than it is likely to save. */
 const PAIRS_STEPS_MAX = 16;
+
+/** So few steps read better as they are than folded into a repeat. */
+const UNFOLDED_STEPS_MAX = 6;
 
 /** Takes out runs of steps, from halves down to single ones. */
 export async function removeSteps(trial: Trial): Promise<void> {
@@ -26,6 +29,26 @@ export async function removePairs(trial: Trial): Promise<void> {
   for (let first = 0; first < count && count <= PAIRS_STEPS_MAX; first++) {
     for (let second = first + 1; second < count; second++) {
       if (await trial.attempt(without(trial.best, (index) => index === first || index === second))) return;
+    }
+  }
+}
+
+/** Where only the amount of traffic matters, one step that repeats can stand for all the others with its verb. */
+export async function foldIntoRepeat(trial: Trial): Promise<void> {
+  const { steps = [] } = trial.best;
+  if (steps.length <= UNFOLDED_STEPS_MAX) return;
+  for (const [index, step] of steps.entries()) {
+    const isAlike = (other: number): boolean => other !== index && verbOf(steps[other] as Step) === verbOf(step);
+    const kept = without(trial.best, isAlike).steps ?? [];
+    if (kept.length === steps.length) continue;
+    const spanNs = (steps.at(-1)?.at ?? 0) - (step.at ?? 0);
+    const standsFor = steps.length - kept.length + (step.times ?? 1);
+    const { every: _, ...once } = step;
+    for (const times of [standsFor, standsFor + 1, standsFor - 1, 2 * standsFor, 100]) {
+      const every = Math.floor(spanNs / times);
+      for (const repeat of [{ ...once, times }, ...(every > 0 ? [{ ...once, times, every }] : [])]) {
+        if (await trial.attempt({ ...trial.best, steps: kept.map((each) => (each === step ? repeat : each)) })) return;
+      }
     }
   }
 }

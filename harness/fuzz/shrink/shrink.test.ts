@@ -39,6 +39,16 @@ describe('shrinking', () => {
     expect(venue).toEqual({ profile: 'fix' });
   });
 
+  it('folds steps that only add up into one that repeats', async () => {
+    const tiring = hearing((message, { gateway, pass }) => {
+      if (message.kind === 'ack' && gateway.state.sendCount >= 9) raiseBreak(gateway, 'tired');
+      pass(message);
+    });
+    const orders = [...'ABCDEFGHI'].map((id, at) => `{ at: ${at}s, new: { id: ${id}, side: buy, qty: 1, price: 5 } }`);
+    const { steps } = await shrunk(`{ venue: { profile: generic }, steps: [${orders}] }`, tiring, 'open-break');
+    expect(steps).toMatchObject([{ times: 9 }]);
+  });
+
   it('writes the very latencies down when no round figure fails', async () => {
     const picky = hearing((message, { gateway, pass }) => {
       if (message.kind === 'ack' && gateway.state.nowNs % 1000 !== 0) raiseBreak(gateway, 'an odd time');

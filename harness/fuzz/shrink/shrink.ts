@@ -4,7 +4,7 @@ import type { Scenario } from '../../scenario/scenario.js';
 import { type RunResult, simulate } from '../../world/simulate.js';
 import type { Subject } from '../../world/subject.js';
 import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded } from './derandomize.js';
-import { removePairs, removeSteps, type Trial } from './fewer-steps.js';
+import { foldIntoRepeat, removePairs, removeSteps, type Trial } from './fewer-steps.js';
 import { dropSettings, renameOrders, simplifySteps, tightenTimes } from './simpler.js';
 
 export interface ShrinkOptions {
@@ -45,6 +45,7 @@ export async function shrink(scenario: Scenario, options: ShrinkOptions): Promis
     await simplifySteps(trial);
     await tightenTimes(trial);
     if (before === trial.best) await removePairs(trial);
+    if (before === trial.best) await foldIntoRepeat(trial);
   }
   await renameOrders(trial);
   const result = trial.result ?? (await simulate(trial.best, { gateway: options.gateway }));
