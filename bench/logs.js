@@ -1,6 +1,6 @@
-// Megabytes a second: auditing a FIX log, against a bare loop that only splits the same file into fields.
-// Usage: node bench/logs.js [MEGABYTES] [ORDERS]
-// Every line is order traffic, unless ORDERS caps it; the rest of the file is then market data and heartbeats.
+// Auditing a FIX log, against a bare loop that only splits the same file into fields. Prints a JSON line for each case.
+// Usage: node bench/logs.js [MEGABYTES…], by default 100 and 1000. BENCH_ROUNDS sets the rounds; each figure is a median.
+// Each size is tried twice: with orders on every line, and with a fixed number of orders and then market data.
 import { execFileSync } from 'node:child_process';
 import { closeSync, createReadStream, mkdtempSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -11,6 +11,8 @@ import { summarize } from '../dist/harness/incident/audit/summary.js';
 import { frameFix } from '../dist/src/wire/fix/framing.js';
 import { formatTime } from '../dist/src/wire/fix/values.js';
 
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
+const FIXED_ORDERS = 10_000;
 const SYMBOLS = ['AAPL', 'MSFT', 'NVDA', 'AMZN'];
 
 async function bare(file) {
@@ -132,39 +134,50 @@ function writeLog(file, bytes, ordersMax) {
   closeSync(descriptor);
 }
 
-const [first = '100', second] = process.argv.slice(2);
-const reader = { bare, ours }[first];
+/** Each run has a process of its own, so that the peak is its own. */
+function compare(file) {
+  const run = (name) => JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, file]));
+  const rounds = Array.from({ length: ROUNDS }, () => ({ loop: run('bare'), audit: run('ours') }));
+  const median = (read) =>
+    Number(
+      rounds
+        .map(read)
+        .sort((a, b) => a - b)
+        [ROUNDS >> 1].toPrecision(3),
+    );
+  const megabytes = Math.round(statSync(file).size / 1e6);
+  return {
+    megabytes,
+    orders: rounds[0].audit.orders,
+    oursMbPerSecond: median(({ audit }) => megabytes / audit.seconds),
+    bareMbPerSecond: median(({ loop }) => megabytes / loop.seconds),
+    ratio: median(({ loop, audit }) => loop.seconds / audit.seconds),
+    cpuRatio: median(({ loop, audit }) => loop.cpuSeconds / audit.cpuSeconds),
+    peakMb: median(({ audit }) => audit.peakMb),
+  };
+}
+
+const words = process.argv.slice(2);
+const reader = { bare, ours }[words[0]];
 if (reader !== undefined) {
-  // Processor time, with the collector's threads, so that other work on the machine does not count.
-  const before = process.cpuUsage();
-  const counts = await reader(second);
+  const [startedMs, before] = [performance.now(), process.cpuUsage()];
+  const counts = await reader(words[1]);
+  const seconds = (performance.now() - startedMs) / 1000;
   const { user, system } = process.cpuUsage(before);
-  console.log(
-    JSON.stringify({ ...counts, seconds: (user + system) / 1e6, peakMb: process.resourceUsage().maxRSS / 1024 }),
-  );
+  const peakMb = process.resourceUsage().maxRSS / 1024;
+  console.log(JSON.stringify({ ...counts, seconds, cpuSeconds: (user + system) / 1e6, peakMb }));
 } else {
-  if (!(Number(first) > 0)) throw new Error('Usage: node bench/logs.js [MEGABYTES] [ORDERS]');
+  const sizes = words.length === 0 ? [100, 1000] : words.map(Number);
+  if (!sizes.every((megabytes) => megabytes >= 1)) throw new Error('Usage: node bench/logs.js [MEGABYTES…]');
   const folder = mkdtempSync(join(tmpdir(), 'gatesim-bench-'));
   try {
-    const file = join(folder, 'session.log');
-    writeLog(file, Number(first) * 1e6, Number(second ?? Number.POSITIVE_INFINITY));
-    const megabytes = statSync(file).size / 1e6;
-    // Each in its own process, so that the peak is its own.
-    const [loop, audit] = ['bare', 'ours'].map((name) =>
-      JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, file])),
-    );
-    console.log(
-      JSON.stringify({
-        megabytes,
-        messages: audit.messages,
-        orders: audit.orders,
-        oursMbPerSecond: megabytes / audit.seconds,
-        bareMbPerSecond: megabytes / loop.seconds,
-        ratio: loop.seconds / audit.seconds,
-        peakMb: audit.peakMb,
-        barePeakMb: loop.peakMb,
-      }),
-    );
+    for (const ordersMax of [Number.POSITIVE_INFINITY, FIXED_ORDERS]) {
+      for (const megabytes of sizes) {
+        const file = join(folder, 'session.log');
+        writeLog(file, megabytes * 1e6, ordersMax);
+        console.log(JSON.stringify(compare(file)));
+      }
+    }
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

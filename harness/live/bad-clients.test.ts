@@ -5,6 +5,7 @@ import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from '../../src/wire/ouch/soup.js';
 import { PLAIN } from '../../src/wire/ouch/values.js';
 import { STRANGERS_MAX } from './door.js';
+import { testIfSilent } from './heartbeat.js';
 import { fixClient, order, socketTo, until, venue } from './testing/bench.js';
 import { CAPACITY } from './wire-venue.js';
 
@@ -93,6 +94,12 @@ test('a request that misnames its order fails the run, and a missing tag is a wa
     warnings: ['35=D came without TransactTime (60), which FIX requires'],
     dropCopyLog: null,
   });
+});
+
+test('a silent client is sent a test request', () => {
+  const [beat, profile] = [{ kind: 'heartbeat', seq: 7 }, { heartbeat: 1e9 }];
+  expect(testIfSilent(beat, profile, 1e9)).toBe(beat);
+  expect(testIfSilent(beat, profile, 2e9)).toEqual({ kind: 'testRequest', seq: 7 });
 });
 
 test('a tape starts with the first order', async () => {

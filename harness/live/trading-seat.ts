@@ -4,7 +4,7 @@ import { FixAcceptor } from '../venue/sessions/fix-acceptor.js';
 import type { ClientEnd } from '../world/network.js';
 import { Door, type DoorSetup, type Seat } from './door.js';
 import type { DropCopySeat } from './drop-copy-seat.js';
-import { adoptHeartbeat } from './heartbeat.js';
+import { adoptHeartbeat, testIfSilent } from './heartbeat.js';
 import type { LiveWorld } from './live-world.js';
 import { CAPACITY } from './wire-venue.js';
 
@@ -13,6 +13,7 @@ export class TradingSeat implements Seat, ClientEnd {
   readonly door: Door;
   /** What the client has sent while the simulated connection is still being made. */
   private early: ClientFrame[] | null = null;
+  private heardAtNs = 0;
 
   constructor(
     private readonly setup: DoorSetup,
@@ -34,6 +35,7 @@ export class TradingSeat implements Seat, ClientEnd {
   heard(frame: Parameters<Seat['heard']>[0]): void {
     const { network, referee, tally, venue, clock } = this.world;
     adoptHeartbeat(venue.profile, frame.heartbeatNs);
+    this.heardAtNs = clock.nowNs;
     referee.arrived(frame);
     tally.arrived(frame);
     if (frame.kind === 'data' && frame.message.kind === 'unreadable')
@@ -72,7 +74,7 @@ export class TradingSeat implements Seat, ClientEnd {
     // Nor can OUCH say how long to wait.
     if (frame.kind !== 'loginRejected' || frame.seq > 0)
       this.world.referee.written(frame, () => this.door.connection === connection);
-    this.door.send(frame);
+    this.door.send(testIfSilent(frame, this.world.venue.profile, this.world.clock.nowNs - this.heardAtNs));
   }
 
   copy({ report }: Copy): void {

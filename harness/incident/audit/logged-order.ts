@@ -81,7 +81,8 @@ export class LoggedOrder {
   executions: Execution[] | undefined = undefined;
   history: Happening[] | undefined = undefined;
   private byExecId: Map<string, Execution> | undefined = undefined;
-  private seen: Set<string> | undefined = undefined;
+  /** Most orders need only one. */
+  private seen: Set<string> | string | undefined = undefined;
 
   constructor(
     readonly index: number,
@@ -130,7 +131,12 @@ export class LoggedOrder {
   /** Whether this very report has come before. */
   repeats({ kind, execId, refExecId, id, lastQty, leavesQty }: LogMessage): boolean {
     const terms = kind === 'bust' ? refExecId : kind === 'correct' ? `${refExecId} ${lastQty}` : `${id} ${leavesQty}`;
-    this.seen ??= new Set();
-    return this.seen.size === this.seen.add(kept(`${kind} ${execId} ${terms}`)).size;
+    const report = kept(`${kind} ${execId} ${terms}`);
+    if (this.seen === undefined) {
+      this.seen = report;
+      return false;
+    }
+    if (typeof this.seen === 'string') this.seen = new Set([this.seen]);
+    return this.seen.size === this.seen.add(report).size;
   }
 }
