@@ -2,13 +2,13 @@
 // Usage: node bench/fuzz.js generate|run
 import { aimAt } from '../dist/harness/fuzz/aim.js';
 import { BATCH_RUNS, runBatch, scenariosOf } from '../dist/harness/fuzz/batch.js';
-import { tuneEngine } from '../dist/harness/work/tune-engine.js';
+import { tuneForManyRuns } from '../dist/harness/work/tune-engine.js';
 import { BUNDLED } from '../dist/harness/world/subject.js';
 
 const WARM_UP_BATCHES = 50;
 const TIMED_BATCHES = 50;
 
-tuneEngine();
+tuneForManyRuns();
 const target = await aimAt(BUNDLED, {});
 
 /** Returns how many steps the batch had. */

@@ -1,14 +1,14 @@
 // The quoter scenario, with the session, the drop copy, every invariant and the trace hash.
 // Usage: node bench/quoter.js ORDERS [warm]
 import { readScenario } from '../dist/harness/scenario/read.js';
-import { tuneEngine } from '../dist/harness/work/tune-engine.js';
+import { tuneForLongRuns } from '../dist/harness/work/tune-engine.js';
 import { simulate } from '../dist/harness/world/simulate.js';
 
 const orders = Number(process.argv[2]);
 const scenario = readScenario('scenarios/basics/quoter.yaml', [{ path: 'strategy.orders', value: orders }]);
 
 // As `gatesim run` does for a scenario with a strategy.
-tuneEngine();
+tuneForLongRuns();
 
 // A short run would otherwise mostly measure the compiler, and flatter the long one beside it.
 if (process.argv[3] === 'warm') for (let round = 0; round < 2; round++) await simulate(scenario);

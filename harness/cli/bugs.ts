@@ -2,7 +2,7 @@ import { BUGS, bugNamed } from '../bugs/catalogue.js';
 import { fuzz } from '../fuzz/library.js';
 import { table } from '../report/text.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
-import { tuneEngine } from '../work/tune-engine.js';
+import { tuneForManyRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 
 interface BugsFlags extends CommonFlags {
@@ -21,7 +21,7 @@ export default async function bugs(names: string[], flags: BugsFlags, { say }: C
     );
     return { exitCode: EXIT.ok, json: { bugs: chosen.map(({ name, mistake }) => ({ name, mistake })) } };
   }
-  tuneEngine();
+  tuneForManyRuns();
   const width = Math.max(...chosen.map(({ name }) => name.length));
   const results = [];
   for (const { name, subject } of chosen) {

@@ -8,6 +8,7 @@ import { saveOutput } from '../report/write-file.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { formatDuration, roughDuration } from '../scenario/units.js';
 import { formatScenario } from '../scenario/write.js';
+import { tuneForLongRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 
 interface RacesFlags extends CommonFlags {
@@ -38,6 +39,7 @@ export default async function races(
     latencyNs,
     scenario: raceScenario(experiment, latencyNs),
   }));
+  tuneForLongRuns();
   const points: RacePoint[] = [];
   await withSubject(flags.gateway, async (gateway) => {
     for (const { scenario, latencyNs } of planned)

@@ -11,6 +11,7 @@ import { InputError } from '../scenario/problem.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
 import { profileOf } from '../scenario/resolve.js';
 import { type Scenario, type Step, verbOf } from '../scenario/scenario.js';
+import { tuneForLongRuns } from '../work/tune-engine.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
@@ -44,6 +45,7 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   const unnumbered = flags.fixLog && jobs.find(({ scenario }) => profileOf(scenario.venue).session !== 'fix');
   if (unnumbered)
     throw new InputError(`${unnumbered.file}: --fix-log needs a FIX session; add --set venue.profile=fix`);
+  if (jobs.some(({ scenario }) => scenario.strategy !== undefined)) tuneForLongRuns();
   const done: Done[] = [];
   await withSubject(flags.gateway, async (gateway) => {
     for (const job of jobs) {
@@ -109,9 +111,10 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
   const entries: TraceEntry[] = [];
   const trace = (entry: TraceEntry): void => void (entries.length < TRACE_ENTRIES_MAX && entries.push(entry));
   const options = { gateway, seed: flags.seed, trace: flags.trace ? trace : undefined, keepStore: flags.journal };
-  const logLines: string[] = [];
+  const logLines: Buffer[] = [];
   const fixLogger = flags.fixLog ? (await import('../incident/fix-log.js')).fixLogger : undefined;
-  const observe = fixLogger && ((run: Evidence) => fixLogger(run, (line) => logLines.push(line)));
+  const observe =
+    fixLogger && ((run: Evidence) => fixLogger(run, (line) => logLines.push(Buffer.from(line, 'latin1'))));
   const { stored, ...result } = await simulate(scenario, { ...options, observe });
   const story = flags.trace || result.ok ? entries : await storyOf(scenario, { gateway }, result);
   const lines = [...traceLines(story), ...untoldLines(story, result.violations), ...idleLines(scenario, result)];
@@ -121,9 +124,7 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
     lines.push(`  journal ${await saveOutput(join(flags.out, `${stem}.journal.jsonl`), text)}`);
   }
   if (flags.fixLog) {
-    lines.push(
-      `  log     ${await saveOutput(join(flags.out, `${stem}.fix.log`), Buffer.from(logLines.join(''), 'latin1'))}`,
-    );
+    lines.push(`  log     ${await saveOutput(join(flags.out, `${stem}.fix.log`), Buffer.concat(logLines))}`);
   }
   if (!result.ok) {
     const replayCommand = shellCommand([

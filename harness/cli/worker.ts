@@ -3,6 +3,7 @@ import { withSubject } from '../adapters/load-subject.js';
 import { identityOf } from '../work/identity.js';
 import { redisUrl, type WorkFlags } from '../work/open-runner.js';
 import { serveJobs } from '../work/redis/serve-jobs.js';
+import { tuneForManyRuns } from '../work/tune-engine.js';
 import type { CommandContext, CommonFlags } from './command.js';
 
 type WorkerFlags = CommonFlags & WorkFlags;
@@ -12,5 +13,6 @@ export default async function worker(_args: undefined, flags: WorkerFlags, { say
   const url = redisUrl(redis);
   // A wrong gateway is an error now, and not at the first job.
   const identity = await withSubject(spec, () => identityOf(spec));
+  tuneForManyRuns();
   return serveJobs({ url, queue, spec, identity, threads, log: say });
 }

@@ -106,6 +106,10 @@ export function describeStep(step: Step): string | undefined {
     return `${step.disconnect?.silent ? 'silent ' : ''}${verbOf(step)} for ${roughDuration(lasting.for)}${when}`;
   }
   if (step.latency !== undefined) return 'the latency changes';
+  if (step.quote !== undefined) {
+    const { side, qty, price } = step.quote;
+    return `a counterparty ${side === 'buy' ? 'bids for' : 'offers'} ${qty} @ ${formatPrice(price)}`;
+  }
   return step.resetSequence === undefined ? undefined : `sequence reset (${step.resetSequence})`;
 }
 

@@ -27,6 +27,11 @@ test('a story that is nearly whole keeps its opening, and names symbols where th
   expect(lines[1]).toMatch(/new S .*gateway: worst short 70 in NQ$/);
 });
 
+test("a counterparty's resting order is told, since no report shows it", async () => {
+  const scenario = fromYaml('steps: [{ at: 0s, quote: { side: sell, qty: 5, price: 99.5 } }]');
+  expect(traceLines(await told(await spoilt(scenario)))[0]).toMatch(/a counterparty offers 5 @ 99.5/);
+});
+
 test('violations that the story lacks are still listed', async () => {
   const failure = await crossing();
   const { violations } = failure.result;

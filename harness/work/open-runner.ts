@@ -4,7 +4,7 @@ import type { Subject } from '../world/subject.js';
 import { identityOf } from './identity.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './jobs.js';
 import { inThisThread, type Runner } from './runner.js';
-import { tuneEngine } from './tune-engine.js';
+import { tuneForManyRuns } from './tune-engine.js';
 
 export interface WorkFlags {
   readonly workers?: number | undefined;
@@ -32,7 +32,7 @@ export async function openRunner<Name extends Kind>(
     const [identity, width] = [await identityOf(gateway.spec), LOOK_AHEAD * (workers ?? DEFAULT_REMOTE_THREADS)];
     return QueueRunner.open(kind, { url: redisUrl(redis), queue, identity, width, waitNs });
   }
-  tuneEngine();
+  tuneForManyRuns();
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);
   if (threads <= 1) return inThisThread((job) => perform(kind, job, gateway));
   const pool = new (await import('./thread-pool.js')).ThreadPool(gateway.spec, threads);
