@@ -26,7 +26,7 @@ export async function repeatUntilFailure(scenario: Scenario, repeats: Repeats): 
  * The scenario with each step up to `jitterNs` later. Steps that shared a time still do, and none comes before its
  * order's `new`. Expectations hold for one timing only, so they are left out, and the invariants judge alone.
  */
-export function jittered(scenario: Scenario, jitterNs: number, seed: number): Scenario {
+function jittered(scenario: Scenario, jitterNs: number, seed: number): Scenario {
   const draw = randomStream(seed, 'jitter');
   const { steps = [], ...rest } = withoutExpectations(scenario);
   const movedNs = new Map<number, number>();

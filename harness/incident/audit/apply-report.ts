@@ -67,8 +67,9 @@ export function applyReport(
 }
 
 function isNewTrade(order: LoggedOrder, { kind, status, cumQty, lastQty = 0n }: LogMessage): boolean {
-  if (status === 'open') return cumQty === undefined ? kind === 'state' : order.executions?.at(-1)?.cumQty !== cumQty;
-  return order.sendCount > 0 && cumQty === order.doneQty + lastQty;
+  const addsUp = cumQty === order.doneQty + lastQty;
+  if (status !== 'open') return addsUp && order.sendCount > 0;
+  return cumQty === undefined ? kind === 'state' : addsUp || order.executions?.at(-1)?.cumQty !== cumQty;
 }
 
 /** An order that is good till cancelled is done for the day too, and works again the next morning. */

@@ -50,8 +50,8 @@ export function markCopies({ sessions, warn }: LogLedger): void {
   for (const session of [...sessions.filter(({ hasRequests }) => hasRequests), ...copies]) {
     for (const order of session.book.orders) {
       const { venueId, side, symbol, executions } = order;
-      const keys = executions?.map(({ id, qty }) => `${venueId} ${side} ${symbol} ${id} ${qty}`) ?? [];
-      if (venueId !== '') keys.push(`${venueId} ${side} ${symbol} ${order.id}`);
+      const ids = executions?.map(({ id, qty }) => `${id} ${qty}`) ?? [order.id];
+      const keys = ids.map((id) => `${venueId} ${side} ${symbol} ${id}`);
       order.isCopy = !session.hasRequests && keys.some((key) => (owners.get(key) ?? session) !== session);
       if (!order.isCopy) for (const key of keys) owners.set(key, session);
       else if (executions?.[0] !== undefined)

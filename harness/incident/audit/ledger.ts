@@ -9,7 +9,7 @@ import { LoggedOrder } from './logged-order.js';
 import type { BookContext } from './order-book.js';
 import { Session } from './session.js';
 
-export const SESSIONS_MAX = 10_000;
+const SESSIONS_MAX = 10_000;
 
 /** All that a set of logs says. Its memory follows their orders and executions, not their length. */
 export class LogLedger implements LogSink, BookContext {

@@ -27,7 +27,10 @@ export function amongNamesakes(newest: LoggedOrder, message: LogMessage): Logged
   const { kind, venueId, isAnswer } = message;
   const isOtherId = venueId !== newest.venueId && !NO_IDS.has(venueId);
   const isUnanswered = newest.status === undefined;
-  if (newest.namesake !== undefined && isOtherId && !(isUnanswered && (kind === 'ack' || kind === 'rejected'))) {
+  const isItsAnswer = isUnanswered
+    ? kind === 'ack' || kind === 'rejected'
+    : kind === 'replaced' && newest.change !== 'none';
+  if (newest.namesake !== undefined && isOtherId && !isItsAnswer) {
     for (const older of withNamesakes(newest.namesake)) {
       if (older.venueId !== venueId || hasOtherTerms(older, message)) continue;
       // The venue's own ids may start afresh too.
@@ -46,9 +49,11 @@ function startsAnother(known: LoggedOrder, message: LogMessage, isOtherId: boole
   if (hasOtherTerms(known, message)) return true;
   if (possDup || possResend || message.isAnswer) return false;
   const hasRun = known.filledQty > 0n || (known.isClosed && known.doneForDayIndex === undefined);
-  if (kind === 'fill') return hasRun && cumQty === lastQty;
-  if (kind !== 'ack' || cumQty) return false;
-  return known.ackExecId === undefined ? isAnotherDay && hasRun : isOtherId || hasRun;
+  const isRepeat = known.execution(message.execId) !== undefined && !(isOtherId && isAnotherDay);
+  if (kind === 'fill') return hasRun && cumQty === lastQty && !isRepeat;
+  if (cumQty || (kind !== 'ack' && kind !== 'rejected' && kind !== 'state')) return false;
+  if (isAnotherDay && (hasRun || kind === 'rejected' || message.qty !== known.qty)) return true;
+  return kind === 'ack' && known.ackExecId !== undefined && isOtherId;
 }
 
 function hasOtherTerms({ side, symbol }: LoggedOrder, message: LogMessage): boolean {

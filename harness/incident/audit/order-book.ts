@@ -61,17 +61,8 @@ export class OrderBook {
     // A trade that names no order stands for one.
     if (message.id === '' && NO_IDS.has(message.venueId) && message.lastQty && message.side !== undefined)
       message.id = message.refExecId || message.execId;
-    const { id, origId, venueId, kind } = message;
-    let order = this.byId.get(id);
-    // A drop copy shows no replace, so its answer may be the first use today of an id from another day.
-    if (order !== undefined && origId !== '' && message.atNs - order.lastAtNs > HOURS_APART_NS && order.sendCount === 0)
-      order = undefined;
-    if (order !== undefined) order = amongNamesakes(order, message);
-    else {
-      const isAmendment = kind === 'bust' || kind === 'correct';
-      order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.withVenueId(venueId) : undefined);
-      if (order !== undefined) this.byId.set(id, order);
-    }
+    const { id, venueId, kind } = message;
+    let order = this.subjectOf(message);
     if (kind === 'refused') {
       const request = message.otherSeq > 0 ? this.recent[message.otherSeq % RECENT_REQUESTS] : undefined;
       const isNamed = request?.seq === message.otherSeq;
@@ -97,6 +88,18 @@ export class OrderBook {
       this.byId.set(id, order.namesake);
     }
     applyReport(order, message, arrival, this.context, this.timing);
+  }
+
+  private subjectOf(message: LogMessage): LoggedOrder | undefined {
+    const { id, origId, venueId, kind, atNs } = message;
+    const holder = this.byId.get(id);
+    // A drop copy shows no replace, so its answer may be the first use today of an id from another day.
+    const isPassedOn = holder?.sendCount === 0 && origId !== '' && atNs - holder.lastAtNs > HOURS_APART_NS;
+    if (holder !== undefined && !isPassedOn) return amongNamesakes(holder, message);
+    const isAmendment = kind === 'bust' || kind === 'correct';
+    const order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.withVenueId(venueId) : undefined);
+    if (order !== undefined) this.byId.set(id, order);
+    return order;
   }
 
   /**

@@ -120,7 +120,8 @@ test('sessions and days may use the same ids', async () => {
   const other = fix(HEALTHY.replaceAll('37=V1', '55=DEF 54=5').replace('38=100', '38=100 55=DEF 54=5'), {
     client: 'TWO',
   });
-  const days = ['20240301', '20240304'].flatMap((date) => fix(LOGON + PLACED + FILL, { date }));
+  // These dates give the same checksums.
+  const days = ['20240301', '20240310'].flatMap((date) => fix(LOGON + PLACED + FILL, { date }));
   const summary = await audit(days.flatMap((line, index) => [line, other[index] ?? '']));
   expect(summary).toMatchObject({ orders: 3, positions: { ABC: 80, DEF: -40 }, findings: [] });
   expect(summary.sessions).toHaveLength(2);
@@ -130,6 +131,7 @@ test('reports alone show an id that is used again', async () => {
   const reports = `${PLACED}${FILL}`.replace(/> D.*/, '');
   const days = ['20240301', '20240304'].flatMap((date) => fix(reports, { date }));
   expect(await audit(days)).toMatchObject({ orders: 2, positions: { ABC: 80 }, findings: [] });
+  expect(found(await audit(fix(`${FILL}\n${FILL} @40000`)))).toEqual(['duplicate-execution 2']);
   const merged = fix(`${reports}\n${reports.replaceAll('37=V1', '37=V2 55=DEF')}`);
   expect(await audit(merged)).toMatchObject({ positions: { ABC: 40, DEF: 40 }, findings: [] });
 });

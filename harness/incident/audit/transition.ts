@@ -39,7 +39,8 @@ export function statusAfter(order: LoggedOrder, { kind, status, qty, leavesQty, 
     order.qty = qty;
   }
   // While a cancel is pending, FIX says so in place of "filled".
-  if (status === 'open' && kind === 'fill' && leavesQty === 0n && cumQty === order.qty) return 'filled';
+  if (status === 'open' && kind === 'fill' && !leavesQty && cumQty !== undefined && cumQty === order.qty)
+    return 'filled';
   if (status !== undefined) return status;
   if (kind === 'bust' || kind === 'correct') return order.status ?? 'open';
   return order.qty !== undefined && order.doneQty >= order.qty ? 'filled' : 'open';

@@ -49,6 +49,13 @@ test.each([
     'partial',
     4,
   ],
+  ['> F 11=B 41=A\n< 8 11=A 17=1 39=6 32=100 14=100\n< 9 11=B 41=A', 'cancel fill', 'filled', 100],
+  [
+    '< 8 11=A 17=1 150=F 39=2 32=100 14=100 @2\n< 8 11=A 17=b 19=1 150=H 39=0 14=0 151=100 @3\n> F 11=B 41=A @3\n< 8 11=B 17=c 150=4 39=4 14=0',
+    'fill bust cancel',
+    'cancelled',
+    0,
+  ],
   ['> q 11=M 530=7\n< 8 11=A 17=c 150=4 39=4 14=0', 'cancel', 'cancelled', 0],
 ])('what the venue did becomes steps (%#)', async (script, verbs, state, position) => {
   const { scenario } = await imported(LOGON + PLACED + script);

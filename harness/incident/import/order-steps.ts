@@ -128,11 +128,13 @@ export class OrderSteps {
     // A gateway keeps one change in flight, and what came before this one needs room at the venue.
     const isAfterReplace = this.steps.some(({ step }) => step.replace !== undefined);
     const readyNs = act.kind === 'replace' || isAfterReplace ? this.answeredNs + TICK_NS : 0;
-    const roomNs = lastNs + (before.length + 1) * TICK_NS - plan.latencyNs;
+    // A gateway that has not heard of a bust may take the order for filled, and refuse the request.
+    const hearingNs = before.some(({ kind }) => kind === 'amend') ? 2 * plan.latencyNs : 0;
+    const roomNs = lastNs + (before.length + 1) * TICK_NS - plan.latencyNs + hearingNs;
     const at = this.send(Math.max(plan.timeOf(source.atNs - source.ageNs), readyNs, roomNs));
     const arrivalNs = this.venueNs;
     this.venueNs = lastNs;
-    this.happen(before, arrivalNs);
+    this.happen(before, arrivalNs - hearingNs);
     this.venueNs = arrivalNs;
     if (act.kind === 'cancel') this.steps.push({ step: { at, cancel: terms.id }, source });
     else {

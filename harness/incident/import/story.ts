@@ -189,7 +189,10 @@ export class Story {
     }
     const byQty = qty - fill.qty;
     this.acts.push({ kind: 'amend', source, nth, qty, byQty });
-    const leavesQty = this.units.qty(source.leavesQty);
+    // FIX 4.0 has no LeavesQty.
+    const { status, qty: orderQty, cumQty } = source;
+    const impliedQty = status === 'open' && orderQty && cumQty !== undefined ? orderQty - cumQty : undefined;
+    const leavesQty = this.units.qty(source.leavesQty ?? impliedQty);
     const canReopen = byQty < 0 && !this.order.isImmediate && !this.acts.some(closes);
     if (canReopen && leavesQty !== undefined) this.bustReopens = leavesQty > this.openQty;
     if (canReopen && this.bustReopens) this.openQty -= byQty;

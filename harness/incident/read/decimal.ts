@@ -1,7 +1,7 @@
 /** An exact quantity, in units of 10^-18. */
 export type Qty = bigint;
 
-export const PLACES = 18;
+const PLACES = 18;
 export const ONE: Qty = 10n ** BigInt(PLACES);
 
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d{0,30})(?:\.(\d{0,40}))?(?:e([+-]?\d{1,2}))?$/i;

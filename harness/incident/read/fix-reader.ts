@@ -99,7 +99,7 @@ export class FixReader implements LogReader {
       this.lastAtNs = message.sentNs + aheadNs - Math.round(aheadNs / ZONE_STEP_NS) * ZONE_STEP_NS;
     } else if (loggedNs >= 0) this.lastAtNs = clock.atTimeOfDay(loggedNs);
     message.atNs = this.lastAtNs;
-    message.fingerprint = (sentNs || 0) + Math.abs(fields.checksum);
+    message.fingerprint = (message.sentNs || 0) + Math.abs(fields.checksum);
     if (!message.possDup) return;
     const ageNs = (day - fields.day(Tag.OrigSendingTime)) * DAY_NS + sentNs - fields.timeOf(Tag.OrigSendingTime);
     if (ageNs > 0) message.ageNs = ageNs;
