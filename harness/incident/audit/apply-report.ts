@@ -188,8 +188,12 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
     }
   }
   const qty = kind === 'bust' ? 0n : (lastQty ?? execution.qty);
-  order.filledQty += qty - execution.qty;
-  execution.qty = qty;
+  // A resend may bring a correction after the one that superseded it.
+  if (message.rank >= (execution.amendedRank ?? 0)) {
+    order.filledQty += qty - execution.qty;
+    execution.qty = qty;
+    execution.amendedRank = message.rank;
+  }
   message.lastQty = qty;
   if (execId !== '') order.name(execution, execId);
   return execution;

@@ -11,6 +11,8 @@ export interface Execution extends Place {
   readonly cumQty: Qty | undefined;
   /** Only its bust or correction has come so far. */
   isAwaited?: boolean;
+  /** Of its latest bust or correction. */
+  amendedRank?: number;
 }
 
 /** One thing that was news about an order, kept only for an order that is being imported. */

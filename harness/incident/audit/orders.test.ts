@@ -63,6 +63,11 @@ test.each([
     90,
   ],
   ['a fill on the day after it was done for the day', `< 8 11=A 17=d 150=3 39=3 14=0\n${FILL} @40000`, 40],
+  [
+    'a correction resent after a later one',
+    `${FILL}\n< 8 34=5 11=A 17=c2 19=E1 150=G 39=1 32=20 14=20\n< 8 34=4 43=Y 11=A 17=c1 19=E1 150=G 39=1 32=30 14=30`,
+    20,
+  ],
   ['a bust ahead of its fill', `< 8 34=4 11=A 17=b 19=E1 150=H 39=0 14=0\n${FILL} 34=3 43=Y`, 0],
   [
     'a used id, refused',
