@@ -49,6 +49,9 @@ export function applyReport(
     // Some venues write 0 on whatever is no trade.
     const isBlank = message.cumQty === 0n && execution === undefined && order.filledQty > 0n;
     if (!isBlank && (message.cumQty !== undefined || execution !== undefined)) order.cumQty = message.cumQty;
+  } else if (kind === 'cancelled' && order.status === 'open' && order.legs?.otherIds === undefined) {
+    // Only a stale answer to a query can have come after it and said otherwise.
+    order.status = 'cancelled';
   } else if (order.sendCount === 0 && kind === 'fill' && execution !== undefined && order.priorQty >= execution.qty)
     order.priorQty -= execution.qty;
   if (order.cumQty === undefined || order.cumQty === order.doneQty) order.mismatch = undefined;

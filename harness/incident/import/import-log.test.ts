@@ -56,6 +56,12 @@ test.each([
     'cancelled',
     0,
   ],
+  [
+    '< 8 34=4 11=A 17=0 150=I 39=0 14=0 151=100\n< 8 34=3 43=Y 11=A 17=c 150=4 39=4 14=0',
+    'venueCancel',
+    'cancelled',
+    0,
+  ],
   ['> q 11=M 530=7\n< 8 11=A 17=c 150=4 39=4 14=0', 'cancel', 'cancelled', 0],
 ])('what the venue did becomes steps (%#)', async (script, verbs, state, position) => {
   const { scenario } = await imported(LOGON + PLACED + script);
