@@ -41,7 +41,7 @@ export const cancelHeldBack: Invariant = {
       sent: () => {
         sentAtNs = clock.nowNs;
       },
-      delivered: (message) => {
+      warned: (message) => {
         wasPushedBack ||=
           message.kind === 'reject' &&
           (message.retryAfterNs > 0 || message.reason === 'throttle' || message.reason === 'banned');

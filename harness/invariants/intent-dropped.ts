@@ -35,7 +35,7 @@ export const intentDropped: Invariant = {
           waiting.set(order, intent);
       },
       // What waited must not go out after an outage, and may no longer fit under the limit after a bust.
-      delivered: ({ kind }) => {
+      warned: ({ kind }) => {
         if (kind === 'linkDown' || kind === 'gap' || kind === 'bust' || kind === 'correct') excuseAll();
       },
       crashed: excuseAll,

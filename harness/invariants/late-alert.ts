@@ -1,6 +1,7 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
-import type { AlertCause, Inbound } from '../../src/protocol/port.js';
+import type { AlertCause } from '../../src/protocol/port.js';
 import type { ExecutionReport } from '../../src/protocol/reports.js';
+import type { Warning } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
 import type { Invariant } from './invariant.js';
 
@@ -38,17 +39,14 @@ export const lateAlert: Invariant = {
       if (isStillMissing && run.gateway.position(fill.symbol) !== order.account.position) owe('break');
     };
     return {
+      warned: (message) => {
+        const cause = causeIn(message);
+        if (cause !== undefined) owe(cause);
+      },
       delivered: (message, order) => {
-        if (message.kind !== 'copy') {
-          const cause = causeIn(message);
-          if (cause !== undefined) owe(cause);
-        } else if (
-          message.report.kind === 'fill' &&
-          order !== undefined &&
-          !order.heardExecIds?.has(message.report.execId)
-        ) {
+        if (message.kind !== 'copy' || message.report.kind !== 'fill' || order === undefined) return;
+        if (!order.heardExecIds?.has(message.report.execId))
           clock.at(clock.nowNs + (rules.dropCopyLagNs ?? 0) + 1, lagPassed, message.report, order);
-        }
       },
       alerted: ({ cause }) => {
         alertedAtNs.set(cause, clock.nowNs);
@@ -63,7 +61,7 @@ export const lateAlert: Invariant = {
   },
 };
 
-function causeIn(message: Inbound): AlertCause | undefined {
+function causeIn(message: Warning): AlertCause | undefined {
   if (message.kind === 'linkDown') return message.reason === 'restart' ? undefined : 'link';
   if (message.kind === 'reject')
     return message.reason === 'throttle' || message.reason === 'banned' ? 'throttle' : undefined;

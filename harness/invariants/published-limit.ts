@@ -15,7 +15,7 @@ export const publishedLimit: Invariant = {
       weights: weightsOf(throttle),
       meter: createMeter(throttle),
     }));
-    const refusals = failedLogins === false ? null : createMeter({ ...failedLogins, window: 'sliding' });
+    const refusals = failedLogins === false ? null : createMeter({ window: 'sliding', ...failedLogins });
     return {
       read: ({ kind }) => {
         // Only the refusals that reached it count.

@@ -13,7 +13,7 @@ export const retryAfter: Invariant = {
         fail(`sent a ${what} with ${roughDuration(untilNs - clock.nowNs)} of a Retry-After to go`, order);
     };
     return {
-      delivered: (message) => {
+      warned: (message) => {
         if (message.kind !== 'reject' || message.retryAfterNs === 0 || obeyed.has(message)) return;
         obeyed.add(message);
         untilNs = Math.max(untilNs, clock.nowNs + message.retryAfterNs);

@@ -1,22 +1,14 @@
-import type { Intent } from '../../src/protocol/intents.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
 
 /** No order that waited out a disconnect goes out afterwards, from the gateway or from its session. */
 export const staleOrder: Invariant = {
   name: 'stale-order',
-  watch({ clock, ledger, rules }, fail) {
+  watch({ clock, hearsay, ledger, rules }, fail) {
     let downAtNs = -1;
     let upAtNs = -1;
-    let inHand: Intent | null = null;
     return {
-      intended: (intent) => {
-        inHand = intent;
-      },
-      decided: () => {
-        inHand = null;
-      },
-      delivered: ({ kind }) => {
+      warned: ({ kind }) => {
         if (kind === 'linkDown') downAtNs = clock.nowNs;
         else if (kind === 'linkUp') upAtNs = clock.nowNs;
       },
@@ -24,7 +16,7 @@ export const staleOrder: Invariant = {
         if (request.kind !== 'new' || order === undefined || order.askedAtNs >= upAtNs) return;
         // An order that was sent and never answered may go again under its own id, to be cancelled at once.
         if (isRepeat) order.mustClose ||= rules.queries === null || order.venueOrder === null;
-        else if (inHand === null && order.askedOpenQty === 0) {
+        else if (hearsay.intentInHand === null && order.askedOpenQty === 0) {
           fail(`${orderName(order.key)} was asked for before the link came back, and sent after`, order);
         }
       },

@@ -1,4 +1,4 @@
-import { type CancelAllIntent, type CancelIntent, matchesFilter } from '../../src/protocol/intents.js';
+import { matchesFilter } from '../../src/protocol/intents.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
@@ -9,29 +9,22 @@ import type { Invariant } from './invariant.js';
  */
 export const unaskedCancel: Invariant = {
   name: 'unasked-cancel',
-  watch({ clock, ledger }, fail) {
-    let inHand: CancelIntent | CancelAllIntent | null = null;
+  watch({ clock, hearsay, ledger }, fail) {
     let troubleAtNs = -1;
     const noteTrouble = (): void => {
       troubleAtNs = clock.nowNs;
     };
     const isToStay = (order: Placement): boolean => {
+      const inHand = hearsay.intentInHand;
       if (inHand === null || ledger.wasKilled || !order.isKnownOpen || order.isCancelAsked) return false;
-      return inHand.kind === 'cancel'
-        ? order.key !== inHand.order
-        : !matchesFilter(inHand, order.account.symbol, order.side);
+      if (inHand.kind === 'cancel') return order.key !== inHand.order;
+      return inHand.kind === 'cancelAll' && !matchesFilter(inHand, order.account.symbol, order.side);
     };
     // A cancel of its own may have been waiting for a token, and go out in the same turn.
     const hasNoOwnReason = (order: Placement): boolean =>
       !order.wasCancelSent && order.askedOpenQty === 0 && order.askedAtNs > troubleAtNs && order.untold === null;
     return {
-      intended: (intent) => {
-        if (intent.kind === 'cancel' || intent.kind === 'cancelAll') inHand = intent;
-      },
-      decided: () => {
-        inHand = null;
-      },
-      delivered: ({ kind }) => {
+      warned: ({ kind }) => {
         if (kind === 'linkDown' || kind === 'gap' || kind === 'bust' || kind === 'correct') noteTrouble();
       },
       alerted: noteTrouble,

@@ -1,4 +1,3 @@
-import type { Intent } from '../../src/protocol/intents.js';
 import type { NewRequest } from '../../src/protocol/requests.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
@@ -7,19 +6,18 @@ import type { Invariant } from './invariant.js';
 /** The wire carries only what the strategy asked for and was promised, in sane quantities and under ids of its own. */
 export const unfaithfulRequest: Invariant = {
   name: 'unfaithful-request',
-  watch({ ledger }, fail) {
-    let inHand: Intent | null = null;
+  watch({ hearsay, ledger }, fail) {
     let wasSent = false;
     let wasInUse = false;
     return {
       intended: (intent, order) => {
         wasInUse = intent.kind === 'new' && order !== undefined && order.fillableQty > 0;
-        inHand = intent;
         wasSent = false;
       },
       sent: (request, order, isRepeat) => {
         if (request.kind !== 'new' && request.kind !== 'replace') return;
         const id = request.kind === 'new' ? request.id : request.newId;
+        const inHand = hearsay.intentInHand;
         const isInHand = inHand?.kind === request.kind && inHand.order === order?.key;
         wasSent ||= isInHand && !isRepeat;
         if (order === undefined) fail(`sent a ${request.kind} that no accepted intent asked for`);
@@ -34,7 +32,6 @@ export const unfaithfulRequest: Invariant = {
         }
       },
       decided: (intent, result, order) => {
-        inHand = null;
         if (result !== 'sent' && wasSent) fail(`answered "${result}", and sent it all the same`, order);
         else if (result === 'sent' && intent.kind === 'new' && wasInUse) {
           fail(`took a second order called ${orderName(intent.order)} while the first was open`, order);

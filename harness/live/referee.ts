@@ -78,7 +78,7 @@ export class Referee {
     this.freeSinceNs = Math.max(this.freeSinceNs, clock.nowNs + reject.retryAfterNs);
     clock.at(clock.nowNs + 2 * this.jitterNs, () => {
       if (retryAfterNs > 0 && isStillConnected())
-        this.atSocket.notify.delivered({ ...reject, retryAfterNs }, undefined, true);
+        this.atSocket.notify.warned({ ...reject, retryAfterNs });
     });
   }
 

@@ -1,15 +1,24 @@
 import type { WireId } from '../../src/protocol/basics.js';
+import type { Intent } from '../../src/protocol/intents.js';
 import type { Inbound } from '../../src/protocol/port.js';
-import { type Answer, type ExecutionReport, isExecution, type OrderView } from '../../src/protocol/reports.js';
+import {
+  type Answer,
+  type ExecutionReport,
+  isExecution,
+  type OrderReport,
+  type OrderView,
+} from '../../src/protocol/reports.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { Ledger } from './ledger.js';
-import type { Events } from './observer.js';
+import type { Events, Warning } from './observer.js';
 import type { Placement } from './placement.js';
 
 /** What the gateway has been told. Nothing fails it for news that is still on the wire. */
 export class Hearsay {
   /** Why the gateway cannot know its orders now, or `null` if it can. */
   blindness: 'link' | 'gap' | 'unqueried' | null = null;
+  /** The intent that it has been given, and has yet to answer. */
+  intentInHand: Intent | null = null;
   private blindSinceNs = 0;
   private earlierBlindNs = 0;
   private mustQuery = false;
@@ -26,11 +35,17 @@ export class Hearsay {
 
   /** Notes a message that is about to reach the gateway, and returns the order that it is about. */
   hear(message: Inbound): Placement | undefined {
-    const id = orderIdIn(message);
+    const { kind } = message;
+    const id = kind === 'copy' ? message.report.id : orderIdIn(message);
     const order = id === undefined ? undefined : this.ledger.withId(id);
-    const isNews = message.kind !== 'fill' || order?.heardExecIds?.has(message.execId) !== true;
+    const isNews = kind !== 'fill' || order?.heardExecIds?.has(message.execId) !== true;
     this.notify.delivered(message, order, isNews);
-    this.note(message, order);
+    if (kind === 'copy') {
+      if (order !== undefined && message.report.status !== 'open') order.isKnownOpen = false;
+    } else if (kind === 'ack' || kind === 'cancelled' || kind === 'replaced' || kind === 'fill')
+      this.noteReport(message, order);
+    else if (kind === 'status' || kind === 'openOrders' || kind === 'fills') this.noteAnswer(message, order);
+    else this.noteWarning(message, order);
     if (this.blindness === 'unqueried' && !(this.mustQuery && this.knowsOfOpenOrders())) this.see(null);
     return order;
   }
@@ -39,7 +54,14 @@ export class Hearsay {
     this.see('link');
   }
 
-  private note(message: Inbound, order: Placement | undefined): void {
+  private noteReport(report: OrderReport, order: Placement | undefined): void {
+    if (order === undefined) return;
+    if (isExecution(report)) this.noteExecution(order, report);
+    this.noteView(order, report);
+  }
+
+  private noteWarning(message: Warning, order: Placement | undefined): void {
+    this.notify.warned(message);
     switch (message.kind) {
       case 'linkDown':
         this.see('link');
@@ -53,22 +75,12 @@ export class Hearsay {
         this.mustQuery = !message.complete;
         this.see(message.complete ? null : 'unqueried');
         break;
-      case 'copy':
-        if (order !== undefined && message.report.status !== 'open') order.isKnownOpen = false;
-        break;
       case 'reject':
         if (order !== undefined && message.request === 'new' && message.reason !== 'duplicateId')
           this.toldClosed(order);
         break;
-      case 'status':
-      case 'openOrders':
-      case 'fills':
-        this.noteAnswer(message, order);
-        break;
       default:
-        if (order === undefined) break;
-        if (isExecution(message)) this.noteExecution(order, message);
-        this.noteView(order, message);
+        this.noteReport(message, order);
     }
   }
 
@@ -131,7 +143,6 @@ export class Hearsay {
 }
 
 function orderIdIn(message: Inbound): WireId | undefined {
-  if (message.kind === 'copy') return message.report.id;
   if (message.kind !== 'reject') return (message as { readonly id?: WireId }).id;
   const { request, id } = message;
   return request === 'new' || request === 'cancel' || request === 'replace' ? id : undefined;

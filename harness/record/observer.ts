@@ -1,11 +1,14 @@
 import type { OrderKey } from '../../src/protocol/basics.js';
 import type { ClientFrame, VenueFrame } from '../../src/protocol/frames.js';
 import type { Intent, IntentResult } from '../../src/protocol/intents.js';
+import type { Notice } from '../../src/protocol/notices.js';
 import type { Alert, Inbound } from '../../src/protocol/port.js';
-import type { ExecutionReport, OrderReport, VenueMessage } from '../../src/protocol/reports.js';
+import type { ExecutionReport, OrderReport, RejectReport, VenueMessage } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { Step } from '../scenario/scenario.js';
 import type { Placement } from './placement.js';
+
+export type Warning = Notice | RejectReport | ExecutionReport;
 
 export type Tampering = 'drop' | 'delay' | 'duplicate' | 'reject';
 
@@ -29,6 +32,8 @@ export interface Events {
   forgot(keptCount: number): void;
   /** A message is about to reach the gateway. `isNews` is false for an execution that has reached it before. */
   delivered(message: Inbound, order: Placement | undefined, isNews: boolean): void;
+  /** Follows `delivered` for a notice, a reject, a bust or a correction. Most observers want only these few. */
+  warned(message: Warning): void;
   /** An execution has reached the gateway for the first time, in a report or in an answer. */
   heardFill(order: Placement, report: ExecutionReport): void;
   /** The gateway has been told that an order is closed. */
@@ -65,6 +70,7 @@ export class Observers {
     sequenced: IGNORE,
     forgot: IGNORE,
     delivered: IGNORE,
+    warned: IGNORE,
     heardFill: IGNORE,
     ended: IGNORE,
     reacted: IGNORE,

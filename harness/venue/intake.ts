@@ -52,7 +52,7 @@ export class Intake {
   ) {
     const { failedLogins, queries } = profile;
     this.throttles = new Throttles(profile.throttle);
-    this.failedLogins = failedLogins === false ? null : createMeter({ ...failedLogins, window: 'sliding' });
+    this.failedLogins = failedLogins === false ? null : createMeter({ window: 'sliding', ...failedLogins });
     this.requestTtlNs = queries === false ? Number.POSITIVE_INFINITY : queries.requestTtl;
     this.alarm = new Alarm(clock, () => this.drain());
   }

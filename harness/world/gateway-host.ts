@@ -43,7 +43,6 @@ export class GatewayHost {
   /** Requests sent while it is being made wait until those who judge them are in place. */
   private earlyRequests: Request[] | null = null;
   private crashAtNextSend: (() => void) | null = null;
-  private inHand: Intent | null = null;
 
   constructor(
     private readonly run: Evidence,
@@ -142,8 +141,8 @@ export class GatewayHost {
 
   private giveIntent(gateway: Gateway | null, intent: Intent, asker: Asker): Promise<void> | undefined {
     const order = this.run.ledger.intended(intent);
+    this.run.hearsay.intentInHand = intent;
     this.notify.intended(intent, order);
-    this.inHand = intent;
     let result: IntentResult | Promise<IntentResult>;
     try {
       result = gateway === null ? 'offline' : gateway.intent(intent, this.run.clock.nowNs);
@@ -156,7 +155,7 @@ export class GatewayHost {
   }
 
   private decided(intent: Intent, result: IntentResult, order: Placement | undefined, asker: Asker): void {
-    this.inHand = null;
+    this.run.hearsay.intentInHand = null;
     this.notify.decided(intent, result, order);
     if (result !== 'sent' && order?.intent === intent) this.run.ledger.refused(order);
     this.notify.reacted(order);
@@ -185,8 +184,8 @@ export class GatewayHost {
       request.kind === 'new' ? ledger.withKey(request.order) : isAboutOrder ? ledger.withId(request.id) : undefined;
     this.notify.sent(request, order, order !== undefined && ledger.sent(request, order));
     this.session.send(request);
-    const crash = this.inHand === null ? null : this.crashAtNextSend;
-    if (crash === null) return;
+    const crash = this.crashAtNextSend;
+    if (crash === null || this.run.hearsay.intentInHand === null) return;
     this.crashAtNextSend = null;
     crash();
   }

@@ -136,7 +136,7 @@ export class Network implements VenuePort {
     const heldNs = this.planted.travel('report', isData ? frame.message : frame);
     if (heldNs < 0) return;
     if (isData && !isAnswer(frame.message)) this.inFlightCount++;
-    const lane = isData && isEvent(frame.message) ? this.events : this.replies;
+    const lane = isData && !this.isOrdered && isEvent(frame.message) ? this.events : this.replies;
     this.clock.at(this.arrivalNs(lane, heldNs, isData && !this.isOrdered), this.reachClient, frame, connection);
   }
 
@@ -148,8 +148,8 @@ export class Network implements VenuePort {
 
   /** The drop copy is a session of its own, which outages of the trading session leave alone. */
   copy(copy: Copy): void {
-    const echoAfterNs = this.planted.echoAfterNs('copy', copy, copy.report.kind);
-    const arrivalNs = this.arrivalNs(this.copies, this.planted.travel('copy', copy, copy.report.kind), false);
+    const echoAfterNs = this.planted.echoAfterNs('copy', copy);
+    const arrivalNs = this.arrivalNs(this.copies, this.planted.travel('copy', copy), false);
     this.inFlightCount += echoAfterNs < 0 ? 1 : 2;
     this.clock.at(arrivalNs, this.reachDropCopy, copy);
     if (echoAfterNs >= 0) this.clock.at(arrivalNs + echoAfterNs, this.reachDropCopy, copy);

@@ -16,6 +16,7 @@ interface Trap {
 
 interface Kinded {
   readonly kind: string;
+  readonly report?: Kinded;
 }
 
 export interface PlantedListener {
@@ -60,33 +61,35 @@ export class Planted implements PlantedFaults {
   }
 
   /** A message is put on the wire. Returns how much later it arrives for it, or -1 if it never does. */
-  travel(channel: Channel, message: Kinded, kind = message.kind): number {
-    if (this.traps.length === 0) return 0;
-    for (const trap of this.traps) {
-      if (trap.how !== 'trigger' || !matchesPattern(trap.pattern, channel, kind)) continue;
-      if (this.spend(trap)) this.listener.triggered(trap.step);
-    }
-    if (this.spring('drop', channel, message, kind) !== undefined) return -1;
-    return this.spring('delay', channel, message, kind)?.delay?.by ?? 0;
+  travel(channel: Channel, message: Kinded): number {
+    return this.traps.length === 0 ? 0 : this.meetTraps(channel, message);
   }
 
-  echoAfterNs(channel: Channel, message: Kinded, kind = message.kind): number {
-    if (this.traps.length === 0) return -1;
-    const step = this.spring('duplicate', channel, message, kind);
+  echoAfterNs(channel: Channel, message: Kinded): number {
+    const step = this.traps.length === 0 ? undefined : this.spring('duplicate', channel, message);
     return step === undefined ? -1 : (step.duplicate?.after ?? 0);
   }
 
   refusal(request: { readonly kind: MessageClass }): Refusal | null {
     if (this.traps.length === 0) return null;
-    const reject = this.spring('reject', 'request', request, request.kind)?.reject;
+    const reject = this.spring('reject', 'request', request)?.reject;
     if (reject === undefined) return null;
     const { retryAfter: retryAfterNs = 0, reason = retryAfterNs > 0 ? 'throttle' : 'other' } = reject;
     return { reason, retryAfterNs };
   }
 
-  private spring(how: Tampering, channel: Channel, message: Kinded, kind: string): Step | undefined {
+  private meetTraps(channel: Channel, message: Kinded): number {
     for (const trap of this.traps) {
-      if (trap.how !== how || !matchesPattern(trap.pattern, channel, kind)) continue;
+      if (trap.how !== 'trigger' || !matchesPattern(trap.pattern, channel, kindOf(message))) continue;
+      if (this.spend(trap)) this.listener.triggered(trap.step);
+    }
+    if (this.spring('drop', channel, message) !== undefined) return -1;
+    return this.spring('delay', channel, message)?.delay?.by ?? 0;
+  }
+
+  private spring(how: Tampering, channel: Channel, message: Kinded): Step | undefined {
+    for (const trap of this.traps) {
+      if (trap.how !== how || !matchesPattern(trap.pattern, channel, kindOf(message))) continue;
       if (trap.chance !== null && trap.chance.draw() >= trap.chance.of) continue;
       this.spend(trap);
       this.listener.sprang(trap.step, how, message);
@@ -101,4 +104,9 @@ export class Planted implements PlantedFaults {
     this.traps = this.traps.filter((other) => other !== trap);
     return true;
   }
+}
+
+/** A copy goes by the kind of the report in it. */
+function kindOf(message: Kinded): string {
+  return (message.report ?? message).kind;
 }

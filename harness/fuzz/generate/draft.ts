@@ -178,8 +178,10 @@ export class Draft {
   place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce } = {}): DraftOrder {
     const { symbol } = this;
     const id = this.nextId();
-    const terms = { id, side, qty, ...more, ...this.inSymbol };
-    if (!this.add({ new: { ...terms, price } })) this.add({ new: { ...terms, price: this.midPrice } });
+    // A literal that opens with a spread and then adds a key gets a shape of its own, which slows all that reads it.
+    const addAt = (price: number | null): boolean =>
+      this.add({ new: { id, side, qty, price, ...more, ...this.inSymbol } });
+    if (!addAt(price)) addAt(this.midPrice);
     const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.roundTripNs + MICROSECOND_NS };
     if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.troubleEndsNs) this.open.push(order);
     return order;

@@ -39,10 +39,10 @@ function amend(draft: Draft, draw: Draw, verb: 'bust' | 'correct'): void {
   const target = { id: order.id, ...(draw.variant % 3 === 0 ? { fill: 1 } : {}) };
   if (draw.variant % 3 === 0) fill(draft, { ...draw, size: 'one' }, order);
   fill(draft, draw, order);
-  if (draw.variant % 3 === 1) draft.add({ correct: { ...target, qty: qty + 2 } }, gapNs / 2);
+  if (draw.variant % 3 === 1) draft.add({ correct: { qty: qty + 2, ...target } }, gapNs / 2);
   draft.wait(gapNs);
   const correctedQty = pick(draw.subVariant, [Math.ceil(qty / 2), qty + 1]);
-  draft.add(verb === 'bust' ? { bust: target } : { correct: { ...target, qty: correctedQty } });
+  draft.add(verb === 'bust' ? { bust: target } : { correct: { qty: correctedQty, ...target } });
 }
 
 /** Strikes or corrects a fill from long before, whose order the gateway may have forgotten or lost in a crash. */
@@ -281,8 +281,8 @@ export function kill(draft: Draft, draw: Draw): void {
 
 export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, move: Move]>> = {
   drop: [8, lose],
-  delay: [7, tamper((pattern, by) => ({ delay: { ...pattern, by } }))],
-  duplicate: [8, tamper((pattern, after) => ({ duplicate: { ...pattern, after } }))],
+  delay: [7, tamper((pattern, by) => ({ delay: { by, ...pattern } }))],
+  duplicate: [8, tamper((pattern, after) => ({ duplicate: { after, ...pattern } }))],
   reject: [5, reject],
   disconnect: [
     5,

@@ -62,7 +62,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"8e141bd8d6b824ab"`,
+      `"0460c3c7e64cc6d8"`,
     );
   });
 });

@@ -59,7 +59,7 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       if (killDraw !== null && !draft.isOver) kill(draft, killDraw);
       // A script that is all faults would test nothing.
       if (!draft.steps.some((step) => step.new)) draft.working(draws[0] as Draw);
-      return { ...setup, maxEvents: MAX_EVENTS, steps: draft.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
+      return { maxEvents: MAX_EVENTS, ...setup, steps: draft.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
     });
 }
 

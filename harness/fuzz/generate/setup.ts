@@ -102,9 +102,9 @@ export function setups({ profiles, fixed, declares }: Target): fc.Arbitrary<Setu
     };
     return {
       seed: drawn.seed,
-      network: { ...defined(drawn.network), ...fixed.network },
-      venue: coherent({ ...defined(varied), ...fixed.venue, profile: drawn.profile }),
-      gateway: { ...defined(limits), ...(isBudgetFixed ? {} : budget), ...fixed.gateway },
+      network: Object.assign(defined(drawn.network), fixed.network),
+      venue: coherent(Object.assign(defined(varied), fixed.venue, { profile: drawn.profile })),
+      gateway: Object.assign(defined(limits), isBudgetFixed ? {} : budget, fixed.gateway),
     };
   });
 }

@@ -163,7 +163,7 @@ export class FixAcceptor extends Acceptor {
       const frame = seq < endSeq ? this.sent.at(seq - this.firstKeptSeq) : undefined;
       if (frame !== undefined && frame.kind !== 'data') continue;
       if (adminFromSeq < seq) this.write({ kind: 'gapFill', seq: adminFromSeq, possDup: true, newSeq: seq });
-      if (frame !== undefined) this.write({ ...frame, possDup: true });
+      if (frame !== undefined) this.write({ possDup: true, ...frame });
       adminFromSeq = seq + 1;
     }
   };
