@@ -146,8 +146,9 @@ export class FixFields {
 
   /** The first time of day in the text before a message, or NaN. */
   timeWithin(start: number, end: number): number {
+    const { bytes } = this;
     for (let at = start; at + 8 <= end; at++) {
-      const timeNs = this.bytes[at + 2] === COLON ? this.timeOfDayNs(at) : Number.NaN;
+      const timeNs = bytes[at + 2] === COLON ? this.timeOfDayNs(at) : Number.NaN;
       if (timeNs >= 0) return timeNs;
     }
     return Number.NaN;
