@@ -131,7 +131,10 @@ function book(
   const earlier = order.execution(execId);
   if (earlier?.isAwaited && !message.isAnswer) {
     earlier.isAwaited = false;
-    order.history?.push({ message, execution: earlier });
+    // Whatever its number, it happened before what amended it.
+    const index = order.history?.findIndex(({ execution }) => execution === earlier) ?? -1;
+    message.rank = Math.min(message.rank, order.history?.[index]?.message.rank ?? 0);
+    if (index >= 0) order.history?.splice(index, 0, { message, execution: earlier });
     return undefined;
   }
   if (earlier !== undefined) {
