@@ -77,8 +77,7 @@ export class Referee {
     this.toldToWait.add(reject);
     this.freeSinceNs = Math.max(this.freeSinceNs, clock.nowNs + reject.retryAfterNs);
     clock.at(clock.nowNs + 2 * this.jitterNs, () => {
-      if (retryAfterNs > 0 && isStillConnected())
-        this.atSocket.notify.warned({ ...reject, retryAfterNs });
+      if (retryAfterNs > 0 && isStillConnected()) this.atSocket.notify.warned({ ...reject, retryAfterNs });
     });
   }
 

@@ -63,6 +63,12 @@ test.each([
     0,
   ],
   [`< 8 11=A 17=b 19=E1 150=H 39=0 14=0 151=100\n${FILL} 97=Y`, 'fill bust', 'live', 0],
+  [
+    '< AE 34=5 11=A 17=1 32=9\n< 8 34=4 43=Y 11=A 17=c 19=1 150=G 39=1 32=7 14=7 151=93',
+    'drop fill correct',
+    'partial',
+    7,
+  ],
   ['> q 11=M 530=7\n< 8 11=A 17=c 150=4 39=4 14=0', 'cancel', 'cancelled', 0],
 ])('what the venue did becomes steps (%#)', async (script, verbs, state, position) => {
   const { scenario } = await imported(LOGON + PLACED + script);

@@ -169,8 +169,8 @@ export class Story {
     for (const late of this.untold) {
       const lateCumQty = this.sinceStart(late.message.cumQty);
       const isFill = late.message.kind === 'fill';
-      if (isFill ? this.cumQty >= cumQty : this.cumQty === cumQty || lateCumQty !== undefined) break;
-      if (lateCumQty !== undefined && lateCumQty > cumQty) continue;
+      if (this.cumQty === cumQty || (this.cumQty > cumQty && (isFill || lateCumQty !== undefined))) break;
+      if (lateCumQty !== undefined && (lateCumQty > cumQty || !isFill)) continue;
       this.execute(late);
     }
     const mayLackFills = this.order.mismatch !== undefined || this.order.wasAmended || this.order.cumQty === undefined;
@@ -180,6 +180,10 @@ export class Story {
   private execute(happening: Happening): void {
     const { message: source, execution } = happening;
     this.untold.delete(happening);
+    // A fill that only a later list of trades tells of still came before its bust or correction.
+    if (source.kind !== 'fill')
+      for (const late of this.untold)
+        if (late.execution === execution && late.message.kind === 'fill') this.execute(late);
     const qty = this.units.qty(source.lastQty) ?? 0;
     const nth = this.fills.findIndex((fill) => fill.execution === execution) + 1;
     const fill = source.kind === 'fill' ? undefined : this.fills[nth - 1];
