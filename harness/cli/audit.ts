@@ -6,7 +6,7 @@ import { LogLedger } from '../incident/audit/ledger.js';
 import { summarize } from '../incident/audit/summary.js';
 import { refuseToOverwrite } from '../incident/overwrite.js';
 import { plural } from '../report/text.js';
-import { writeOutput } from '../report/write-file.js';
+import { saveOutput } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { RECORDED_MAX } from '../scenario/values.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
@@ -46,9 +46,9 @@ export default async function audit(logs: string[], flags: AuditFlags, { say }: 
       ? '✓ no findings'
       : `${plural(count, 'finding')}${count > FINDINGS_SHOWN_MAX ? '; the page has more of them' : ''}`,
   );
-  const page = writeOutput(pageFile, auditPage(ledger, summary));
+  const page = await saveOutput(pageFile, auditPage(ledger, summary));
   say(`  page    ${page}`);
-  if (flags.latencies !== undefined) say(`  samples ${writeOutput(flags.latencies, latencySamples(ledger))}`);
+  if (flags.latencies !== undefined) say(`  samples ${await saveOutput(flags.latencies, latencySamples(ledger))}`);
   return { exitCode: count === 0 ? EXIT.ok : EXIT.failed, json: { ...summary, dropCopyFiles: copy?.files, page } };
 }
 

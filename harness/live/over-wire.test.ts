@@ -9,16 +9,9 @@ import { createBundledGateway } from '../world/subject.js';
 
 const NOTICES = ['linkDown', 'linkUp', 'gap', 'caughtUp'];
 const data = (message) => ({ kind: 'data', seq: 1, message, sentAtNs: 0 });
+
 function asOuch(message) {
-  // The fuzzer's highest prices do not fit OUCH, and the driver would refuse them. They cross lower by a fixed amount.
-  const shift = Math.max(message.price ?? 0, message.execPrice ?? 0) > 4e9 ? 4e9 : 0;
-  const moved = (report, by) => ({
-    ...report,
-    ...(report.price && { price: report.price + by }),
-    ...(report.execPrice && { execPrice: report.execPrice + by }),
-  });
-  const bytes = venueFrameToSoup(data(moved(message, -shift)), 'S', 0);
-  const carried = moved(venueFrameFromSoup(bytes.subarray(2), 0).message, shift);
+  const carried = venueFrameFromSoup(venueFrameToSoup(data(message), 'S', 0).subarray(2), 0).message;
   // OUCH 4.2 cannot say that a reject is a throttle's, or how long to wait, and the simulated venue expects both heard.
   return [
     message.kind === 'reject' ? { ...carried, reason: message.reason, retryAfterNs: message.retryAfterNs } : carried,

@@ -62,7 +62,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"0460c3c7e64cc6d8"`,
+      `"b5d9021568730731"`,
     );
   });
 });

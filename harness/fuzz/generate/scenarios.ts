@@ -11,6 +11,8 @@ import type { Target } from './target.js';
 import { type Move, makeRoom, TRADING_MOVES } from './trading-moves.js';
 
 const MID_PRICE = 1_000_000;
+/** OUCH carries no price of 200,000 or more. */
+const OUCH_MID_PRICE_MAX = 1_990_000_000;
 /** A move is about two steps. */
 const MOVES_MAX = 42;
 /** Far more than any generated scenario needs, and few enough that a gateway in a loop is soon stopped. */
@@ -33,7 +35,8 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
     })
     .map(({ setup, faultMix, isRoomy, midPrice, lullNs, longMove, draws, killDraw }) => {
-      const draft = new Draft(setup, supports, isRoomy, midPrice ?? MID_PRICE);
+      const priceMax = setup.venue.profile === 'nasdaq-ouch' ? OUCH_MID_PRICE_MAX : Number.POSITIVE_INFINITY;
+      const draft = new Draft(setup, supports, isRoomy, Math.min(midPrice ?? MID_PRICE, priceMax));
       const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
       const faultMoves = faults.map((kind) => FAULT_MOVES[kind]);
       const moves = [...TRADING_MOVES, [1, slowDown] as const, ...faultMoves];

@@ -6,6 +6,9 @@ import type { Arrival } from './numbering.js';
 import type { Timing } from './timing.js';
 import { allowedQtyAfter, impossibility, statusAfter } from './transition.js';
 
+/** Longer than any profile's queries lag. */
+const ANSWER_LAG_MAX_NS = 5e9;
+
 /** Takes one word of the venue's on an order. Reports may come twice, or out of order. */
 export function applyReport(
   order: LoggedOrder,
@@ -105,10 +108,14 @@ function isOldNews(order: LoggedOrder, message: LogMessage): boolean {
     return order.isClosed || (status === 'open' && order.change === 'none' && order.repeats(message));
   if (order.status === 'cancelled' || order.status === 'rejected') return true;
   // An answer may be older than the last report, and does not say so. Or else it knows of a bust still to be reported.
-  if (status === 'cancelled' || cumQty === undefined || cumQty > order.doneQty) return false;
-  const isBehind = cumQty < order.doneQty;
-  if (isBehind) order.doubtedAnswer = message;
-  return isBehind;
+  if (status === 'cancelled' || cumQty === undefined) return false;
+  if (cumQty < order.doneQty) {
+    order.doubtedAnswer = message;
+    return true;
+  }
+  // Quantities fall at a bust, so for a while after one they cannot show that an answer is the newer.
+  const { amended } = order;
+  return amended !== undefined && cumQty <= amended.peakQty && message.atNs < amended.staleUntilNs;
 }
 
 /** Where the numbers cannot, the quantities show that a report is older than the one before it. */
@@ -179,8 +186,13 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   const { kind, refExecId, execId, lastQty, file, line, atNs } = message;
   if (order.repeats(message)) return undefined;
   order.wasResized = true;
-  order.wasAmended = true;
+  const peakQty = order.amended?.peakQty ?? 0n;
+  // One that a query told of is no newer than the next answer.
+  const staleUntilNs = message.isAnswer ? (order.amended?.staleUntilNs ?? 0) : atNs + ANSWER_LAG_MAX_NS;
+  order.amended = { staleUntilNs, peakQty: order.doneQty > peakQty ? order.doneQty : peakQty };
   let execution = order.execution(refExecId || execId);
+  // A bust is final, so a list of trades that corrects the fill afterwards is out of date.
+  if (execution?.isBusted && message.isAnswer) return undefined;
   if (refExecId === '')
     execution ??= order.executions?.findLast(({ qty }) => qty > 0n && (kind !== 'bust' || qty === (lastQty || qty)));
   if (execution === undefined) {
@@ -199,6 +211,7 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
     order.filledQty += qty - execution.qty;
     execution.qty = qty;
     execution.amendedRank = message.rank;
+    execution.isBusted = kind === 'bust';
   }
   message.lastQty = qty;
   if (execId !== '') order.name(execution, execId);

@@ -30,7 +30,8 @@ export function checkCumQty(order: LoggedOrder, context: ReportContext): void {
     broke(order.mismatch, order.doneQty, order.cumQty ?? 0n);
     return;
   }
-  if (!order.hadMismatch || order.wasAmended || order.executions?.some(({ cumQty }) => cumQty === undefined)) return;
+  if (!order.hadMismatch || order.amended !== undefined || order.executions?.some(({ cumQty }) => cumQty === undefined))
+    return;
   let sumQty = order.priorQty;
   for (const fill of order.executions?.toSorted((a, b) => Number((a.cumQty ?? 0n) - (b.cumQty ?? 0n))) ?? []) {
     sumQty += fill.qty;

@@ -13,6 +13,7 @@ export interface Execution extends Place {
   isAwaited?: boolean;
   /** Of its latest bust or correction. */
   amendedRank?: number;
+  isBusted?: boolean;
 }
 
 /** One thing that was news about an order, kept only for an order that is being imported. */
@@ -69,7 +70,8 @@ export class LoggedOrder {
   isImmediate = false;
   /** A replace, a restatement or a correction has changed how much it may fill. */
   wasResized = false;
-  wasAmended = false;
+  /** After a bust or correction: until when an answer may be older than that, and the most that had filled before. */
+  amended: { readonly staleUntilNs: number; readonly peakQty: Qty } | undefined = undefined;
   /** Where in its history it was done for the day, until a later day shows that it lives on. */
   doneForDayIndex: number | undefined = undefined;
   /** A cancel or replace is on its way, and whether a fill has crossed it. */

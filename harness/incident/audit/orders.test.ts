@@ -12,6 +12,16 @@ test.each([
   ],
   ['a 4.4 bust', `${FILL}\n< 8 11=A 17=E2 19=E1 150=H 39=0 32=40 14=0`, 0],
   [
+    'a status from before a bust',
+    `${FILL}\n< 8 11=A 17=E2 19=E1 150=H 39=0 32=40 14=0\n< 8 11=A 17=0 150=I 39=1 14=40`,
+    0,
+  ],
+  [
+    'a list of trades from before a bust',
+    `${FILL}\n< 8 11=A 17=E3 19=E1 150=H 39=0 32=30 14=0\n< AE 11=A 17=E2 19=E1 150=G 32=30`,
+    0,
+  ],
+  [
     'a chain of corrections',
     `${FILL}\n< 8 11=A 17=E2 19=E1 150=G 39=1 32=30 14=30\n< 8 11=A 17=E3 19=E2 150=G 39=1 32=20 14=20`,
     20,

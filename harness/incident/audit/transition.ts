@@ -48,7 +48,7 @@ export function statusAfter(order: LoggedOrder, { kind, status, qty, leavesQty, 
 
 export function allowedQtyAfter(order: LoggedOrder, { kind, qty, leavesQty }: LogMessage): Qty | undefined {
   if (!order.wasResized) return order.qty;
-  if (order.wasAmended || (kind === 'replaced' && !qty)) return undefined;
+  if (order.amended !== undefined || (kind === 'replaced' && !qty)) return undefined;
   const statedQty = larger(qty ?? 0n, leavesQty ? order.doneQty + leavesQty : 0n);
   return kind === 'replaced' ? statedQty : order.allowedQty && larger(order.allowedQty, statedQty);
 }

@@ -79,6 +79,12 @@ export class Story {
     for (const happening of reports) this.tell(happening);
     if (order.status === 'open') this.needOpen(1);
     if (order.status === 'open' && this.openQty === 0 && !this.acts.some(closes)) this.enlarge(1);
+    // It filled with less than its size, so what took the rest away was lost.
+    const last = this.acts.at(-1);
+    if (order.status === 'filled' && this.openQty > 0 && last?.kind === 'fill' && !order.isImmediate) {
+      this.acts.splice(-1, 0, { kind: 'venueCancel', source: last.source, qty: this.openQty });
+      this.openQty = 0;
+    }
     for (const source of this.requests.filter(({ kind }) => kind === 'cancel').slice(0, 1))
       if (order.status !== 'cancelled') this.acts.push({ kind: 'cancel', source, isMoot: this.openQty === 0 });
     for (const { execution, message } of history.filter(({ isDuplicate }) => isDuplicate)) {
@@ -173,7 +179,8 @@ export class Story {
       if (lateCumQty !== undefined && (lateCumQty > cumQty || !isFill)) continue;
       this.execute(late);
     }
-    const mayLackFills = this.order.mismatch !== undefined || this.order.wasAmended || this.order.cumQty === undefined;
+    const mayLackFills =
+      this.order.mismatch !== undefined || this.order.amended !== undefined || this.order.cumQty === undefined;
     if (cumQty > this.cumQty && mayLackFills) this.fill(cumQty - this.cumQty, source, undefined);
   }
 
@@ -185,6 +192,7 @@ export class Story {
       for (const late of this.untold)
         if (late.execution === execution && late.message.kind === 'fill') this.execute(late);
     const qty = this.units.qty(source.lastQty) ?? 0;
+    if (source.kind !== 'fill' && !this.fills.some((fill) => fill.execution === execution)) this.supplyFill(happening);
     const nth = this.fills.findIndex((fill) => fill.execution === execution) + 1;
     const fill = source.kind === 'fill' ? undefined : this.fills[nth - 1];
     if (fill === undefined) {
@@ -203,6 +211,16 @@ export class Story {
     else if (canReopen && this.bustReopens === undefined) this.maybeOpenQty -= byQty;
     this.cumQty += byQty;
     fill.qty = qty;
+  }
+
+  /** A bust or correction names a fill that the log never shows. A CumQty may have, or else the order's end does. */
+  private supplyFill({ message, execution }: Happening): void {
+    const qty = this.units.qty(message.lastQty) ?? 0;
+    const cumQty = this.sinceStart(message.cumQty);
+    const inferred = this.fills.findLast((fill) => !fill.execution && this.cumQty - fill.qty + qty === cumQty);
+    if (inferred !== undefined) inferred.execution = execution;
+    else if (message.status === 'filled' && cumQty === this.cumQty + qty && qty < this.openQty)
+      this.fill(this.openQty, message, execution);
   }
 
   private fill(wantedQty: number, source: LogMessage, execution: Execution | undefined): void {
