@@ -44,16 +44,17 @@ export class Reconciler {
     }
     execution.copyQty = report.execQty;
     execution.copyRevision = report.revision;
+    execution.copyAmended = report.kind !== 'fill';
     this.compareExecution(order, execution, nowNs);
-    if (report.kind === 'fill' || execution.qty !== execution.copyQty) return;
-    // A fill and its bust that were both lost leave the quantity right, and the order wrong.
-    order.copyRevision = Math.max(order.copyRevision, report.revision);
-    this.compareOrder(order, nowNs);
   }
 
   compareExecution(order: Order, execution: Execution, nowNs: number): void {
     const agrees = execution.qty === execution.copyQty;
     if (agrees !== (execution.difference === null)) this.toggle(order, execution, nowNs);
+    if (!agrees || !execution.copyAmended) return;
+    // Lost reports that undo each other, such as a fill and its bust, leave the quantity right and the order wrong.
+    order.copyRevision = Math.max(order.copyRevision, execution.copyRevision);
+    this.compareOrder(order, nowNs);
   }
 
   compareOrder(order: Order, nowNs: number): void {

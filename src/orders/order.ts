@@ -10,6 +10,8 @@ export interface Execution {
   revision: number;
   copyQty: number;
   copyRevision: number;
+  /** The drop copy's last word on it was a bust or a correction. */
+  copyAmended: boolean;
   difference: object | null;
 }
 
@@ -90,7 +92,7 @@ export class Order implements Race {
     this.executions ??= new Map();
     let execution = this.executions.get(execId);
     if (execution === undefined) {
-      execution = { execId, qty: 0, revision: 0, copyQty: 0, copyRevision: 0, difference: null };
+      execution = { execId, qty: 0, revision: 0, copyQty: 0, copyRevision: 0, copyAmended: false, difference: null };
       this.executions.set(execId, execution);
     }
     return execution;
