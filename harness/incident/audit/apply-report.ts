@@ -188,7 +188,7 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   order.wasResized = true;
   const peakQty = order.amended?.peakQty ?? 0n;
   // One that a query told of is no newer than the next answer.
-  const staleUntilNs = message.isAnswer ? (order.amended?.staleUntilNs ?? 0) : atNs + ANSWER_LAG_MAX_NS;
+  const staleUntilNs = message.isAnswer ? 0 : atNs + ANSWER_LAG_MAX_NS;
   order.amended = { staleUntilNs, peakQty: order.doneQty > peakQty ? order.doneQty : peakQty };
   let execution = order.execution(refExecId || execId);
   // A bust is final, so a list of trades that corrects the fill afterwards is out of date.

@@ -35,7 +35,7 @@ export class Story {
   readonly tif: TimeInForce;
   readonly price: number | undefined;
   readonly rejection: RejectReason | undefined;
-  readonly status: VenueStatus | undefined;
+  status: VenueStatus | undefined;
   qty: number;
   cumQty = 0;
   /** It filled beyond its size, or has none in the log. */
@@ -67,10 +67,10 @@ export class Story {
     this.side = order.side as Side;
     this.tif = this.first.tif;
     this.price = units.price(this.first.price);
-    this.status = order.status;
     const { qty, leavesQty = 0n, cumQty = 0n } = this.first;
     this.qty = Math.max(1, units.qty((qty || leavesQty + cumQty) - order.priorQty) as number);
     this.openQty = this.qty;
+    this.status = order.status;
     const isRejected = order.status === 'rejected' && order.executions === undefined;
     this.rejection = isRejected
       ? reports.findLast(({ message }) => message.kind !== 'refused')?.message.reason
@@ -78,7 +78,11 @@ export class Story {
     if (isRejected) return;
     for (const happening of reports) this.tell(happening);
     if (order.status === 'open') this.needOpen(1);
-    if (order.status === 'open' && this.openQty === 0 && !this.acts.some(closes)) this.enlarge(1);
+    if (order.status === 'open' && this.openQty === 0 && !this.acts.some(closes)) {
+      // A list of trades says nothing of the order, so its word on the status is older than its last fill.
+      if (reports.at(-1)?.message.status === undefined) this.status = 'filled';
+      else this.enlarge(1);
+    }
     // It filled with less than its size, so what took the rest away was lost.
     const last = this.acts.at(-1);
     if (order.status === 'filled' && this.openQty > 0 && last?.kind === 'fill' && !order.isImmediate) {
