@@ -91,6 +91,24 @@ const SECTIONS = {
       ],
     ];
   },
+  sweep() {
+    const { runs, oneWorkerSeconds, speedUp, fewRuns, fewRunsPeakMiB, manyRuns, manyRunsPeakMiB } =
+      node('bench/sweep.js');
+    return [
+      [`sweep, ${whole(runs)} runs on one worker`, `${oneWorkerSeconds.toFixed(1)} s`, ''],
+      ['  two workers against one', '', times(speedUp)],
+      [`  memory at ${whole(fewRuns)} runs`, `${fewRunsPeakMiB} MB`, ''],
+      [`  memory at ${whole(manyRuns)} runs`, `${manyRunsPeakMiB} MB`, times(manyRunsPeakMiB / fewRunsPeakMiB)],
+    ];
+  },
+  logs() {
+    const cases = run(process.execPath, 'bench/logs.js').trim().split('\n').map(JSON.parse);
+    return cases.map(({ megabytes, orders, oursMbPerSecond, ratio, peakMb }) => [
+      `audit, ${whole(megabytes)} MB with ${whole(orders)} orders`,
+      `${whole(oursMbPerSecond)} MB/s in ${whole(peakMb)} MB`,
+      `${times(ratio)} the bare loop`,
+    ]);
+  },
   startup() {
     const measurements = {
       ours: () => wallMs('bin/gatesim.js', 'run', 'scenarios/basics/token-bucket.yaml'),

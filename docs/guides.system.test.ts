@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { workbench } from '../harness/adapters/testing/workbench.js';
@@ -7,6 +7,14 @@ import { packInto } from './testing/pack.js';
 import { PROJECT_ROOT, runGuide } from './testing/run-guide.js';
 
 const { folder, gatesim } = workbench();
+
+test('the README shows a real failure', () => {
+  const prepare = (work: string) => {
+    mkdirSync(join(work, 'node_modules/.bin'), { recursive: true });
+    symlinkSync(join(PROJECT_ROOT, 'bin/gatesim.js'), join(work, 'node_modules/.bin/gatesim'));
+  };
+  expect(runGuide(join(PROJECT_ROOT, 'README.md'), { prepare })[0]?.output).toContain('✗');
+});
 
 test('gate a pull request', { timeout: 300_000 }, () => {
   const ran = runGuide(join(PROJECT_ROOT, 'docs/guide-gate-a-pull-request.md'), { prepare: packInto });
