@@ -4,7 +4,7 @@ import type { Subject } from '../world/subject.js';
 import { identityOf } from './identity.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './jobs.js';
 import { inThisThread, type Runner } from './runner.js';
-import { tuneForManyRuns } from './tune-engine.js';
+import { tuneForBusyCores, tuneForManyRuns } from './tune-engine.js';
 
 export interface WorkFlags {
   readonly workers?: number | undefined;
@@ -35,6 +35,7 @@ export async function openRunner<Name extends Kind>(
   tuneForManyRuns();
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);
   if (threads <= 1) return inThisThread((job) => perform(kind, job, gateway));
+  if (threads >= availableParallelism()) tuneForBusyCores();
   const pool = new (await import('./thread-pool.js')).ThreadPool(gateway.spec, threads);
   return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };
 }

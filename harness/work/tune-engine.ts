@@ -18,4 +18,11 @@ export function tuneForLongRuns(): void {
   tuneForManyRuns();
   setFlagsFromString('--max-valid-polymorphic-map-count=16');
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=1800');
+  // Left alone, the heap grows to four times what is live. Twice costs no time, and saves a third of the memory.
+  setFlagsFromString('--heap-growing-percent=100');
+}
+
+/** With a worker on every core, a collection that waits for helper threads is slower than one that does not. */
+export function tuneForBusyCores(): void {
+  setFlagsFromString('--no-parallel-scavenge');
 }
