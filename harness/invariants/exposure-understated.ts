@@ -19,10 +19,9 @@ export const exposureUnderstated: Invariant = {
       if (shortfall(account, side, shownQty) <= 0) return;
       run.ledger.expire();
       if (shortfall(account, side, shownQty) <= 0) return;
-      fail(
-        `gateway: worst ${DIRECTIONS[side]} ${shownQty}${inSymbol(run, account)}, but ${account.reach(side)} can fill`,
-        order,
-      );
+      const reachQty = account.reach(side);
+      const truth = reachQty > 0 ? `${reachQty} can fill` : `it is ${reachQty}`;
+      fail(`gateway: worst ${DIRECTIONS[side]} ${shownQty}${inSymbol(run, account)}, but ${truth}`, order);
     };
     const check = (account: Account, order?: Placement): void => {
       if (isRebuilding) return;

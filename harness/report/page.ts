@@ -41,6 +41,7 @@ pre { margin: 6px 0; padding: 12px; overflow-x: auto; border-radius: 6px; backgr
 pre.command { white-space: pre-wrap; user-select: all; }
 figure { margin: 8px 0; overflow-x: auto; }
 svg { display: block; }
+svg.sequence { max-width: 100%; min-width: 880px; height: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 3px 10px; border-bottom: 1px solid ${COLOURS.rule}; text-align: left; }
 .number { text-align: right; }

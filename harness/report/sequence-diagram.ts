@@ -51,7 +51,7 @@ export function sequenceDiagram({ rows, messages }: Sequence): Markup {
   const lifeline = (name: 'strategy' | 'gateway' | 'venue'): Markup =>
     html`<text x="${X[name]}" y="20" text-anchor="middle" font-size="14" font-weight="bold">${name}</text>
 <path d="M${X[name]} 28V${bottom + 16}" stroke="${COLOURS.faint}"/>`;
-  return html`<figure><svg class="sequence" width="${X.end}" height="${bottom + 20}" role="img"
+  return html`<figure><svg class="sequence" width="${X.end}" height="${bottom + 20}" viewBox="0 0 ${X.end} ${bottom + 20}" role="img"
 aria-label="Messages between strategy, gateway and venue" font-family="ui-monospace, monospace" font-size="12" fill="${COLOURS.ink}">
 ${placed.map(band)}${blindSpells(placed)}${lifeline('strategy')}${lifeline('gateway')}${lifeline('venue')}
 ${messages.map((message) =>

@@ -1,7 +1,7 @@
 import { Queue } from '../../src/collections/queue.js';
 import type { Intent, IntentResult } from '../../src/protocol/intents.js';
 import type { Gateway, Inbound, Port } from '../../src/protocol/port.js';
-import type { Request } from '../../src/protocol/requests.js';
+import { isQuery, type Request } from '../../src/protocol/requests.js';
 import { createSession } from '../../src/session/create-session.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Events } from '../record/observer.js';
@@ -178,14 +178,15 @@ export class GatewayHost {
   }
 
   private send(request: Request): void {
-    const { ledger } = this.run;
+    const { hearsay, ledger } = this.run;
     const isAboutOrder = request.kind === 'cancel' || request.kind === 'replace' || request.kind === 'queryStatus';
     const order =
       request.kind === 'new' ? ledger.withKey(request.order) : isAboutOrder ? ledger.withId(request.id) : undefined;
+    const crash = this.crashAtNextSend;
+    const isFatal = crash !== null && carriesOut(request, order, hearsay.intentInHand);
     this.notify.sent(request, order, order !== undefined && ledger.sent(request, order));
     this.session.send(request);
-    const crash = this.crashAtNextSend;
-    if (crash === null || this.run.hearsay.intentInHand === null) return;
+    if (!isFatal) return;
     this.crashAtNextSend = null;
     crash();
   }
@@ -214,4 +215,11 @@ export class GatewayHost {
       },
     };
   }
+}
+
+/** What was already owed may go first in an intent's turn, before the gateway has even stored that intent. */
+function carriesOut(request: Request, order: Placement | undefined, intent: Intent | null): boolean {
+  if (intent === null || isQuery(request)) return false;
+  if (intent.kind !== 'cancelAll' && intent.kind !== 'kill') return order?.key === intent.order;
+  return request.kind === 'massCancel' || (request.kind === 'cancel' && order?.mustClose === false);
 }
