@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
 import { fuzz } from '../fuzz/library.js';
 import { table } from '../report/text.js';
+import { saveOutput } from '../report/write-file.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
+import { formatScenario } from '../scenario/write.js';
 import { tuneForManyRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 
@@ -23,6 +26,7 @@ export default async function bugs(names: string[], flags: BugsFlags, { say }: C
   }
   tuneForManyRuns();
   const width = Math.max(...chosen.map(({ name }) => name.length));
+  const folder = join(flags.out, 'bugs');
   const results = [];
   for (const { name, subject } of chosen) {
     const { runs, failure } = await fuzz(subject, { runs: flags.runs, seed: flags.seed ?? DEFAULT_SEED });
@@ -32,9 +36,11 @@ export default async function bugs(names: string[], flags: BugsFlags, { say }: C
         ? `missed in ${runs} runs`
         : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}`;
     say(`${failure === null ? '✗' : '✓'} ${name.padEnd(width)}  ${outcome}`);
-    results.push({ name, caught: failure !== null, invariant: failure?.invariant ?? null, runs, steps });
+    const file = failure && (await saveOutput(join(folder, `${name}.yaml`), formatScenario(failure.scenario)));
+    results.push({ name, caught: failure !== null, invariant: failure?.invariant ?? null, runs, steps, file });
   }
   const missedCount = results.filter(({ caught }) => !caught).length;
+  if (missedCount < results.length) say(`saved   ${folder}`);
   say(`${results.length - missedCount} caught, ${missedCount} missed`);
   return { exitCode: missedCount === 0 ? EXIT.ok : EXIT.failed, json: { bugs: results } };
 }

@@ -78,12 +78,21 @@ describe('gatesim shrink', () => {
 });
 
 it('gatesim bugs tells which were caught, and exits 1 for a miss', () => {
-  const { status, json } = gatesim('bugs', 'outage-unreported', 'overlapping-gap-fill-dropped', '--runs', '10');
+  const { status, json } = gatesim(
+    'bugs',
+    'outage-unreported',
+    'overlapping-gap-fill-dropped',
+    '--runs',
+    '10',
+    '--out',
+    out,
+  );
   expect(status).toBe(1);
   expect(json.bugs).toMatchObject([
     { name: 'outage-unreported', caught: true, invariant: 'late-alert', steps: 1 },
-    { caught: false, runs: 10 },
+    { caught: false, runs: 10, file: null },
   ]);
+  expect(gatesim('run', json.bugs[0].file, '--gateway', 'bug:outage-unreported', '--out', out).status).toBe(1);
 });
 
 it("refuses a gateway's own option when no gateway is named", () => {

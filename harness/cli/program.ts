@@ -96,6 +96,7 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
 
   add('bugs [names...]', 'test the tester: fuzz each planted bug until it is caught', () => import('./bugs.js'), [
     'seed',
+    'out',
     'json',
   ])
     .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1, RUNS_MAX), 2000)
