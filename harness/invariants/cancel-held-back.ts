@@ -1,5 +1,6 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { CancelAllIntent, CancelIntent, IntentResult } from '../../src/protocol/intents.js';
+import { isOverRate } from '../../src/protocol/reports.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
@@ -42,9 +43,7 @@ export const cancelHeldBack: Invariant = {
         sentAtNs = clock.nowNs;
       },
       warned: (message) => {
-        wasPushedBack ||=
-          message.kind === 'reject' &&
-          (message.retryAfterNs > 0 || message.reason === 'throttle' || message.reason === 'banned');
+        wasPushedBack ||= message.kind === 'reject' && (message.retryAfterNs > 0 || isOverRate(message));
       },
       decided: (intent, result, order) => {
         if (intent.kind === 'new' || intent.kind === 'replace') return;

@@ -57,7 +57,7 @@ export const INVARIANTS: readonly Invariant[] = [
 ];
 
 /** What the run itself finds, besides a failed `expect`. */
-export const RUN_CHECKS = ['never-resumes', 'runaway', 'gateway-error'] as const;
+const RUN_CHECKS = ['never-resumes', 'runaway', 'gateway-error'] as const;
 
 export const INVARIANT_NAMES: readonly string[] = [...INVARIANTS.map(({ name }) => name), ...RUN_CHECKS];
 

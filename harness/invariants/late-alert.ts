@@ -1,6 +1,6 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { AlertCause } from '../../src/protocol/port.js';
-import type { ExecutionReport } from '../../src/protocol/reports.js';
+import { type ExecutionReport, isOverRate } from '../../src/protocol/reports.js';
 import type { Warning } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
 import type { Invariant } from './invariant.js';
@@ -63,8 +63,7 @@ export const lateAlert: Invariant = {
 
 function causeIn(message: Warning): AlertCause | undefined {
   if (message.kind === 'linkDown') return message.reason === 'restart' ? undefined : 'link';
-  if (message.kind === 'reject')
-    return message.reason === 'throttle' || message.reason === 'banned' ? 'throttle' : undefined;
+  if (message.kind === 'reject') return isOverRate(message) ? 'throttle' : undefined;
   if (message.kind === 'bust' || message.kind === 'correct') return 'bust';
   return message.kind === 'gap' ? 'gap' : undefined;
 }

@@ -1,3 +1,4 @@
+import { isOverRate } from '../../src/protocol/reports.js';
 import type { WireFrame, WireMessage, WireRequest } from '../../src/wire/messages.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Metrics } from '../record/metric-names.js';
@@ -25,7 +26,7 @@ export class Tally {
       said: (said) => {
         const message = said as WireMessage;
         if (message.kind === 'reject' || message.kind === 'unreadable') this.counts.venueRejects++;
-        if (message.kind === 'reject' && ['throttle', 'banned'].includes(message.reason)) this.counts.throttleRejects++;
+        if (message.kind === 'reject' && isOverRate(message)) this.counts.throttleRejects++;
       },
     };
   }

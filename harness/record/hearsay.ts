@@ -4,6 +4,7 @@ import type { Inbound } from '../../src/protocol/port.js';
 import {
   type Answer,
   type ExecutionReport,
+  isAnswer,
   isExecution,
   type OrderReport,
   type OrderView,
@@ -44,7 +45,7 @@ export class Hearsay {
       if (order !== undefined && message.report.status !== 'open') order.isKnownOpen = false;
     } else if (kind === 'ack' || kind === 'cancelled' || kind === 'replaced' || kind === 'fill')
       this.noteReport(message, order);
-    else if (kind === 'status' || kind === 'openOrders' || kind === 'fills') this.noteAnswer(message, order);
+    else if (isAnswer(message)) this.noteAnswer(message, order);
     else this.noteWarning(message, order);
     if (this.blindness === 'unqueried' && !(this.mustQuery && this.knowsOfOpenOrders())) this.see(null);
     return order;

@@ -1,5 +1,6 @@
 import { isClosed, type Side } from '../../src/protocol/basics.js';
 import type { Intent } from '../../src/protocol/intents.js';
+import { isOverRate } from '../../src/protocol/reports.js';
 import { isQuery } from '../../src/protocol/requests.js';
 import { Histogram } from '../kernel/histogram.js';
 import { DetectorScore } from './detector-score.js';
@@ -71,7 +72,7 @@ export class MetricsRecorder {
         if (message.kind === 'fill') counts.fills++;
         if (message.kind !== 'reject') return;
         counts.venueRejects++;
-        if (message.reason === 'throttle' || message.reason === 'banned') counts.throttleRejects++;
+        if (isOverRate(message)) counts.throttleRejects++;
       },
       delivered: (message, order) => {
         if (message.kind === 'linkDown') counts.disconnects++;

@@ -42,7 +42,7 @@ export interface RunResult {
   readonly stored?: readonly unknown[];
 }
 
-export const DEFAULT_MAX_EVENTS = 2_000_000_000;
+const DEFAULT_MAX_EVENTS = 2_000_000_000;
 /** More turns than this with the clock standing still is a loop, beyond the intents that the steps themselves make. */
 const TURNS_AT_ONCE_MAX = 200_000;
 

@@ -1,5 +1,6 @@
 import { SECOND_NS } from '../protocol/basics.js';
 import type { Alert, Inbound } from '../protocol/port.js';
+import { isOverRate } from '../protocol/reports.js';
 
 /** The alert that a message calls for, if any. */
 export function alertFor(message: Inbound): Alert | undefined {
@@ -12,7 +13,7 @@ export function alertFor(message: Inbound): Alert | undefined {
     case 'correct':
       return { cause: 'bust', message: `execution ${message.execId} now stands at ${message.execQty}` };
     case 'reject': {
-      if (message.reason !== 'throttle' && message.reason !== 'banned') return undefined;
+      if (!isOverRate(message)) return undefined;
       const wait = message.retryAfterNs > 0 ? `; waiting ${message.retryAfterNs / SECOND_NS} s` : '';
       return { cause: 'throttle', message: `the venue refused a ${message.request} (${message.reason})${wait}` };
     }

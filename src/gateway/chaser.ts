@@ -3,7 +3,7 @@ import { Queue } from '../collections/queue.js';
 import type { Order } from '../orders/order.js';
 import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
 import type { Alert } from '../protocol/port.js';
-import type { RejectReport } from '../protocol/reports.js';
+import { isOverRate, type RejectReport } from '../protocol/reports.js';
 import { Chase, type Debt } from './chase.js';
 import type { GatewayState } from './state.js';
 
@@ -96,7 +96,7 @@ export class Chaser {
     }
     this.stopRetrying(chase);
     chase.isRetrying = true;
-    chase.isThrottled = reject.reason === 'throttle' || reject.reason === 'banned';
+    chase.isThrottled = isOverRate(reject);
     if (chase.isThrottled) this.throttledCancels++;
     const waitNs = FIRST_RETRY_NS * (1 << Math.min(chase.refusals++, 2 * DOUBLINGS_MAX));
     this.due.set(chase, this.state.nowNs + waitNs);

@@ -120,3 +120,8 @@ export function isExecution(message: { readonly kind: string }): message is Exec
 export function isAnswer(message: { readonly kind: string }): message is Answer {
   return message.kind === 'status' || message.kind === 'openOrders' || message.kind === 'fills';
 }
+
+/** Whether a reject is about how much was sent, and not about the request itself. */
+export function isOverRate({ reason }: RejectReport): boolean {
+  return reason === 'throttle' || reason === 'banned';
+}

@@ -41,6 +41,8 @@ export class Draft {
   readonly toVenueNs: number;
   readonly fromVenueNs: number;
   readonly roundTripNs: number;
+  /** Just over a round trip, so that the answer to a request has come. */
+  readonly untilAnsweredNs: number;
   nowNs = 0;
   /** No move may follow. */
   isOver = false;
@@ -73,6 +75,7 @@ export class Draft {
     this.toVenueNs = usualMaxNs(toVenue);
     this.fromVenueNs = usualMaxNs(fromVenue);
     this.roundTripNs = this.toVenueNs + this.fromVenueNs;
+    this.untilAnsweredNs = this.roundTripNs + MICROSECOND_NS;
     this.limits = { buy: scaleOf(maxLong), sell: scaleOf(maxShort) };
     this.tokenNs = Math.ceil(Math.max(SECOND_NS / rate, ...this.profile.throttle.map(({ per, limit }) => per / limit)));
     this.burstSize = 2 + Math.min(burst, 100, ...this.profile.throttle.map(({ limit }) => limit));
@@ -98,7 +101,7 @@ export class Draft {
 
   /** A gap between orders that lets each be answered, and that the budget can keep up. */
   get paceNs(): number {
-    return Math.max(this.roundTripNs + MICROSECOND_NS, Math.ceil(1.25 * this.tokenNs));
+    return Math.max(this.untilAnsweredNs, Math.ceil(1.25 * this.tokenNs));
   }
 
   get roomierSide(): Side {
@@ -127,7 +130,7 @@ export class Draft {
   gapNs({ gap }: Draw): number {
     if (gap === 'none' || gap === 'instant') return gap === 'none' ? 0 : MICROSECOND_NS;
     if (gap === 'oneWay') return this.toVenueNs;
-    if (gap === 'roundTrip') return this.roundTripNs + MICROSECOND_NS;
+    if (gap === 'roundTrip') return this.untilAnsweredNs;
     if (gap === 'calm') return 3 * this.roundTripNs + MILLISECOND_NS;
     return gap === 'token' ? Math.min(2 * this.tokenNs, 5 * SECOND_NS) : 600 * MILLISECOND_NS;
   }
@@ -182,7 +185,7 @@ export class Draft {
     const addAt = (price: number | null): boolean =>
       this.add({ new: { id, side, qty, price, ...more, ...this.inSymbol } });
     if (!addAt(price)) addAt(this.midPrice);
-    const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.roundTripNs + MICROSECOND_NS };
+    const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.untilAnsweredNs };
     if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.troubleEndsNs) this.open.push(order);
     return order;
   }

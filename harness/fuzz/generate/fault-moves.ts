@@ -157,7 +157,7 @@ function reject(draft: Draft, draw: Draw): void {
   const isPlanted = draft.add({ reject: { request, ...how } });
   cause(draft, draw);
   if (!isPlanted || how.retryAfter === undefined) return;
-  draft.troubled(how.retryAfter + draft.roundTripNs + MICROSECOND_NS);
+  draft.troubled(how.retryAfter + draft.untilAnsweredNs);
   duringRetryAfter(draft, draw, how.retryAfter);
 }
 

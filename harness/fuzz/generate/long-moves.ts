@@ -1,4 +1,4 @@
-import { MICROSECOND_NS, MILLISECOND_NS } from '../../../src/protocol/basics.js';
+import { MILLISECOND_NS } from '../../../src/protocol/basics.js';
 import type { Draft } from './draft.js';
 import { type Draw, pick } from './draw.js';
 import { cancel, type Move } from './trading-moves.js';
@@ -32,7 +32,7 @@ function trickle(draft: Draft, draw: Draw): void {
   const side = draft.roomierSide;
   const times = Math.max(1, Math.min(draft.room(side), pick(draw.subVariant, COUNTS)));
   const order = draft.place(side, times, draft.price(side, 1));
-  draft.wait(draft.roundTripNs + MICROSECOND_NS);
+  draft.wait(draft.untilAnsweredNs);
   draft.add({ duplicate: { report: 'fill', after: draft.roundTripNs + MILLISECOND_NS } });
   draft.add({ times, fill: { id: order.id, qty: 1 } });
   draft.filled(order, times);

@@ -29,7 +29,7 @@ export function replace(draft: Draft, draw: Draw, order = draft.working(draw)): 
   const price = draft.price(order.side, pick(draw.subVariant, [1, 2]));
   if (!draft.add({ replace: { id: order.id, qty, price } }) || !draft.fits(order, qty)) return;
   order.qty = qty;
-  order.answeredAtNs = draft.nowNs + draft.roundTripNs + MICROSECOND_NS;
+  order.answeredAtNs = draft.nowNs + draft.untilAnsweredNs;
 }
 
 export function fill(draft: Draft, draw: Draw, order = draft.working(draw), afterNs = 0): void {
@@ -52,7 +52,7 @@ function race(change: typeof cancel): Move {
     change(draft, draw, { ...order, qty });
     if (draw.variant % 3 === 0) draft.place(side, Math.max(1, qty), draft.price(side, 2));
     if (change === cancel) draft.closed(order);
-    else if (order.qty > 0) order.answeredAtNs = draft.nowNs + draft.roundTripNs + MICROSECOND_NS;
+    else if (order.qty > 0) order.answeredAtNs = draft.nowNs + draft.untilAnsweredNs;
     if (draw.variant % 2 === 1) return;
     draft.wait(draft.toVenueNs + MICROSECOND_NS);
     sweep(draft, { ...draw, side });
@@ -85,7 +85,7 @@ function requote(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
   for (let count = pick(draw.variant, [2, 3, 5]); count > 0 && order.qty > 0; count--) {
     replace(draft, { ...draw, subVariant: draw.subVariant + count }, order);
-    draft.wait(draft.roundTripNs + MICROSECOND_NS);
+    draft.wait(draft.untilAnsweredNs);
     draft.recover();
     if (draw.variant % 4 === 0 && order.qty > 1) fill(draft, { ...draw, size: 'one' }, order);
   }
@@ -97,7 +97,7 @@ export function makeRoom(draft: Draft, draw: Draw): void {
   const [oldest] = draft.openOn(draw.side);
   if (oldest === undefined || draft.room(draw.side) > 0) return;
   cancel(draft, draw, oldest);
-  draft.wait(draft.roundTripNs + MICROSECOND_NS);
+  draft.wait(draft.untilAnsweredNs);
 }
 
 /** An order that takes from a counterparty's quote, or finds less than it wants. */
@@ -125,7 +125,7 @@ export function take(draft: Draft, draw: Draw): void {
 /** More orders at once, or close together, than any budget allows. */
 function burst(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
-  const every = pick(draw.variant, [0, 0, draft.roundTripNs + MICROSECOND_NS]);
+  const every = pick(draw.variant, [0, 0, draft.untilAnsweredNs]);
   const times = every === 0 ? draft.burstSize : Math.min(draft.burstSize, 30);
   const order = {
     id: draft.nextId(),

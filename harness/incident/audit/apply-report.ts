@@ -1,3 +1,4 @@
+import { larger } from '../read/decimal.js';
 import { kept, type LogMessage } from '../read/log-message.js';
 import { continueCumQty } from './cum-qty.js';
 import type { ReportContext } from './findings.js';
@@ -189,7 +190,7 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   const peakQty = order.amended?.peakQty ?? 0n;
   // One that a query told of is no newer than the next answer.
   const staleUntilNs = message.isAnswer ? 0 : atNs + ANSWER_LAG_MAX_NS;
-  order.amended = { staleUntilNs, peakQty: order.doneQty > peakQty ? order.doneQty : peakQty };
+  order.amended = { staleUntilNs, peakQty: larger(order.doneQty, peakQty) };
   let execution = order.execution(refExecId || execId);
   // A bust is final, so a list of trades that corrects the fill afterwards is out of date.
   if (execution?.isBusted && message.isAnswer) return undefined;

@@ -1,6 +1,6 @@
 import { PRICE_SCALE } from '../../../src/protocol/basics.js';
 import { REJECT_REASONS } from '../../../src/protocol/reports.js';
-import { ONE, type Qty } from './decimal.js';
+import { type Qty, wholeQty } from './decimal.js';
 import { type Kind, LogMessage, type Place } from './log-message.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -22,7 +22,7 @@ const STATUSES = ['open', 'filled', 'cancelled', 'rejected'] as const;
 const textOf = (value: unknown): string =>
   typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 const qtyOf = (value: unknown): Qty | undefined =>
-  Number.isSafeInteger(value) && Number(value) >= 0 ? BigInt(value as number) * ONE : undefined;
+  Number.isSafeInteger(value) && Number(value) >= 0 ? wholeQty(value as number) : undefined;
 const priceOf = (value: unknown): string => (typeof value === 'number' ? String(value / PRICE_SCALE) : '');
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
 

@@ -7,7 +7,7 @@ import { readReport, writeReport } from './reports.js';
 import { readRequest, writeRequest } from './requests.js';
 
 /** The longest OUCH message has 80 bytes. The rest is room for debug text. */
-export const PACKET_BYTES_MAX = 1024;
+const PACKET_BYTES_MAX = 1024;
 
 const DAY_MS = 86_400_000;
 const PACKET_TYPES = '+LAJSUHROZ';
