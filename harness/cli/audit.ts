@@ -1,12 +1,10 @@
-import { join } from 'node:path';
 import { auditPage } from '../incident/audit/audit-page.js';
 import { describeWarning, headline, placeOf, readingsOf } from '../incident/audit/audit-text.js';
 import { compareDropCopy } from '../incident/audit/drop-copy.js';
 import { LogLedger } from '../incident/audit/ledger.js';
 import { summarize } from '../incident/audit/summary.js';
-import { refuseToOverwrite } from '../incident/overwrite.js';
 import { plural } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
+import { requireReplaceable, saveOutput, saveUnder } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { RECORDED_MAX } from '../scenario/values.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
@@ -20,9 +18,7 @@ interface AuditFlags extends CommonFlags {
 const FINDINGS_SHOWN_MAX = 30;
 
 export default async function audit(logs: string[], flags: AuditFlags, { say }: CommandContext): Promise<Outcome> {
-  const pageFile = join(flags.out, 'audit.html');
-  for (const output of [pageFile, flags.latencies ?? []].flat())
-    refuseToOverwrite(output, [...logs, ...(flags.dropCopy ?? [])]);
+  if (flags.latencies !== undefined) requireReplaceable(flags.latencies, 'latency file');
   const ledger = await new LogLedger().read(logs);
   const copy = flags.dropCopy && (await new LogLedger(ledger.clock).read(flags.dropCopy));
   if (copy !== undefined) {
@@ -46,9 +42,10 @@ export default async function audit(logs: string[], flags: AuditFlags, { say }: 
       ? '✓ no findings'
       : `${plural(count, 'finding')}${count > FINDINGS_SHOWN_MAX ? '; the page has more of them' : ''}`,
   );
-  const page = await saveOutput(pageFile, auditPage(ledger, summary));
+  const page = await saveUnder(flags.out, 'audit.html', 'audit page', auditPage(ledger, summary));
   say(`  page    ${page}`);
-  if (flags.latencies !== undefined) say(`  samples ${await saveOutput(flags.latencies, latencySamples(ledger))}`);
+  if (flags.latencies !== undefined)
+    say(`  samples ${await saveOutput(flags.latencies, 'latency file', latencySamples(ledger))}`);
   return { exitCode: count === 0 ? EXIT.ok : EXIT.failed, json: { ...summary, dropCopyFiles: copy?.files, page } };
 }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
 import { fuzz } from '../fuzz/library.js';
 import { table } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
+import { saveUnder } from '../report/write-file.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import { tuneForManyRuns } from '../work/tune-engine.js';
@@ -36,7 +36,7 @@ export default async function bugs(names: string[], flags: BugsFlags, { say }: C
         ? `missed in ${runs} runs`
         : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}`;
     say(`${failure === null ? '✗' : '✓'} ${name.padEnd(width)}  ${outcome}`);
-    const file = failure && (await saveOutput(join(folder, `${name}.yaml`), formatScenario(failure.scenario)));
+    const file = failure && (await saveUnder(folder, `${name}.yaml`, 'scenario', formatScenario(failure.scenario)));
     results.push({ name, caught: failure !== null, invariant: failure?.invariant ?? null, runs, steps, file });
   }
   const missedCount = results.filter(({ caught }) => !caught).length;

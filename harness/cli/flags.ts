@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
+import { requireReplaceable } from '../report/write-file.js';
 import { DURATION_MAX_NS, formatDuration, parseDuration } from '../scenario/units.js';
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -42,8 +43,10 @@ function outputFolder(path: string): string {
 /** In `run --junit scenarios/*.yaml`, the report would take the place of the first scenario. */
 export function junitFile(path: string): string {
   const isFolder = path === '' || (existsSync(path) && statSync(path).isDirectory());
-  if (!isFolder && !/\.(ya?ml|json)$/i.test(path)) return path;
-  throw new InvalidArgumentError('Write the name of the XML file to make, such as reports/junit.xml.');
+  if (isFolder || /\.(ya?ml|json)$/i.test(path))
+    throw new InvalidArgumentError('Write the name of the XML file to make, such as reports/junit.xml.');
+  requireReplaceable(path, 'JUnit report');
+  return path;
 }
 
 /** Were the last one to win, a pass would seem to cover both. */

@@ -37,7 +37,8 @@ export default function fuzz(_args: undefined, flags: FuzzFlags, { overrides, sa
     const { ok, failure, ...totals } = result;
     const saved = failure && (await saveFailure(failure, gateway, flags, failure.invariant, `run ${result.runs}`));
     say((saved === null ? [verdictLine(result), ...coverageLines(result)] : saved.lines).join('\n'));
-    if (flags.junit !== undefined) await saveOutput(flags.junit, junitXml('gatesim fuzz', testCases(result, saved)));
+    if (flags.junit !== undefined)
+      await saveOutput(flags.junit, 'JUnit report', junitXml('gatesim fuzz', testCases(result, saved)));
     const exitCode = ok ? EXIT.ok : saved === null ? EXIT.inconclusive : EXIT.failed;
     return { exitCode, json: { seed: campaign.seed, ...totals, failure: saved?.json ?? null } };
   });

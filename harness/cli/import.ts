@@ -2,9 +2,10 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { importLog, type Selection } from '../incident/import/import-log.js';
 import { refuseToOverwrite } from '../incident/overwrite.js';
 import { plural, shellCommand } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
+import { replaceFile } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { toScenarioFile } from '../scenario/write.js';
+import { uninterrupted } from '../work/interrupt.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
 
 interface ImportFlags extends Selection {
@@ -23,7 +24,7 @@ export default async function importCommand(
   const text = /\.json$/i.test(file) ? `${JSON.stringify(toScenarioFile(scenario), null, 2)}\n` : yaml;
   if (!force && existsSync(file) && statSync(file).isFile() && ![text, ''].includes(readFileSync(file, 'utf8')))
     throw new InputError(`${file} exists, and may hold your edits; add --force to overwrite it`);
-  await saveOutput(file, text);
+  await uninterrupted(() => replaceFile(file, text));
   const steps = scenario.steps?.length ?? 0;
   say(`${plural(Object.keys(orders).length, 'order')} in ${plural(steps, 'step')}`);
   for (const assumption of assumptions) say(`  assumed ${assumption}`);

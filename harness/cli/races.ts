@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { MICROSECOND_NS, MILLISECOND_NS } from '../../src/protocol/basics.js';
 import { withSubject } from '../adapters/load-subject.js';
 import { raceCurveSvg } from '../races/curve.js';
 import { measureRaces, type RaceExperiment, type RacePoint, raceScenario } from '../races/experiment.js';
 import { shellCommand, table } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
+import { saveUnder } from '../report/write-file.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { formatDuration, roughDuration } from '../scenario/units.js';
 import { formatScenario } from '../scenario/write.js';
@@ -51,7 +50,7 @@ export default async function races(
       [7],
     ).join('\n'),
   );
-  const curve = await saveOutput(join(flags.out, 'races.svg'), raceCurveSvg(experiment, points));
+  const curve = await saveUnder(flags.out, 'races.svg', 'race curve', raceCurveSvg(experiment, points));
   say(`curve   ${curve}`);
   const failed = points.find(({ agrees, violations }) => !agrees || violations.length > 0);
   if (failed !== undefined) {
@@ -94,7 +93,12 @@ async function explain(
   const cause = violation
     ? `${violation.invariant}: ${violation.message}`
     : `the exact ${percent(exact)} is outside the interval`;
-  const file = await saveOutput(join(flags.out, `races-${formatDuration(latencyNs)}.yaml`), formatScenario(scenario));
+  const file = await saveUnder(
+    flags.out,
+    `races-${formatDuration(latencyNs)}.yaml`,
+    'scenario',
+    formatScenario(scenario),
+  );
   const replay = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
   return `✗ at ${roughDuration(latencyNs)}, ${cause}\n  replay  ${replay}`;
 }

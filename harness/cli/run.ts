@@ -1,4 +1,4 @@
-import { basename, extname, join } from 'node:path';
+import { basename, extname } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
 import type { Evidence } from '../record/evidence.js';
 import type { TraceEntry } from '../record/trace.js';
@@ -6,7 +6,7 @@ import { junitXml, type TestCase } from '../report/junit.js';
 import { storyOf } from '../report/story.js';
 import { plural, shellCommand, slug } from '../report/text.js';
 import { traceLines, untoldLines } from '../report/trace-lines.js';
-import { saveOutput } from '../report/write-file.js';
+import { saveOutput, saveUnder } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
 import { profileOf } from '../scenario/resolve.js';
@@ -65,6 +65,7 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   if (flags.junit !== undefined)
     await saveOutput(
       flags.junit,
+      'JUnit report',
       junitXml(
         'gatesim run',
         done.map(({ testCase }) => testCase),
@@ -102,7 +103,7 @@ async function repeatJob(
   const stem = `${job.stem}.seed-${failing.seed}`;
   const scenario = { ...failing, name: `${failing.name}, repeated with seed ${failing.seed}` };
   const { formatScenario } = await import('../scenario/write.js');
-  const file = await saveOutput(join(flags.out, `${stem}.yaml`), formatScenario(scenario));
+  const file = await saveUnder(flags.out, `${stem}.yaml`, 'scenario', formatScenario(scenario));
   done.push(await runJob({ file, scenario, stem }, gateway, { ...flags, seed: failing.seed as number }, context));
 }
 
@@ -121,10 +122,10 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
   if (entries.length === TRACE_ENTRIES_MAX) lines.push(`  the trace stops after ${plural(TRACE_ENTRIES_MAX, 'line')}`);
   if (stored !== undefined) {
     const text = stored.map((entry) => `${JSON.stringify(entry)}\n`).join('');
-    lines.push(`  journal ${await saveOutput(join(flags.out, `${stem}.journal.jsonl`), text)}`);
+    lines.push(`  journal ${await saveUnder(flags.out, `${stem}.journal.jsonl`, 'journal', text)}`);
   }
   if (flags.fixLog) {
-    lines.push(`  log     ${await saveOutput(join(flags.out, `${stem}.fix.log`), Buffer.concat(logLines))}`);
+    lines.push(`  log     ${await saveUnder(flags.out, `${stem}.fix.log`, 'FIX log', Buffer.concat(logLines))}`);
   }
   if (!result.ok) {
     const replayCommand = shellCommand([
@@ -137,7 +138,10 @@ async function runJob(job: Job, gateway: Subject, flags: RunFlags, { say }: Comm
     ]);
     const { failurePage } = await import('../report/failure-page.js');
     const page = await failurePage({ scenario, gateway, result, replayCommand });
-    lines.push(`  page    ${await saveOutput(join(flags.out, `${stem}.html`), page)}`, `  replay  ${replayCommand}`);
+    lines.push(
+      `  page    ${await saveUnder(flags.out, `${stem}.html`, 'failure page', page)}`,
+      `  replay  ${replayCommand}`,
+    );
   }
   say([verdictLine(result), ...lines].join('\n'));
   const [first] = result.violations;

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
+import { parse } from 'node:path';
 import type { Failure } from '../fuzz/fuzz.js';
 import { failureLines } from '../fuzz/summary.js';
 import { failurePage } from '../report/failure-page.js';
 import { shellCommand } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
+import { saveUnder } from '../report/write-file.js';
 import { formatScenario } from '../scenario/write.js';
 import type { Subject } from '../world/subject.js';
 import { type CommonFlags, repeatedFlags } from './command.js';
@@ -30,8 +30,10 @@ export async function saveFailure(
   const { invariant, message } = failure;
   const { name: _, ...nameless } = failure.scenario;
   const scenario = { name: failure.scenario.name ?? invariant, ...nameless };
-  const file = await saveOutput(
-    join(flags.out, `${stem}.yaml`),
+  const file = await saveUnder(
+    flags.out,
+    `${stem}.yaml`,
+    'scenario',
     formatScenario(scenario, { header: `${invariant}: ${message.split('\n')[0]}` }),
   );
   // The file holds whatever was set.
@@ -42,7 +44,7 @@ export async function saveFailure(
     result: { ...failure.result, name: scenario.name },
     replayCommand,
   });
-  const page = await saveOutput(join(flags.out, `${stem}.html`), html);
+  const page = await saveUnder(flags.out, `${parse(file).name}.html`, 'failure page', html);
   const lines = [
     ...(await failureLines(failure, gateway, origin)),
     `  saved   ${file}`,

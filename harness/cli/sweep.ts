@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
 import { plural } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
+import { pathUnder, saveOutput } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { parseAxis } from '../sweep/axis.js';
@@ -79,15 +78,15 @@ async function runWhole(job: Sweep): Promise<Outcome> {
   const [drawing, tables] = [import('../sweep/report/sweep-page.js'), import('../sweep/write-tables.js')];
   const logs = flags.merge === undefined ? [await completeLog(job, WHOLE)] : findShards(plan, flags.merge);
   const files = {
-    results: join(flags.out, 'results.csv'),
-    cells: join(flags.out, 'cells.csv'),
-    report: join(flags.out, 'report.html'),
+    results: pathUnder(flags.out, 'results.csv', 'table of runs'),
+    cells: pathUnder(flags.out, 'cells.csv', 'table of cells'),
+    report: pathUnder(flags.out, 'report.html', 'sweep page'),
   };
   const results = await (await tables).writeTables(plan, criteria, interleave(plan, logs), files);
   const choice = await choose(results, (cell) => judgeCell(job, onFreshSeeds(plan, cell)));
   const findings = new Findings(plan, criteria, choice, repeatedFlags(flags));
   const page = (await drawing).sweepPage(findings);
-  await saveOutput(files.report, page);
+  await saveOutput(files.report, 'sweep page', page);
   if (flags.merge === undefined) for (const { file } of logs) rmSync(file, { force: true });
   progressLine.clear();
   say([findings.size, ...terminalLines(findings), `wrote ${Object.values(files).join(', ')}`].join('\n'));

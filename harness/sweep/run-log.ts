@@ -49,7 +49,7 @@ export class RunLog {
       truncateSync(this.file, bytes);
       return count;
     }
-    writeOutput(this.file, `${this.header}\n`);
+    writeOutput(this.file, 'sweep log', `${this.header}\n`);
     return 0;
   }
 
