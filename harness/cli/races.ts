@@ -66,8 +66,8 @@ export default async function races(
   return { exitCode: isEmpty ? EXIT.inconclusive : EXIT.ok, json: { points, curve } };
 }
 
-function percent(fraction: number): string {
-  return `${(100 * fraction).toFixed(3)}%`;
+function percent(fraction: number | null): string {
+  return fraction === null ? 'no value' : `${(100 * fraction).toFixed(3)}%`;
 }
 
 function rowOf({
@@ -82,7 +82,13 @@ function rowOf({
   agrees,
 }: RacePoint): string[] {
   const rates = [percent(simulated), `${percent(low)} to ${percent(high)}`, percent(exact), percent(rested)];
-  return [roughDuration(latencyNs), String(cancels), String(raceCount), ...rates, agrees ? '✓' : '✗'];
+  return [
+    roughDuration(latencyNs),
+    String(cancels),
+    String(raceCount),
+    ...rates,
+    simulated === null ? '?' : agrees ? '✓' : '✗',
+  ];
 }
 
 async function explain(

@@ -16,6 +16,7 @@ import { type CheckedPlan, preflight } from '../sweep/preflight.js';
 import { RunLog } from '../sweep/run-log.js';
 import type { CellResult } from '../sweep/tally.js';
 import { terminalLines } from '../sweep/terminal.js';
+import { withoutUnmeasuredScenarios } from '../sweep/unmeasured.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 import { countdown, progressLine } from './progress.js';
@@ -53,7 +54,7 @@ export default function sweep(
   const { seed: firstSeed = DEFAULT_SEED, seeds } = flags;
   const draft = { sources, overrides, axes, cells: cellsOf(axes, flags.sample, firstSeed), firstSeed, seeds };
   return withSubject(flags.gateway, async (gateway) => {
-    const plan = await preflight(draft, gateway, [...goals, ...requirements]);
+    const plan = await preflight(draft, gateway);
     const runner = await openRunner('sweep', gateway, flags, runCount(plan));
     try {
       const job = { plan, criteria: { goals, requirements }, runner, flags, say };
@@ -73,7 +74,7 @@ async function runShard(job: Sweep, shard: Shard): Promise<Outcome> {
 }
 
 async function runWhole(job: Sweep): Promise<Outcome> {
-  const { plan, criteria, flags, say } = job;
+  const { plan, flags, say } = job;
   // These are slow to load, so they load while the workers start.
   const [drawing, tables] = [import('../sweep/report/sweep-page.js'), import('../sweep/write-tables.js')];
   const logs = flags.merge === undefined ? [await completeLog(job, WHOLE)] : findShards(plan, flags.merge);
@@ -82,8 +83,9 @@ async function runWhole(job: Sweep): Promise<Outcome> {
     cells: pathUnder(flags.out, 'cells.csv', 'table of cells'),
     report: pathUnder(flags.out, 'report.html', 'sweep page'),
   };
+  const criteria = withoutUnmeasuredScenarios(plan, job.criteria, interleave(plan, logs));
   const results = await (await tables).writeTables(plan, criteria, interleave(plan, logs), files);
-  const choice = await choose(results, (cell) => judgeCell(job, onFreshSeeds(plan, cell)));
+  const choice = await choose(results, (cell) => judgeCell({ ...job, criteria }, onFreshSeeds(plan, cell)));
   const findings = new Findings(plan, criteria, choice, repeatedFlags(flags));
   const page = (await drawing).sweepPage(findings);
   await saveOutput(files.report, 'sweep page', page);

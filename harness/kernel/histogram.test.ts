@@ -11,12 +11,12 @@ it('gives a real sample, at most about 2% above the exact quantile', () => {
     const found = histogram.quantile(fraction);
     expect(values).toContain(found);
     expect(found >= exact && found <= exact * 1.021).toBe(true);
-    expect([histogram.max, histogram.last]).toEqual([Math.max(...values), values.at(-1)]);
+    expect([histogram.quantile(1), histogram.last]).toEqual([Math.max(...values), values.at(-1)]);
   });
   fc.assert(isClose, { seed: 1 });
 });
 
-it('gives 0 for no samples, and counts extra ones without keeping them', () => {
+it('gives no value for no samples, and counts extra ones without keeping them', () => {
   const histogram = new Histogram();
-  expect([histogram.quantile(1, [7]), histogram.quantile(1)]).toEqual([7, 0]);
+  expect([histogram.quantile(1, [7]), histogram.quantile(1), histogram.last]).toEqual([7, undefined, undefined]);
 });

@@ -4,8 +4,8 @@ const BUCKETS_PER_E = 50;
 /** Quantiles of any number of durations in bounded memory. Each is a real sample, at most 2% above the exact one. */
 export class Histogram {
   count = 0;
-  max = 0;
-  last = 0;
+  /** `undefined` until there is a sample. */
+  last: number | undefined;
   private readonly buckets = new Map<number, { count: number; max: number }>();
   private lastBucket: { count: number; max: number } | undefined;
 
@@ -15,15 +15,14 @@ export class Histogram {
       this.lastBucket = this.buckets.get(index) ?? { count: 0, max: 0 };
       if (this.lastBucket.count === 0) this.buckets.set(index, this.lastBucket);
       this.lastBucket.max = Math.max(this.lastBucket.max, value);
-      this.max = Math.max(this.max, value);
       this.last = value;
     }
     this.lastBucket.count++;
     this.count++;
   }
 
-  /** 0 if there are no samples. `extra` samples count too, without being kept. */
-  quantile(fraction: number, extra: readonly number[] = []): number {
+  /** `undefined` if there are no samples. `extra` samples count too, without being kept. */
+  quantile(fraction: number, extra: readonly number[] = []): number | undefined {
     const buckets = [...this.buckets.values(), ...extra.map((max) => ({ count: 1, max }))].sort(
       (a, b) => a.max - b.max,
     );
@@ -32,6 +31,6 @@ export class Histogram {
       remaining -= count;
       if (remaining <= 0) return max;
     }
-    return 0;
+    return undefined;
   }
 }

@@ -20,7 +20,8 @@ export interface RacePoint {
   readonly latencyNs: number;
   readonly cancels: number;
   readonly races: number;
-  readonly simulated: number;
+  /** `null` if no cancel was sent. */
+  readonly simulated: number | null;
   readonly low: number;
   readonly high: number;
   readonly exact: number;
@@ -76,7 +77,7 @@ export async function measureRaces(
   const { low, high } = rateInterval(races, cancels, FALSE_ALARM_RISK / experiment.latenciesNs.length);
   const model = { ...experiment, latencyNs };
   const exact = exactRaceRate(model);
-  const simulated = cancels === 0 ? 0 : races / cancels;
+  const simulated = cancels === 0 ? null : races / cancels;
   const agrees = low <= exact && exact <= high;
   return { latencyNs, cancels, races, simulated, low, high, exact, rested: restedRaceRate(model), agrees, violations };
 }

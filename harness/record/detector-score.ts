@@ -81,13 +81,16 @@ export class DetectorScore {
   read(): DetectorMetrics {
     const { healthyAcks, falseAlarms } = this;
     const { nowNs } = this.run.clock;
+    const { throttleEpisodes, missedEpisodes, detectionDelayNs } = this.episodes();
     return {
       healthyAcks,
       falseAlarms,
-      falseAlarmRate: falseAlarms / Math.max(1, healthyAcks),
-      ...this.episodes(),
-      backoffMeanNs: Math.round(this.backoffAreaUntil(nowNs) / Math.max(1, nowNs)),
-      backoffLastNs: this.backoffNs,
+      falseAlarmRate: healthyAcks === 0 ? undefined : falseAlarms / healthyAcks,
+      throttleEpisodes,
+      missedEpisodes,
+      detectionDelayNs: throttleEpisodes === 0 ? undefined : detectionDelayNs,
+      backoffMeanNs: nowNs === 0 ? undefined : Math.round(this.backoffAreaUntil(nowNs) / nowNs),
+      backoffLastNs: this.run.gateway === null ? undefined : this.backoffNs,
     };
   }
 

@@ -12,9 +12,12 @@ export const DETECTOR_METRIC_NAMES = [
   'backoffLastNs',
 ] as const;
 
-export type DetectorMetrics = Record<(typeof DETECTOR_METRIC_NAMES)[number], number>;
+export type DetectorMetrics = Record<(typeof DETECTOR_METRIC_NAMES)[number], number | undefined>;
 
-/** The metrics of a run. Scenarios and sweeps use the same names; those that end in `Ns` are durations. */
+/**
+ * The metrics of a run. Scenarios and sweeps use the same names; those that end in `Ns` are durations. Saved shards
+ * hold them by position, so add a new one at the end.
+ */
 export const METRIC_NAMES = [
   'position',
   'worstLong',
@@ -62,10 +65,38 @@ export const METRIC_NAMES = [
 
 export type MetricName = (typeof METRIC_NAMES)[number];
 
-/** What a gateway need not show. */
-type OptionalMetric = 'worstLong' | 'worstShort' | keyof DetectorMetrics;
+/** The metrics that are read from the gateway's views. */
+export const VIEW_METRIC_NAMES = ['position', 'worstLong', 'worstShort', 'openOrders', 'breaks'] as const;
 
+const NO_ACKS = 'no new order was answered';
+const NO_CANCELS = 'no open order was asked to be cancelled';
+
+/** The metrics that are taken over samples, and what it means when each has none. */
+export const NO_SAMPLES = {
+  ackP50Ns: NO_ACKS,
+  ackP99Ns: NO_ACKS,
+  ackMaxNs: NO_ACKS,
+  ackLastNs: NO_ACKS,
+  cancelP50Ns: NO_CANCELS,
+  cancelP99Ns: NO_CANCELS,
+  cancelMaxNs: NO_CANCELS,
+  falseAlarmRate: 'no acknowledgement was healthy',
+  detectionDelayNs: 'there was no throttle episode',
+  backoffMeanNs: 'no time had passed',
+} as const satisfies Partial<Record<MetricName, string>>;
+
+type OptionalMetric = (typeof VIEW_METRIC_NAMES)[number] | keyof typeof NO_SAMPLES | keyof DetectorMetrics;
+
+/**
+ * A metric that has no samples, or that needs a view which the gateway does not show, is left out. It is never `null`,
+ * which JavaScript compares as 0.
+ */
 export type Metrics = Record<Exclude<MetricName, OptionalMetric>, number> & Partial<Record<OptionalMetric, number>>;
+
+/** Every metric, with `undefined` for one that has no value. */
+export type Measurements = {
+  [Name in keyof Metrics]: Metrics[Name] | (Name extends OptionalMetric ? undefined : never);
+};
 
 export const REFUSAL_METRICS = {
   throttle: 'refusedThrottle',

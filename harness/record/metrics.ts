@@ -5,7 +5,7 @@ import { isQuery } from '../../src/protocol/requests.js';
 import { Histogram } from '../kernel/histogram.js';
 import { DetectorScore } from './detector-score.js';
 import type { Evidence } from './evidence.js';
-import { type Metrics, REFUSAL_METRICS } from './metric-names.js';
+import { type Measurements, type Metrics, REFUSAL_METRICS } from './metric-names.js';
 import type { Observer } from './observer.js';
 import type { Change, Placement } from './placement.js';
 
@@ -104,17 +104,25 @@ export class MetricsRecorder {
 
   /** Positions and exposures are sums over the symbols, or those of the one named. */
   read(symbol?: string): Metrics {
+    return Object.fromEntries(
+      Object.entries(this.measure(symbol)).filter(([, value]) => value !== undefined),
+    ) as Metrics;
+  }
+
+  private measure(symbol: string | undefined): Measurements {
     const { gateway, ledger, venue, clock, hearsay } = this.run;
     const accounts = ledger.accounts.filter((account) => (symbol ?? account.symbol) === account.symbol);
     const sum = (of: (symbol: string) => number): number =>
       accounts.reduce((total, account) => total + of(account.symbol), 0);
-    const worst = (side: Side): number => sum((name) => gateway?.exposure?.(name, side) ?? 0);
+    const exposure = gateway?.exposure?.bind(gateway);
+    const worst = (side: Side): number | undefined => exposure && sum((name) => exposure(name, side));
     const unfinished = ledger.active.flatMap(({ cancelAskedAtNs }) =>
       cancelAskedAtNs < 0 ? [] : [clock.nowNs - cancelAskedAtNs],
     );
     return {
-      position: sum((name) => gateway?.position(name) ?? 0),
-      ...(gateway?.exposure === undefined ? {} : { worstLong: worst('buy'), worstShort: worst('sell') }),
+      position: gateway === null ? undefined : sum((name) => gateway.position(name)),
+      worstLong: worst('buy'),
+      worstShort: worst('sell'),
       openOrders: this.openOrders(symbol),
       venuePosition: sum((name) => ledger.account(name).position),
       maxPosition: accounts.reduce((most, account) => Math.max(most, account.maxPosition), 0),
@@ -123,10 +131,10 @@ export class MetricsRecorder {
       bans: venue.intake.throttles.bans,
       venueQueue: venue.intake.queue.length,
       venueQueueMax: venue.intake.queueLengthMax,
-      breaks: gateway?.openBreaks?.() ?? 0,
+      breaks: gateway?.openBreaks?.(),
       ackP50Ns: this.ackLatency.quantile(0.5),
       ackP99Ns: this.ackLatency.quantile(0.99),
-      ackMaxNs: this.ackLatency.max,
+      ackMaxNs: this.ackLatency.quantile(1),
       ackLastNs: this.ackLatency.last,
       cancelP50Ns: this.cancelLatency.quantile(0.5, unfinished),
       cancelP99Ns: this.cancelLatency.quantile(0.99, unfinished),
@@ -137,15 +145,13 @@ export class MetricsRecorder {
     };
   }
 
-  private openOrders(symbol: string | undefined): number {
+  private openOrders(symbol: string | undefined): number | undefined {
     const { gateway, ledger } = this.run;
+    if (gateway?.orderState === undefined) return undefined;
     let count = 0;
     for (const order of ledger.all()) {
       if ((symbol ?? order.account.symbol) !== order.account.symbol) continue;
-      const isOpen = gateway?.orderState
-        ? !isClosed(gateway.orderState(order.key) ?? 'rejected')
-        : order.activeIndex >= 0;
-      if (isOpen) count++;
+      if (!isClosed(gateway.orderState(order.key) ?? 'rejected')) count++;
     }
     return count;
   }

@@ -40,9 +40,19 @@ test("the mean has Student's interval, and the worst seed is named", () => {
     expect(studentT(freedom)).toBeCloseTo(tabled, 2);
 });
 
-test('what was not measured is in no mean, and does not hide the worst seed', () => {
-  for (const seeds of [sent(null, 2, 4), sent(2, null, 4), sent(2, 4, null)])
-    expect(tally([[seeds]])[0].goals[0]).toMatchObject({ mean: 3, worst: 2 });
+test.each([
+  ['goal', { goals: ['cancelP99Ns'], require: [] }],
+  ['requirement', { goals: [], require: ['cancelP99Ns<10'] }],
+])('a cell with no value for a %s on one seed cannot win, even on fresh seeds', async (_kind, criteria) => {
+  const cell = (...values) => [values.map((cancelP99Ns) => ({ cancelP99Ns }))];
+  const results = tally([cell(1, null, 3), cell(5, 5, 5), cell(9, 9, 9)], criteria);
+  const fresh = tally([cell(1, 1, 1), cell(5, 5, null), cell(9, 9, 9)], criteria);
+  const { winner, front } = await choose(results, again(fresh));
+  expect([winner.swept.cell, front.map((one) => one.cell)]).toEqual([[2], [[1]]]);
+  expect([...results[0].goals, ...results[0].requirements]).toMatchObject([
+    { mean: null, worst: null, missing: { kind: 'noSamples', runs: 1, at: { seed: 2 } } },
+  ]);
+  expect(results[0].means[METRIC_NAMES.indexOf('cancelP99Ns')]).toBe(2);
 });
 
 test('each cell gets its own runs, however they fall into chunks', () => {

@@ -1,6 +1,6 @@
 import { excessOf } from './criteria.js';
 import { type Cell, stepsBetween } from './grid.js';
-import type { CellResult } from './tally.js';
+import { type CellResult, missingOf } from './tally.js';
 
 export interface Choice {
   /** Best first: those that qualify, by the goals, and then the others, by how seldom they fail. */
@@ -11,7 +11,7 @@ export interface Choice {
   readonly unconfirmed: ReadonlyMap<Cell, CellResult>;
   /** The failing cell fewest steps from the winner. */
   readonly neighbour: CellResult | null;
-  /** The cells that keep every invariant, and that no other beats on one criterion without losing on another. */
+  /** The cells that keep every invariant and have every value, and that no other beats on one criterion without losing on another. */
   readonly front: readonly CellResult[];
 }
 
@@ -53,7 +53,7 @@ function costsOf(result: CellResult): number[] {
 /** Of cells that tie on everything, the first stands for all. */
 export function frontOf(results: readonly CellResult[], costs = costsOf): CellResult[] {
   const front = new Map<CellResult, number[]>();
-  const sound = results.filter(({ violation }) => violation === null);
+  const sound = results.filter((result) => result.violation === null && missingOf(result).length === 0);
   // In this order, no cell can beat one that came before it.
   for (const result of sortedBy(sound, costs)) {
     const own = costs(result);
@@ -67,8 +67,9 @@ function goalCosts({ goals }: CellResult): number[] {
   return goals.map(({ criterion, mean }) => (mean === null ? Number.POSITIVE_INFINITY : -criterion.sign * mean));
 }
 
-function failures({ requirements }: CellResult): number {
-  return requirements.reduce((sum, { failedRuns }) => sum + failedRuns, 0);
+function failures(result: CellResult): number {
+  const missingRuns = missingOf(result).reduce((sum, { missing }) => sum + missing.runs, 0);
+  return result.requirements.reduce((sum, { failedRuns }) => sum + failedRuns, missingRuns);
 }
 
 /** By the first key that differs. Ties stay in the grid's order. */

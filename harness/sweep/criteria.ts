@@ -16,6 +16,8 @@ export interface Measure {
 export interface Goal extends Measure {
   /** 1 to maximize, -1 to minimize. */
   readonly sign: 1 | -1;
+  /** The scenarios that are no part of it, because no cell has a value there. */
+  readonly unmeasured?: readonly number[];
 }
 
 export interface Requirement extends Measure {
@@ -39,6 +41,10 @@ const OPERATORS = {
   '>=': { excess: (over: number) => -over, isStrict: false },
   '>': { excess: (over: number) => -over, isStrict: true },
 };
+
+export function appliesTo(measure: Measure | Goal, scenario: number): boolean {
+  return (measure.scenario ?? scenario) === scenario && !('sign' in measure && measure.unmeasured?.includes(scenario));
+}
 
 /** Larger is worse. A value that is missing is worst of all. */
 export function excessOf({ operator, bound }: Requirement, value: number | null): number {
@@ -71,7 +77,7 @@ function isDuration(metric: MetricName): boolean {
 
 /** For reading, to about four figures. */
 export function formatValue(metric: MetricName, value: number | null): string {
-  if (value === null) return 'none';
+  if (value === null) return 'no value';
   if (isDuration(metric)) return value < 0 ? `-${roughDuration(-value)}` : roughDuration(value);
   return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 }

@@ -8,7 +8,7 @@ import { type Criteria, formatValue } from './criteria.js';
 import { assignmentsOf, type Cell, settingsOf } from './grid.js';
 import { type Place, runCount, type Source } from './plan.js';
 import type { CheckedPlan } from './preflight.js';
-import type { CellResult, Score } from './tally.js';
+import { type CellResult, missingOf, type Score } from './tally.js';
 
 /** A finished sweep, in the words and figures that the terminal, the page and the JSON share. */
 export class Findings {
@@ -54,6 +54,7 @@ export class Findings {
       rivals > 0 && `the seeds cannot tell it from ${plural(rivals, 'other cell')} on ${this.criteria.goals[0]?.label}`,
       winner && this.criteria.goals.length === 0 && 'with no --maximize or --minimize, the first that qualifies wins',
       winner && neighbour === null && 'no cell failed, so the sweep has not found the edge',
+      ...this.missingNotes(miss),
       leftOut[0] &&
         `left out ${plural(leftOut.length, 'cell')}, such as ${this.name(leftOut[0].cell)}: ${leftOut[0].reason}`,
     ];
@@ -101,14 +102,16 @@ export class Findings {
   verdict(result: CellResult): string {
     if (result === this.choice.winner?.swept) return '★ best';
     const last = this.lastWord(result);
-    const broken = last.violation?.invariants[0] ?? firstUnmet(last)?.criterion.text;
+    const [gap] = missingOf(last);
+    const unknown = gap && `${gap.criterion.label}: ${ABSENCE_WORDS[gap.missing.kind]}`;
+    const broken = last.violation?.invariants[0] ?? unknown ?? firstUnmet(last)?.criterion.text;
     return broken === undefined ? '✓' : `✗ ${broken}${last === result ? '' : ' on fresh seeds'}`;
   }
 
   /** The command for the run that says most about a cell: one that failed, or else its worst. */
   replay(result: CellResult): string {
     const last = this.lastWord(result);
-    const score = firstUnmet(last) ?? last.goals[0] ?? last.requirements[0];
+    const score = missingOf(last)[0] ?? firstUnmet(last) ?? last.goals[0] ?? last.requirements[0];
     const { scenario, seed } = last.violation?.at ?? score?.worstAt ?? { scenario: 0, seed: this.plan.firstSeed };
     const { file } = this.plan.sources[scenario] as Source;
     return shellCommand(['gatesim', 'run', file, '--seed', String(seed), ...this.flags, ...this.setFlags(last.cell)]);
@@ -131,10 +134,11 @@ export class Findings {
 
   private cellJson(result: CellResult): object {
     const at = ({ scenario, seed }: Place): object => ({ scenario: this.plan.sources[scenario]?.label, seed });
-    const score = ({ criterion, worstAt, ...figures }: Score): object => ({
+    const score = ({ criterion, worstAt, missing, ...figures }: Score): object => ({
       metric: criterion.label,
       ...figures,
       worstAt: at(worstAt),
+      missing: missing && { ...missing, at: at(missing.at) },
     });
     const { violation, qualifies } = this.lastWord(result);
     return {
@@ -168,10 +172,48 @@ export class Findings {
     const unmet = requirements.filter(({ failedRuns }) => failedRuns > 0);
     return [
       ...(violation === null ? [] : [`breaks ${violation.invariants.join(', ')} in ${plural(violation.runs, 'run')}`]),
-      ...unmet.map((one) => `fails ${one.criterion.text} in ${plural(one.failedRuns, 'run')} (worst ${worstOf(one)})`),
+      ...new Set(missingOf(result).map((gap) => this.missingText(gap))),
+      ...unmet.map((one) => {
+        const worst = one.worst === null ? '' : ` (worst ${worstOf(one)})`;
+        return `fails ${one.criterion.text} in ${plural(one.failedRuns, 'run')}${worst}`;
+      }),
     ].join('; ');
   }
+
+  private missingText({ criterion, missing }: ReturnType<typeof missingOf>[number]): string {
+    const { sources } = this.plan;
+    const where = sources.length > 1 ? `, first in ${sources[missing.at.scenario]?.label}` : '';
+    const state = missing.kind === 'notShown' ? 'is not checked' : 'has no value';
+    return `${criterion.label} ${state} in ${plural(missing.runs, 'run')}${where} (${missing.reason})`;
+  }
+
+  /** What missing values did to the choice. `explained` is the cell whose failure has a line of its own. */
+  private missingNotes(explained: CellResult | null): string[] {
+    const { sources } = this.plan;
+    const notes = this.criteria.goals.flatMap(({ label, unmeasured = [] }) => {
+      const names = unmeasured.map((scenario) => sources[scenario]?.label).join(', ');
+      return names === '' ? [] : [`the goal ${label} leaves out ${names}, where no cell has a value for it`];
+    });
+    const lacking = this.choice.ranked.map((one) => this.lastWord(one)).filter((one) => missingOf(one).length > 0);
+    const [first] = lacking;
+    const [gap] = first === undefined ? [] : missingOf(first);
+    if (first === undefined || gap === undefined) return notes;
+    const example = first === explained ? '' : `; with ${this.name(first.cell)}, ${this.missingText(gap)}`;
+    notes.push(
+      `${plural(lacking.length, 'cell')} cannot win, as each goal and requirement needs a value in every run${example}`,
+    );
+    if (
+      this.choice.winner === null &&
+      sources.length > 1 &&
+      gap.missing.kind === 'noSamples' &&
+      gap.criterion.scenario === null
+    )
+      notes.push(`to ask about one scenario only, write SCENARIO:${gap.criterion.metric}`);
+    return notes;
+  }
 }
+
+const ABSENCE_WORDS = { noSamples: 'no samples', notShown: 'not checked', gatewayDown: 'gateway down' } as const;
 
 function firstUnmet({ requirements }: CellResult): CellResult['requirements'][number] | undefined {
   return requirements.find(({ failedRuns }) => failedRuns > 0);

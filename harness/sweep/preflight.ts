@@ -4,7 +4,6 @@ import type { Scenario } from '../scenario/scenario.js';
 import { digest, identityOf } from '../work/identity.js';
 import { simulate } from '../world/simulate.js';
 import { BUNDLED, type Subject } from '../world/subject.js';
-import type { Measure } from './criteria.js';
 import { assignmentsOf, type Cell } from './grid.js';
 import { type Plan, RUNS_MAX, runCount, scenarioOf } from './plan.js';
 
@@ -16,7 +15,7 @@ export interface CheckedPlan extends Plan {
 }
 
 /** Builds every cell's scenarios, and starts the gateway on each set of its own options, before anything runs. */
-export async function preflight(plan: Plan, gateway: Subject, measures: readonly Measure[]): Promise<CheckedPlan> {
+export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPlan> {
   checkSize(plan);
   const { version, gateway: code } = await identityOf(gateway.spec);
   const parts = [version, code, String(plan.firstSeed), String(plan.seeds), String(plan.sources.length)];
@@ -33,7 +32,7 @@ export async function preflight(plan: Plan, gateway: Subject, measures: readonly
     parts.push(digest(scenarios.map((scenario) => JSON.stringify(scenario))));
     for (const [index, scenario] of scenarios.entries()) {
       const key = JSON.stringify([index, scenario.gateway?.options]);
-      if (!started.has(key)) await tryGateway(scenario, gateway, measures);
+      if (!started.has(key)) await tryGateway(scenario, gateway);
       started.add(key);
     }
   }
@@ -58,12 +57,9 @@ function scenariosOf(plan: Plan, cell: Cell, check: (scenario: Scenario) => Iter
   }
 }
 
-async function tryGateway(scenario: Scenario, gateway: Subject, measures: readonly Measure[]): Promise<void> {
+async function tryGateway(scenario: Scenario, gateway: Subject): Promise<void> {
   const [option] = Object.keys(scenario.gateway?.options ?? {});
   if (gateway === BUNDLED && option !== undefined)
     throw new InputError(`gateway.options.${option}: the bundled gateway has no options; name yours with --gateway`);
-  const { metrics, violations } = await simulate({ ...scenario, maxEvents: 1 }, { gateway });
-  if (violations.some(({ invariant }) => invariant === 'gateway-error')) return;
-  const missing = measures.find(({ metric }) => /^worst/.test(metric) && metrics[metric] === undefined);
-  if (missing !== undefined) throw new InputError(`${missing.metric}: the gateway does not show its exposure`);
+  await simulate({ ...scenario, maxEvents: 1 }, { gateway });
 }

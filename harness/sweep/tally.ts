@@ -1,21 +1,33 @@
-import { METRIC_NAMES } from '../record/metric-names.js';
+import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
+import { type Absence, absenceOf } from '../record/missing-metric.js';
 import { across, type Estimate, type Summary, summarize } from './aggregate.js';
-import { type Criteria, excessOf, type Goal, holds, type Measure, type Requirement } from './criteria.js';
+import { appliesTo, type Criteria, excessOf, type Goal, holds, type Measure, type Requirement } from './criteria.js';
 import type { Cell } from './grid.js';
 import { type Place, type Plan, placeOf } from './plan.js';
 import type { Reading } from './slice.js';
 
-/** How a cell did on one goal or requirement. */
+/** The runs of a cell that have no value for a metric: the first of them, why, and how many there are. */
+export interface Missing extends Absence {
+  readonly at: Place;
+  readonly runs: number;
+}
+
+/**
+ * How a cell did on one goal or requirement. If any run has no value, the cell has no figures: those of the other runs
+ * would flatter a setting that often does nothing.
+ */
 export interface Score<Criterion extends Measure = Measure> extends Estimate {
   readonly criterion: Criterion;
   readonly worst: number | null;
   readonly worstAt: Place;
+  readonly missing: Missing | null;
 }
 
 export interface CellResult {
   readonly cell: Cell;
   readonly qualifies: boolean;
   readonly goals: readonly Score<Goal>[];
+  /** `failedRuns` counts the runs whose value is out of bounds. */
   readonly requirements: readonly (Score<Requirement> & { readonly failedRuns: number })[];
   /** Its first run that broke an invariant, and how many did. */
   readonly violation: { readonly invariants: readonly string[]; readonly at: Place; readonly runs: number } | null;
@@ -77,14 +89,16 @@ export function passes({ requirements }: Criteria, { violations, values }: Readi
   return violations.length === 0 && requirements.every(isMet);
 }
 
-function appliesTo(measure: Measure, scenario: number): boolean {
-  return (measure.scenario ?? scenario) === scenario;
+/** The goals and requirements for which the cell has no value. */
+export function missingOf({ goals, requirements }: CellResult): (Score & { readonly missing: Missing })[] {
+  return [...requirements, ...goals].flatMap(({ missing, ...score }) => (missing ? [{ ...score, missing }] : []));
 }
 
 class CellTally {
   readonly scenarios: (readonly Summary[])[] = [];
   private violation: CellResult['violation'] = null;
-  private readonly worst = new Map<Measure, { badness: number; worst: number | null; worstAt: Place }>();
+  private readonly worst = new Map<Measure, { badness: number; worst: number; worstAt: Place }>();
+  private readonly missing = new Map<Measure, Missing>();
   private readonly failedRuns = new Map<Requirement, number>();
 
   constructor(
@@ -98,10 +112,12 @@ class CellTally {
     for (const criterion of [...this.criteria.goals, ...this.criteria.requirements]) {
       if (!appliesTo(criterion, at.scenario)) continue;
       const value = values[criterion.column] ?? null;
+      if (value === null) {
+        this.addMissing(criterion, values, at);
+        continue;
+      }
       const isGoal = 'sign' in criterion;
-      const badness = isGoal
-        ? -criterion.sign * (value ?? criterion.sign * Number.POSITIVE_INFINITY)
-        : excessOf(criterion, value);
+      const badness = isGoal ? -criterion.sign * value : excessOf(criterion, value);
       const earlier = this.worst.get(criterion);
       if (earlier === undefined || badness > earlier.badness)
         this.worst.set(criterion, { badness, worst: value, worstAt: at });
@@ -114,7 +130,7 @@ class CellTally {
     const { cell, criteria, violation, failedRuns } = this;
     return {
       cell,
-      qualifies: violation === null && failedRuns.size === 0,
+      qualifies: violation === null && failedRuns.size === 0 && this.missing.size === 0,
       goals: criteria.goals.map((goal) => this.score(goal)),
       requirements: criteria.requirements.map((one) => ({ ...this.score(one), failedRuns: failedRuns.get(one) ?? 0 })),
       violation,
@@ -122,9 +138,24 @@ class CellTally {
     };
   }
 
+  private addMissing(criterion: Measure, values: Reading['values'], at: Place): void {
+    const hasValue = (name: MetricName): boolean => values[METRIC_NAMES.indexOf(name)] !== null;
+    const earlier = this.missing.get(criterion) ?? { ...absenceOf(criterion.metric, hasValue), at, runs: 0 };
+    this.missing.set(criterion, { ...earlier, runs: earlier.runs + 1 });
+  }
+
   private score<Criterion extends Measure>(criterion: Criterion): Score<Criterion> {
+    const missing = this.missing.get(criterion);
+    if (missing !== undefined)
+      return { criterion, mean: null, margin: null, worst: null, worstAt: missing.at, missing };
     const { worst, worstAt } = this.worst.get(criterion) as Pick<Score, 'worst' | 'worstAt'>;
     const scenarios = this.scenarios.filter((_, scenario) => appliesTo(criterion, scenario));
-    return { criterion, ...across(scenarios.map((all) => all[criterion.column] as Summary)), worst, worstAt };
+    return {
+      criterion,
+      ...across(scenarios.map((all) => all[criterion.column] as Summary)),
+      worst,
+      worstAt,
+      missing: null,
+    };
   }
 }

@@ -1,6 +1,7 @@
 import type { OrderState } from '../../src/protocol/basics.js';
 import { venueStateOf } from '../invariants/state-mismatch.js';
 import { METRIC_NAMES, type MetricName, type Metrics } from '../record/metric-names.js';
+import { absenceOf } from '../record/missing-metric.js';
 import type { Expectation } from '../scenario/scenario.js';
 import { formatDuration } from '../scenario/units.js';
 import type { Stage } from './stage.js';
@@ -27,10 +28,10 @@ export function checkExpectation(
     const bound = expectation[name];
     const value = metrics[name];
     if (bound === undefined) continue;
-    if (stage.gateway === null && ['position', 'worstLong', 'worstShort', 'breaks'].includes(name)) {
-      judge.fail('expect', `expected a ${name}, and the gateway is down`);
-    } else if (value === undefined || (name === 'breaks' && stage.gateway?.openBreaks === undefined)) {
-      judge.skip(`expect.${name}`, 'the gateway does not show it');
+    if (value === undefined) {
+      const { kind, reason } = absenceOf(name, (other) => metrics[other] !== undefined);
+      if (kind === 'notShown') judge.skip(`expect.${name}`, reason);
+      else judge.fail('expect', `expected ${name} ${describe(name, bound)}, but ${reason}`);
     } else if (!holds(bound, value))
       judge.fail('expect', `expected ${name} ${describe(name, bound)}, got ${describe(name, value)}`);
   }

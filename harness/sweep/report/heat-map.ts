@@ -11,6 +11,8 @@ const [COLUMNS_MAX, ROWS_MAX] = [12, 20];
 const [SQUARE_WIDTH, SQUARE_HEIGHT] = [80, 34];
 const MARGINS = { marginLeft: 74, marginRight: 2, marginTop: 28, marginBottom: 46 };
 const WIDTH_LEAST = 340;
+/** Grey, since the palest red would read as the lowest value. */
+const NO_VALUE_FILL = 'hsl(0,0%,88%)';
 
 interface Square {
   readonly x: number;
@@ -51,7 +53,10 @@ export function heatMapSvg(findings: Findings, readout: Readout | undefined, acr
       Plot.cell(squares, {
         x: 'x',
         y: 'y',
-        fill: (square) => `hsl(${hue(square)},${Math.round(93 - 27 * depth(square))}%)`,
+        fill: (square) =>
+          readout?.value(square.result) === null
+            ? NO_VALUE_FILL
+            : `hsl(${hue(square)},${Math.round(93 - 27 * depth(square))}%)`,
         ...linksOf(findings),
       }),
       Plot.cell(winning, { x: 'x', y: 'y', stroke: COLOURS.ink, strokeWidth: 2, inset: 1, pointerEvents: 'none' }),

@@ -1,4 +1,5 @@
 import { COLOURS, type Content, html, Markup, page } from '../../report/page.js';
+import { plural } from '../../report/text.js';
 import { spell } from '../axis.js';
 import type { Findings } from '../findings.js';
 import type { CellResult } from '../tally.js';
@@ -61,7 +62,7 @@ function heatMaps(findings: Findings, readouts: readonly Readout[], varied: read
     ),
   );
   return html`<h2>Heat maps</h2>
-<p class="note">★ is the choice, blue ✓ qualifies and red ✗ does not; darker is higher. A square leads to its replay
+<p class="note">★ is the choice, blue ✓ qualifies and red ✗ does not; darker is higher, and grey has no value. A square leads to its replay
 command.${varied.length > 2 && ' The paths that a map leaves out are held at the best cell’s values, or as near as the sweep came.'}${pairs.length > PAIRS_MAX && ' Only the first four paths are drawn.'}</p>
 ${(pairs.length === 0 ? [varied] : pairs.slice(0, PAIRS_MAX)).map(maps)}
 ${key.map((line) => html`<p class="note">${line}</p>`)}`;
@@ -70,7 +71,7 @@ ${key.map((line) => html`<p class="note">${line}</p>`)}`;
 function responses(findings: Findings, readouts: readonly Readout[], axis: number): Content {
   return html`<h2>Curves</h2>
 <p class="note">Bars are 95% intervals, and a dashed line is a requirement.</p>
-${charts(readouts.map((readout) => figure(responseSvg(findings, readout, axis))))}`;
+${charts(readouts.map((readout) => curve(findings, [readout], () => responseSvg(findings, readout, axis))))}`;
 }
 
 function tradeOffs(findings: Findings, [first, ...others]: readonly Readout[]): Content {
@@ -78,8 +79,17 @@ function tradeOffs(findings: Findings, [first, ...others]: readonly Readout[]): 
   return html`<h2>Trade-offs</h2>
 <p class="note">Each mark is a cell. The line joins those that keep every invariant, and that no other beats on both
 figures. A dashed line is a requirement.</p>
-${charts(others.map((other) => figure(tradeOffSvg(findings, first as Readout, other))))}
+${charts(others.map((other) => curve(findings, [first as Readout, other], () => tradeOffSvg(findings, first as Readout, other))))}
 ${front.length > 0 && html`<h3>The front, over every goal and requirement</h3>${cellTable(findings, front, false)}`}`;
+}
+
+/** A chart has no place for a cell with no value, so its caption counts them. With no cell left, there is no chart. */
+function curve({ choice: { ranked } }: Findings, readouts: readonly Readout[], draw: () => string): Content {
+  const lacking = readouts.filter((readout) => ranked.some((result) => readout.value(result) === null));
+  const count = ranked.filter((result) => lacking.some((readout) => readout.value(result) === null)).length;
+  const labels = [...new Set(lacking.map(({ measure }) => measure.label))].join(' or ');
+  const caption = count === 0 ? undefined : `Not drawn: ${plural(count, 'cell')} with no value for ${labels}`;
+  return figure(count === ranked.length ? '' : draw(), caption);
 }
 
 function charts(figures: readonly Content[]): Content {
