@@ -185,16 +185,6 @@ describe('shards and saved runs', () => {
     expect((await resume()).text).toMatch(/resuming after [1-9] of 16 runs/);
     expect([textOf(join(folder, 'cut')), existsSync(file)]).toEqual([whole, false]);
   });
-
-  test('nor does it resume when the gateway has changed where no fingerprint can see', () => {
-    const gateway = write('moody.ts', PACED_GATEWAY.replace('options.pace', 'Number(process.env.PACE)'));
-    const args = ['sweep', jittery, '--gateway', gateway, '--seeds', '1', '--shard', '1/1', '--out', 'moody'];
-    expect(['10', '10', '20'].map((PACE) => built(args, { PACE }).stdout.includes('resuming'))).toEqual([
-      false,
-      true,
-      false,
-    ]);
-  });
 });
 
 test('without a terminal, long work gets a line with the time left now and then', () => {

@@ -5,19 +5,20 @@ import { pathUnder, saveOutput } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { parseAxis } from '../sweep/axis.js';
-import { choose } from '../sweep/choose.js';
 import { type Criteria, parseGoal, parseRequirement } from '../sweep/criteria.js';
-import { execute, runsIn, type Shard, type SliceRunner, WHOLE } from '../sweep/execute.js';
+import { runsIn, type Shard, type SliceRunner, WHOLE } from '../sweep/execute.js';
 import { Findings } from '../sweep/findings.js';
+import { FIRST_RELEASE_NOTE, isFromFirstRelease } from '../sweep/first-release.js';
 import { cellsOf } from '../sweep/grid.js';
-import { findShards, interleave } from '../sweep/merge.js';
-import { onFreshSeeds, type Plan, readSources, runCount } from '../sweep/plan.js';
+import { lockFolder } from '../sweep/lock-folder.js';
+import { findShards } from '../sweep/merge.js';
+import { readSources, runCount } from '../sweep/plan.js';
 import { type CheckedPlan, preflight } from '../sweep/preflight.js';
 import { RunLog } from '../sweep/run-log.js';
-import type { CellResult } from '../sweep/tally.js';
 import { terminalLines } from '../sweep/terminal.js';
-import { withoutUnmeasuredScenarios } from '../sweep/unmeasured.js';
+import { onInterrupt } from '../work/interrupt.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
+import type { Subject } from '../world/subject.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 import { countdown, progressLine } from './progress.js';
 
@@ -33,10 +34,13 @@ interface SweepFlags extends CommonFlags, WorkFlags {
   readonly fresh?: boolean;
 }
 
-interface Sweep {
+export interface Sweep {
   readonly plan: CheckedPlan;
   readonly criteria: Criteria;
+  readonly gateway: Subject;
   readonly runner: SliceRunner;
+  /** What `--merge` found. */
+  readonly shards: readonly RunLog[] | undefined;
   readonly flags: SweepFlags;
   readonly say: CommandContext['say'];
 }
@@ -55,19 +59,36 @@ export default function sweep(
   const draft = { sources, overrides, axes, cells: cellsOf(axes, flags.sample, firstSeed), firstSeed, seeds };
   return withSubject(flags.gateway, async (gateway) => {
     const plan = await preflight(draft, gateway);
-    const runner = await openRunner('sweep', gateway, flags, runCount(plan));
+    const shards = flags.merge && (await findShards(plan, flags.gateway, flags.merge));
+    const unlock = await lockFolder(flags.out, plan.fingerprint, flags.shard ?? WHOLE);
     try {
-      const job = { plan, criteria: { goals, requirements }, runner, flags, say };
-      return await (flags.shard === undefined ? runWhole(job) : runShard(job, flags.shard));
+      const runner = await openRunner('sweep', gateway, flags, runCount(plan));
+      return await runWith({ plan, criteria: { goals, requirements }, gateway, runner, shards, flags, say }, unlock);
     } finally {
-      progressLine.clear();
-      await runner.close();
+      unlock();
     }
   });
 }
 
+async function runWith(job: Sweep, unlock: () => void): Promise<Outcome> {
+  const { runner, flags } = job;
+  const tidy = async (): Promise<void> => {
+    unlock();
+    if (flags.redis !== undefined) await runner.close();
+  };
+  // A handler would hold Ctrl-C back while this thread simulates. Without one, the next sweep clears the lock.
+  const forgetInterrupt = runner.width > 1 ? onInterrupt(tidy) : undefined;
+  try {
+    return await (flags.shard === undefined ? runWhole(job) : runShard(job, flags.shard));
+  } finally {
+    progressLine.clear();
+    await runner.close();
+    forgetInterrupt?.();
+  }
+}
+
 async function runShard(job: Sweep, shard: Shard): Promise<Outcome> {
-  const { file } = await completeLog(job, shard);
+  const { file } = (await completeLog(job, shard)).log;
   const runs = runsIn(job.plan, shard);
   job.say(`shard ${shard.index}/${shard.count}: ${plural(runs, 'run')} in ${file}; join the shards with --merge`);
   return { exitCode: EXIT.ok, json: { cells: job.plan.cells.length, runs, best: null, shard: { ...shard, file } } };
@@ -76,38 +97,39 @@ async function runShard(job: Sweep, shard: Shard): Promise<Outcome> {
 async function runWhole(job: Sweep): Promise<Outcome> {
   const { plan, flags, say } = job;
   // These are slow to load, so they load while the workers start.
-  const [drawing, tables] = [import('../sweep/report/sweep-page.js'), import('../sweep/write-tables.js')];
-  const logs = flags.merge === undefined ? [await completeLog(job, WHOLE)] : findShards(plan, flags.merge);
+  const [drawing, choosing] = [import('../sweep/report/sweep-page.js'), import('./sweep-choice.js')];
+  const own = job.shards === undefined ? await completeLog(job, WHOLE) : undefined;
+  const logs = own === undefined ? (job.shards ?? []) : [own.log];
   const files = {
     results: pathUnder(flags.out, 'results.csv', 'table of runs'),
     cells: pathUnder(flags.out, 'cells.csv', 'table of cells'),
     report: pathUnder(flags.out, 'report.html', 'sweep page'),
   };
-  const criteria = withoutUnmeasuredScenarios(plan, job.criteria, interleave(plan, logs));
-  const results = await (await tables).writeTables(plan, criteria, interleave(plan, logs), files);
-  const choice = await choose(results, (cell) => judgeCell({ ...job, criteria }, onFreshSeeds(plan, cell)));
-  const findings = new Findings(plan, criteria, choice, repeatedFlags(flags));
+  const { criteria, choice } = await (await choosing).chooseFrom(job, logs, files);
+  const caveat = isFromFirstRelease(plan, logs) ? FIRST_RELEASE_NOTE : null;
+  const findings = new Findings(plan, criteria, choice, repeatedFlags(flags), caveat);
   const page = (await drawing).sweepPage(findings);
   await saveOutput(files.report, 'sweep page', page);
-  if (flags.merge === undefined) for (const { file } of logs) rmSync(file, { force: true });
+  // A log that was already finished is one that --shard 1/1 saved for later merges.
+  if (own?.wasFinished === false) rmSync(own.log.file, { force: true });
   progressLine.clear();
   say([findings.size, ...terminalLines(findings), `wrote ${Object.values(files).join(', ')}`].join('\n'));
   const json = { cells: plan.cells.length, runs: runCount(plan), ...findings.json(), files };
   return { exitCode: choice.winner === null ? EXIT.failed : EXIT.ok, json };
 }
 
-async function completeLog({ plan, runner, flags, say }: Sweep, shard: Shard): Promise<RunLog> {
+async function completeLog(
+  { plan, runner, flags, say }: Sweep,
+  shard: Shard,
+): Promise<{ log: RunLog; wasFinished: boolean }> {
   const log = RunLog.in(flags.out, plan, shard);
-  const [done, total] = [await log.open(runner, flags.fresh ?? false), runsIn(plan, shard)];
-  if (done > 0) say(`resuming after ${done.toLocaleString('en-US')} of ${plural(total, 'run')}`);
-  await log.fill(runner, done, countdown(done, total));
+  const [{ found, kept }, total] = [await log.open(runner, flags.fresh ?? false), runsIn(plan, shard)];
+  if (kept > 0) say(`resuming after ${kept.toLocaleString('en-US')} of ${plural(total, 'run')}`);
+  else if (found > 0 && !flags.fresh) {
+    const reason = plan.unseen ?? 'the last one now gives another result';
+    say(`starting over: the gateway may have changed since it did the ${plural(found, 'saved run')} (${reason})`);
+  }
+  await log.fill(runner, kept, countdown(kept, total));
   progressLine.clear();
-  return log;
-}
-
-async function judgeCell({ criteria, runner }: Sweep, plan: Plan): Promise<CellResult> {
-  progressLine.show('  confirming on fresh seeds');
-  const tally = new (await import('../sweep/tally.js')).Tally(plan, criteria);
-  for await (const readings of execute(plan, runner)) for (const reading of readings) tally.add(reading);
-  return tally.finish()[0] as CellResult;
+  return { log, wasFinished: found === total };
 }

@@ -69,7 +69,7 @@ export type MetricName = (typeof METRIC_NAMES)[number];
 export const VIEW_METRIC_NAMES = ['position', 'worstLong', 'worstShort', 'openOrders', 'breaks'] as const;
 
 const NO_ACKS = 'no new order was answered';
-const NO_CANCELS = 'no open order was asked to be cancelled';
+const NO_CANCELS = 'no cancel of an open order was requested';
 
 /** The metrics that are taken over samples, and what it means when each has none. */
 export const NO_SAMPLES = {

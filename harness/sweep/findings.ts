@@ -12,12 +12,13 @@ import { type CellResult, missingOf, type Score } from './tally.js';
 
 /** A finished sweep, in the words and figures that the terminal, the page and the JSON share. */
 export class Findings {
-  /** `flags` are those that a replay must repeat. */
+  /** `flags` are those that a replay must repeat. `caveat` is a note on where the runs came from. */
   constructor(
     readonly plan: CheckedPlan,
     readonly criteria: Criteria,
     readonly choice: Choice,
     private readonly flags: readonly string[],
+    private readonly caveat: string | null,
   ) {}
 
   get size(): string {
@@ -50,6 +51,7 @@ export class Findings {
     }
     const rivals = closeRivals(this.choice).length;
     const notes = [
+      this.caveat,
       unconfirmed.size > 0 && `${plural(unconfirmed.size, 'cell')} qualified, and then failed on fresh seeds`,
       rivals > 0 && `the seeds cannot tell it from ${plural(rivals, 'other cell')} on ${this.criteria.goals[0]?.label}`,
       winner && this.criteria.goals.length === 0 && 'with no --maximize or --minimize, the first that qualifies wins',
@@ -124,6 +126,7 @@ export class Findings {
       metrics: Object.fromEntries(METRIC_NAMES.map((name, column) => [name, result.means[column]])),
     });
     return {
+      caveat: this.caveat,
       best: winner && { ...full(winner.swept), confirmed: full(winner.fresh) },
       neighbour: neighbour && full(neighbour),
       front: front.map(({ cell }) => this.params(cell)),

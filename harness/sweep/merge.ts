@@ -1,19 +1,26 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../scenario/problem.js';
+import { firstReleaseFingerprint } from './first-release.js';
 import { runCount } from './plan.js';
 import type { CheckedPlan } from './preflight.js';
 import { LOG_NAME, RunLog } from './run-log.js';
 import type { Reading } from './slice.js';
 
-/** Every shard of this sweep, in order, from these files and folders. */
-export function findShards(plan: CheckedPlan, paths: readonly string[]): RunLog[] {
+/** Every shard of this sweep, in order, from these files and folders. If it has none, those of release 0.1.0 will do. */
+export async function findShards(
+  current: CheckedPlan,
+  spec: string | undefined,
+  paths: readonly string[],
+): Promise<RunLog[]> {
   const refuse = (reason: string): InputError => new InputError(`--merge: ${reason}`);
   const found = paths.flatMap(filesAt).flatMap((file) => {
     const { fingerprint, index, count } = LOG_NAME.exec(basename(file))?.groups ?? {};
     return fingerprint === undefined ? [] : [{ file, fingerprint, index: Number(index), count: Number(count) }];
   });
   if (found.length === 0) throw refuse(`no shards in ${paths.join(', ')}; --shard writes them, as sweep-*.log`);
+  const isCurrent = found.some(({ fingerprint }) => fingerprint === current.fingerprint);
+  const plan = isCurrent ? current : { ...current, fingerprint: await firstReleaseFingerprint(current, spec) };
   const own = found.filter(({ fingerprint }) => fingerprint === plan.fingerprint);
   const advice =
     'give the merge and every shard the same gatesim, gateway, scenarios, --vary, --set, --sample and seeds';

@@ -32,7 +32,7 @@ test.each([
 });
 
 test.each([
-  [['--require', 'cancelP99Ns<1ms'], 'cancelP99Ns has no value in 2 runs (there were no samples: no open order'],
+  [['--require', 'cancelP99Ns<1ms'], 'cancelP99Ns has no value in 2 runs (there were no samples: no cancel'],
   [['--maximize', 'sent', '--minimize', 'cancelMaxNs'], '✗ cancelMaxNs: no samples'],
   [['--minimize', 'falseAlarms', '--set', 'gateway.detector=off'], 'falseAlarms is not checked in 2 runs (the gateway'],
 ])('with %j and no value, there is no winner', async (args, why) => {

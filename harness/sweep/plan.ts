@@ -1,9 +1,10 @@
 import { basename, dirname, extname } from 'node:path';
 import type { Override } from '../scenario/overrides.js';
-import type { Problem } from '../scenario/problem.js';
+import { InputError, type Problem } from '../scenario/problem.js';
 import { assemble, findScenarioFiles, readSource } from '../scenario/read.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { YamlFile } from '../scenario/yaml-file.js';
+import { digest } from '../work/identity.js';
 import type { Axis } from './axis.js';
 import { type Cell, settingsOf } from './grid.js';
 
@@ -22,6 +23,8 @@ export interface Plan {
   readonly cells: readonly Cell[];
   readonly firstSeed: number;
   readonly seeds: number;
+  /** Of each cell's scenarios, as they were when the sweep began. */
+  readonly digests?: ReadonlyMap<Cell, readonly string[]>;
 }
 
 export interface Place {
@@ -54,12 +57,17 @@ export function placeOf({ cells, sources, seeds, firstSeed }: Plan, run: number)
 }
 
 export function scenarioOf(
-  { sources, overrides, axes }: Plan,
+  { sources, overrides, axes, digests }: Plan,
   { cell, scenario }: Omit<Place, 'seed'>,
   check?: (scenario: Scenario) => Iterable<Problem>,
 ): Scenario {
   const { yaml, file, label } = sources[scenario] as Source;
-  return { name: label, ...assemble(yaml, dirname(file), [...overrides, ...settingsOf(axes, cell)], check) };
+  const built = { name: label, ...assemble(yaml, dirname(file), [...overrides, ...settingsOf(axes, cell)], check) };
+  // Profiles, tapes and samples are read anew each time, and a run must not be saved under their old fingerprint.
+  const expected = digests?.get(cell)?.[scenario];
+  if (expected !== undefined && expected !== digest([JSON.stringify(built)]))
+    throw new InputError(`${file}: a file that it names has changed during the sweep; run the sweep again`);
+  return built;
 }
 
 /** One cell, on as many seeds again that the sweep has not used. */

@@ -8,8 +8,12 @@ import { assignmentsOf, type Cell } from './grid.js';
 import { type Plan, RUNS_MAX, runCount, scenarioOf } from './plan.js';
 
 export interface CheckedPlan extends Plan {
-  /** Of every input that a run's result depends on. */
+  /** Of gatesim's code, the gateway's code, the seeds and the scenarios, with the files that those name. */
   readonly fingerprint: string;
+  /** The part of the fingerprint that stands for the seeds and the scenarios. */
+  readonly inputs: readonly string[];
+  /** Why the gateway may have changed though the fingerprint has not, or `null` if it cannot. */
+  readonly unseen: string | null;
   /** Cells whose values are each right but do not go together, such as a reserve as large as the burst. */
   readonly leftOut: readonly { readonly cell: Cell; readonly reason: string }[];
 }
@@ -17,8 +21,9 @@ export interface CheckedPlan extends Plan {
 /** Builds every cell's scenarios, and starts the gateway on each set of its own options, before anything runs. */
 export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPlan> {
   checkSize(plan);
-  const { version, gateway: code } = await identityOf(gateway.spec);
-  const parts = [version, code, String(plan.firstSeed), String(plan.seeds), String(plan.sources.length)];
+  const { version, gateway: code, unseen } = await identityOf(gateway.spec);
+  const digests = new Map<Cell, string[]>();
+  const inputs = [String(plan.firstSeed), String(plan.seeds), String(plan.sources.length)];
   const [cells, leftOut] = [[] as Cell[], [] as { cell: Cell; reason: string }[]];
   const started = new Set<string>();
   for (const cell of plan.cells) {
@@ -29,7 +34,12 @@ export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPl
       continue;
     }
     cells.push(cell);
-    parts.push(digest(scenarios.map((scenario) => JSON.stringify(scenario))));
+    const texts = scenarios.map((scenario) => JSON.stringify(scenario));
+    inputs.push(digest(texts));
+    digests.set(
+      cell,
+      texts.map((text) => digest([text])),
+    );
     for (const [index, scenario] of scenarios.entries()) {
       const key = JSON.stringify([index, scenario.gateway?.options]);
       if (!started.has(key)) await tryGateway(scenario, gateway);
@@ -38,7 +48,7 @@ export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPl
   }
   // Built again with its checks, it says where it is wrong.
   if (cells.length === 0) scenariosOf(plan, plan.cells[0] as Cell, problemsOf);
-  return { ...plan, cells, leftOut, fingerprint: digest(parts) };
+  return { ...plan, cells, leftOut, digests, inputs, unseen, fingerprint: digest([version, code, ...inputs]) };
 }
 
 function checkSize(plan: Plan): void {

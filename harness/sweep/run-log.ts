@@ -1,19 +1,23 @@
 import { appendFileSync, closeSync, existsSync, openSync, readSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { isDeepStrictEqual } from 'node:util';
+import { METRIC_NAMES } from '../record/metric-names.js';
 import { writeOutput } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { digest } from '../work/identity.js';
 import { execute, runNumber, runsIn, type Shard, type SliceRunner, sliceOf } from './execute.js';
 import type { CheckedPlan } from './preflight.js';
-import type { Reading } from './slice.js';
+import { isSameReading, type Reading } from './slice.js';
 
 const LOG_VERSION = 1;
 const LINE_LENGTH_MAX = 1 << 16;
 const SUM_LENGTH = 8;
 
 export const LOG_NAME = /^sweep-(?<fingerprint>[0-9a-f]+)\.(?<index>\d+)-of-(?<count>\d+)\.log$/;
+
+export function logName(fingerprint: string, { index, count }: Shard): string {
+  return `sweep-${fingerprint}.${index}-of-${count}.log`;
+}
 
 /**
  * A shard's readings on disk: what an interrupted sweep resumes from, and what a merge reads. After a header, each
@@ -23,7 +27,7 @@ export class RunLog {
   private readonly header: string;
 
   constructor(
-    private readonly plan: CheckedPlan,
+    readonly plan: CheckedPlan,
     readonly shard: Shard,
     readonly file: string,
   ) {
@@ -32,25 +36,30 @@ export class RunLog {
   }
 
   static in(folder: string, plan: CheckedPlan, shard: Shard): RunLog {
-    return new RunLog(plan, shard, join(folder, `sweep-${plan.fingerprint}.${shard.index}-of-${shard.count}.log`));
+    return new RunLog(plan, shard, join(folder, logName(plan.fingerprint, shard)));
   }
 
-  /** Keeps what is sound of an earlier attempt, or else starts the file. Returns how many runs it holds. */
-  async open(runner: SliceRunner, isFresh: boolean): Promise<number> {
+  /**
+   * Keeps what is sound of an earlier attempt, if the fingerprint covers the whole gateway, or else starts the file.
+   * Returns how many runs it found, and how many it kept.
+   */
+  async open(runner: SliceRunner, isFresh: boolean): Promise<{ found: number; kept: number }> {
     let [count, bytes, last] = [0, this.header.length + 1, undefined as Reading | undefined];
-    for (const line of isFresh || !existsSync(this.file) ? [] : this.soundLines()) {
+    for (const line of existsSync(this.file) ? this.soundLines() : []) {
       count++;
       bytes += Buffer.byteLength(line) + 1;
       last = parseLine(line);
     }
-    // The fingerprint cannot see all of a gateway's code, so the last run is done again.
-    const again = last && (await runner.run(sliceOf(this.plan, this.shard, count - 1, count))).readings[0];
-    if (again !== undefined && isDeepStrictEqual(JSON.parse(JSON.stringify(again)), last)) {
-      truncateSync(this.file, bytes);
-      return count;
+    if (last !== undefined && !isFresh && this.plan.unseen === null) {
+      // No fingerprint shows that a gateway is deterministic, so the last run is done again.
+      const [again] = (await runner.run(sliceOf(this.plan, this.shard, count - 1, count))).readings;
+      if (isSameReading(again, last)) {
+        truncateSync(this.file, bytes);
+        return { found: count, kept: count };
+      }
     }
     writeOutput(this.file, 'sweep log', `${this.header}\n`);
-    return 0;
+    return { found: count, kept: 0 };
   }
 
   /** Does the runs that follow the first `done`. */
@@ -94,7 +103,8 @@ export class RunLog {
 
 function parseLine(line: string): Reading {
   const [traceHash, violations, values] = JSON.parse(line.slice(SUM_LENGTH + 1));
-  return { traceHash, violations, values };
+  // An earlier release may have had fewer metrics.
+  return { traceHash, violations, values: METRIC_NAMES.map((_, column) => values[column] ?? null) };
 }
 
 /** Whole lines only: a last one that was cut short is left out. */

@@ -20,6 +20,11 @@ export interface SliceResult {
   readonly elapsedMs: number;
 }
 
+/** Compares them as they are saved, where -0 is 0. */
+export function isSameReading(a: Reading | undefined, b: Reading | undefined): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 export async function runSlice(slice: Slice, gateway: Subject): Promise<SliceResult> {
   const startMs = performance.now();
   const readings: Reading[] = [];

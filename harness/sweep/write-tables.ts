@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import Papa from 'papaparse';
 import { METRIC_NAMES } from '../record/metric-names.js';
+import type { OutputKind } from '../report/output-kinds.js';
+import { requireReplaceable } from '../report/write-file.js';
 import { onInterrupt } from '../work/interrupt.js';
 import { spell } from './axis.js';
 import type { Criteria } from './criteria.js';
@@ -16,14 +19,19 @@ const ROWS_AT_ONCE = 500;
 const FORMULA = /^[=+\-@\t\r]/;
 const STATISTICS = ['mean', 'margin', 'min', 'max'] as const;
 
+export interface TableFiles {
+  readonly results: string;
+  readonly cells: string;
+}
+
 /** Writes a row for each run, and one for each cell on each scenario, as it tallies the readings. */
 export async function writeTables(
   plan: Plan,
   criteria: Criteria,
   readings: Iterable<Reading>,
-  files: { readonly results: string; readonly cells: string },
+  files: TableFiles,
 ): Promise<CellResult[]> {
-  const [runs, cells] = [new CsvFile(files.results), new CsvFile(files.cells)];
+  const [runs, cells] = [new CsvFile(files.results, 'table of runs'), new CsvFile(files.cells, 'table of cells')];
   const discard = (): void => {
     for (const file of [runs, cells]) file.discard();
   };
@@ -82,8 +90,11 @@ class CsvFile {
   private descriptor: number | null = null;
   private rows: unknown[][] = [];
 
-  constructor(private readonly path: string) {
-    this.draft = `${path}.${process.pid}.tmp`;
+  constructor(
+    private readonly path: string,
+    private readonly kind: OutputKind,
+  ) {
+    this.draft = join(dirname(path), `.${randomUUID()}.tmp`);
     mkdirSync(dirname(path), { recursive: true });
   }
 
@@ -95,6 +106,7 @@ class CsvFile {
   commit(): void {
     this.flush();
     this.close();
+    requireReplaceable(this.path, this.kind);
     renameSync(this.draft, this.path);
   }
 

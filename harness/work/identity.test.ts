@@ -28,3 +28,38 @@ test('a command is known by its words, and by the files that they name', async (
   ];
   expect(new Set(await Promise.all(specs.map(codeOf))).size).toBe(specs.length);
 });
+
+test.each([
+  ['a package, beyond its entry file', 'g.mjs', "import 'pkg';", 'node_modules/pkg/deep.js'],
+  ['a JSON file', 'g.ts', "import limits from './limits.json';", 'limits.json'],
+  ['a CommonJS file', 'g.cjs', "require('./helper');", 'helper.js'],
+  ['an import of a Node program', 'exec:node g.mjs', "import './helper.mjs';", 'helper.mjs'],
+  ['an import of a Python program', 'exec:python3 g.py', 'import os, helper as h', 'helper.py'],
+  ['a module of a Python package', 'exec:python3 g.py', 'from lib import (\n  pacer,\n)', 'lib/pacer.py'],
+])('a change to %s changes the digest', async (name, spec, source, edited) => {
+  const folder = name.replace(/\W/g, '-');
+  write(`${folder}/node_modules/pkg/index.js`, "require('./deep.js');");
+  const own = spec.replace(/g\.\w+$/, (entry) => write(`${folder}/${entry}`, source));
+  write(`${folder}/${edited}`, '1');
+  const before = await codeOf(own);
+  write(`${folder}/${edited}`, '2');
+  expect(await codeOf(own)).not.toBe(before);
+});
+
+test.each([
+  ["import { readFileSync } from 'node:fs';", 'helper.js imports node:fs'],
+  ["const fs = require('fs');", 'helper.js imports fs'],
+  ['const { env } = process;', 'helper.js uses process'],
+  ['await import(name);', 'helper.js loads code by a computed name'],
+  ["require('./' + name);", 'helper.js imports ./'],
+  ['const load = require;', 'helper.js loads code by a computed name'],
+  ["import { readScenario } from 'gatesim/harness';", 'helper.js imports gatesim/harness'],
+  ["// We process it.\nimport type { A } from 'absent';\nimport 'gatesim';\nrequire('node:events');", null],
+])('what a module may read unseen is named: %s', async (source, unseen) => {
+  write('unseen/helper.js', source);
+  expect((await identityOf(write('unseen/g.ts', "import './helper.js';"))).unseen).toBe(unseen);
+});
+
+test('the bundled gateway and the TypeScript example are known in full', async () => {
+  for (const spec of [undefined, 'examples/typescript/adapter.ts']) expect((await identityOf(spec)).unseen).toBeNull();
+});

@@ -30,7 +30,7 @@ export async function openRunner<Name extends Kind>(
   if (redis !== undefined) {
     const { QueueRunner } = await import('./redis/queue-runner.js');
     const [identity, width] = [await identityOf(gateway.spec), LOOK_AHEAD * (workers ?? DEFAULT_REMOTE_THREADS)];
-    return QueueRunner.open(kind, { url: redisUrl(redis), queue, identity, width, waitNs });
+    return QueueRunner.open(kind, { url: redisUrl(redis), queue, spec: gateway.spec, identity, width, waitNs });
   }
   tuneForManyRuns();
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);

@@ -32,6 +32,8 @@ export function responseSvg(findings: Findings, up: Readout, along: number): str
   const stride = Math.ceil(values.length / TICKS_MAX);
   const scale: Plot.ScaleOptions = {
     label: shortened(path, 60),
+    // Stated, so that a value whose cell is not drawn keeps its place.
+    domain: [0, values.length - 1],
     ticks: [...values.keys()].filter((index) => index % stride === 0),
     tickFormat: (index: number) => tickOf(values[index], index),
   };

@@ -33,6 +33,8 @@ test.each([
   ['two paths', [...GRID, ...CRITERIA, '--minimize', 'ackP99Ns'], 5],
   ['three paths', [...GRID, '--vary', 'gateway.window=off,{ limit: 40, per: 1s }', ...CRITERIA], 7],
   ['a sample', ['--vary', 'gateway.rate=10..900', '--vary', 'gateway.burst=1..90', '--sample', '20', ...CRITERIA], 3],
+  ['some values missing', ['--vary', 'gateway.maxLong=0,5,50', ...CRITERIA, '--minimize', 'ackP99Ns'], 8],
+  ['a value that no cell has', [...GRID, ...CRITERIA, '--minimize', 'cancelP99Ns'], 4],
   ['nothing that qualifies', [...GRID, ...CRITERIA, '--require', 'ackP99Ns<1us'], 5],
 ])('with %s the page is whole, legible and asks for nothing', async (_name, args, drawings) => {
   const { json, tab, requests } = await open(args);

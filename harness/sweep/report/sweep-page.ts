@@ -83,13 +83,13 @@ ${charts(others.map((other) => curve(findings, [first as Readout, other], () => 
 ${front.length > 0 && html`<h3>The front, over every goal and requirement</h3>${cellTable(findings, front, false)}`}`;
 }
 
-/** A chart has no place for a cell with no value, so its caption counts them. With no cell left, there is no chart. */
+/** A chart has no place for a cell with no value, so a note counts them. With no cell left, there is no chart. */
 function curve({ choice: { ranked } }: Findings, readouts: readonly Readout[], draw: () => string): Content {
   const lacking = readouts.filter((readout) => ranked.some((result) => readout.value(result) === null));
   const count = ranked.filter((result) => lacking.some((readout) => readout.value(result) === null)).length;
   const labels = [...new Set(lacking.map(({ measure }) => measure.label))].join(' or ');
-  const caption = count === 0 ? undefined : `Not drawn: ${plural(count, 'cell')} with no value for ${labels}`;
-  return figure(count === ranked.length ? '' : draw(), caption);
+  const note = html`<p class="note">Not drawn: ${plural(count, 'cell')} with no value for ${labels}</p>`;
+  return html`<figure>${count < ranked.length && new Markup(draw())}${count > 0 && note}</figure>`;
 }
 
 function charts(figures: readonly Content[]): Content {

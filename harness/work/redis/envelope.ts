@@ -78,8 +78,8 @@ const header = z.object({ format: z.number(), version: z.string().max(100) });
 const envelope = z.object({ gateway: z.string(), kind: z.enum(['fuzz', 'sweep']), job: z.unknown() });
 const reply = z.union([z.strictObject({ refusal: z.string() }), z.strictObject({ result: z.unknown() })]);
 
-export function packJob<Name extends Kind>(identity: Identity, kind: Name, job: JobOf<Name>): object {
-  const packed = { format: FORMAT, ...identity, kind, job: (SCHEMAS[kind].job as z.ZodType).encode(job) };
+export function packJob<Name extends Kind>({ version, gateway }: Identity, kind: Name, job: JobOf<Name>): object {
+  const packed = { format: FORMAT, version, gateway, kind, job: (SCHEMAS[kind].job as z.ZodType).encode(job) };
   JSON.stringify(packed, (key, value) => {
     if (typeof value !== 'number' || Number.isFinite(value)) return value;
     throw new InputError(`${key}: ${value} cannot travel as JSON; write a finite number`);

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
@@ -10,19 +11,21 @@ import type { JobOf, Kind, ResultOf } from '../jobs.js';
 import type { Runner } from '../runner.js';
 import { QUEUE_PREFIX, Server } from './connection.js';
 import { packJob, unpackReply } from './envelope.js';
+import { WorkerCheck } from './worker-check.js';
 
 export interface QueueOptions {
   readonly url: string;
   readonly queue: string;
+  readonly spec: string | undefined;
   readonly identity: Identity;
   readonly width: number;
-  /** How long to go on with no worker connected. */
+  /** How long to go on while no worker takes a job. */
   readonly waitNs: number;
 }
 
 const POLL_MS = 50;
 const COMMAND_MS = 10_000;
-const ROLL_CALL_MS = 1000;
+const WORKER_CHECK_MS = 1000;
 const NOTICE_MS = 3000;
 /** A reply is removed once it is read. This clears those of a command that was killed. */
 const KEPT = { age: 3600 };
@@ -31,11 +34,16 @@ const KEPT = { age: 3600 };
 export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, ResultOf<Name>> {
   readonly width: number;
   private readonly queue: Queue;
+  /** The name of all its jobs, by which a worker tells one command's from another's. */
+  private readonly command = randomUUID();
+  private readonly workerCheck: WorkerCheck<Name> | null;
   private readonly open = new Set<Promise<Job>>();
   private readonly forgetInterrupt = onInterrupt(() => this.close());
   private closed: Promise<void> | null = null;
   private workerSeenMs = performance.now();
-  private rollCallMs = 0;
+  private checkedMs = 0;
+  /** Set once the wait is over, so that every job ends then, and not only the one that noticed. */
+  private noWorker: InputError | null = null;
   private hasSaidWaiting = false;
 
   static async open<Name extends Kind>(kind: Name, options: QueueOptions): Promise<QueueRunner<Name>> {
@@ -50,6 +58,7 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
     private readonly connection: Redis,
   ) {
     this.width = options.width;
+    this.workerCheck = options.identity.unseen === null ? null : new WorkerCheck(kind, options.spec);
     // Each event holds a whole reply, and nothing reads them.
     this.queue = new Queue(options.queue, { connection, prefix: QUEUE_PREFIX, streams: { events: { maxLen: 10 } } });
     // The command that met the error reports it.
@@ -64,7 +73,9 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
       throw error instanceof InputError ? error : this.server.failure('lost', error);
     });
     if (finished.returnvalue === null) throw new InputError(`a job failed on its worker: ${finished.failedReason}`);
-    return unpackReply(this.kind, finished.returnvalue);
+    const result = unpackReply(this.kind, finished.returnvalue);
+    await this.workerCheck?.verify(finished.processedBy ?? 'with no name', job, result);
+    return result;
   }
 
   /** Takes back the jobs that no worker has started. */
@@ -72,6 +83,7 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
     this.closed ??= (async () => {
       await Promise.allSettled([...this.open].map(async (added) => (await added).remove()));
       this.connection.disconnect();
+      await this.workerCheck?.close();
       this.forgetInterrupt();
     })();
     return this.closed;
@@ -79,15 +91,18 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
 
   private async roundTrip(data: object): Promise<Job> {
     if (this.closed !== null) throw new InputError('interrupted');
-    const added = this.queue.add(this.kind, data, { removeOnComplete: KEPT, removeOnFail: KEPT });
+    // The wait counts only while there is a job to take.
+    if (this.open.size === 0) this.workerSeenMs = performance.now();
+    const added = this.queue.add(this.command, data, { removeOnComplete: KEPT, removeOnFail: KEPT });
     this.open.add(added);
     const job = await added;
     // Asking cannot miss an answer, as listening to a stream that is trimmed can.
     for (let state = ''; state !== 'completed' && state !== 'failed'; state = await job.getState()) {
       if (state === 'unknown') throw new Error('a job has vanished; was it flushed, or does it evict keys?');
-      await this.callRoll();
+      await this.requireWorker();
       await sleep(POLL_MS);
     }
+    this.workerSeenMs = performance.now();
     const finished = await this.queue.getJob(job.id as string);
     if (finished === undefined) throw new Error('a reply has vanished');
     await job.remove();
@@ -95,17 +110,27 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
     return finished;
   }
 
-  private async callRoll(): Promise<void> {
-    if (performance.now() < this.rollCallMs + ROLL_CALL_MS) return;
-    this.rollCallMs = performance.now();
-    // A job in hand proves nothing, as its worker may be dead. Where clients cannot be listed, one is assumed.
-    if ((await this.queue.getWorkersCount().catch(() => 1)) > 0) this.workerSeenMs = performance.now();
+  private async requireWorker(): Promise<void> {
+    if (this.noWorker !== null) throw this.noWorker;
+    if (performance.now() < this.checkedMs + WORKER_CHECK_MS) return;
+    this.checkedMs = performance.now();
+    if (await this.isAnyJobHeld()) this.workerSeenMs = performance.now();
     const { queue, waitNs } = this.options;
-    const aloneMs = performance.now() - this.workerSeenMs;
+    const aloneMs = Math.max(0, this.checkedMs - this.workerSeenMs);
     const advice = `on queue "${queue}" at ${this.server.name}; start one with gatesim worker`;
-    if (aloneMs * MILLISECOND_NS > waitNs) throw new InputError(`no worker for ${formatDuration(waitNs)} ${advice}`);
-    if (aloneMs < NOTICE_MS || this.hasSaidWaiting) return;
+    if (aloneMs >= WORKER_CHECK_MS && aloneMs * MILLISECOND_NS > waitNs)
+      this.noWorker = new InputError(`no worker for ${formatDuration(waitNs)} ${advice}`);
+    if (this.noWorker !== null || aloneMs < NOTICE_MS || this.hasSaidWaiting) return;
     this.hasSaidWaiting = true;
     process.stderr.write(`waiting for a worker ${advice}\n`);
+  }
+
+  /**
+   * Whether a worker holds the lock of a job on this queue, whichever command's it is. A dead or stopped worker's locks
+   * expire. Redis's list of clients would not do: it spans all databases, and includes workers that take nothing.
+   */
+  private async isAnyJobHeld(): Promise<boolean> {
+    const locks = (await this.queue.getRanges(['active'], 0, -1)).map((id) => `${this.queue.toKey(id)}:lock`);
+    return locks.length > 0 && (await this.connection.exists(locks)) > 0;
   }
 }

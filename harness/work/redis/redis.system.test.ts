@@ -11,6 +11,14 @@ const PASSWORD = 'hunter2hunter2';
 const { folder, write, gatesim } = workbench();
 const SWEEP = ['sweep', write('jittery.yaml', JITTERY), ...GRID, ...CRITERIA];
 
+/** Shows a wrong position if the file that it read when it was loaded says so. */
+const MOODY_GATEWAY = `
+import { readFileSync } from 'node:fs';
+import { OrderGateway } from 'gatesim';
+const faults = readFileSync('mood.txt', 'utf8') === 'wrong' ? { position: () => 7 } : {};
+export default (setup) => Object.assign(new OrderGateway({ ...setup, loggedIn: !setup.isRestart }), faults);
+`;
+
 async function listen() {
   const server = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -90,6 +98,37 @@ test('Ctrl-C takes its jobs back; it gives up when its last worker has died, or 
     2,
     expect.stringMatching(/^error: lost Redis at redis:\/\/127.*\n$/),
   ]);
+});
+
+test('a worker on another database or queue, or one that takes nothing, is no worker', async () => {
+  const { url } = await startRedis();
+  await Promise.all([startWorker(`${url}/1`), startWorker(`${url}/2`, '--queue', 'other')]);
+  (await startWorker(`${url}/3`)).child.kill('SIGSTOP');
+  const cases = [
+    [...SWEEP, '--redis', `${url}/2`],
+    ['fuzz', '--redis', `${url}/2`],
+    [...SWEEP, '--redis', `${url}/3`],
+  ];
+  const runs = cases.map((args, at) => startGatesim([...args, '--wait', '1s', '--out', `waiting-${at}`], folder));
+  for (const { ended, output } of runs)
+    expect([await ended, output()]).toEqual([2, expect.stringContaining('no worker for 1s')]);
+});
+
+test('a worker loads its gateway again for each command, and one whose files differ is found out', async () => {
+  const { url } = await startRedis();
+  const gateway = ['--gateway', write('moody.ts', MOODY_GATEWAY)];
+  write('elsewhere/mood.txt', 'right');
+  const worker = startGatesim(['worker', '--workers', '1', '--redis', url, ...gateway], join(folder, 'elsewhere'));
+  await until(() => worker.output().includes('taking jobs'));
+  const sweep = ['sweep', 'jittery.yaml', '--seeds', '2', '--set', 'gateway.burst=1'];
+  const spread = (args) => gatesim([...args, ...gateway, '--redis', url, '--out', 'moody']);
+  write('mood.txt', 'right');
+  expect(spread(sweep)).toMatchObject({ status: 0, stdout: expect.stringContaining('repeated 2 of 2 runs') });
+  write('mood.txt', 'wrong');
+  for (const args of [sweep, ['fuzz', '--runs', '20']])
+    expect(spread(args)).toMatchObject({ status: 2, stderr: expect.stringContaining('gave another result') });
+  write('elsewhere/mood.txt', 'wrong');
+  expect([spread(sweep).status, spread(['fuzz', '--runs', '20']).status]).toEqual([1, 1]);
 });
 
 test('a Redis that is down, silent or refuses the password is a plain error', async () => {

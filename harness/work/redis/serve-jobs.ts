@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Worker } from 'bullmq';
 import type { Identity } from '../identity.js';
 import { type Reply, replyTo } from '../jobs.js';
-import { ThreadPool } from '../thread-pool.js';
 import { QUEUE_PREFIX, Server } from './connection.js';
 import { packResult, unpackJob } from './envelope.js';
+import { gatewayLoader } from './loaded-gateway.js';
 
 export interface ServeOptions {
   readonly url: string;
@@ -25,16 +26,17 @@ const RECONNECT_MS = 1000;
 export async function serveJobs({ url, queue, spec, identity, threads, log }: ServeOptions): Promise<never> {
   const server = new Server(url);
   const connection = await server.connect({ maxRetriesPerRequest: null }, RECONNECT_MS);
-  const pool = new ThreadPool(spec, threads);
+  const gatewayFor = gatewayLoader(spec, threads, identity);
   let lastComplaint = '';
   const complain = (line: string): void => {
     if (line !== lastComplaint) log(line);
     lastComplaint = line;
   };
-  const answer = async ({ data }: { data: unknown }): Promise<Reply<unknown>> => {
+  const answer = async ({ name: command, data }: { name: string; data: unknown }): Promise<Reply<unknown>> => {
     const reply = await replyTo(async () => {
-      const { kind, job } = unpackJob(identity, data);
-      return packResult(kind, await pool.run(kind, job));
+      const gateway = await gatewayFor(command);
+      const { kind, job } = unpackJob(gateway.identity, data);
+      return packResult(kind, await gateway.run(kind, job));
     });
     if (!('refusal' in reply)) return reply;
     complain(`refused a job: ${reply.refusal}`);
@@ -42,6 +44,7 @@ export async function serveJobs({ url, queue, spec, identity, threads, log }: Se
   };
   const worker = new Worker(queue, answer, {
     connection,
+    name: `${hostname().replace(/[^\w.-]/g, '_')}.${randomUUID().slice(0, 8)}`,
     prefix: QUEUE_PREFIX,
     // One more than it can run, so that a thread does not idle while Redis is asked.
     concurrency: threads + 1,
