@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { withRecordings } from '../incident/recordings/inline.js';
 import { setupProblems } from './check.js';
@@ -13,23 +13,32 @@ const EXTENSIONS = /\.(ya?ml|json)$/i;
 /** Files that stand beside scenarios and are not scenarios. */
 const COMPANIONS = /\.(profile|schema)\.(ya?ml|json)$/i;
 
-/** The scenario files that these paths name. A folder gives all that are in it and below it, in order of name. */
+/** The scenario files that these paths name. A folder gives all that are in it and below it, in order of name. Links are followed. */
 export function findScenarioFiles(paths: readonly string[]): string[] {
   return paths.flatMap((path) => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats === undefined) throw new InputError(`${path}: no such file or folder`);
-    const files = stats.isDirectory() ? filesBelow(path) : [path];
+    const files = stats.isDirectory() ? filesBelow(path, new Set()) : [path];
     if (files.length === 0) throw new InputError(`${path}: no scenarios here; add a .yaml, .yml or .json file`);
     return files;
   });
 }
 
-function filesBelow(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap((entry) => {
-    if (entry.name.startsWith('.') || entry.name === 'node_modules') return [];
-    if (entry.isDirectory()) return filesBelow(join(folder, entry.name));
-    return EXTENSIONS.test(entry.name) && !COMPANIONS.test(entry.name) ? [join(folder, entry.name)] : [];
+/** `visited` has the real paths of the folders read so far, so that a cycle of links ends. */
+function filesBelow(folder: string, visited: Set<string>): string[] {
+  const realPath = realpathSync(folder);
+  if (visited.has(realPath)) return [];
+  visited.add(realPath);
+  const names = readdirSync(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  return names.sort().flatMap((name) => {
+    const path = join(folder, name);
+    // A broken link may have led to a folder of scenarios, whatever its name.
+    if (!existsSync(path)) throw new InputError(`${path}: a broken link, or not readable; repair it or remove it`);
+    const stats = statSync(path);
+    if (stats.isDirectory()) return filesBelow(path, visited);
+    if (!EXTENSIONS.test(name) || COMPANIONS.test(name)) return [];
+    if (!stats.isFile()) throw new InputError(`${path}: not a regular file`);
+    return [path];
   });
 }
 
