@@ -8,9 +8,11 @@ export function shellCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
-/** For XML and HTML, in text or in a quoted attribute. */
+/** For XML and HTML, in text or in a quoted attribute. A character that either forbids becomes U+FFFD. */
 export function escapeMarkup(text: string): string {
-  return printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return printable(text)
+    .replace(/[\p{Surrogate}\p{Noncharacter_Code_Point}]/gu, '�')
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A name that is safe for a file. */
