@@ -1,7 +1,8 @@
 import { GatewayError, type GatewayFactory, type Subject } from '../world/subject.js';
+import { describeThrown } from '../world/thrown-error.js';
 import { GuardedLife } from './guarded-life.js';
 import { type OwnOptions, withDefaults } from './own-options.js';
-import { oneAtATime, Supervisor } from './supervisor.js';
+import { GatewayHang, oneAtATime, Supervisor } from './supervisor.js';
 import { timeLimitMs } from './time-limit.js';
 import { type Watchdog, watchdogFor } from './watchdog.js';
 
@@ -14,7 +15,7 @@ export interface GuardOptions {
 
 export interface GuardedSubject extends Subject {
   supervise(play: () => Promise<void>): Promise<void>;
-  /** Lays an exception that nothing caught to the run under way. Between runs it is thrown again. */
+  /** Fails the run under way with an exception that nothing caught. Between runs it is a warning. */
   uncaught(error: unknown): void;
 }
 
@@ -24,7 +25,7 @@ export interface GuardedSubject extends Subject {
  */
 export function guardGateway(factory: GatewayFactory, { options = {}, timeoutMs }: GuardOptions = {}): GuardedSubject {
   const limitMs = timeoutMs ?? timeLimitMs();
-  return guard(factory, options, limitMs, Number.isFinite(limitMs) ? watchdogFor(limitMs) : null);
+  return guard(factory, options, limitMs, watchdogFor(limitMs));
 }
 
 /** Without a watchdog, only a promise that does not settle is caught. */
@@ -49,9 +50,10 @@ export function guard(
       return life.start(factory, { ...setup, stored, options: withDefaults(setup.options, defaults) });
     },
     uncaught: (error) => {
-      if (supervisor === null) throw error;
-      supervisor.blame(new GatewayError(`the gateway threw ${String(error)} in work that no handler awaits`));
+      if (supervisor === null) usedAfterRun(unawaitedError(error).message);
+      else supervisor.blame(unawaitedError(error));
     },
+    errorCostMs: (error) => (error instanceof GatewayHang ? limitMs : 0),
     supervise: (play) =>
       inTurn(async () => {
         supervisor = new Supervisor(limitMs, watchdog);
@@ -62,4 +64,9 @@ export function guard(
         }
       }),
   };
+}
+
+export function unawaitedError(error: unknown): GatewayError {
+  if (error instanceof GatewayError) return error;
+  return new GatewayError(`the gateway threw ${describeThrown(error, ' in work that no handler awaits')}`);
 }

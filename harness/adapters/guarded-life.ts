@@ -11,6 +11,9 @@ const EFFECTS_PER_CALL_MAX = 1_000_000;
 const REQUIRED = ['intent', 'receive', 'position'] as const;
 const OPTIONAL = ['timer', 'exposure', 'orderState', 'openBreaks', 'latencyVerdict'] as const;
 
+/** The name of the call that makes a run's first gateway. */
+export const FIRST_START = 'its factory';
+
 const ignore = (): void => {};
 
 /** One life of a foreign gateway. All that crosses the port is copied, and all that comes out is checked. */
@@ -29,7 +32,7 @@ export class GuardedLife {
     const port = this.guardPort(setup.port);
     const own = { ...setup, port, rules: copyJson(setup.rules), settings: copyJson(setup.settings) };
     return this.handle(
-      'its factory',
+      setup.isRestart ? 'its factory, on a restart,' : FIRST_START,
       () => factory(own),
       (gateway) => this.guardGateway(gateway),
     );

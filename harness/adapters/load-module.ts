@@ -1,24 +1,36 @@
-import { Console } from 'node:console';
 import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import { createJiti } from 'jiti';
 import { InputError } from '../scenario/problem.js';
+import { onProcessEvent } from '../work/interrupt.js';
 import { GatewayError, type GatewayFactory, type Subject } from '../world/subject.js';
-import { guardGateway } from './guard.js';
+import { type GuardedSubject, guardGateway, unawaitedError } from './guard.js';
+import { FIRST_START } from './guarded-life.js';
 import { shown } from './json-value.js';
 import { isMapping } from './own-options.js';
+import { shieldProcess } from './shield-process.js';
+import { GatewayHang, Supervisor } from './supervisor.js';
+import { START_LIMIT_LEAST_MS, timeLimitMs } from './time-limit.js';
+import { watchdogFor } from './watchdog.js';
+
+type Exports = Record<string, unknown>;
 
 /** A module whose default export makes a gateway, and whose `options` are its settings with their defaults. */
-export async function loadModule(spec: string): Promise<Subject> {
+export async function loadModule(spec: string, startLimitMs = START_LIMIT_LEAST_MS): Promise<Subject> {
   const refuse = (reason: string): InputError => new InputError(`--gateway ${spec}: ${reason}`);
   if (!/\.[cm]?[jt]s$/.test(spec))
     throw refuse('write the path of a .ts or .js module, bug:NAME, or exec:COMMAND as in "exec:python3 gateway.py"');
   if (!statSync(spec, { throwIfNoEntry: false })?.isFile()) throw refuse('there is no such file');
-  const release = shieldProcess();
+  const limitMs = Math.max(timeLimitMs(), startLimitMs);
+  const loading = new Supervisor(limitMs, watchdogFor(limitMs), { keepsProcessAlive: false });
+  let onError = (error: unknown): void => loading.blame(unawaitedError(error));
+  const release = shieldProcess((error) => onError(error));
   try {
-    const { default: factory, options = {} } = await importFile(resolve(spec)).catch((error: unknown) => {
-      throw refuse(`it could not be loaded: ${String(error).replace(/\nRequire stack:.*/s, '')}`);
+    const { default: factory, options = {} } = await importWatched(resolve(spec), loading).catch((error: unknown) => {
+      const reason = error instanceof GatewayError ? error.message : String(error);
+      throw refuse(`it could not be loaded: ${reason.replace(/\nRequire stack:.*/s, '')}`);
     });
     if (typeof factory !== 'function')
       throw refuse(`its default export must be a function that makes a gateway, and is ${shown(factory)}`);
@@ -26,19 +38,34 @@ export async function loadModule(spec: string): Promise<Subject> {
       throw refuse('its default export is a class; export a function, such as (setup) => new Gateway(setup)');
     if (!isMapping(options)) throw refuse(`its "options" must map names to defaults, and is ${shown(options)}`);
     const guarded = guardGateway(factory as GatewayFactory, { options });
-    process.on('uncaughtException', guarded.uncaught);
-    const close = (): void => {
-      process.off('uncaughtException', guarded.uncaught);
-      release();
-    };
-    return { ...guarded, spec, close };
+    onError = guarded.uncaught;
+    return { ...guarded, supervise: requiringFirstStart(guarded, refuse), spec, close: release };
   } catch (error) {
     release();
     throw error;
   }
 }
 
-async function importFile(filename: string): Promise<Record<string, unknown>> {
+/** Fails at the time limit, or at once if the import waits for a promise that nothing is left to settle. */
+async function importWatched(filename: string, supervisor: Supervisor): Promise<Exports> {
+  let exports: Exports = {};
+  let stopListening = (): void => {};
+  const stalled = new Promise<never>((_resolve, reject) => {
+    stopListening = onProcessEvent('beforeExit', () => reject(new GatewayError('its import never finishes')));
+  });
+  try {
+    await supervisor.watch(async () => {
+      supervisor.enter('the import of its module');
+      exports = await Promise.race([importFile(filename), stalled]);
+      supervisor.leave();
+    });
+    return exports;
+  } finally {
+    stopListening();
+  }
+}
+
+async function importFile(filename: string): Promise<Exports> {
   const own = createRequire(import.meta.url);
   const alias = { 'gatesim/harness': own.resolve('gatesim/harness'), gatesim: own.resolve('gatesim') };
   const jiti = createJiti(import.meta.url, { alias, interopDefault: false });
@@ -47,15 +74,21 @@ async function importFile(filename: string): Promise<Record<string, unknown>> {
   return typeof loaded === 'function' ? { ...loaded, default: loaded } : { ...(loaded as object) };
 }
 
-/** The module shares this process. Its logging must not spoil `--json`, nor its `process.exit(0)` look like a pass. */
-function shieldProcess(): () => void {
-  const [usualConsole, usualExit] = [globalThis.console, process.exit];
-  globalThis.console = new Console(process.stderr);
-  process.exit = (code) => {
-    throw new GatewayError(`the gateway called process.exit(${code ?? ''})`);
-  };
-  return () => {
-    globalThis.console = usualConsole;
-    process.exit = usualExit;
+/** A factory that hangs in a command's first run is a set-up error, as an import that hangs is. Later it is a violation. */
+function requiringFirstStart(
+  guarded: GuardedSubject,
+  refuse: (reason: string) => InputError,
+): GuardedSubject['supervise'] {
+  // The main thread has already started the gateway once before any worker thread does.
+  let isFirstRun = isMainThread;
+  return async (play) => {
+    try {
+      await guarded.supervise(play);
+    } catch (error) {
+      const neverStarted = isFirstRun && error instanceof GatewayHang && error.call === FIRST_START;
+      throw neverStarted ? refuse(`it could not be started: ${error.message}`) : error;
+    } finally {
+      isFirstRun = false;
+    }
   };
 }

@@ -4,11 +4,11 @@ import { guard } from './guard.js';
 import { LineProcess } from './line-process.js';
 import type { OwnOptions } from './own-options.js';
 import { Conversation } from './stdio-protocol.js';
-import { oneAtATime, Supervisor } from './supervisor.js';
-import { timeLimitMs } from './time-limit.js';
+import { GatewayHang, oneAtATime, Supervisor } from './supervisor.js';
+import { START_LIMIT_LEAST_MS, timeLimitMs } from './time-limit.js';
 
-/** A runtime can be slow to start, however quick its turns are. */
-const START_LIMIT_LEAST_MS = 15_000;
+/** Roughly what it takes to stop a process and start another. */
+const RESTART_COST_MS = 100;
 
 /** A program in any language. One process serves every run, until it fails; the next run then gets a new one. */
 export async function loadProcess(
@@ -31,8 +31,8 @@ export async function loadProcess(
       if (!(error instanceof GatewayError)) throw error;
       isStopped = true;
       await conversation.process.stop('now');
-      const hint = error.message.includes(' hung: ') ? '; does it flush stdout after each line?' : '';
-      throw new GatewayError(error.message + (conversation.process.lastWords || hint));
+      const hint = error instanceof GatewayHang ? '; does it flush stdout after each line?' : '';
+      throw new GatewayError(error.message + (conversation.process.lastWords || hint), { cause: error });
     }
   };
   const launch = (): Promise<void> => {
@@ -60,6 +60,7 @@ export async function loadProcess(
         conversation.process.forgetStderr();
         await stoppingOnError(guarded.supervise(play));
       }),
+    errorCostMs: ({ cause }) => RESTART_COST_MS + (cause instanceof GatewayHang ? limitMs : 0),
     close: () => conversation.process.stop('gently'),
   };
 }

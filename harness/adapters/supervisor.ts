@@ -4,6 +4,16 @@ import { GatewayError } from '../world/subject.js';
 import { afterLimit } from './time-limit.js';
 import { TICKS_PER_LIMIT, type Watchdog } from './watchdog.js';
 
+/** A call into the gateway ran out of time. */
+export class GatewayHang extends GatewayError {
+  constructor(
+    readonly call: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** Watches over one run of foreign code: which call is in hand, for how long, and the first rule that it broke. */
 export class Supervisor {
   /** The call into the gateway that has not yet come back, in words. */
@@ -15,6 +25,7 @@ export class Supervisor {
   constructor(
     private readonly limitMs: number,
     private readonly watchdog: Watchdog | null,
+    private readonly options = { keepsProcessAlive: true },
   ) {}
 
   /** `play` starts on a stack of its own, so that an interruption takes none of the callers with it. */
@@ -29,11 +40,11 @@ export class Supervisor {
           const isLoop = watchdog?.interruptions !== interruptions;
           if (!isLoop && (this.inHand === null || ++this.waitedTicks <= TICKS_PER_LIMIT)) return;
           const state = isLoop ? 'was in an endless loop: it was still running' : 'hung: it had not answered';
-          reject(
-            this.fault ?? new GatewayError(`the gateway ${state} ${this.inHand ?? 'a call'} ${afterLimit(limitMs)}`),
-          );
+          const call = this.inHand ?? 'a call';
+          reject(this.fault ?? new GatewayHang(call, `the gateway ${state} ${call} ${afterLimit(limitMs)}`));
         };
         if (Number.isFinite(limitMs)) ticker = setInterval(tick, limitMs / TICKS_PER_LIMIT);
+        if (!this.options.keepsProcessAlive) ticker?.unref();
         Promise.resolve().then(play).then(resolve, reject);
       });
       // A synchronous gateway's run never yields, so what it put off would otherwise come to light only afterwards.

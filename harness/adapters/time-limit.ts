@@ -6,6 +6,9 @@ const DEFAULT_MS = 5000;
 const LEAST_MS = 10;
 const MOST_MS = 24 * 3_600_000;
 
+/** A module or a runtime can be slow to start, however quick its turns are. */
+export const START_LIMIT_LEAST_MS = 15_000;
+
 /** The real time that one call into a gateway may take. A breakpoint is no hang, so under a debugger there is no limit. */
 export function timeLimitMs(): number {
   const text = process.env.GATESIM_TIMEOUT?.trim() ?? '';

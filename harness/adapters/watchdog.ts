@@ -63,8 +63,9 @@ export class Watchdog {
 
 const watchdogs = new Map<number, Watchdog>();
 
-/** Gateways with the same limit share a thread. */
-export function watchdogFor(limitMs: number): Watchdog {
+/** Gateways with the same limit share a thread. With no limit there is no watchdog. */
+export function watchdogFor(limitMs: number): Watchdog | null {
+  if (!Number.isFinite(limitMs)) return null;
   const watchdog = watchdogs.get(limitMs) ?? new Watchdog(limitMs / TICKS_PER_LIMIT);
   watchdogs.set(limitMs, watchdog);
   return watchdog;

@@ -2,18 +2,22 @@ import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
 import { fuzz } from '../fuzz/library.js';
 import { table } from '../report/text.js';
-import { saveUnder } from '../report/write-file.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import { tuneForManyRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
+import { unsavedLines } from './outputs.js';
 
 interface BugsFlags extends CommonFlags {
   readonly runs: number;
   readonly list?: boolean;
 }
 
-export default async function bugs(names: string[], flags: BugsFlags, { say }: CommandContext): Promise<Outcome> {
+export default async function bugs(
+  names: string[],
+  flags: BugsFlags,
+  { say, outputs }: CommandContext,
+): Promise<Outcome> {
   const chosen = names.length === 0 ? BUGS : names.map(bugNamed);
   if (flags.list) {
     say(
@@ -36,11 +40,15 @@ export default async function bugs(names: string[], flags: BugsFlags, { say }: C
         ? `missed in ${runs} runs`
         : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}`;
     say(`${failure === null ? '✗' : '✓'} ${name.padEnd(width)}  ${outcome}`);
-    const file = failure && (await saveUnder(folder, `${name}.yaml`, 'scenario', formatScenario(failure.scenario)));
-    results.push({ name, caught: failure !== null, invariant: failure?.invariant ?? null, runs, steps, file });
+    const yaml = failure && formatScenario(failure.scenario);
+    const file = yaml === null ? null : await outputs.save(folder, `${name}.yaml`, 'scenario', yaml);
+    const unsaved = yaml !== null && file === null ? { scenario: yaml } : undefined;
+    if (unsaved !== undefined) say(unsavedLines(unsaved.scenario).join('\n'));
+    const invariant = failure?.invariant ?? null;
+    results.push({ name, caught: failure !== null, invariant, runs, steps, file, ...unsaved });
   }
   const missedCount = results.filter(({ caught }) => !caught).length;
-  if (missedCount < results.length) say(`saved   ${folder}`);
+  if (results.some(({ file }) => file !== null)) say(`saved   ${folder}`);
   say(`${results.length - missedCount} caught, ${missedCount} missed`);
   return { exitCode: missedCount === 0 ? EXIT.ok : EXIT.failed, json: { bugs: results } };
 }

@@ -1,4 +1,5 @@
 import type { Override } from '../scenario/overrides.js';
+import type { Outputs } from './outputs.js';
 
 export const EXIT = { ok: 0, failed: 1, badInput: 2, inconclusive: 3 } as const;
 
@@ -11,11 +12,14 @@ export interface CommonFlags {
   /** Each `path=value`, as it was typed. */
   readonly set?: readonly string[];
   readonly gateway?: string;
+  /** Each `invariant=reason`, as it was typed. */
+  readonly waive?: readonly string[];
   readonly out: string;
 }
 
 export interface CommandContext {
   readonly overrides: readonly Override[];
+  readonly outputs: Outputs;
   /** A line for a person. Under `--json` it goes nowhere. */
   say(line?: string): void;
 }
@@ -27,6 +31,14 @@ export interface Outcome {
 }
 
 /** The flags that must be repeated for a run to come out the same. */
-export function repeatedFlags({ gateway, set = [] }: Pick<CommonFlags, 'gateway' | 'set'>): string[] {
-  return [...(gateway === undefined ? [] : ['--gateway', gateway]), ...set.flatMap((override) => ['--set', override])];
+export function repeatedFlags({
+  gateway,
+  set = [],
+  waive = [],
+}: Pick<CommonFlags, 'gateway' | 'set' | 'waive'>): string[] {
+  return [
+    ...(gateway === undefined ? [] : ['--gateway', gateway]),
+    ...set.flatMap((override) => ['--set', override]),
+    ...waive.flatMap((waiver) => ['--waive', waiver]),
+  ];
 }

@@ -4,10 +4,10 @@ import { aimAt } from '../fuzz/aim.js';
 import { BATCH_RUNS } from '../fuzz/batch.js';
 import type { Campaign } from '../fuzz/campaign.js';
 import { type FuzzResult, findAndShrink } from '../fuzz/fuzz.js';
-import { coverageLines, verdictLine } from '../fuzz/summary.js';
-import { junitXml, type TestCase } from '../report/junit.js';
+import { coverageLines, tallyLines, verdictLine } from '../fuzz/summary.js';
+import { parseWaivers, waiverCase } from '../fuzz/waivers.js';
+import type { TestCase } from '../report/junit.js';
 import { plural } from '../report/text.js';
-import { saveOutput } from '../report/write-file.js';
 import type { Override } from '../scenario/overrides.js';
 import { InputError } from '../scenario/problem.js';
 import { readSetup } from '../scenario/read.js';
@@ -23,24 +23,34 @@ interface FuzzFlags extends CommonFlags, WorkFlags {
   readonly runs?: number;
   readonly time?: number;
   readonly profile?: readonly string[];
-  readonly waive?: readonly string[];
+  readonly keepGoing?: boolean;
   readonly junit?: string;
 }
 
 const DEFAULT_RUNS = 5000;
 
-export default function fuzz(_args: undefined, flags: FuzzFlags, { overrides, say }: CommandContext): Promise<Outcome> {
+export default function fuzz(_args: undefined, flags: FuzzFlags, context: CommandContext): Promise<Outcome> {
+  const { overrides, say, outputs } = context;
   return withSubject(flags.gateway, async (gateway) => {
     const campaign = await campaignOf(flags, overrides, gateway);
     const runner = await openRunner('fuzz', gateway, flags, Math.ceil(campaign.runs / BATCH_RUNS));
     const result = await findAndShrink(campaign, runner, gateway).finally(() => progressLine.clear());
-    const { ok, failure, ...totals } = result;
-    const saved = failure && (await saveFailure(failure, gateway, flags, failure.invariant, `run ${result.runs}`));
-    say((saved === null ? [verdictLine(result), ...coverageLines(result)] : saved.lines).join('\n'));
-    if (flags.junit !== undefined)
-      await saveOutput(flags.junit, 'JUnit report', junitXml('gatesim fuzz', testCases(result, saved)));
-    const exitCode = ok ? EXIT.ok : saved === null ? EXIT.inconclusive : EXIT.failed;
-    return { exitCode, json: { seed: campaign.seed, ...totals, failure: saved?.json ?? null } };
+    const { ok, failure: _, failures, ...totals } = result;
+    const saved: SavedFailure[] = [];
+    for (const failure of failures) {
+      const options = { gateway, flags, outputs, stem: failure.invariant, origin: `run ${failure.run}` };
+      const one = await saveFailure(failure, options);
+      saved.push(one);
+      say([...one.lines, ...(flags.keepGoing ? [''] : [])].join('\n'));
+    }
+    if (flags.keepGoing || failures.length === 0) say(tallyLines(result).join('\n'));
+    await outputs.saveJunit(flags.junit, 'gatesim fuzz', testCases(result, saved, flags));
+    const failuresJson = failures.map(({ run, runs }, index) => ({ ...saved[index]?.json, run, runs }));
+    const exitCode = ok ? EXIT.ok : failures.length === 0 ? EXIT.inconclusive : EXIT.failed;
+    return {
+      exitCode,
+      json: { seed: campaign.seed, ...totals, failure: failuresJson[0] ?? null, failures: failuresJson },
+    };
   });
 }
 
@@ -60,12 +70,12 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
   const profiles = names && setups.map(({ venue }) => venue?.profile as ProfileName);
   const runs = flags.runs ?? (flags.time === undefined ? DEFAULT_RUNS : Number.POSITIVE_INFINITY);
   const stopAtMs = performance.now() + (flags.time ?? Number.POSITIVE_INFINITY) / MILLISECOND_NS;
-  const waivers = (flags.waive ?? []).map((text) => [text.split('=')[0]?.trim(), text.split('=').slice(1).join('=')]);
   return {
     target: await aimAt(gateway, setups[0] ?? {}, profiles),
     seed: flags.seed ?? DEFAULT_SEED,
     runs,
-    waive: Object.fromEntries(waivers),
+    waive: parseWaivers(flags.waive),
+    keepGoing: flags.keepGoing,
     shouldStop(runsSoFar) {
       progressLine.show(
         `  ${plural(runsSoFar, 'run')}${Number.isFinite(runs) ? ` of ${runs.toLocaleString('en-US')}` : ''}`,
@@ -75,16 +85,20 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
   };
 }
 
-function testCases(result: FuzzResult, saved: SavedFailure | null): TestCase[] {
-  const { unreached, waived, notChecked } = result;
-  const broke = saved && { type: saved.json.invariant, message: saved.json.message, detail: saved.lines.join('\n') };
+function testCases(result: FuzzResult, saved: readonly SavedFailure[], { keepGoing }: FuzzFlags): TestCase[] {
+  const { ok, waived, notChecked } = result;
+  const allHold = waived.some(({ runs }) => runs > 0)
+    ? 'every invariant that is not waived holds'
+    : 'every invariant holds';
+  const broken = saved.map(({ json: { invariant, message }, lines }) => ({
+    name: keepGoing ? invariant : allHold,
+    failure: { type: invariant, message, detail: lines.join('\n') },
+  }));
   const missed = { type: 'inconclusive', message: verdictLine(result), detail: coverageLines(result).join('\n') };
+  const unbroken = [{ name: allHold }, { name: 'every hard case is reached', failure: ok ? undefined : missed }];
   return [
-    { name: 'every invariant holds', failure: broke ?? undefined },
-    ...(saved === null
-      ? [{ name: 'every hard case is reached', failure: unreached.length > 0 ? missed : undefined }]
-      : []),
-    ...waived.map(({ invariant, reason }) => ({ name: invariant, skipped: `waived: ${reason}` })),
+    ...(broken.length > 0 ? broken : unbroken),
+    ...waived.map(waiverCase),
     ...notChecked.map(({ check, reason }) => ({ name: check, skipped: reason })),
   ];
 }

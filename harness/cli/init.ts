@@ -1,7 +1,8 @@
-import { constants, copyFileSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, lstatSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { shellCommand } from '../report/text.js';
+import { makeFolder } from '../report/write-file.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 
 const EXAMPLES = join(dirname(createRequire(import.meta.url).resolve('gatesim/package.json')), 'examples');
@@ -24,7 +25,7 @@ export default async function init(
   const written: string[] = [];
   const kept: string[] = [];
   // The folders come first, so that a file in the way of one stops it before anything is copied.
-  for (const [, name] of FILES) mkdirSync(dirname(join(root, name)), { recursive: true });
+  for (const [, name] of FILES) makeFolder(dirname(join(root, name)));
   for (const [example, name, purpose] of FILES) {
     const path = join(root, name);
     const isThere = lstatSync(path, { throwIfNoEntry: false }) !== undefined;

@@ -2,11 +2,18 @@ import { type Command, CommanderError } from 'commander';
 import { printable } from '../report/text.js';
 import { InputError } from '../scenario/problem.js';
 import { type CommonFlags, EXIT, type ExitCode } from './command.js';
+import { Outputs } from './outputs.js';
 import { createProgram, type Loader } from './program.js';
 import { processTerminal, type Terminal } from './terminal.js';
 
 /** Runs one command line, and returns its exit code. */
 export async function main(argv: readonly string[], terminal: Terminal = processTerminal()): Promise<ExitCode> {
+  const exitCode = await runCommandLine(argv, terminal);
+  terminal.end?.(exitCode);
+  return exitCode;
+}
+
+async function runCommandLine(argv: readonly string[], terminal: Terminal): Promise<ExitCode> {
   let exitCode: ExitCode = EXIT.ok;
   const printJson = (json: object): void => terminal.out(`${JSON.stringify(json, null, 2)}\n`);
   const complain = (text: string): void => terminal.error(withoutPasswords(text));
@@ -16,9 +23,16 @@ export async function main(argv: readonly string[], terminal: Terminal = process
     const overrides =
       flags.set === undefined ? [] : flags.set.map((await import('../scenario/overrides.js')).parseOverride);
     const say = (line = ''): void => (flags.json ? undefined : terminal.out(`${printable(line)}\n`));
-    const outcome = await (await load()).default(command.processedArgs[0] as never, flags as never, { overrides, say });
-    exitCode = outcome.exitCode;
-    if (flags.json) printJson({ ok: exitCode === EXIT.ok, ...outcome.json });
+    const outputs = new Outputs();
+    const context = { overrides, say, outputs };
+    const outcome = await (await load()).default(command.processedArgs[0] as never, flags as never, context);
+    const { unwritten } = outputs;
+    const problems = unwritten.map(({ file, error }) => `could not write ${file}: ${error}`);
+    for (const problem of problems) complain(`error: ${printable(problem)}\n`);
+    // A failure keeps its own exit code, and a pass whose files are missing is an error.
+    exitCode = outcome.exitCode === EXIT.ok && problems.length > 0 ? EXIT.badInput : outcome.exitCode;
+    const problemsJson = problems.length === 0 ? {} : { error: problems.join('\n'), unwritten };
+    if (flags.json) printJson({ ok: exitCode === EXIT.ok, ...outcome.json, ...problemsJson });
   };
   const program = createProgram(perform);
   for (const command of [program, ...program.commands])
@@ -32,8 +46,6 @@ export async function main(argv: readonly string[], terminal: Terminal = process
     const message = error instanceof Error ? error.message.replace(/^error: /, '') : String(error);
     if (argv.includes('--json')) printJson({ ok: false, error: withoutPasswords(message) });
     return EXIT.badInput;
-  } finally {
-    terminal.end?.();
   }
 }
 

@@ -3,12 +3,12 @@ import { withSubject } from '../adapters/load-subject.js';
 import { raceCurveSvg } from '../races/curve.js';
 import { measureRaces, type RaceExperiment, type RacePoint, raceScenario } from '../races/experiment.js';
 import { shellCommand, table } from '../report/text.js';
-import { saveUnder } from '../report/write-file.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { formatDuration, roughDuration } from '../scenario/units.js';
 import { formatScenario } from '../scenario/write.js';
 import { tuneForLongRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
+import { type Outputs, unsavedLines } from './outputs.js';
 
 interface RacesFlags extends CommonFlags {
   readonly latency?: number[];
@@ -23,7 +23,7 @@ const DEFAULT_LATENCIES_NS = [10, 30, 100, 300, 1000, 3000].map((micros) => micr
 export default async function races(
   _args: undefined,
   flags: RacesFlags,
-  { overrides, say }: CommandContext,
+  { overrides, say, outputs }: CommandContext,
 ): Promise<Outcome> {
   const experiment: RaceExperiment = {
     latenciesNs: flags.latency ?? DEFAULT_LATENCIES_NS,
@@ -50,11 +50,11 @@ export default async function races(
       [7],
     ).join('\n'),
   );
-  const curve = await saveUnder(flags.out, 'races.svg', 'race curve', raceCurveSvg(experiment, points));
-  say(`curve   ${curve}`);
+  const curve = await outputs.save(flags.out, 'races.svg', 'race curve', raceCurveSvg(experiment, points));
+  if (curve !== null) say(`curve   ${curve}`);
   const failed = points.find(({ agrees, violations }) => !agrees || violations.length > 0);
   if (failed !== undefined) {
-    say(await explain(failed, planned[points.indexOf(failed)]?.scenario as Scenario, flags));
+    say(await explain(failed, planned[points.indexOf(failed)]?.scenario as Scenario, flags, outputs));
     return { exitCode: EXIT.failed, json: { points, curve } };
   }
   const isEmpty = points.some(({ cancels }) => cancels === 0);
@@ -95,16 +95,14 @@ async function explain(
   { latencyNs, violations: [violation], exact }: RacePoint,
   scenario: Scenario,
   flags: RacesFlags,
+  outputs: Outputs,
 ): Promise<string> {
   const cause = violation
     ? `${violation.invariant}: ${violation.message}`
     : `the exact ${percent(exact)} is outside the interval`;
-  const file = await saveUnder(
-    flags.out,
-    `races-${formatDuration(latencyNs)}.yaml`,
-    'scenario',
-    formatScenario(scenario),
-  );
-  const replay = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
-  return `✗ at ${roughDuration(latencyNs)}, ${cause}\n  replay  ${replay}`;
+  const heading = `✗ at ${roughDuration(latencyNs)}, ${cause}`;
+  const yaml = formatScenario(scenario);
+  const file = await outputs.save(flags.out, `races-${formatDuration(latencyNs)}.yaml`, 'scenario', yaml);
+  if (file === null) return [heading, ...unsavedLines(yaml)].join('\n');
+  return `${heading}\n  replay  ${shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })])}`;
 }

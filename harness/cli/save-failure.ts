@@ -3,10 +3,10 @@ import type { Failure } from '../fuzz/fuzz.js';
 import { failureLines } from '../fuzz/summary.js';
 import { failurePage } from '../report/failure-page.js';
 import { shellCommand } from '../report/text.js';
-import { saveUnder } from '../report/write-file.js';
 import { formatScenario } from '../scenario/write.js';
 import type { Subject } from '../world/subject.js';
 import { type CommonFlags, repeatedFlags } from './command.js';
+import { fileLines, type Outputs, unsavedLines } from './outputs.js';
 
 export interface SavedFailure {
   readonly lines: readonly string[];
@@ -14,42 +14,42 @@ export interface SavedFailure {
     readonly invariant: string;
     readonly message: string;
     readonly steps: number;
-    readonly file: string;
-    readonly page: string;
+    /** Each is `null` if it could not be written. */
+    readonly file: string | null;
+    readonly page: string | null;
+    /** The scenario's YAML, if `file` is `null`. */
+    readonly scenario?: string;
   };
 }
 
-/** Writes a shrunk failure as a scenario and a page, under `stem`, and tells its story. */
+interface SaveOptions {
+  readonly gateway: Subject;
+  readonly flags: CommonFlags;
+  readonly outputs: Outputs;
+  /** The files' name, without an extension. */
+  readonly stem: string;
+  /** Where the failure came from, such as "run 312". */
+  readonly origin: string;
+}
+
+/** Writes a shrunk failure as a scenario and a page, and tells its story. */
 export async function saveFailure(
   failure: Failure,
-  gateway: Subject,
-  flags: CommonFlags,
-  stem: string,
-  origin: string,
+  { gateway, flags, outputs, stem, origin }: SaveOptions,
 ): Promise<SavedFailure> {
   const { invariant, message } = failure;
   const { name: _, ...nameless } = failure.scenario;
   const scenario = { name: failure.scenario.name ?? invariant, ...nameless };
-  const file = await saveUnder(
-    flags.out,
-    `${stem}.yaml`,
-    'scenario',
-    formatScenario(scenario, { header: `${invariant}: ${message.split('\n')[0]}` }),
-  );
+  const yaml = formatScenario(scenario, { header: `${invariant}: ${message.split('\n')[0]}` });
+  const file = await outputs.save(flags.out, `${stem}.yaml`, 'scenario', yaml);
+  const story = await failureLines(failure, gateway, origin);
+  const json = { invariant, message, steps: scenario.steps?.length ?? 0, file };
+  if (file === null) return { lines: [...story, ...unsavedLines(yaml)], json: { ...json, page: null, scenario: yaml } };
   // The file holds whatever was set.
   const replayCommand = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
-  const html = await failurePage({
-    scenario,
-    gateway,
-    result: { ...failure.result, name: scenario.name },
-    replayCommand,
-  });
-  const page = await saveUnder(flags.out, `${parse(file).name}.html`, 'failure page', html);
-  const lines = [
-    ...(await failureLines(failure, gateway, origin)),
-    `  saved   ${file}`,
-    `  page    ${page}`,
-    `  replay  ${replayCommand}`,
-  ];
-  return { lines, json: { invariant, message, steps: scenario.steps?.length ?? 0, file, page } };
+  const result = { ...failure.result, name: scenario.name };
+  const html = await failurePage({ scenario, gateway, result, replayCommand, invariant });
+  const page = await outputs.save(flags.out, `${parse(file).name}.html`, 'failure page', html);
+  const lines = [...story, ...fileLines('saved', file), ...fileLines('page', page), `  replay  ${replayCommand}`];
+  return { lines, json: { ...json, page } };
 }

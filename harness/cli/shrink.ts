@@ -12,7 +12,11 @@ interface ShrinkFlags extends CommonFlags {
   readonly invariant?: string;
 }
 
-export default function shrink(file: string, flags: ShrinkFlags, { overrides, say }: CommandContext): Promise<Outcome> {
+export default function shrink(
+  file: string,
+  flags: ShrinkFlags,
+  { overrides, say, outputs }: CommandContext,
+): Promise<Outcome> {
   const scenario = { ...readScenario(file, overrides), ...(flags.seed === undefined ? {} : { seed: flags.seed }) };
   return withSubject(flags.gateway, async (gateway) => {
     const { violations } = await simulate(scenario, { gateway });
@@ -31,7 +35,8 @@ export default function shrink(file: string, flags: ShrinkFlags, { overrides, sa
     }
     // On another venue it would be another incident.
     const failure = await shrunkFailure(scenario, violation ?? first, gateway, { venue: scenario.venue });
-    const saved = await saveFailure(failure, gateway, flags, `${slug(basename(file, extname(file)))}.shrunk`, file);
+    const stem = `${slug(basename(file, extname(file)))}.shrunk`;
+    const saved = await saveFailure(failure, { gateway, flags, outputs, stem, origin: file });
     say(saved.lines.join('\n'));
     return { exitCode: EXIT.failed, json: { runs: 1, reached: {}, failure: saved.json } };
   });

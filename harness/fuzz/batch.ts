@@ -8,6 +8,8 @@ import type { Subject } from '../world/subject.js';
 import { scenariosFor } from './generate/scenarios.js';
 import type { Target } from './generate/target.js';
 import { type HardCase, hardCaseWatcher } from './hard-cases.js';
+import { CAMPAIGN_LOST_MS_MAX, countingLostTime } from './lost-time.js';
+import { ACTED_DIFFERENTLY } from './nondeterministic.js';
 
 /** A slice of a campaign. It is plain data, and gives the same result wherever it runs. */
 export interface Batch {
@@ -17,6 +19,8 @@ export interface Batch {
   readonly index: number;
   readonly runs: number;
   readonly waived: readonly string[];
+  /** Go on after a failure. */
+  readonly keepGoing?: boolean;
 }
 
 export interface Find {
@@ -26,22 +30,31 @@ export interface Find {
   readonly violation: Violation;
 }
 
+/** An invariant's first failure. */
+export interface CountedFind extends Find {
+  /** In how many runs the invariant failed. */
+  readonly failedRuns: number;
+}
+
 export interface BatchResult {
-  /** Up to and including the one that failed. */
+  /** How many were done. */
   readonly runs: number;
   readonly steps: number;
   /** In how many runs each case was reached, and each waived invariant failed. */
   readonly reached: Partial<Record<HardCase, number>>;
   readonly waived: Record<string, number>;
   readonly notChecked: readonly NotChecked[];
+  /** The first failure. */
   readonly find: Find | null;
+  /** With `keepGoing`: a failure for each invariant that broke, in the order found. */
+  readonly finds?: readonly CountedFind[];
+  /** With `keepGoing`: the real time lost to hangs and restarts. */
+  readonly lostMs?: number;
 }
 
 export const BATCH_RUNS = 100;
 /** One run in this many is done twice. */
 const TWICE_EVERY = 25;
-
-export const NONDETERMINISTIC = 'nondeterministic';
 
 export function scenariosOf({ target, seed, index, runs }: Omit<Batch, 'waived'>): Scenario[] {
   // fast-check's seeds wrap at 32 bits, and neighbouring ones are best kept apart.
@@ -49,16 +62,18 @@ export function scenariosOf({ target, seed, index, runs }: Omit<Batch, 'waived'>
   return fc.sample(scenariosFor(target), { seed: batchSeed, numRuns: runs, unbiased: true });
 }
 
-/** Runs a batch until its first failure. */
-export async function runBatch(batch: Batch, gateway: Subject): Promise<BatchResult> {
+/** Runs a batch until its first failure. With `keepGoing`, it ends early only if it loses too much time. */
+export async function runBatch(batch: Batch, subject: Subject): Promise<BatchResult> {
+  const { gateway, lostMs } = countingLostTime(subject);
   const tally = { runs: 0, steps: 0, reached: {} as BatchResult['reached'], waived: {} as BatchResult['waived'] };
   const notChecked = new Map<string, NotChecked>();
-  let find: Find | null = null;
+  const finds = new Map<string, CountedFind>();
+  const isWaived = ({ invariant }: Violation): boolean => batch.waived.includes(invariant);
   for (const scenario of scenariosOf(batch)) {
     const reached = new Set<HardCase>();
     const result = await simulate(scenario, { gateway, observe: (run) => hardCaseWatcher(run, reached) });
-    const isSuspect = result.violations.some(({ invariant }) => !batch.waived.includes(invariant));
-    const isDoneTwice = isSuspect ? !hasError(result) : tally.runs % TWICE_EVERY === 0;
+    const isSuspect = result.violations.some((each) => !isWaived(each) && !finds.has(each.invariant));
+    const isDoneTwice = (isSuspect || tally.runs % TWICE_EVERY === 0) && !hasError(result);
     const violations = [...(isDoneTwice ? await differences(scenario, gateway, result) : []), ...result.violations];
     tally.runs++;
     tally.steps += scenario.steps?.length ?? 0;
@@ -67,12 +82,27 @@ export async function runBatch(batch: Batch, gateway: Subject): Promise<BatchRes
     for (const name of batch.waived) {
       if (violations.some(({ invariant }) => invariant === name)) tally.waived[name] = (tally.waived[name] ?? 0) + 1;
     }
-    const violation = violations.find(({ invariant }) => !batch.waived.includes(invariant));
-    if (violation === undefined) continue;
-    find = { run: batch.index * BATCH_RUNS + tally.runs, scenario, violation };
-    break;
+    const run = batch.index * BATCH_RUNS + tally.runs;
+    for (const violation of violations.filter((each) => !isWaived(each)))
+      addFind(finds, { run, scenario, violation, failedRuns: 1 });
+    if (batch.keepGoing ? lostMs() >= CAMPAIGN_LOST_MS_MAX : finds.size > 0) break;
   }
-  return { ...tally, notChecked: [...notChecked.values()], find };
+  const [first] = finds.values();
+  return {
+    ...tally,
+    notChecked: [...notChecked.values()],
+    find: first === undefined ? null : { run: first.run, scenario: first.scenario, violation: first.violation },
+    ...(batch.keepGoing ? { finds: [...finds.values()], lostMs: lostMs() } : {}),
+  };
+}
+
+/** Keeps each invariant's earliest failure, and adds up its runs. */
+export function addFind(finds: Map<string, CountedFind>, find: CountedFind): void {
+  const earlier = finds.get(find.violation.invariant);
+  finds.set(find.violation.invariant, {
+    ...(earlier ?? find),
+    failedRuns: (earlier?.failedRuns ?? 0) + find.failedRuns,
+  });
 }
 
 function hasError({ violations }: RunResult): boolean {
@@ -81,9 +111,5 @@ function hasError({ violations }: RunResult): boolean {
 
 async function differences(scenario: Scenario, gateway: Subject, first: RunResult): Promise<Violation[]> {
   const second = await simulate(scenario, { gateway });
-  if (second.traceHash === first.traceHash && second.ok === first.ok) return [];
-  const causes = 'it reads the real clock, draws random numbers, or keeps state such as an id counter between runs';
-  return [
-    { invariant: NONDETERMINISTIC, atNs: 0, message: `the gateway acted differently on the same scenario: ${causes}` },
-  ];
+  return second.traceHash === first.traceHash && second.ok === first.ok ? [] : [ACTED_DIFFERENTLY];
 }

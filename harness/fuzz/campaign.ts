@@ -1,11 +1,11 @@
-import { INVARIANT_NAMES, type NotChecked } from '../invariants/judge.js';
-import { InputError } from '../scenario/problem.js';
-import { nearest } from '../scenario/values.js';
+import type { NotChecked } from '../invariants/judge.js';
 import { inOrder, type Runner } from '../work/runner.js';
 import { reachableCases, untried } from './aim.js';
-import { BATCH_RUNS, type Batch, type BatchResult, type Find, NONDETERMINISTIC } from './batch.js';
+import { addFind, BATCH_RUNS, type Batch, type BatchResult, type CountedFind, type Find } from './batch.js';
 import type { Target } from './generate/target.js';
 import type { HardCase } from './hard-cases.js';
+import { CAMPAIGN_LOST_MS_MAX } from './lost-time.js';
+import { checkedWaivers, type Waivers, type WaiverUse, waiverUses } from './waivers.js';
 
 export type BatchRunner = Runner<Batch, BatchResult>;
 
@@ -13,8 +13,9 @@ export interface Campaign {
   readonly target: Target;
   readonly seed: number;
   readonly runs: number;
-  /** Known failures: the reason for each, by invariant. */
-  readonly waive: Readonly<Record<string, string>>;
+  readonly waive: Waivers;
+  /** Go on after a failure, and keep one for each invariant that breaks. */
+  readonly keepGoing?: boolean | undefined;
   /** Asked after each batch, with the runs so far. */
   shouldStop?(runs: number): boolean;
 }
@@ -25,40 +26,36 @@ export interface CampaignResult {
   /** In how many runs each hard case that the profiles and the gateway allow was reached. */
   readonly reached: Partial<Record<HardCase, number>>;
   readonly unreached: readonly HardCase[];
-  readonly waived: readonly { readonly invariant: string; readonly reason: string; readonly runs: number }[];
+  readonly waived: readonly WaiverUse[];
   readonly notChecked: readonly NotChecked[];
+  /** The first failure. */
   readonly find: Find | null;
+  /** With `keepGoing`, a failure for each invariant that broke. Without it, only the first. */
+  readonly finds: readonly CountedFind[];
+  /** `keepGoing` ended before its last run, because the gateway hung or died too often. */
+  readonly stoppedEarly: boolean;
 }
 
-/** Runs batches until one fails. Their results are taken in order, so the outcome is the same for any number of workers. */
+/** Runs batches until one fails, or all of them with `keepGoing`. Their results are taken in order, so the outcome is the same for any number of workers. */
 export async function runCampaign(campaign: Campaign, runner: BatchRunner): Promise<CampaignResult> {
-  const { target, seed, runs, waive } = campaign;
-  const waived = checkedWaivers(waive);
+  const { target, seed, runs, waive, keepGoing } = campaign;
+  const shared = { target, seed, waived: Object.keys(checkedWaivers(waive)), ...(keepGoing ? { keepGoing } : {}) };
   const totals = new Totals(target);
   function* batches(): Generator<Batch> {
     for (let index = 0; index * BATCH_RUNS < runs; index++)
-      yield { target, seed, index, runs: Math.min(BATCH_RUNS, runs - index * BATCH_RUNS), waived };
+      yield { ...shared, index, runs: Math.min(BATCH_RUNS, runs - index * BATCH_RUNS) };
   }
   for await (const result of inOrder(batches(), runner)) {
     totals.add(result);
-    if (totals.find !== null || campaign.shouldStop?.(totals.runs)) break;
+    if ((keepGoing ? totals.hasLostTooLong : totals.finds.size > 0) || campaign.shouldStop?.(totals.runs)) break;
   }
-  return totals.result(waive);
-}
-
-function checkedWaivers(waive: Campaign['waive']): string[] {
-  const known = [...INVARIANT_NAMES, NONDETERMINISTIC];
-  for (const [name, reason] of Object.entries(waive)) {
-    if (!known.includes(name)) throw new InputError(`cannot waive "${name}"; did you mean "${nearest(name, known)}"?`);
-    if (reason.trim() === '')
-      throw new InputError(`a waiver needs its reason; write --waive "${name}=why it is known"`);
-  }
-  return Object.keys(waive);
+  return totals.result(campaign);
 }
 
 class Totals {
   runs = 0;
-  find: Find | null = null;
+  readonly finds = new Map<string, CountedFind>();
+  private lostMs = 0;
   private steps = 0;
   private readonly reached: Map<HardCase, number>;
   private readonly waived = new Map<string, number>();
@@ -69,29 +66,34 @@ class Totals {
     this.notChecked = new Map(untried(target).map((skipped) => [skipped.check, skipped]));
   }
 
+  get hasLostTooLong(): boolean {
+    return this.lostMs >= CAMPAIGN_LOST_MS_MAX;
+  }
+
   add(batch: BatchResult): void {
     this.runs += batch.runs;
     this.steps += batch.steps;
-    this.find = batch.find;
+    this.lostMs += batch.lostMs ?? 0;
+    for (const find of batch.finds ?? (batch.find === null ? [] : [{ ...batch.find, failedRuns: 1 }]))
+      addFind(this.finds, find);
     for (const [name, count] of this.reached) this.reached.set(name, count + (batch.reached[name] ?? 0));
     for (const [name, count] of Object.entries(batch.waived))
       this.waived.set(name, count + (this.waived.get(name) ?? 0));
     for (const skipped of batch.notChecked) this.notChecked.set(skipped.check, skipped);
   }
 
-  result(waive: Campaign['waive']): CampaignResult {
+  result({ waive, runs }: Campaign): CampaignResult {
+    const finds = [...this.finds.values()];
     return {
       runs: this.runs,
       steps: this.steps,
       reached: Object.fromEntries(this.reached),
       unreached: [...this.reached].flatMap(([name, count]) => (count === 0 ? [name] : [])),
-      waived: Object.entries(waive).map(([invariant, reason]) => ({
-        invariant,
-        reason,
-        runs: this.waived.get(invariant) ?? 0,
-      })),
+      waived: waiverUses(waive, this.waived),
       notChecked: [...this.notChecked.values()],
-      find: this.find,
+      find: finds[0] ?? null,
+      finds,
+      stoppedEarly: this.hasLostTooLong && this.runs < runs,
     };
   }
 }

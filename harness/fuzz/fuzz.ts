@@ -4,9 +4,11 @@ import { InputError } from '../scenario/problem.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
-import { NONDETERMINISTIC } from './batch.js';
 import { type BatchRunner, type Campaign, type CampaignResult, runCampaign } from './campaign.js';
+import { countingLostTime } from './lost-time.js';
+import { NONDETERMINISTIC } from './nondeterministic.js';
 import { shrink } from './shrink/shrink.js';
+import { applyWaivers } from './waivers.js';
 
 export interface Failure {
   readonly invariant: string;
@@ -18,13 +20,23 @@ export interface Failure {
   readonly isStillRandom: boolean;
 }
 
-export interface FuzzResult extends Omit<CampaignResult, 'find'> {
-  /** Nothing failed, and every hard case was reached. */
-  readonly ok: boolean;
-  readonly failure: Failure | null;
+export interface FuzzFailure extends Failure {
+  /** The first run in which the invariant failed, counted from 1. */
+  readonly run: number;
+  /** In how many runs it failed. */
+  readonly runs: number;
 }
 
-/** Each trial of a gateway that hangs takes its whole time limit, so that shrinking is bounded by the real clock. */
+export interface FuzzResult extends Omit<CampaignResult, 'find' | 'finds'> {
+  /** Nothing failed, and every hard case was reached. */
+  readonly ok: boolean;
+  /** The first of `failures`. */
+  readonly failure: FuzzFailure | null;
+  /** With `keepGoing`, one for each invariant that broke, in the order found. Without it, at most one. */
+  readonly failures: readonly FuzzFailure[];
+}
+
+/** Each trial of a gateway that hangs takes its whole time limit, so the real time spent on those is bounded. */
 const HUNG_SHRINK_MS = 20_000;
 
 /** Runs a campaign, and shrinks what it finds. */
@@ -36,17 +48,23 @@ export async function findAndShrink(campaign: Campaign, runner: BatchRunner, gat
   } finally {
     await runner.close();
   }
-  const { find, ...totals } = outcome;
-  const failure = find && (await shrunkFailure(find.scenario, find.violation, gateway, campaign.target.fixed));
-  return { ok: failure === null && totals.unreached.length === 0, ...totals, failure };
+  const { find: _, finds, ...totals } = outcome;
+  const failures: FuzzFailure[] = [];
+  for (const { scenario, violation, run, failedRuns } of finds) {
+    const shrunk = await shrunkFailure(scenario, violation, gateway, campaign.target.fixed);
+    failures.push({ ...shrunk, result: applyWaivers(shrunk.result, campaign.waive), run, runs: failedRuns });
+  }
+  const ok = failures.length === 0 && totals.unreached.length === 0 && !totals.stoppedEarly;
+  return { ok, ...totals, failure: failures[0] ?? null, failures };
 }
 
 export async function shrunkFailure(
   scenario: Scenario,
   violation: Violation,
-  gateway: Subject,
+  subject: Subject,
   fixed: Scenario,
 ): Promise<Failure> {
+  const { gateway, lostMs } = countingLostTime(subject);
   const { invariant } = violation;
   const originalSteps = scenario.steps?.length ?? 0;
   if (invariant === NONDETERMINISTIC) {
@@ -54,7 +72,8 @@ export async function shrunkFailure(
     return { invariant, message: violation.message, originalSteps, scenario, result, isStillRandom: true };
   }
   const stopAtMs = invariant === 'gateway-error' ? performance.now() + HUNG_SHRINK_MS : Number.POSITIVE_INFINITY;
-  const shrunk = await shrink(scenario, { gateway, violation, fixed, shouldStop: () => performance.now() > stopAtMs });
+  const shouldStop = (): boolean => lostMs() >= HUNG_SHRINK_MS || performance.now() > stopAtMs;
+  const shrunk = await shrink(scenario, { gateway, violation, fixed, shouldStop });
   const { message } = shrunk.result.violations.find((each) => each.invariant === invariant) ?? violation;
   return { invariant, message, originalSteps, ...shrunk };
 }

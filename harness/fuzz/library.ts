@@ -7,14 +7,15 @@ import { DEFAULT_SEED, type Scenario, type ScenarioFile } from '../scenario/scen
 import { formatScenario } from '../scenario/write.js';
 import type { ProfileName } from '../venue/profiles/built-in.js';
 import { inThisThread } from '../work/runner.js';
-import { type RunResult, simulate } from '../world/simulate.js';
+import { simulate } from '../world/simulate.js';
 import { BUNDLED, type GatewayFactory, type Subject } from '../world/subject.js';
 import { aimAt } from './aim.js';
 import { type Batch, runBatch } from './batch.js';
 import { type FuzzResult, findAndShrink } from './fuzz.js';
 import { scenariosFor } from './generate/scenarios.js';
 import type { Target } from './generate/target.js';
-import { coverageLines, failureLines, storyLines, verdictLine } from './summary.js';
+import { failureLines, storyLines, tallyLines } from './summary.js';
+import { applyWaivers, checkedWaivers, type WaivedResult, type Waivers } from './waivers.js';
 
 /** A factory is guarded as a module would be. Use `guardGateway` yourself to give it options. */
 export type Testable = GatewayFactory | Subject;
@@ -28,15 +29,17 @@ export interface FuzzOptions {
   /** Settings that every scenario has, as a file would spell them. */
   readonly set?: Pick<ScenarioFile, 'network' | 'venue' | 'gateway'>;
   /** Known failures: the reason for each, by invariant. */
-  readonly waive?: Readonly<Record<string, string>>;
+  readonly waive?: Waivers;
+  /** Do every run, and shrink one failure for each invariant that breaks. They are the result's `failures`. */
+  readonly keepGoing?: boolean;
 }
 
-/** Fuzzes a gateway in this thread, and shrinks the first failure. */
+/** Fuzzes a gateway in this thread, and shrinks the first failure, or with `keepGoing` one for each invariant. */
 export async function fuzz(gateway: Testable = BUNDLED, options: FuzzOptions = {}): Promise<FuzzResult> {
   const subject = subjectOf(gateway);
-  const { runs = 1000, seed = DEFAULT_SEED, waive = {} } = options;
+  const { runs = 1000, seed = DEFAULT_SEED, waive = {}, keepGoing } = options;
   return findAndShrink(
-    { target: await targetOf(subject, options), seed, runs, waive },
+    { target: await targetOf(subject, options), seed, runs, waive, keepGoing },
     inThisThread((batch: Batch) => runBatch(batch, subject)),
     subject,
   );
@@ -49,22 +52,27 @@ export async function fuzz(gateway: Testable = BUNDLED, options: FuzzOptions = {
 export async function assertGateway(gateway: Testable, options: FuzzOptions = {}): Promise<FuzzResult> {
   const subject = subjectOf(gateway);
   const result = await fuzz(subject, options);
-  const { failure } = result;
   if (result.ok) return result;
-  if (failure === null) throw new Error([verdictLine(result), ...coverageLines(result)].join('\n'));
-  throw new Error(
-    [...(await failureLines(failure, subject, `run ${result.runs}`)), '', formatScenario(failure.scenario)].join('\n'),
-  );
+  const lines: string[] = [];
+  for (const failure of result.failures)
+    lines.push(...(await failureLines(failure, subject, `run ${failure.run}`)), '', formatScenario(failure.scenario));
+  if (options.keepGoing || result.failure === null) lines.push(...tallyLines(result));
+  throw new Error(lines.join('\n'));
 }
 
 /**
  * Runs a scenario, or the file at a path, and throws with its story if it fails.
  * @example test('a cancel crosses a fill', () => assertScenario(createGateway, 'scenarios/race.yaml'));
  */
-export async function assertScenario(gateway: Testable, source: string | Scenario): Promise<RunResult> {
+export async function assertScenario(
+  gateway: Testable,
+  source: string | Scenario,
+  { waive = {} }: Pick<FuzzOptions, 'waive'> = {},
+): Promise<WaivedResult> {
+  const waivers = checkedWaivers(waive);
   const subject = subjectOf(gateway);
   const scenario = typeof source === 'string' ? readScenario(source) : source;
-  const result = await simulate(scenario, { gateway: subject });
+  const result = applyWaivers(await simulate(scenario, { gateway: subject }), waivers);
   if (result.ok) return result;
   throw new Error([`✗ ${result.name}`, ...(await storyLines(scenario, subject, result))].join('\n'));
 }

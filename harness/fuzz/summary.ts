@@ -1,17 +1,18 @@
+import { failureStoryLines } from '../report/failure-story.js';
 import { storyOf } from '../report/story.js';
-import { plural } from '../report/text.js';
-import { traceLines, untoldLines } from '../report/trace-lines.js';
+import { plural, table } from '../report/text.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { RunResult } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
-import { NONDETERMINISTIC } from './batch.js';
 import type { Failure, FuzzResult } from './fuzz.js';
+import { NONDETERMINISTIC } from './nondeterministic.js';
+import { waivedFailures, waiverLine } from './waivers.js';
 
 const LINE_WIDTH = 110;
 
 export async function storyLines(scenario: Scenario, gateway: Subject, result: RunResult): Promise<string[]> {
   const story = await storyOf(scenario, { gateway }, result);
-  return [...traceLines(story), ...untoldLines(story, result.violations)];
+  return failureStoryLines(story, result.violations);
 }
 
 /** What broke, and the few messages that led to it. */
@@ -36,18 +37,32 @@ export function coverageLines({ reached, waived, notChecked }: FuzzResult): stri
       'reached',
       Object.entries(reached).map(([name, runs]) => `${name} ${runs}`),
     ),
-    ...waived.map(
-      ({ invariant, reason, runs }) => `  waived  ${invariant}, which failed in ${plural(runs, 'run')}: ${reason}`,
-    ),
+    ...waived.map(waiverLine),
     ...reasons.map((reason) => `  not checked: ${checksFor(reason).join(', ')}: ${reason}`),
   ];
 }
 
-export function verdictLine({ runs, steps, unreached }: FuzzResult): string {
+export function verdictLine({ runs, steps, unreached, waived, failures, stoppedEarly }: FuzzResult): string {
   const work = `${plural(runs, 'run')}, ${plural(steps, 'step')}`;
-  return unreached.length === 0
-    ? `✓ ${work}: every invariant held`
-    : `? ${work}: inconclusive, since no run reached ${unreached.join(', ')}; raise --runs`;
+  const excused = waivedFailures(waived);
+  const line = (mark: string, ...clauses: string[]): string => `${mark} ${work}: ${clauses.filter(Boolean).join('; ')}`;
+  const stop = stoppedEarly
+    ? 'stopped early, since the gateway hung or died too often (a lower GATESIM_TIMEOUT allows more hangs)'
+    : '';
+  if (failures.length > 0) return line('✗', `${plural(failures.length, 'invariant')} failed`, excused, stop);
+  if (stoppedEarly) return line('?', 'inconclusive', excused, stop);
+  if (unreached.length > 0)
+    return line('?', `inconclusive, since no run reached ${unreached.join(', ')}`, 'raise --runs', excused);
+  return line('✓', excused, excused === '' ? 'every invariant held' : 'the other invariants held');
+}
+
+/** What ends a campaign that kept going after a failure: how often each invariant failed. */
+export function tallyLines(result: FuzzResult): string[] {
+  const rows = result.failures.map(({ invariant, runs, run }) => [
+    `  ${invariant}`,
+    `failed in ${plural(runs, 'run')}, first in run ${run}`,
+  ]);
+  return [verdictLine(result), ...table(rows, [0, 1]), ...coverageLines(result)];
 }
 
 function wrapped(label: string, items: readonly string[]): string[] {

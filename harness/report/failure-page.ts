@@ -18,6 +18,8 @@ export interface Failure {
   readonly gateway: Subject;
   readonly result: RunResult;
   readonly replayCommand: string;
+  /** The violation for the headline; the first, if left out. */
+  readonly invariant?: string;
 }
 
 const CHARTS_MAX = 3;
@@ -31,10 +33,10 @@ const FULL: StoryLength = {
 };
 
 /** A page that explains one failure and needs nothing else. It runs the scenario again, for its trace. */
-export async function failurePage({ scenario, gateway, result, replayCommand }: Failure): Promise<string> {
+export async function failurePage({ scenario, gateway, result, replayCommand, invariant }: Failure): Promise<string> {
   const readings = new Readings();
   const story = await storyOf(scenario, { gateway, observe: readings.observe }, result, FULL);
-  const [first] = result.violations;
+  const first = result.violations.find((each) => each.invariant === invariant) ?? result.violations[0];
   const symbols = [...readings.blamed].slice(0, CHARTS_MAX);
   // A gateway that cannot even start leaves no trace.
   const neverStarted = story.length === 0 && first?.invariant === 'gateway-error';
@@ -54,7 +56,7 @@ ${scenarioText(scenario)}`,
 }
 
 function violationItem({ invariant, atNs, message }: Violation): Content {
-  return html`<li>At ${formatTime(atNs)}, <b class="bad">${invariant}</b> — ${message}</li>`;
+  return html`<li class="violation">At ${formatTime(atNs)}, <b class="bad">${invariant}</b> — ${message}</li>`;
 }
 
 function scenarioText(scenario: Scenario): Content {

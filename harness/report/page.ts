@@ -35,6 +35,7 @@ body { max-width: 1120px; margin: 0 auto; padding: 24px; background: white; colo
 h1 { margin: 0 0 8px; font-size: 22px; line-height: 1.3; }
 h2 { margin: 28px 0 6px; font-size: 17px; }
 h3 { margin: 16px 0 4px; font-size: 15px; }
+li.violation { white-space: pre-wrap; }
 p, ul { margin: 6px 0; }
 pre, code { font: 13px/1.5 ui-monospace, monospace; }
 pre { margin: 6px 0; padding: 12px; overflow-x: auto; border-radius: 6px; background: #f6f8fa; }

@@ -70,7 +70,7 @@ export function saveUnder(folder: string, name: string, kind: OutputKind, conten
 
 /** Writes a whole file or none of it, whatever was there. Only a caller that has checked, or `--force`, may use it. */
 export function replaceFile(path: string, content: Content): void {
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolder(dirname(path));
   // Renaming onto a link, a device or a pipe, such as /dev/stdout, would replace it.
   if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     // Opening a standard stream again would truncate the file that the shell sent it to.
@@ -83,7 +83,20 @@ export function replaceFile(path: string, content: Content): void {
     writeFileSync(draft, content);
     renameSync(draft, path);
   } finally {
-    rmSync(draft, { force: true });
+    if (existsSync(draft)) rmSync(draft);
+  }
+}
+
+/** Makes a folder and its parents. Node's `recursive` option never returns where the parent refuses, as /proc does. */
+export function makeFolder(folder: string): void {
+  const isThere = (): boolean => existsSync(folder) && statSync(folder).isDirectory();
+  if (isThere()) return;
+  if (dirname(folder) !== folder && !existsSync(dirname(folder))) makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    // Another process may have made it meanwhile.
+    if (!isThere()) throw error;
   }
 }
 

@@ -1,6 +1,17 @@
+import { EventEmitter } from 'node:events';
+import { constants } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** The real `process.exit`, taken before any user's module is loaded and it is replaced. */
+export const exitProcess = process.exit.bind(process);
+
+/** Adds a hook of gatesim's own, which `process.on` ignores once a user's module is loaded. Returns its remover. */
+export function onProcessEvent(event: string, listener: (signal: NodeJS.Signals) => void): () => void {
+  EventEmitter.prototype.on.call(process, event, listener);
+  return () => void process.off(event, listener);
+}
 
 /**
  * Until the returned function is called, Ctrl-C first tidies up, and then ends the process as it would have. A second
@@ -16,9 +27,12 @@ export function onInterrupt(tidy: () => unknown): () => void {
       await tidy();
     } finally {
       process.kill(process.pid, signal);
+      // Process 1 of a container survives that, and so does one with a hook of someone else's.
+      EventEmitter.prototype.removeAllListeners.call(process, 'exit');
+      exitProcess(128 + constants.signals[signal]);
     }
   };
-  for (const signal of SIGNALS) process.on(signal, handle);
+  for (const signal of SIGNALS) onProcessEvent(signal, handle);
   return forget;
 }
 

@@ -5,6 +5,7 @@ import type { VenueRules } from '../../src/protocol/venue-rules.js';
 import type { createSession } from '../../src/session/create-session.js';
 import { InputError } from '../scenario/problem.js';
 import type { ScenarioSettings } from '../scenario/resolve.js';
+import { describeThrown } from './thrown-error.js';
 
 /** All that a gateway is given at the start of a run, and again after each crash. */
 export interface GatewaySetup {
@@ -32,6 +33,8 @@ export interface Subject {
   readonly createSession?: typeof createSession | undefined;
   /** Stands around each whole run, and may cut it short with a `GatewayError`, as for a hang. */
   supervise?(play: () => Promise<void>): Promise<void>;
+  /** Roughly the real time that such an error wastes: the time limit for a hang, or the restart of a process. */
+  errorCostMs?(error: GatewayError): number;
   /** Frees whatever outlives a run, such as a process. */
   close?(): void | Promise<void>;
 }
@@ -41,13 +44,10 @@ export class GatewayError extends Error {
   override readonly name = 'GatewayError';
 }
 
-/** Lays what the gateway threw at its door. */
+/** Rethrows a gateway's exception as a `GatewayError`, so that it counts as the gateway's failure. */
 export function blame(error: unknown): never {
   if (error instanceof GatewayError || error instanceof InputError) throw error;
-  const where = error instanceof Error ? error.stack?.split('\n').find((line) => /^\s+at /.test(line)) : undefined;
-  throw new GatewayError(`the gateway threw ${String(error)}${where === undefined ? '' : ` ${where.trim()}`}`, {
-    cause: error,
-  });
+  throw new GatewayError(`the gateway threw ${describeThrown(error)}`, { cause: error });
 }
 
 export function createBundledGateway({ port, rules, settings, nowNs, stored, isRestart }: GatewaySetup): OrderGateway {
