@@ -1,9 +1,14 @@
 import { auditPage } from '../incident/audit/audit-page.js';
-import { describeWarning, headline, placeOf, readingsOf } from '../incident/audit/audit-text.js';
-import { compareDropCopy } from '../incident/audit/drop-copy.js';
+import {
+  describeNote,
+  headline,
+  placeOf,
+  readingsOf,
+  unreadColumnsOf,
+  verdictOf,
+} from '../incident/audit/audit-text.js';
 import { LogLedger } from '../incident/audit/ledger.js';
 import { summarize } from '../incident/audit/summary.js';
-import { plural } from '../report/text.js';
 import { requireReplaceable, saveOutput, saveUnder } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import { RECORDED_MAX } from '../scenario/values.js';
@@ -16,37 +21,35 @@ interface AuditFlags extends CommonFlags {
 }
 
 const FINDINGS_SHOWN_MAX = 30;
+const OUTCOMES = {
+  clean: { mark: '✓ ', exitCode: EXIT.ok },
+  findings: { mark: '', exitCode: EXIT.failed },
+  inconclusive: { mark: '? ', exitCode: EXIT.inconclusive },
+} as const;
 
 export default async function audit(logs: string[], flags: AuditFlags, { say }: CommandContext): Promise<Outcome> {
   if (flags.latencies !== undefined) requireReplaceable(flags.latencies, 'latency file');
   const ledger = await new LogLedger().read(logs);
   const copy = flags.dropCopy && (await new LogLedger(ledger.clock).read(flags.dropCopy));
-  if (copy !== undefined) {
-    compareDropCopy(ledger, copy);
-    for (const warning of copy.warnings.items)
-      ledger.warn(`drop-copy-${warning.kind}`, warning, describeWarning(warning));
-  }
-  const summary = summarize(ledger, flags.maxRate);
-  const { findings, breaks, breakCount } = summary;
+  const summary = summarize(ledger, flags.maxRate, copy);
+  const { verdict, findings, findingCount } = summary;
   say(headline(summary));
+  for (const text of unreadColumnsOf(summary)) say(text);
   for (const session of summary.sessions) {
     say(session.name);
     for (const [name, text] of readingsOf(session)) say(`  ${name.padEnd(11)} ${text}`);
   }
-  for (const warning of summary.warnings) say(`warning ${placeOf(warning)}: ${describeWarning(warning)}`);
+  for (const warning of summary.warnings) say(`warning ${placeOf(warning)}: ${describeNote(warning)}`);
+  for (const note of summary.unjudged) say(`? ${placeOf(note)}: ${note.kind}: ${describeNote(note)}`);
   for (const finding of findings.slice(0, FINDINGS_SHOWN_MAX))
     say(`✗ ${placeOf(finding)}: ${finding.kind}: ${finding.message}`);
-  const count = findings.length + breakCount - breaks.length;
-  say(
-    count === 0
-      ? '✓ no findings'
-      : `${plural(count, 'finding')}${count > FINDINGS_SHOWN_MAX ? '; the page has more of them' : ''}`,
-  );
+  const more = findingCount > FINDINGS_SHOWN_MAX ? '; the page has more of them' : '';
+  say(`${OUTCOMES[verdict].mark}${verdictOf(summary)}${more}`);
   const page = await saveUnder(flags.out, 'audit.html', 'audit page', auditPage(ledger, summary));
   say(`  page    ${page}`);
   if (flags.latencies !== undefined)
     say(`  samples ${await saveOutput(flags.latencies, 'latency file', latencySamples(ledger))}`);
-  return { exitCode: count === 0 ? EXIT.ok : EXIT.failed, json: { ...summary, dropCopyFiles: copy?.files, page } };
+  return { exitCode: OUTCOMES[verdict].exitCode, json: { ...summary, dropCopyFiles: copy?.files, page } };
 }
 
 /** One clock can time only the round trip, so each direction is given half. */

@@ -37,6 +37,28 @@ test.each([
   );
 });
 
+test('a fill that is left out is exit 3, in the terminal, the JSON and the page', async () => {
+  const lines = fix(LOGON + PLACED + FILL);
+  const log = saveLog(lines.with(4, lines[4].slice(0, -20)), 'cut.log');
+  const { code, out: text } = await gatesim('audit', log, ...out);
+  expect(code).toBe(3);
+  expect(text).toMatch(/\? .*cut.log:5: cut-short: .*\n\? inconclusive/);
+  expect(readFileSync(join(folder, 'audit.html'), 'utf8')).toMatch(
+    /<h1 class="inconclusive">Inconclusive.*Not judged/s,
+  );
+  expect((await gatesim('audit', log, '--json', ...out)).json).toMatchObject({ ok: false, verdict: 'inconclusive' });
+});
+
+test.each([
+  [`${FILL}\n< 8 11=A 17=E2 150=F 32=many`, 3],
+  [`${FILL}\n${FILL}`, 1],
+])('a drop copy is audited too (%#)', async (script, expected) => {
+  const copy = saveLog(fix(script, { client: 'RISK' }), 'copy.log');
+  const { code, out: text } = await gatesim('audit', healthy, '--drop-copy', copy, ...out);
+  expect(code).toBe(expected);
+  expect(text).toMatch(/copy.log:2: .*in the drop copy/);
+});
+
 test("a log's text stays text in the page", async () => {
   const log = saveLog(
     fix(`${LOGON}${PLACED}${FILL}\n${FILL}`.replaceAll('11=A', '11=<img> 55=<b>'), { client: '<script>' }),

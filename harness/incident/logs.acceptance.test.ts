@@ -6,9 +6,28 @@ import { scratchFolder } from '../scenario/testing/folder.js';
 const { folder } = scratchFolder();
 
 test.each([
-  ['t_kls.log', { messages: 95, orders: 2, positions: { IAG: 1000, 'IAG.AX': 1000 }, findings: [] }],
+  [
+    't_kls.log',
+    {
+      messages: 95,
+      orders: 2,
+      positions: { IAG: 1000, 'IAG.AX': 1000 },
+      findings: [],
+      // An order is sent as 35=UWO.
+      unjudged: [{ kind: 'unknown-type' }],
+    },
+  ],
   ['t_atlas.log', { messages: 471, orders: 0, findings: [{ kind: 'regression', line: 22 }] }],
-  ['fix.4.1.set.1', { messages: 16, orders: 3, positions: { MSFT: 10_000, ORCL: 10_000 }, findings: [] }],
+  [
+    'fix.4.1.set.1',
+    {
+      messages: 16,
+      orders: 3,
+      positions: { MSFT: 10_000, ORCL: 10_000 },
+      // The venue answers both cancels with a session reject.
+      findings: [{ kind: 'refused-request' }, { kind: 'refused-request' }],
+    },
+  ],
   [
     'test.log',
     { messages: 22, orders: 3, sessions: [{ client: 'CLIENT1' }, { regressions: [{ line: 10 }, { line: 21 }] }] },

@@ -1,6 +1,6 @@
 import { larger } from '../read/decimal.js';
 import { kept, type LogMessage } from '../read/log-message.js';
-import { continueCumQty } from './cum-qty.js';
+import { continueCumQty, expectFullyFilled, noteCumQtyAfterEnd } from './cum-qty.js';
 import type { ReportContext } from './findings.js';
 import { type Execution, HOURS_APART_NS, type LoggedOrder } from './logged-order.js';
 import type { Arrival } from './numbering.js';
@@ -19,6 +19,7 @@ export function applyReport(
   timing: Timing,
 ): void {
   if (message.mayBeFill && isNewTrade(order, message)) message.kind = 'fill';
+  if (message.mayBeSummary && order.status === 'filled' && order.executions?.at(-1)?.id) message.kind = 'state';
   const { kind } = message;
   order.side ??= message.side;
   if (order.doneForDayIndex !== undefined && livesOn(order, message)) {
@@ -37,13 +38,17 @@ export function applyReport(
   if (kind === 'fill' || kind === 'bust' || kind === 'correct') {
     execution = kind === 'fill' ? book(order, message, arrival, context) : amend(order, message, context);
     if (execution === undefined) return;
-  } else if (isOldNews(order, message)) return;
+  } else if (isOldNews(order, message)) {
+    noteCumQtyAfterEnd(order, message);
+    return;
+  }
   if (message.isDoneForDay) order.doneForDayIndex = order.history?.length ?? 0;
   order.history?.push({ message, execution });
   if (order.sendCount === 0 && order.status === undefined && message.cumQty !== undefined)
     order.priorQty = message.cumQty > order.filledQty ? message.cumQty - order.filledQty : 0n;
   const isLatest = message.rank >= order.rank && !isOvertaken(order, message);
   if (isLatest) {
+    if (message.status === 'filled' && message.cumQty === undefined) expectFullyFilled(order, message, context);
     const flaw = impossibility(order, message);
     if (flaw !== undefined) context.broke('impossible-transition', order, message, flaw);
     timing.reported(order, message);
@@ -145,8 +150,15 @@ function book(
     if (index >= 0) order.history?.splice(index, 0, { message, execution: earlier });
     return undefined;
   }
+  if (earlier?.isAwaited) earlier.isListed = true;
+  const isNameless = execId === '' || execId === '0';
+  if (isNameless && cumQty === undefined)
+    context.cannotJudge(
+      'no-execution-id',
+      message,
+      'a fill has no execution id and no filled total (exec_id, cum_qty), so duplicates cannot be found',
+    );
   if (earlier !== undefined) {
-    const isNameless = execId === '' || execId === '0';
     const addsUp = cumQty === order.doneQty + qty && cumQty !== earlier.cumQty;
     const isAnother = isNameless
       ? cumQty === undefined || cumQty !== earlier.cumQty
@@ -165,7 +177,7 @@ function book(
   }
   if (qty <= 0n) return undefined;
   if (order.side === undefined)
-    context.warn('no-side', message, 'a fill is neither a buy nor a sell, and moves no position');
+    context.cannotJudge('no-side', message, 'a fill is neither a buy nor a sell, and moves no position');
   else if (message.side !== undefined && message.side !== order.side && message.symbol === order.symbol)
     context.broke(
       'impossible-transition',
@@ -197,10 +209,19 @@ function amend(order: LoggedOrder, message: LogMessage, context: ReportContext):
   if (refExecId === '')
     execution ??= order.executions?.findLast(({ qty }) => qty > 0n && (kind !== 'bust' || qty === (lastQty || qty)));
   if (execution === undefined) {
-    context.warn('unknown-execution', message, `a ${kind} names a fill that the log has not shown by then`);
     // Should the fill still come, it is then known to be out of date.
     execution = { id: kept(refExecId), file, line, atNs, qty: 0n, cumQty: undefined, isAwaited: true };
     order.book(execution);
+    const awaited = execution;
+    context.crossChecks.add(
+      () => !awaited.isAwaited || awaited.isListed === true,
+      () =>
+        context.cannotJudge(
+          'unknown-execution',
+          awaited,
+          `a ${kind === 'bust' ? kind : 'correction'} names a fill that the log does not have`,
+        ),
+    );
     if (order.sendCount === 0) {
       order.priorQty = (message.cumQty ?? 0n) - order.filledQty;
       return undefined;

@@ -7,7 +7,8 @@ import { roughDuration } from '../../scenario/units.js';
 import { formatDecimal } from '../read/decimal.js';
 import type { Place } from '../read/log-message.js';
 import type { LogClock } from '../read/time.js';
-import { describeWarning, headline, readingsOf } from './audit-text.js';
+import { describeNote, headline, readingsOf, unreadColumnsOf, verdictOf } from './audit-text.js';
+import type { Note } from './findings.js';
 import type { LogLedger } from './ledger.js';
 import type { Session } from './session.js';
 import type { AuditSummary, SessionSummary } from './summary.js';
@@ -16,23 +17,30 @@ const SESSIONS_DRAWN_MAX = 12;
 const SYMBOLS_DRAWN_MAX = 4;
 const COLUMNS = 300;
 const LABELS_MAX = 10;
+const VERDICT_CLASSES = { clean: 'good', findings: 'bad', inconclusive: 'inconclusive' } as const;
 
 /** The audit as one page: the findings, and each session's traffic, round trips and positions over time. */
 export function auditPage(ledger: LogLedger, summary: AuditSummary): string {
-  const { findings, warnings, files } = summary;
+  const { findings, findingCount, unjudged, warnings, files } = summary;
   const { clock, sessions } = ledger;
-  const manyFiles = new Set([...files, ...findings, ...warnings].map(({ file }) => file)).size > 1;
-  const verdict = findings.length === 0 ? 'No findings' : plural(findings.length, 'finding');
+  const manyFiles = new Set([...files, ...findings, ...unjudged, ...warnings].map(({ file }) => file)).size > 1;
+  const verdict = verdictOf(summary).replace(/^./, (letter) => letter.toUpperCase());
   const where = (place: Place): string => `${manyFiles ? `${basename(place.file)}, ` : ''}line ${place.line}`;
   const rows = (cells: readonly (readonly string[])[]): Content =>
     html`<table>${cells.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</table>`;
+  const notes = (title: string, items: readonly Note[]): Content =>
+    items.length > 0 &&
+    html`<h2>${title}</h2>${rows(items.map((each) => [where(each), each.kind, describeNote(each)]))}`;
   return page(
     `Audit: ${verdict}`,
-    html`<style>td:not(:last-child) { white-space: nowrap; }</style>
-<h1 class="${findings.length === 0 ? 'good' : 'bad'}">${verdict} in ${files.map(({ file }) => file).join(', ')}</h1>
+    html`<style>td:not(:last-child) { white-space: nowrap; } .inconclusive { color: ${COLOURS.amber}; }</style>
+<h1 class="${VERDICT_CLASSES[summary.verdict]}">${verdict} in ${files.map(({ file }) => file).join(', ')}</h1>
 <p>${headline(summary)}</p>
+${unreadColumnsOf(summary).map((text) => html`<p class="note">${text}</p>`)}
 ${rows(findings.map((each) => [where(each), clock.format(each.atNs), each.kind, each.message]))}
-${warnings.length > 0 && html`<h2>Warnings</h2>${rows(warnings.map((each) => [where(each), each.kind, describeWarning(each)]))}`}
+${findingCount > findings.length && html`<p class="note">${plural(findingCount - findings.length, 'more finding')} not listed.</p>`}
+${notes('Not judged', unjudged)}
+${notes('Warnings', warnings)}
 ${summary.sessions.map(
   (session, index) => html`<h2>${session.name}</h2>${rows(readingsOf(session))}
 ${index < SESSIONS_DRAWN_MAX && charts(sessions[index] as Session, session, summary, clock)}`,
@@ -133,7 +141,10 @@ function charts(
   ];
 }
 
-function positionsOf({ book, firstAtNs, lastAtNs }: Session, widthNs: number): [string, [number, number][]][] {
+function positionsOf(
+  { book, checkpoint, firstAtNs, lastAtNs }: Session,
+  widthNs: number,
+): [string, [number, number][]][] {
   const bySymbol = new Map<string, { count: number; changes: Map<number, bigint> }>();
   for (const { symbol, side, executions = [] } of book.orders) {
     for (const { atNs, qty } of side === undefined ? [] : executions) {
@@ -146,7 +157,7 @@ function positionsOf({ book, firstAtNs, lastAtNs }: Session, widthNs: number): [
   }
   const busiest = [...bySymbol].sort(([, a], [, b]) => b.count - a.count).slice(0, SYMBOLS_DRAWN_MAX);
   return busiest.map(([symbol, { changes }]) => {
-    let position = 0n;
+    let position = checkpoint.positions.get(symbol) ?? 0n;
     const steps = [[firstAtNs, 0n] as const, ...[...changes].sort(([a], [b]) => a - b), [lastAtNs, 0n] as const];
     const points = steps.map(([atNs, qty]): [number, number] => {
       position += qty;

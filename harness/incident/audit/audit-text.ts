@@ -1,6 +1,7 @@
 import { plural } from '../../report/text.js';
 import { roughDuration } from '../../scenario/units.js';
 import type { Place } from '../read/log-message.js';
+import type { Note } from './findings.js';
 import { type AuditSummary, describeGap, type SessionSummary } from './summary.js';
 
 export type Reading = readonly [name: string, text: string];
@@ -16,7 +17,19 @@ export function headline({ messages, orders, sessions, lines }: AuditSummary): s
   return `${counts}; ${plural(lines.read, 'line')} read, ${lines.used.toLocaleString('en-US')} used, ${lines.passedOver.toLocaleString('en-US')} passed over`;
 }
 
-export function describeWarning({ message, count }: AuditSummary['warnings'][number]): string {
+/** The result in a few words, the same for the terminal and the page. */
+export function verdictOf({ verdict, findingCount }: AuditSummary): string {
+  if (verdict === 'inconclusive') return 'inconclusive: no findings, but some order traffic could not be judged';
+  return verdict === 'clean' ? 'no findings' : plural(findingCount, 'finding');
+}
+
+export function unreadColumnsOf({ files }: AuditSummary): string[] {
+  return files
+    .filter(({ unreadColumns }) => unreadColumns.length > 0)
+    .map(({ file, unreadColumns }) => `columns of ${file} that are not read: ${unreadColumns.join(', ')}`);
+}
+
+export function describeNote({ message, count }: Note): string {
   return count === 1 ? message : `${message} (and ${count - 1} more)`;
 }
 

@@ -43,7 +43,8 @@ export function compareDropCopy(log: LogLedger, copy: LogLedger): void {
 }
 
 /** One log may hold a session and its drop copy. The copy's orders are marked, so that nothing counts twice. */
-export function markCopies({ sessions, warn }: LogLedger): void {
+export function markCopies(ledger: LogLedger): void {
+  const { sessions, warn } = ledger;
   const copies = sessions.filter(({ hasRequests, book }) => !hasRequests && book.orders.length > 0);
   if (copies.length === 0 || sessions.length === 1) return;
   const owners = new Map<string, Session>();
@@ -53,8 +54,16 @@ export function markCopies({ sessions, warn }: LogLedger): void {
       const ids = executions?.map(({ id, qty }) => `${id} ${qty}`) ?? [order.id];
       const keys = ids.map((id) => `${venueId} ${side} ${symbol} ${id}`);
       order.isCopy = !session.hasRequests && keys.some((key) => (owners.get(key) ?? session) !== session);
-      if (!order.isCopy) for (const key of keys) owners.set(key, session);
-      else if (executions?.[0] !== undefined)
+      if (!order.isCopy) {
+        for (const key of keys) owners.set(key, session);
+        continue;
+      }
+      for (const [index, execution] of executions?.entries() ?? []) {
+        if (execution.qty === 0n || owners.has(keys[index] as string)) continue;
+        const text = `execution ${execution.id} of order ${order.id} (${formatDecimal(execution.qty)}) is only on the drop copy`;
+        ledger.broke('drop-copy', order, execution, text);
+      }
+      if (executions?.[0] !== undefined)
         warn(
           'copied-session',
           executions[0],

@@ -1,22 +1,27 @@
 import { InputError } from '../../scenario/problem.js';
-import { kept, type LogMessage, type LogSink, type Place } from '../read/log-message.js';
+import { CUT_SHORT, kept, type LogMessage, type LogSink, type Place } from '../read/log-message.js';
 import { type FileCounts, readLogs } from '../read/read-log.js';
 import { LogClock } from '../read/time.js';
+import { CrossChecks } from './cross-checks.js';
 import { checkCumQty } from './cum-qty.js';
 import { markCopies } from './drop-copy.js';
-import { type Break, Listed, Warnings } from './findings.js';
+import { type Break, Listed, type Moment, Notes } from './findings.js';
 import { LoggedOrder } from './logged-order.js';
 import type { BookContext } from './order-book.js';
 import { Session } from './session.js';
 
 const SESSIONS_MAX = 10_000;
+const UNREAD_IDS_MAX = 1_000_000;
 
 /** All that a set of logs says. Its memory follows their orders and executions, not their length. */
 export class LogLedger implements LogSink, BookContext {
   readonly files: FileCounts[] = [];
   readonly breaks = new Listed<Break>();
-  readonly warnings = new Warnings();
-  readonly warn = this.warnings.add;
+  readonly warnings = new Notes();
+  /** Order traffic that was left out or could not be checked. Any of it keeps the audit from passing. */
+  readonly unjudged = new Notes();
+  readonly unreadIds = new Set<string>();
+  readonly crossChecks = new CrossChecks();
   readonly keepsHistory: boolean;
   orderCount = 0;
   private readonly byParties = new Map<string, Session>();
@@ -45,7 +50,15 @@ export class LogLedger implements LogSink, BookContext {
       const formats = 'FIX, a gatesim journal, or CSV or JSON Lines with time, type and id';
       throw new InputError(`${files.join(', ')}: no whole message found; give ${formats}`);
     }
-    for (const { file } of empty) this.warn('no-messages', { file, line: 1 }, 'this file has no whole message');
+    for (const { file, lines } of empty) {
+      const place = { file, line: 1 };
+      if (lines.read === 0) this.warn('no-messages', place, 'this file is empty');
+      else
+        this.cannotJudge('no-messages', place, 'nothing in this file could be read; leave it out if it has no orders');
+    }
+    const endsNs = new Map(this.files.map(({ file, endNs }) => [file, endNs]));
+    for (const session of this.sessions) session.end(endsNs);
+    this.crossChecks.settle();
     const { orders } = this;
     for (const order of orders) checkCumQty(order, this);
     nameContracts(orders);
@@ -54,8 +67,31 @@ export class LogLedger implements LogSink, BookContext {
   }
 
   message(message: LogMessage): void {
-    this.sessionOf(message)?.accept(message);
+    const session = this.sessionOf(message);
+    if (session !== undefined) session.accept(message);
+    else if (message.mayBeOrderTraffic) this.cannotJudge('cut-short', message, CUT_SHORT, message.id);
   }
+
+  readonly warn = (kind: string, place: Place, text: string): void => this.warnings.add(kind, place, text);
+
+  readonly cannotJudge = (kind: string, place: Place, text: string, id = ''): void => {
+    // Each unknown word is listed, so that one pass shows all that must be renamed.
+    this.unjudged.add(kind, place, text, /^(unknown-(type|value)|unread-column)$/.test(kind) ? text : kind);
+    if (id !== '' && this.unreadIds.size < UNREAD_IDS_MAX) this.unreadIds.add(kept(id));
+  };
+
+  readonly strayRow = (place: Place, ids: readonly string[]): void => {
+    const keptIds = ids.map(kept);
+    this.crossChecks.add(
+      () => this.sessions.some(({ book }) => keptIds.some((id) => book.named(id) !== undefined)),
+      () =>
+        this.cannotJudge(
+          'mixed-formats',
+          place,
+          'a row names an order that no FIX message does, and is left out; give rows in a file of their own',
+        ),
+    );
+  };
 
   open(message: LogMessage): LoggedOrder {
     const order = new LoggedOrder(this.orderCount++, message);
@@ -63,12 +99,7 @@ export class LogLedger implements LogSink, BookContext {
     return order;
   }
 
-  broke(
-    kind: Break['kind'],
-    order: { id: string },
-    { file, line, atNs }: Place & { atNs: number },
-    text: string,
-  ): void {
+  broke(kind: Break['kind'], order: { id: string }, { file, line, atNs }: Moment, text: string): void {
     this.breaks.add({ kind, file, line, atNs, order: order.id, message: kept(text) });
   }
 

@@ -1,7 +1,7 @@
 import type { Side } from '../../../src/protocol/basics.js';
 import type { VenueStatus } from '../../../src/protocol/reports.js';
 import type { Qty } from '../read/decimal.js';
-import { kept, type LogMessage, type Place } from '../read/log-message.js';
+import { type Kind, kept, type LogMessage, type Place } from '../read/log-message.js';
 
 export interface Execution extends Place {
   readonly id: string;
@@ -11,6 +11,8 @@ export interface Execution extends Place {
   readonly cumQty: Qty | undefined;
   /** Only its bust or correction has come so far. */
   isAwaited?: boolean;
+  /** It was awaited, and only the answer to a query has shown it. */
+  isListed?: boolean;
   /** Of its latest bust or correction. */
   amendedRank?: number;
   isBusted?: boolean;
@@ -22,6 +24,19 @@ export interface Happening {
   /** The fill that it makes, repeats, busts or corrects. */
   readonly execution?: Execution | undefined;
   readonly isDuplicate?: boolean;
+}
+
+/** A request that waits for its answer. The orders that one mass cancel covers share it. */
+export interface PendingRequest extends Place {
+  readonly kind: Kind;
+  readonly id: string;
+  readonly origId: string;
+  readonly seq: number;
+  readonly atNs: number;
+  /** The venue has said that it is pending. */
+  isReceived: boolean;
+  /** It has been reported, or is a mass cancel that has had an answer of its own. */
+  isSettled: boolean;
 }
 
 /** For an order that has been replaced. */
@@ -80,6 +95,9 @@ export class LoggedOrder {
   /** Where the fills stopped adding up. */
   mismatch: (Place & { readonly atNs: number }) | undefined = undefined;
   hadMismatch = false;
+  /** The highest CumQty on a report that came after the order's end, and so changed nothing. */
+  cumQtyAfterEnd: (Place & { readonly atNs: number; readonly qty: Qty }) | undefined = undefined;
+  pending: PendingRequest[] | undefined = undefined;
   /** An answer to a query that showed less filled than the reports had. */
   doubtedAnswer: LogMessage | undefined = undefined;
   executions: Execution[] | undefined = undefined;

@@ -44,7 +44,11 @@ export class Numbering {
   unsignalled: Regression | undefined;
   /** Test requests from the other side that nothing has been seen to answer. */
   owedCount = 0;
+  /** The first reset that passed over numbers that no gap had shown to be missing. */
+  skipped: (Place & SequenceRange) | undefined;
   private open: Gap[] = [];
+  /** The number of the last message, if that was cut short. A whole copy may follow under the same number. */
+  private cutSeq = 0;
   private nextSeq = 0;
   private lowSeq = 0;
   private lastAtNs = 0;
@@ -67,11 +71,23 @@ export class Numbering {
     this.recentLoggers[slot] = message.logger;
     this.recentSeqs[slot] = seq;
     this.recentPrints[slot] = fingerprint;
-    const arrival = this.place(message, hasAdmin);
+    const arrival =
+      seq === this.cutSeq && !message.possDup && message.kind !== 'logon' ? 'next' : this.place(message, hasAdmin);
+    this.cutSeq = message.kind === 'cutShort' ? seq : 0;
     message.rank = this.firstRank + (arrival === 'regression' ? this.nextSeq - 0.5 : seq);
     this.isMidAnswer = message.isAnswer;
     this.lastAtNs = message.atNs;
     return arrival;
+  }
+
+  /** For a message with no number, which is taken to be the latest. */
+  get latestRank(): number {
+    return this.rankOf(Math.max(0, this.nextSeq - 1));
+  }
+
+  /** Tells a number from the same number before a restart. */
+  rankOf(seq: number): number {
+    return this.firstRank + seq;
   }
 
   /** The other side has asked for everything from this number. */
@@ -108,6 +124,9 @@ export class Numbering {
     const silenceNs = atNs - this.lastAtNs;
     const seqAfter = kind === 'gapFill' ? Math.max(otherSeq, seq + 1) : seq + 1;
     if (kind === 'sequenceReset') {
+      // The reset itself may have taken a number.
+      if (this.nextSeq > 0 && this.open.length === 0 && otherSeq > this.nextSeq + 1)
+        this.skipped ??= { file, line, fromSeq: this.nextSeq, toSeq: otherSeq - 1 };
       for (const gap of this.open) gap.isLost ||= gap.fromSeq < otherSeq;
       this.open = this.open.filter(({ isLost }) => !isLost);
       this.nextSeq = Math.max(this.nextSeq, otherSeq);

@@ -1,12 +1,14 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { kept, type LogMessage } from '../read/log-message.js';
 import { applyReport } from './apply-report.js';
-import type { ReportContext } from './findings.js';
+import { checkUnreadFilled } from './cum-qty.js';
+import type { Faults, ReportContext } from './findings.js';
 import { HOURS_APART_NS, type Legs, type LoggedOrder } from './logged-order.js';
 import { amongNamesakes, isResend, NO_IDS, withNamesakes } from './namesakes.js';
 import type { Arrival } from './numbering.js';
 import { OrderIndex } from './order-index.js';
 import type { Timing } from './timing.js';
+import { Unanswered } from './unanswered.js';
 
 export interface BookContext extends ReportContext {
   /** Makes an order, numbered across all sessions. */
@@ -21,6 +23,7 @@ const ANSWER_AHEAD_NS = 60 * SECOND_NS;
 export class OrderBook {
   readonly orders: LoggedOrder[] = [];
   readonly massCancels: LogMessage[] = [];
+  readonly unanswered: Unanswered;
   private readonly byId = new OrderIndex();
   private readonly byVenueId = new OrderIndex();
   private readonly unindexed: LoggedOrder[] = [];
@@ -30,7 +33,10 @@ export class OrderBook {
   constructor(
     private readonly context: BookContext,
     private readonly timing: Timing,
-  ) {}
+    faults: Faults,
+  ) {
+    this.unanswered = new Unanswered(context, faults, this.orders);
+  }
 
   named(id: string): LoggedOrder | undefined {
     return this.byId.get(id) ?? this.withVenueId(id);
@@ -48,6 +54,7 @@ export class OrderBook {
     if (kind === 'query') return;
     if (kind === 'massCancel') {
       if (this.context.keepsHistory) this.massCancels.push(message);
+      if (arrival !== 'resent') this.unanswered.massCancelSent(message);
       return;
     }
     const order = kind === 'new' ? this.place(message, arrival) : this.change(message);
@@ -55,6 +62,8 @@ export class OrderBook {
     if (atNs > order.lastAtNs && !order.isClosed && order.status === undefined) order.lastAtNs = atNs;
     this.recent[seq % RECENT_REQUESTS] = { seq, order, isNew: kind === 'new' };
     order.history?.push({ message });
+    this.unanswered.sent(order, message);
+    checkUnreadFilled(order, message, this.context);
   }
 
   report(message: LogMessage, arrival: Arrival): void {
@@ -63,6 +72,7 @@ export class OrderBook {
       message.id = message.refExecId || message.execId;
     const { id, venueId, kind } = message;
     let order = this.subjectOf(message);
+    if (kind === 'refused' && order === undefined && this.unanswered.massCancelAnswered(message)) return;
     if (kind === 'refused') {
       const request = message.otherSeq > 0 ? this.recent[message.otherSeq % RECENT_REQUESTS] : undefined;
       const isNamed = request?.seq === message.otherSeq;
@@ -73,7 +83,9 @@ export class OrderBook {
     // "No such order" is the answer to a query, and no order.
     const isBlank = kind === 'refused' || (kind === 'state' && message.status === 'rejected');
     if (order === undefined && (isBlank || (id === '' && NO_IDS.has(venueId)))) {
-      if (kind === 'fill') this.context.warn('no-order', message, 'a fill names no order, and is left out');
+      // The answer to a query for all orders names none if there are none.
+      if (!isBlank && !(kind === 'state' && message.isAnswer))
+        this.context.cannotJudge('no-order', message, 'a report names no order, and is left out');
       return;
     }
     order ??= this.open(message, this.byId.get(id));
@@ -88,6 +100,8 @@ export class OrderBook {
       this.byId.set(id, order.namesake);
     }
     applyReport(order, message, arrival, this.context, this.timing);
+    this.unanswered.reported(order, message);
+    checkUnreadFilled(order, message, this.context);
   }
 
   private subjectOf(message: LogMessage): LoggedOrder | undefined {
@@ -154,8 +168,14 @@ export class OrderBook {
 
   private change(message: LogMessage): LoggedOrder | undefined {
     const { id, origId, venueId, possDup } = message;
+    const isNameless = origId === '' && id === '';
     const order =
-      this.byId.get(origId) ?? this.withVenueId(venueId) ?? (origId === '' ? undefined : this.open(message));
+      this.byId.get(origId) ??
+      this.withVenueId(venueId) ??
+      (origId === '' ? this.byId.get(id) : undefined) ??
+      (isNameless ? undefined : this.open(message));
+    if (order === undefined)
+      this.context.cannotJudge('no-order', message, `a ${message.kind} names no order, and is left out`);
     if (order === undefined || (possDup && this.byId.get(id) === order)) return undefined;
     // A request that reuses the id of another open order will be refused, and must not take that order's reports.
     const holder = this.byId.get(id);

@@ -102,7 +102,7 @@ test.each([
   ['the legs of a spread', `${FILL}\n< 8 11=A 55=LEG 442=2 17=L 150=F 39=1 32=40 14=40`, 40],
 ])('%s is no finding', async (_, script, position) => {
   const summary = await after(script);
-  expect(summary.findings).toEqual([]);
+  expect([...summary.findings, ...summary.unjudged]).toEqual([]);
   expect(summary.positions).toEqual({ ABC: position });
 });
 

@@ -1,9 +1,11 @@
-import { PeakWindow } from '../../../src/audit/peak-window.js';
 import { SECOND_NS } from '../../../src/protocol/basics.js';
-import { kept, type LogMessage, type Place, ROLES } from '../read/log-message.js';
-import { Listed } from './findings.js';
-import { type Arrival, Numbering } from './numbering.js';
+import { CUT_SHORT, kept, type LogMessage, type Place, ROLES } from '../read/log-message.js';
+import { Checkpoint } from './checkpoint.js';
+import { Faults, Listed } from './findings.js';
+import type { Arrival } from './numbering.js';
 import { type BookContext, OrderBook } from './order-book.js';
+import { reportRateLimit, reportReject } from './rejects.js';
+import { Sender } from './sender.js';
 import { Timeline } from './timeline.js';
 import { Timing } from './timing.js';
 
@@ -15,36 +17,13 @@ export interface Outage extends Place {
 
 const LOGON_ANSWER_NS = 10 * SECOND_NS;
 
-/** What one side of a session sent. */
-export class Sender {
-  readonly numbering = new Numbering();
-  messageCount = 0;
-  hasHeartbeats = false;
-  peak: (Place & { readonly count: number; readonly atNs: number }) | undefined;
-  lastLogon: { readonly seq: number; readonly atNs: number } | undefined;
-  private readonly window = new PeakWindow(SECOND_NS);
-  private windowNs = 0;
-  private lastNs: number | undefined;
-
-  constructor(readonly name: string) {}
-
-  /** A log's clock can step back, and its days can be far apart. The window's own clock does neither. */
-  count({ atNs, file, line }: LogMessage): void {
-    const stepNs = atNs - (this.lastNs ?? atNs);
-    if (stepNs >= 0 || stepNs < -SECOND_NS) {
-      this.windowNs += Math.round(Math.min(Math.abs(stepNs), SECOND_NS));
-      this.lastNs = atNs;
-    }
-    const count = this.window.add(this.windowNs);
-    if (count > (this.peak?.count ?? 0)) this.peak = { count, atNs, file, line };
-  }
-}
-
 /** The messages between two parties. Whoever sends the orders is the client. */
 export class Session {
   readonly timeline = new Timeline();
   readonly timing = new Timing(this.timeline);
+  readonly faults = new Faults();
   readonly book: OrderBook;
+  readonly checkpoint: Checkpoint;
   readonly outages = new Listed<Outage>();
   readonly senders: readonly [Sender, Sender];
   /** Until an order shows better, it is whoever spoke first. */
@@ -55,6 +34,8 @@ export class Session {
   lastAtNs = Number.NEGATIVE_INFINITY;
   /** With no request in it, a session is a drop copy, or one half of a log. */
   hasRequests = false;
+  private firstRequest: Place | undefined;
+  private hasReports = false;
   private hasRoles = false;
   private copyCount = 0;
   private lastHeardNs: number | undefined;
@@ -71,7 +52,8 @@ export class Session {
     this.label = kept(first.session);
     this.version = first.version;
     this.firstDirection = first.direction;
-    this.book = new OrderBook(context, this.timing);
+    this.checkpoint = new Checkpoint(context);
+    this.book = new OrderBook(context, this.timing, this.faults);
   }
 
   get venue(): Sender {
@@ -80,12 +62,28 @@ export class Session {
 
   accept(message: LogMessage): void {
     const { kind, atNs } = message;
+    if (kind === 'openingPosition' || kind === 'earlierFill') {
+      if (!this.hasReports) this.checkpoint.accept(message);
+      else if (kind === 'openingPosition')
+        this.context.cannotJudge(
+          'checkpoint',
+          message,
+          'a checkpoint follows other messages, and any that came between them are lost',
+        );
+      return;
+    }
     const role = ROLES.get(kind);
     const named = this.senderOf(message);
     const from = named ?? (role === 'report' ? this.venue : this.client);
     if (named === undefined && message.seq > 0)
-      this.context.warn('no-direction', message, 'nothing tells the two sides apart, so their numbers are not checked');
+      this.context.cannotJudge(
+        'no-direction',
+        message,
+        'nothing tells the two sides apart, so their numbers are not checked',
+      );
     let arrival = named && message.seq > 0 ? this.arrivalOf(message, from) : 'next';
+    if (named !== undefined && message.seq > 0) named.remember(message);
+    else if (named !== undefined) message.rank = named.numbering.latestRank;
     if (kind === 'cutShort') return;
     from.messageCount++;
     if (arrival === 'copy' || (arrival === 'echo' && (kind !== 'fill' || this.logsAllTwice))) {
@@ -96,26 +94,104 @@ export class Session {
     if (arrival === 'echo') arrival = message.possDup ? 'resent' : 'regression';
     if (atNs < this.firstAtNs) this.firstAtNs = atNs;
     if (atNs > this.lastAtNs) this.lastAtNs = atNs;
+    if ((message.isRateLimit || message.reject !== undefined) && arrival !== 'resent') this.refusal(message, named);
     if (role === 'admin') {
       this.admin(message, from);
       return;
     }
     this.lastHeardNs = atNs;
-    if (role === undefined) return;
+    if (role === undefined) {
+      this.sideMessage(message, from);
+      return;
+    }
     // Either side may reject a message.
     if (!this.hasRoles && kind !== 'refused') {
       this.hasRoles = true;
       this.client = role === 'request' ? from : this.other(from);
     }
-    if (kind === 'refused' && from === this.client && named !== undefined && message.otherSeq > 0) return;
+    if (kind === 'refused' && named === this.client && message.reject !== undefined) return;
     if (arrival !== 'resent') from.count(message);
     if (role === 'request') {
       this.hasRequests = true;
+      if (kind !== 'query' && kind !== 'massCancel') this.firstRequest ??= { file: message.file, line: message.line };
       this.timeline.at(atNs).requests++;
       this.book.request(message, arrival);
     } else {
+      this.hasReports = true;
       this.timeline.at(atNs).reports++;
-      this.book.report(message, arrival);
+      if (!this.checkpoint.includes(message)) this.book.report(message, arrival);
+    }
+  }
+
+  /** Reports what only the end of the log can show. `endsNs` has the latest time in each file. */
+  end(endsNs: ReadonlyMap<string, number>): void {
+    const { context, firstRequest, client, venue } = this;
+    for (const { cutMessages, numbering } of this.senders) {
+      for (const cut of cutMessages.values()) context.cannotJudge('cut-short', cut, CUT_SHORT, cut.id);
+      const { skipped } = numbering;
+      if (skipped !== undefined)
+        context.cannotJudge(
+          'reset',
+          skipped,
+          `a sequence reset passes over numbers ${skipped.fromSeq} to ${skipped.toSeq}, which may have been order traffic`,
+        );
+    }
+    if (this.hasRoles && client.firstQuote !== undefined)
+      context.cannotJudge('quotes', client.firstQuote, 'the client sends quotes, which audit does not follow');
+    const { unanswered } = this.book;
+    if (firstRequest !== undefined && !this.hasReports && venue.messageCount === 0)
+      context.cannotJudge(
+        'one-sided',
+        firstRequest,
+        'the log has requests and nothing from the venue; give the log of the other direction too',
+      );
+    else if (firstRequest !== undefined && this.version === 0 && this.hasReports && !unanswered.hasAnswers)
+      context.cannotJudge(
+        'unmatched',
+        firstRequest,
+        'no report has the id of a request; the id column must name the order, in both',
+      );
+    unanswered.end(({ file }) => Math.max(this.lastAtNs, endsNs.get(file) ?? this.lastAtNs));
+  }
+
+  private refusal(message: LogMessage, from: Sender | undefined): void {
+    const isByClient = this.hasRoles && from === this.client;
+    if (message.isRateLimit && !isByClient) reportRateLimit(message, this.faults);
+    else if (message.reject !== undefined) {
+      const kind = from && this.other(from).kindOf(message.otherSeq);
+      reportReject(
+        message,
+        { kind, isByClient, namesOrder: this.book.named(message.id) !== undefined },
+        this.context,
+        this.faults,
+      );
+    }
+  }
+
+  /** For a message that changes no order. A fill that is not booked from it must be booked from another. */
+  private sideMessage(message: LogMessage, from: Sender): void {
+    const { kind, file, line } = message;
+    const { book, context } = this;
+    if (kind === 'quote') from.firstQuote ??= { file, line };
+    else if (kind === 'massCancelAnswer') book.unanswered.massCancelAnswered(message);
+    else if (kind === 'legFill') {
+      const id = kept(message.id);
+      context.crossChecks.add(
+        () => book.named(id)?.executions !== undefined,
+        () =>
+          context.cannotJudge(
+            'leg-fill',
+            { file, line },
+            'a fill of one leg is left out, and the log has no fill of the whole order',
+          ),
+      );
+    } else if (kind === 'copiedFill') {
+      const { id, execId } = message;
+      context.crossChecks.add(
+        () => book.named(id)?.execution(execId) !== undefined || (book.named(id)?.sendCount ?? 0) === 0,
+        () =>
+          context.broke('drop-copy', { id }, message, `execution ${execId} of order ${id} is only on the drop copy`),
+      );
     }
   }
 

@@ -37,7 +37,7 @@ test.each([
   ['both sides starting again', `${LOGON}> 0\n< 0\n> A 34=1 @60\n< A 34=1\n> 0\n< 0`, [], []],
   ['a reset at logon', `${LOGON}> 0\n> A 34=1 141=Y\n< A 34=1 141=Y\n> 0`, [], []],
   ['a log that starts late', '> 0 34=700\n< 0 34=900\n> 0\n< 0', [], []],
-  ['no admin messages', `${PLACED}${FILL} 34=50\n> D 34=70 11=B 38=1\n> D 34=2 11=C 38=1 @900`, [], []],
+  ['no admin messages', `${PLACED}${FILL} 34=50\n> H 34=70 11=A\n> D 34=2 11=C 38=1 @900`, [], []],
   ['no heartbeats', `${LOGON}${PLACED}${FILL} 34=6 @100`, [], []],
   ['no answers to test requests', `${LOGON}< 1 112=x\n> D 34=3 11=A 38=1`, [], []],
 ])('%s', async (_, script, findings, directives) => {
@@ -88,10 +88,10 @@ test("a quoter's races are those that the run counted, and agree with the formul
       market: { rate: 200, qty: 1 },
     }),
   );
-  const { findings, sessions, positions } = await audit(log);
+  const { verdict, sessions, positions } = await audit(log);
   const { races, cancels, low, high, exact, fillRate } = sessions[0].races;
-  expect({ findings, races, cancels }).toEqual({
-    findings: [],
+  expect({ verdict, races, cancels }).toEqual({
+    verdict: 'clean',
     races: result.metrics.races,
     cancels: result.metrics.cancels,
   });

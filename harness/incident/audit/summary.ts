@@ -1,16 +1,18 @@
 import { DEFAULT_AUDIT_SETTINGS } from '../../../src/audit/audit-input.js';
 import { auditVerdict, type Directive } from '../../../src/audit/audit-verdict.js';
-import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { roughDuration } from '../../scenario/units.js';
 import { formatDecimal, type Qty } from '../read/decimal.js';
 import type { Place } from '../read/log-message.js';
 import type { FileCounts } from '../read/read-log.js';
-import { type Break, type Finding, LISTED_MAX, type Warnings } from './findings.js';
+import { compareDropCopy } from './drop-copy.js';
+import { type Break, type Faults, type Finding, LISTED_MAX, type Note, type TimedFinding } from './findings.js';
 import type { LogLedger } from './ledger.js';
 import type { LoggedOrder } from './logged-order.js';
 import type { Gap, Regression } from './numbering.js';
-import type { Sender, Session } from './session.js';
+import type { Sender } from './sender.js';
+import type { Session } from './session.js';
 import { type Episode, quantile, type Races } from './timing.js';
+import { realGaps } from './unlogged-gaps.js';
 
 type Direction = 'toVenue' | 'fromVenue';
 
@@ -36,6 +38,8 @@ export interface SessionSummary {
 }
 
 export interface AuditSummary {
+  /** `inconclusive` if there is no finding, and some order traffic was left out or could not be checked. */
+  readonly verdict: 'clean' | 'findings' | 'inconclusive';
   readonly messages: number;
   readonly orders: number;
   readonly lines: FileCounts['lines'];
@@ -46,17 +50,40 @@ export interface AuditSummary {
   readonly breaks: readonly Break[];
   readonly breakCount: number;
   /** Whatever fails the audit: the breaks, and the sessions' own faults. */
-  readonly findings: readonly (Finding & { readonly atNs: number })[];
-  readonly warnings: Warnings['items'];
+  readonly findings: readonly TimedFinding[];
+  /** Also counts the findings that are too many to list. */
+  readonly findingCount: number;
+  readonly unjudged: readonly Note[];
+  readonly warnings: readonly Note[];
   readonly sessions: readonly SessionSummary[];
 }
 
-export function summarize(ledger: LogLedger, maxPerSecond = Number.POSITIVE_INFINITY): AuditSummary {
-  const positions = positionsOf(ledger.orders.filter(({ isCopy }) => !isCopy));
+/** A drop copy is compared with the log, and audited as a log of its own. */
+export function summarize(
+  ledger: LogLedger,
+  maxPerSecond = Number.POSITIVE_INFINITY,
+  dropCopy?: LogLedger,
+): AuditSummary {
+  if (dropCopy !== undefined) compareDropCopy(ledger, dropCopy);
+  const positions = positionsOf(
+    ledger.orders.filter(({ isCopy }) => !isCopy),
+    ledger.sessions,
+  );
   const sessions = ledger.sessions.map((session) => summarizeSession(session, ledger, maxPerSecond));
   const sum = (count: (file: FileCounts) => number): number => ledger.files.reduce((all, file) => all + count(file), 0);
-  const findings = [...ledger.breaks.items, ...sessions.flatMap((session) => faultsOf(session, maxPerSecond))];
+  const faults = ledger.sessions.map(({ faults }) => faults);
+  const sessionFaults = sessions.flatMap((session, index) => faultsOf(session, faults[index] as Faults, maxPerSecond));
+  const ofCopy = dropCopy && summarize(dropCopy);
+  const labelled = <Item extends Finding>(items: readonly Item[] = []): Item[] =>
+    items.map((item) => ({ ...item, message: `in the drop copy, ${item.message}` }));
+  const findings = [...ledger.breaks.items, ...sessionFaults, ...labelled(ofCopy?.findings)];
+  const findingCount = faults.reduce(
+    (all, { unlistedCount }) => all + unlistedCount,
+    ledger.breaks.count + sessionFaults.length + (ofCopy?.findingCount ?? 0),
+  );
+  const unjudged = [...ledger.unjudged.items, ...labelled(ofCopy?.unjudged)];
   return {
+    verdict: findingCount > 0 ? 'findings' : unjudged.length > 0 ? 'inconclusive' : 'clean',
     messages: sum(({ messages }) => messages),
     orders: ledger.orderCount,
     lines: {
@@ -70,7 +97,12 @@ export function summarize(ledger: LogLedger, maxPerSecond = Number.POSITIVE_INFI
     breaks: ledger.breaks.items,
     breakCount: ledger.breaks.count,
     findings: findings.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1)),
-    warnings: ledger.warnings.items,
+    findingCount,
+    unjudged,
+    warnings: [
+      ...ledger.warnings.items,
+      ...labelled(ofCopy?.warnings).map((each) => ({ ...each, kind: `drop-copy-${each.kind}` })),
+    ],
     sessions,
   };
 }
@@ -82,11 +114,7 @@ function summarizeSession(session: Session, ledger: LogLedger, maxPerSecond: num
     [venue, 'fromVenue'],
   ] as const;
   const real = sides.flatMap(([sender, direction]) =>
-    sender.numbering.gaps.flatMap((gap) => {
-      if (!mayBeUnlogged(gap, sender, session)) return [{ ...gap, direction }];
-      ledger.warn('filtered', gap, 'numbers are skipped where the log seems to leave out heartbeats and the like');
-      return [];
-    }),
+    realGaps(sender, session, ledger).map((gap) => ({ ...gap, direction })),
   );
   const regressions = sides.flatMap(([{ numbering }, direction]) =>
     numbering.regressions.items.map((each) => ({ ...each, direction })),
@@ -113,13 +141,19 @@ function summarizeSession(session: Session, ledger: LogLedger, maxPerSecond: num
   });
   const isRecovered = ({ outcome }: GapSummary): number => Number(outcome === 'recovered');
   const { roundTripsNs } = timing;
+  if (roundTripsNs.length === 0 && timing.firstUntimed !== undefined)
+    ledger.warn(
+      'no-round-trips',
+      timing.firstUntimed,
+      'times are in whole seconds, or from clocks that differ, so only delays of many seconds can be found',
+    );
   return {
     name: session.label || (client.name === '' ? 'session' : `${client.name} → ${venue.name}`),
     client: client.name,
     venue: venue.name,
     messages: client.messageCount + venue.messageCount,
     orders: book.orders.length,
-    positions: mapValues(positionsOf(book.orders), toNumber),
+    positions: mapValues(positionsOf(book.orders, [session]), toNumber),
     peaks: { toVenue: client.peak ?? null, fromVenue: venue.peak ?? null },
     gaps: gaps.sort((a, b) => isRecovered(a) - isRecovered(b)).slice(0, LISTED_MAX),
     regressions,
@@ -136,14 +170,6 @@ function summarizeSession(session: Session, ledger: LogLedger, maxPerSecond: num
   };
 }
 
-/** Whether admin messages that the log leaves out can explain a gap that nobody asked to have filled. */
-function mayBeUnlogged(gap: Gap, sender: Sender, { hasAdmin, heartbeatNs }: Session): boolean {
-  if (gap.wasRequested || gap.missing.length === 0 || sender.hasHeartbeats) return false;
-  // Each quiet interval can hold a heartbeat and a test request.
-  const beats = Math.floor(gap.silenceNs / (0.8 * (heartbeatNs || SECOND_NS)));
-  return !hasAdmin || gap.toSeq - gap.fromSeq + 1 <= 2 * beats + gap.owedCount;
-}
-
 export function describeGap({ fromSeq, toSeq, direction, outcome }: GapSummary): string {
   const numbers = fromSeq === toSeq ? `number ${fromSeq}` : `numbers ${fromSeq} to ${toSeq}`;
   const end = { recovered: 'came later', open: 'never came', lost: 'had not come when the numbers were reset' }[
@@ -152,7 +178,7 @@ export function describeGap({ fromSeq, toSeq, direction, outcome }: GapSummary):
   return `${numbers} from the ${direction === 'toVenue' ? 'client' : 'venue'} ${end}`;
 }
 
-function faultsOf(session: SessionSummary, maxPerSecond: number): AuditSummary['findings'] {
+function faultsOf(session: SessionSummary, faults: Faults, maxPerSecond: number): AuditSummary['findings'] {
   const fault = (
     kind: string,
     { file, line, atNs }: Place & { atNs: number },
@@ -162,6 +188,7 @@ function faultsOf(session: SessionSummary, maxPerSecond: number): AuditSummary['
   };
   const peak = session.peaks.toVenue;
   return [
+    ...faults.items.map((each) => fault(each.kind, each, each.message)),
     ...session.gaps.filter(({ outcome }) => outcome !== 'recovered').map((gap) => fault('gap', gap, describeGap(gap))),
     ...session.regressions.map((each) =>
       fault(
@@ -184,8 +211,8 @@ function faultsOf(session: SessionSummary, maxPerSecond: number): AuditSummary['
   ];
 }
 
-function positionsOf(orders: readonly LoggedOrder[]): Map<string, Qty> {
-  const positions = new Map<string, Qty>();
+function positionsOf(orders: readonly LoggedOrder[], sessions: readonly Session[]): Map<string, Qty> {
+  const positions = new Map(sessions.flatMap(({ checkpoint }) => [...checkpoint.positions]));
   for (const { symbol, side, filledQty, executions } of orders) {
     if (executions === undefined || side === undefined) continue;
     positions.set(symbol, (positions.get(symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));

@@ -43,6 +43,8 @@ export class Timing {
   readonly episodes = new Listed<Episode>();
   /** An answer to an order from before the last logon has waited for the link, and not for the venue. */
   loggedOnAtNs = Number.NEGATIVE_INFINITY;
+  /** The first answer whose round trip could not be measured. */
+  firstUntimed: Place | undefined;
   private detector: AckLatencyDetector | undefined;
   private episode: Episode | undefined;
   private readonly races = new Listed<Place>();
@@ -114,7 +116,10 @@ export class Timing {
   private sample(sentAtNs: number, { atNs, file, line }: LogMessage): void {
     const isMultiple = (tickNs: number): boolean => sentAtNs % tickNs === 0 && atNs % tickNs === 0;
     // Whole seconds measure nothing, and a negative time shows two clocks that differ.
-    if (atNs < sentAtNs || isMultiple(SECOND_NS)) return;
+    if (atNs < sentAtNs || isMultiple(SECOND_NS)) {
+      this.firstUntimed ??= { file, line };
+      return;
+    }
     this.roundTripsNs.push(atNs - sentAtNs);
     this.timeline.roundTrip(atNs, atNs - sentAtNs);
     const minDeviationNs = isMultiple(MILLISECOND_NS) ? MILLISECOND_NS : DEFAULT_DETECTOR_SETTINGS.minDeviationNs;

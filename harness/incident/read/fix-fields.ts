@@ -2,7 +2,7 @@ import { Tag } from '../../../src/wire/fix/tags.js';
 import { dayOf } from './time.js';
 
 const { BodyLength, CheckSum } = Tag;
-const TAGS_KEPT = 1024;
+const TAGS_KEPT = 1100;
 const STAMP_MAX = 2 ** 30;
 const EQUALS = 61;
 const COLON = 58;
@@ -26,6 +26,8 @@ export class FixFields {
   checksum = 0;
   /** Of the last call of `timeOfDayNs`. */
   hasFraction = false;
+  /** Where the time lies that `timeWithin` last found. */
+  timeStart = 0;
   /** Such as 44 for FIX.4.4. */
   version = 0;
   private bytes: Buffer = Buffer.alloc(0);
@@ -120,6 +122,12 @@ export class FixFields {
     return this.has(tag) ? this.source.slice(this.starts[tag], this.ends[tag]) : '';
   }
 
+  /** Whether the value is one character, and one of `characters`. */
+  isOneOf(tag: number, characters: string): boolean {
+    const start = this.starts[tag] as number;
+    return this.has(tag) && this.ends[tag] === start + 1 && characters.includes(this.source.charAt(start));
+  }
+
   /** 0 if it is missing, or no whole number. */
   whole(tag: number): number {
     return this.wholeOrNaN(tag) || 0;
@@ -149,7 +157,10 @@ export class FixFields {
     const { bytes } = this;
     for (let at = start; at + 8 <= end; at++) {
       const timeNs = bytes[at + 2] === COLON ? this.timeOfDayNs(at) : Number.NaN;
-      if (timeNs >= 0) return timeNs;
+      if (timeNs >= 0) {
+        this.timeStart = at;
+        return timeNs;
+      }
     }
     return Number.NaN;
   }

@@ -1,14 +1,17 @@
 import { SECOND_NS, type Side } from '../../../src/protocol/basics.js';
 import type { VenueStatus } from '../../../src/protocol/reports.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf } from '../../../src/wire/fix/reasons.js';
-import { MsgType, Tag } from '../../../src/wire/fix/tags.js';
+import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
 import { parseDecimal, type Qty, wholeQty } from './decimal.js';
 import type { FixFields } from './fix-fields.js';
+import { groupOf } from './fix-message-types.js';
+import { TRADE_REPORT_TRANS_TYPE } from './fix-values.js';
 import type { Kind, LogMessage } from './log-message.js';
+import { mentionsRateLimit } from './rate-limit.js';
 
 const SECURITY_ID = 48;
 const MULTI_LEG_REPORTING_TYPE = 442;
-const TRADE_REPORT_TRANS_TYPE = 487;
+const EXEC_ACK_STATUS = 1036;
 const SYMBOL_SUFFIX = 65;
 const MATURITY_MONTH = 200;
 const PUT_OR_CALL = 201;
@@ -17,6 +20,12 @@ const MATURITY_DAY = 205;
 const MATURITY_DATE = 541;
 const NEW_ORDER_MULTILEG = 'AB';
 const MULTILEG_REPLACE = 'AC';
+const DONT_KNOW_TRADE = 'Q';
+const EXECUTION_ACK = 'BN';
+const TRADE_CAPTURE_REPORT_ACK = 'AR';
+const TRADE_REPORT_STATUS = 939;
+/** The values of BusinessRejectReason that FIX 5.0 has for a throttle. */
+const THROTTLE_REASONS = [8, 9, 10];
 
 const mapOf = <Value>(entries: Record<string, Value>): ReadonlyMap<string, Value> => new Map(Object.entries(entries));
 
@@ -32,6 +41,7 @@ const BY_EXEC_TYPE = mapOf<Kind>({
   G: 'correct',
   H: 'bust',
 });
+const PENDING = mapOf<LogMessage['pending']>({ A: 'new', 6: 'change', E: 'change' });
 const TRADES: ReadonlySet<string> = new Set(['1', '2', 'F']);
 const PLAIN = mapOf<Kind>({
   [MsgType.Heartbeat]: 'heartbeat',
@@ -49,12 +59,11 @@ const REQUESTS = mapOf<Kind>({
   [MsgType.OrderMassCancelRequest]: 'massCancel',
 });
 
-/** A message that is whole, and says something that cannot be used. */
+/** A message that is whole, and has a value that cannot be parsed. */
 export class UnreadableField extends Error {}
 
 /** Fills in what the body of a message says, in any version from 4.0 to 5.0. */
-export function readMeaning(fields: FixFields, message: LogMessage): void {
-  const type = fields.text(Tag.MsgType);
+export function readMeaning(fields: FixFields, message: LogMessage, type: string): void {
   if (type === MsgType.ExecutionReport || type === MsgType.TradeCaptureReport) {
     readReport(fields, message, type === MsgType.TradeCaptureReport);
     return;
@@ -65,14 +74,14 @@ export function readMeaning(fields: FixFields, message: LogMessage): void {
 }
 
 function readOther(fields: FixFields, message: LogMessage, type: string): Kind {
-  const text = fields.text(Tag.Text);
   switch (type) {
     case MsgType.Logon:
       message.isAboutNumbers = fields.text(Tag.ResetSeqNumFlag) === 'Y';
       message.heartbeatNs = fields.whole(Tag.HeartBtInt) * SECOND_NS;
       return 'logon';
     case MsgType.Logout:
-      message.isAboutNumbers = /too low|lower than|less than/i.test(text);
+      readText(fields, message);
+      message.isAboutNumbers = /too low|lower than|less than/i.test(message.text);
       return 'logout';
     case MsgType.ResendRequest:
       message.otherSeq = fields.whole(Tag.BeginSeqNo);
@@ -83,20 +92,51 @@ function readOther(fields: FixFields, message: LogMessage, type: string): Kind {
     case MsgType.OrderCancelReject:
       message.id = fields.text(Tag.ClOrdID);
       message.origId = fields.text(Tag.OrigClOrdID);
-      message.reason = reasonOf(text, CANCEL_REJECT_CODES, fields.text(Tag.CxlRejReason) || undefined);
+      readText(fields, message);
+      message.reason = reasonOf(message.text, CANCEL_REJECT_CODES, fields.text(Tag.CxlRejReason) || undefined);
       return 'refused';
     case MsgType.Reject:
     case MsgType.BusinessMessageReject: {
-      const refused = fields.text(Tag.RefMsgType);
-      if (refused !== '' && !REQUESTS.has(refused)) return 'other';
+      const refusedType = fields.text(Tag.RefMsgType);
+      readReject(fields, message, type === MsgType.Reject ? 'a session reject' : 'a business reject', refusedType);
+      message.isRateLimit ||= THROTTLE_REASONS.includes(fields.whole(Tag.BusinessRejectReason));
       message.id = fields.text(Tag.BusinessRejectRefID);
       message.otherSeq = fields.whole(Tag.RefSeqNum);
-      message.reason = /throttl|rate limit/i.test(text) ? 'throttle' : reasonOf(text);
-      return 'refused';
+      message.reason = message.isRateLimit ? 'throttle' : reasonOf(message.text);
+      return refusedType === '' || REQUESTS.has(refusedType) ? 'refused' : 'other';
     }
-    default:
+    case DONT_KNOW_TRADE:
+      readReject(fields, message, 'a DontKnowTrade', MsgType.ExecutionReport);
       return 'other';
+    case EXECUTION_ACK:
+      if (fields.whole(EXEC_ACK_STATUS) === 2)
+        readReject(fields, message, 'an ExecutionAck of "don\'t know"', MsgType.ExecutionReport);
+      return 'other';
+    case TRADE_CAPTURE_REPORT_ACK:
+      if (fields.whole(TRADE_REPORT_STATUS) === 1)
+        readReject(fields, message, 'a TradeCaptureReportAck of "rejected"', MsgType.TradeCaptureReport);
+      return 'other';
+    case MsgType.OrderMassCancelReport:
+      message.id = fields.text(Tag.ClOrdID);
+      if (fields.text(Tag.MassCancelResponse) === '0') readText(fields, message);
+      return 'massCancelAnswer';
+    case MsgType.TradeCaptureReportRequestAck:
+      if (fields.text(Tag.TradeRequestStatus) === '2') readText(fields, message);
+      return 'other';
+    default:
+      return groupOf(type) === 'quote' ? 'quote' : 'other';
   }
+}
+
+function readReject(fields: FixFields, message: LogMessage, name: string, refusedType: string): void {
+  message.reject = { name, refusedType };
+  message.execId = fields.text(Tag.ExecID);
+  readText(fields, message);
+}
+
+function readText(fields: FixFields, message: LogMessage): void {
+  message.text = fields.text(Tag.Text);
+  message.isRateLimit = mentionsRateLimit(message.text);
 }
 
 function readOrder(fields: FixFields, message: LogMessage): void {
@@ -126,7 +166,11 @@ function contractOf(fields: FixFields): string {
 
 function readReport(fields: FixFields, message: LogMessage, isTradeCapture: boolean): void {
   // The report on the whole of a multi-leg order has counted its legs.
-  if (fields.whole(MULTI_LEG_REPORTING_TYPE) === 2) return;
+  if (fields.whole(MULTI_LEG_REPORTING_TYPE) === 2) {
+    if (quantity(fields, Tag.LastQty)) message.kind = 'legFill';
+    message.id = fields.text(Tag.ClOrdID) || fields.text(Tag.OrderID);
+    return;
+  }
   readOrder(fields, message);
   const status = fields.text(Tag.OrdStatus);
   message.execId = fields.text(Tag.ExecID) || fields.text(Tag.TradeReportID);
@@ -147,8 +191,11 @@ function readReport(fields: FixFields, message: LogMessage, isTradeCapture: bool
   else message.kind = kindOf(execType, status, message);
   message.mayBeFill = execType === '' && transaction === 0 && message.kind !== 'fill' && Boolean(message.lastQty);
   message.isDoneForDay = (execType || status) === '3';
-  if (message.status === 'rejected' || message.kind === 'rejected')
-    message.reason = reasonOf(fields.text(Tag.Text), ORDER_REJECT_CODES, fields.text(Tag.OrdRejReason) || undefined);
+  if (message.kind === 'state') message.pending = PENDING.get(status) ?? PENDING.get(execType);
+  if (message.status === 'rejected' || message.kind === 'rejected') {
+    readText(fields, message);
+    message.reason = reasonOf(message.text, ORDER_REJECT_CODES, fields.text(Tag.OrdRejReason) || undefined);
+  }
 }
 
 /** FIX 4.0 has no ExecType, and some engines put a trade's on every report. So a fill must also have a quantity. */
@@ -166,6 +213,9 @@ function quantity(fields: FixFields, tag: number): Qty | undefined {
   const text = fields.text(tag);
   if (text === '') return undefined;
   const qty = parseDecimal(text);
-  if (qty === undefined || qty < 0n) throw new UnreadableField(`tag ${tag} is no quantity with at most 18 decimals`);
+  if (qty === undefined || qty < 0n)
+    throw new UnreadableField(
+      `${tagName(tag)} is "${text.slice(0, 40)}", which is no quantity with at most 18 decimals`,
+    );
   return qty;
 }

@@ -29,7 +29,7 @@ test.each([
   ['the answers before the requests', lines.toSorted((a, b) => +b.includes('49=EXCH') - +a.includes('49=EXCH'))],
 ])('a healthy log with %s', async (_, log) => {
   const summary = await audit(log);
-  expect(summary).toMatchObject({ messages: 7, orders: 1, positions: { ABC: 40 }, findings: [], warnings: [] });
+  expect(summary).toMatchObject({ messages: 7, orders: 1, positions: { ABC: 40 }, verdict: 'clean', warnings: [] });
   expect(summary.sessions).toMatchObject([{ client: 'DESK', venue: 'EXCH' }]);
   expect(summary.lines.used + summary.lines.passedOver).toBe(summary.lines.read);
 });
@@ -46,7 +46,7 @@ test.each(['\n', ''])(
     const [cut, next] = fix(`${LOGON}${PLACED}${FILL}\n< 0`).slice(4);
     const summary = await audit([...lines.slice(0, 4), cut.slice(0, cut.indexOf('32=40') + 4) + between + next]);
     expect(summary).toMatchObject({ messages: 5, positions: {}, findings: [] });
-    expect(summary.warnings).toMatchObject([{ kind: 'cut-short', line: 5 }]);
+    expect(summary.unjudged).toMatchObject([{ kind: 'cut-short', line: 5 }]);
   },
 );
 
@@ -73,7 +73,7 @@ test('one CompID at both ends is told apart by the prefix', async () => {
   expect(await audit(same)).toMatchObject({
     positions: { ABC: 40 },
     findings: [],
-    warnings: [{ kind: 'no-direction' }],
+    unjudged: [{ kind: 'no-direction' }],
   });
 });
 

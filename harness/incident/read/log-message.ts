@@ -18,8 +18,15 @@ const REPORTS = [
 ] as const;
 const ADMIN = ['logon', 'logout', 'heartbeat', 'testRequest', 'resendRequest', 'gapFill', 'sequenceReset'] as const;
 
-/** `cutShort` is a message of which only the header can be trusted. */
-export type Kind = (typeof REQUESTS | typeof REPORTS | typeof ADMIN)[number] | 'other' | 'cutShort';
+/**
+ * These change no order. `cutShort` is a message of which only the header can be trusted. A `legFill` is for one leg
+ * of a spread, and a `copiedFill` is from the drop copy in a journal. A journal's checkpoint gives an
+ * `openingPosition` for each symbol, and each `earlierFill` that those include.
+ */
+type SideKind =
+  'massCancelAnswer' | 'quote' | 'legFill' | 'copiedFill' | 'openingPosition' | 'earlierFill' | 'cutShort' | 'other';
+
+export type Kind = (typeof REQUESTS | typeof REPORTS | typeof ADMIN)[number] | SideKind;
 
 export type Role = 'request' | 'report' | 'admin';
 
@@ -28,6 +35,8 @@ export const ROLES: ReadonlyMap<Kind, Role> = new Map([
   ...REPORTS.map((kind) => [kind, 'report'] as const),
   ...ADMIN.map((kind) => [kind, 'admin'] as const),
 ]);
+
+export const CUT_SHORT = 'a message that may be about an order is cut short, and is left out';
 
 export interface Place {
   readonly file: string;
@@ -83,6 +92,19 @@ export class LogMessage implements Place {
   mayBeFill = false;
   isDoneForDay = false;
   reason: RejectReason = 'other';
+  /** The text of a reject or logout, and whether the reject or logout is for sending too fast. */
+  text = '';
+  isRateLimit = false;
+  /** It only says that a new order, or a cancel or replace, has been received. */
+  pending: 'new' | 'change' | undefined = undefined;
+  /** For a session reject, business reject or DontKnowTrade: which it is, and the type of the message that it refuses. */
+  reject: { readonly name: string; readonly refusedType: string } | undefined = undefined;
+  /** For a message that is cut short. */
+  mayBeOrderTraffic = false;
+  /** A row such as `filled` with no id for its fill may only sum up the fills before it. */
+  mayBeSummary = false;
+  /** A column that is not read, and whose name suggests a filled quantity. `qty` is `undefined` for nested JSON. */
+  unreadFilled: { readonly heading: string; readonly qty: Qty | undefined } | undefined = undefined;
   /** NewSeqNo, BeginSeqNo or RefSeqNum, as its kind has. */
   otherSeq = 0;
   heartbeatNs = 0;
@@ -97,7 +119,12 @@ export class LogMessage implements Place {
 
 export interface LogSink {
   message(message: LogMessage): void;
+  /** For what is worth knowing, and cannot hide order traffic. */
   warn(kind: string, place: Place, text: string): void;
+  /** For order traffic that is left out or cannot be checked. `id` is the order that it names, if that can be read. */
+  cannotJudge(kind: string, place: Place, text: string, id?: string): void;
+  /** For a row about an order in a FIX log. It is other logging if one of `ids` is an order that the FIX messages show. */
+  strayRow(place: Place, ids: readonly string[]): void;
 }
 
 /** Reads one file, a block of lines at a time. */
@@ -105,6 +132,9 @@ export interface LogReader {
   readonly lineCount: number;
   readonly usedLineCount: number;
   readonly messageCount: number;
+  /** The latest time in the file, on a message or on any other line. */
+  readonly endNs: number;
+  readonly unreadColumns: readonly string[];
   read(block: Buffer): void;
   end(): void;
 }

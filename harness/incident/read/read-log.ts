@@ -1,6 +1,7 @@
 import { InputError } from '../../scenario/problem.js';
 import { blocksOf, LINE_BYTES_MAX, OverlongLine } from './blocks.js';
 import { FixReader } from './fix-reader.js';
+import { JsonRows } from './json-rows.js';
 import type { LogMessage, LogReader, LogSink } from './log-message.js';
 import { MESSAGE_COLUMNS, REQUIRED_COLUMNS } from './message-rows.js';
 import { readingOrder } from './reading-order.js';
@@ -13,6 +14,10 @@ export interface FileCounts {
   readonly messages: number;
   /** A line is used if a whole message lies on it. */
   readonly lines: { readonly read: number; readonly used: number; readonly passedOver: number };
+  /** The columns of a message log that have values, and are not read. */
+  readonly unreadColumns: readonly string[];
+  /** The latest time in it. */
+  readonly endNs: number;
 }
 
 /** Streams logs of any format into `sink`. */
@@ -25,9 +30,10 @@ export async function readLogs(files: readonly string[], clock: LogClock, sink: 
 /** Each file keeps its own order. Between files, the earlier message goes first. */
 async function readTogether(files: readonly string[], clock: LogClock, sink: LogSink): Promise<FileCounts[]> {
   const counts: FileCounts[] = [];
+  const { warn, cannotJudge, strayRow } = sink;
   let sources = files.map((file) => {
     const waiting: LogMessage[] = [];
-    const queue: LogSink = { message: (message) => waiting.push(message), warn: sink.warn };
+    const queue: LogSink = { warn, cannotJudge, strayRow, message: (message) => waiting.push(message) };
     return { waiting, blocks: readBlocks(file, clock, files.length > 1 ? queue : sink) };
   });
   while (sources.length > 0) {
@@ -63,7 +69,8 @@ async function* readBlocks(file: string, clock: LogClock, sink: LogSink): AsyncG
   }
   reader?.end();
   const { lineCount: read = 0, usedLineCount: used = 0, messageCount: messages = 0 } = reader ?? {};
-  return { file, messages, lines: { read, used, passedOver: read - used } };
+  const { unreadColumns = [], endNs = Number.NEGATIVE_INFINITY } = reader ?? {};
+  return { file, messages, lines: { read, used, passedOver: read - used }, unreadColumns, endNs };
 }
 
 function readerFor(firstBlock: Buffer): new (file: string, clock: LogClock, sink: LogSink) => LogReader {
@@ -71,5 +78,11 @@ function readerFor(firstBlock: Buffer): new (file: string, clock: LogClock, sink
   if (/8=FIXT?\.\d\.\d.{1,12}(9|35)=\w/.test(text)) return FixReader;
   if (hasHeader(text, MESSAGE_COLUMNS, REQUIRED_COLUMNS)) return CsvReader;
   // A FIX log may open with any amount of other logging, in JSON too.
-  return /^[ \t]*\{.*"(type|event|kind)"\s*:/im.test(text) ? JsonLinesReader : FixReader;
+  const objects = text.match(/^[ \t]*\{.*/gm) ?? [];
+  const keys = new JsonRows('');
+  const isRow = (object: string): boolean => {
+    const columns = keys.columnsIn(object);
+    return columns.has('type') && (columns.has('id') || /"(type|event|kind)"\s*:/i.test(object));
+  };
+  return objects.some(isRow) ? JsonLinesReader : FixReader;
 }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { blocksOf } from './blocks.js';
 import { FixReader } from './fix-reader.js';
-import type { LogMessage } from './log-message.js';
+import type { LogMessage, LogSink } from './log-message.js';
 import { DAY_NS, LogClock } from './time.js';
 
 interface Opening {
@@ -42,7 +42,9 @@ async function openingOf(file: string): Promise<Opening | undefined> {
   if (!block?.value) return undefined;
   const clock = new LogClock();
   const messages: LogMessage[] = [];
-  new FixReader(file, clock, { message: (message) => messages.push(message), warn: () => {} }).read(block.value);
+  const ignore = (): void => {};
+  const sink: LogSink = { message: (each) => messages.push(each), warn: ignore, cannotJudge: ignore, strayRow: ignore };
+  new FixReader(file, clock, sink).read(block.value);
   const first = messages.find(({ sentNs }) => !Number.isNaN(sentNs));
   if (first === undefined) return undefined;
   const { sender, target, sentNs } = first;

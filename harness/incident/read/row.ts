@@ -21,14 +21,21 @@ const SIDES = new Map<string, Side>([
   ['s', 'sell'],
 ]);
 
+/** A value in a column that is not read, with that column's heading. */
+export type UnreadCell = readonly [heading: string, value: string];
+
+export function plainName(heading: string): string {
+  return heading
+    .toLowerCase()
+    .replace(/[µμ]/g, 'u')
+    .replace(/[\s_()[\]."-]/g, '');
+}
+
 export function columnOf<Name extends string>(
   heading: string,
   columns: Columns<Name>,
 ): { name: Name; unit: string; rank: number } | undefined {
-  const plain = heading
-    .toLowerCase()
-    .replace(/[µμ]/g, 'u')
-    .replace(/[\s_()[\]."-]/g, '');
+  const plain = plainName(heading);
   for (const name of Object.keys(columns) as Name[]) {
     for (const unit of columns[name].takesUnit ? ['', 'ns', 'us', 'ms', 's'] : ['']) {
       const rank = columns[name].names.findIndex((known) => known + unit === plain);
@@ -47,6 +54,7 @@ export class Row<Name extends string> {
     private readonly unitsNs: Partial<Record<Name, number | undefined>>,
     /** `.` or `,` where the file's numbers show it; `likelyPoint` where only its delimiter does. */
     private readonly decimalMark: string | undefined,
+    readonly unread: readonly UnreadCell[],
   ) {}
 
   text(name: Name): string {

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { InputError } from '../../scenario/problem.js';
 import { parseDuration } from '../../scenario/units.js';
-import { type Columns, columnOf, Row } from './row.js';
+import { type Columns, columnOf, Row, type UnreadCell } from './row.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_LINES_MAX = 50;
@@ -10,9 +10,19 @@ const ROW_LINES_MAX = 100;
 /** Digits on both sides of a mark that cannot be one between thousands. */
 const DECIMAL_MARK = /^-?(?:[\d.,' ]*\d([.,])(?:\d{1,2}|\d{4,})|(?:0|\d{4,}|\d+[.,]\d{3})([.,])\d{3})$/;
 
+interface TableOptions {
+  /** For a file that has no header of its own. */
+  readonly impliedHeader?: string | undefined;
+  /** Is told of each line that is not read as a row, and where that line stands. */
+  readonly onSkipped?: (text: string, line: number, where: string) => void;
+}
+
 /** Reads CSV as spreadsheets save it, a batch of lines at a time. The header is the first line that names `required`. */
 export class Table<Name extends string> {
+  /** The first row with fewer cells than the header. */
+  firstShortLine: number | undefined;
   private delimiter = '';
+  private headings: string[] = [];
   private names: (Name | undefined)[] = [];
   private header = '';
   private readonly unitsNs: Partial<Record<Name, number | undefined>> = {};
@@ -24,25 +34,26 @@ export class Table<Name extends string> {
     private readonly file: string,
     private readonly columns: Columns<Name>,
     private readonly required: readonly Name[],
-    impliedHeader?: string,
+    private readonly options: TableOptions = {},
   ) {
-    if (impliedHeader !== undefined) this.tryHeader(impliedHeader);
+    if (options.impliedHeader !== undefined) this.tryHeader(options.impliedHeader);
   }
 
   read(lines: readonly string[]): Row<Name>[] {
-    const records: [line: number, cells: Partial<Record<Name, string>>][] = [];
+    const records: [line: number, cells: Partial<Record<Name, string>>, unread: UnreadCell[]][] = [];
     for (const text of lines) {
       this.lineCount++;
       if (this.delimiter === '') this.tryHeader(text);
       else {
         const line = this.lineCount - this.open.length;
         const cells = this.split(text, line);
-        if (cells?.some((cell) => cell.trim() !== '')) records.push([line, this.named(cells, line)]);
+        if (cells?.some((cell) => cell.trim() !== ''))
+          records.push([line, this.named(cells, line), this.unread(cells)]);
       }
     }
     const { file, unitsNs, delimiter } = this;
     const mark = this.decimalMark ?? (delimiter === ';' ? undefined : 'likelyPoint');
-    return records.map(([line, cells]) => new Row(file, line, cells, unitsNs, mark));
+    return records.map(([line, cells, unread]) => new Row(file, line, cells, unitsNs, mark, unread));
   }
 
   end(): void {
@@ -53,7 +64,8 @@ export class Table<Name extends string> {
   private tryHeader(text: string): void {
     if (this.lineCount > HEADER_LINES_MAX) throw this.noHeader();
     for (const delimiter of DELIMITERS) {
-      const found = cellsOf(text, delimiter).map((cell) => columnOf(cell, this.columns));
+      const headings = cellsOf(text, delimiter);
+      const found = headings.map((cell) => columnOf(cell, this.columns));
       if (!this.required.every((name) => found.some((column) => column?.name === name))) continue;
       // Of two columns that could be the same thing, the one with the better name is meant.
       this.names = found.map((column, index) => {
@@ -66,12 +78,20 @@ export class Table<Name extends string> {
       });
       this.delimiter = delimiter;
       this.header = text;
+      this.headings = headings.map((heading, index) => heading.trim() || `column ${index + 1}`);
       return;
     }
+    this.options.onSkipped?.(text, this.lineCount, 'above the header');
   }
 
   private split(text: string, line: number): string[] | undefined {
-    if (this.open.length === 0 && (text === this.header || this.isComment(text))) return undefined;
+    if (this.open.length > 0)
+      this.options.onSkipped?.(text, this.lineCount, `inside the quotes that open on line ${line}`);
+    else if (text === this.header) return undefined;
+    else if (this.isComment(text)) {
+      this.options.onSkipped?.(text, line, 'in a comment');
+      return undefined;
+    }
     if (this.open.length === 0 && !text.includes('"')) return text.split(this.delimiter);
     this.open.push(text);
     const { data, errors } = Papa.parse<string[]>(this.open.join('\n'), { delimiter: this.delimiter, newline: '\n' });
@@ -95,6 +115,7 @@ export class Table<Name extends string> {
       const advice = `put quotes around a value that holds "${this.delimiter}"`;
       throw new InputError(`${this.file}:${line}: this row has more cells than the header; ${advice}`);
     }
+    if (joined.length < this.names.length) this.firstShortLine ??= line;
     const named: Partial<Record<Name, string>> = {};
     for (const [index, name] of this.names.entries()) {
       if (name === undefined) continue;
@@ -105,6 +126,15 @@ export class Table<Name extends string> {
       if (!/^[1-9]\d{0,2}([.,])\d{3}\1/.test(cell) || first !== undefined) this.decimalMark = first ?? second;
     }
     return named;
+  }
+
+  private unread(cells: readonly string[]): UnreadCell[] {
+    const unread: UnreadCell[] = [];
+    for (const [index, heading] of this.headings.entries()) {
+      const value = this.names[index] === undefined ? cells[index]?.trim() : undefined;
+      if (value) unread.push([heading, value]);
+    }
+    return unread;
   }
 
   private noHeader(): InputError {

@@ -58,7 +58,7 @@ test.each([
   ['JSON Lines', JSONL],
 ])('a message log as %s', async (_, log) => {
   const summary = await audit(log);
-  expect(summary).toMatchObject({ messages: 5, orders: 1, positions: { BTC: 0.25 }, findings: [], warnings: [] });
+  expect(summary).toMatchObject({ messages: 5, orders: 1, positions: { BTC: 0.25 }, verdict: 'clean', warnings: [] });
   expect(summary.sessions[0].roundTrips.medianNs).toBe(2e6);
   const { scenario, differences } = await importLog([saveLog(log)]);
   expect({ differences, ...scenario.expect }).toMatchObject({
@@ -79,7 +79,7 @@ test('long JSON numbers keep their digits', async () => {
 });
 
 test('a repeated row is a break, and an unknown type a warning', async () => {
-  const summary = await audit(`${CSV}${rows[2].join()}\n10:00:03,ping,,,,,,`);
+  const summary = await audit(`${CSV}${rows[2].join()}\n10:00:03,lunch,,,,,,`);
   expect(found(summary)).toEqual(['duplicate-execution 7']);
   expect(summary).toMatchObject({
     warnings: [{ kind: 'unknown-type', line: 8 }],

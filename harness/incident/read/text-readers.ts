@@ -1,28 +1,51 @@
 import { JOURNAL_FORMAT, JOURNAL_VERSION } from '../../../src/journal/entries.js';
 import { InputError } from '../../scenario/problem.js';
-import { parseDuration } from '../../scenario/units.js';
-import { messagesOfEntry } from './journal-entries.js';
-import type { LogMessage, LogReader, LogSink } from './log-message.js';
-import { MESSAGE_COLUMNS, type MessageColumn, messageOfRow, REQUIRED_COLUMNS } from './message-rows.js';
-import { columnOf, Row } from './row.js';
+import { messagesOfEntry, openingOfEntry } from './journal-entries.js';
+import { JsonRows, parseObject } from './json-rows.js';
+import type { LogMessage, LogReader, LogSink, Place } from './log-message.js';
+import {
+  MESSAGE_COLUMNS,
+  type MessageColumn,
+  messageOfRow,
+  namesAnOrder,
+  ORDER_COLUMNS,
+  REQUIRED_COLUMNS,
+  typeOfRow,
+} from './message-rows.js';
+import type { Row } from './row.js';
+import { isOrderWord, rowTypeOf } from './row-types.js';
+import { hasFixOrderFields, orderRowCells } from './stray-lines.js';
 import { Table } from './table.js';
 import type { LogClock } from './time.js';
+import { UnreadColumns } from './unread-columns.js';
 
 abstract class TextReader implements LogReader {
   lineCount = 0;
   usedLineCount = 0;
   messageCount = 0;
+  endNs = Number.NEGATIVE_INFINITY;
+  protected endsMidLine = false;
+  protected readonly jsonRows: JsonRows;
+  private readonly unread: UnreadColumns;
   private readonly decoder = new TextDecoder();
 
   constructor(
     protected readonly file: string,
     private readonly clock: LogClock,
     protected readonly sink: LogSink,
-  ) {}
+  ) {
+    this.jsonRows = new JsonRows(file);
+    this.unread = new UnreadColumns(sink);
+  }
+
+  get unreadColumns(): string[] {
+    return this.unread.names;
+  }
 
   read(block: Buffer): void {
     const lines = this.decoder.decode(block, { stream: true }).split(/\r*\n/);
-    if (lines.at(-1) === '') lines.pop();
+    this.endsMidLine = lines.at(-1) !== '';
+    if (!this.endsMidLine) lines.pop();
     this.readLines(lines, this.lineCount + 1);
     this.lineCount += lines.length;
   }
@@ -33,28 +56,80 @@ abstract class TextReader implements LogReader {
 
   protected takeRow(row: Row<MessageColumn>): void {
     const message = messageOfRow(this.file, row, this.clock);
-    const place = { file: this.file, line: row.line };
-    if (message !== undefined) this.take([message]);
-    else
-      this.sink.warn(
-        'unknown-type',
-        place,
-        `"${row.text('type').slice(0, 40)}" is no type of message; the row is left out`,
-      );
+    if (message === undefined) {
+      this.passOverRow(row);
+      return;
+    }
+    this.unread.check(row.unread, message);
+    this.take([message]);
   }
 
   protected take(messages: readonly LogMessage[]): void {
     if (messages.length > 0) this.usedLineCount++;
     this.messageCount += messages.length;
-    for (const message of messages) this.sink.message(message);
+    for (const message of messages) {
+      this.endNs = Math.max(this.endNs, message.atNs);
+      this.sink.message(message);
+    }
+  }
+
+  /** Whether text that is no row of this file holds order traffic, in any of the formats. */
+  protected hasOrderTraffic(text: string): boolean {
+    const columns = this.jsonRows.columnsIn(text);
+    return (
+      ORDER_COLUMNS.some((name) => columns.has(name)) || hasFixOrderFields(text) || orderRowCells(text) !== undefined
+    );
+  }
+
+  private passOverRow(row: Row<MessageColumn>): void {
+    const place = { file: this.file, line: row.line };
+    const word = row.text('type').slice(0, 40);
+    const texts = [row.text('type'), row.text('reason'), ...row.unread.map(([, value]) => value)];
+    this.noteTime(row);
+    if (texts.some(hasFixOrderFields)) {
+      this.sink.cannotJudge(
+        'mixed-formats',
+        place,
+        'a row holds a FIX message, which is left out; give it in a file of its own',
+      );
+    } else if (typeOfRow(row) !== 'unrelated') {
+      const text = word === '' ? 'a row has no type' : `the type "${word}" is not one that audit knows`;
+      const isOfOrder =
+        namesAnOrder(row) ||
+        /order|fill|exec|cancel|reject/i.test(word) ||
+        row.unread.some(([, value]) => isOrderWord(value) || this.hasOrderTraffic(value));
+      if (isOfOrder) this.sink.cannotJudge('unknown-type', place, `${text}; the row is left out`, row.text('id'));
+      else this.sink.warn('unknown-type', place, `${text}; the row names no order, and is passed over`);
+    }
+  }
+
+  /** Any row shows that the log went on until its time. A row that is passed over need not have a valid one. */
+  private noteTime(row: Row<MessageColumn>): void {
+    if (this.messageCount === 0 || row.text('time') === '') return;
+    try {
+      this.endNs = Math.max(this.endNs, this.clock.peek(row.time('time')));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+    }
   }
 }
 
 export class CsvReader extends TextReader {
-  private readonly table = new Table<MessageColumn>(this.file, MESSAGE_COLUMNS, REQUIRED_COLUMNS);
+  private readonly table = new Table<MessageColumn>(this.file, MESSAGE_COLUMNS, REQUIRED_COLUMNS, {
+    onSkipped: (text, line, where) => {
+      if (this.hasOrderTraffic(text))
+        this.sink.cannotJudge(
+          'skipped-row',
+          { file: this.file, line },
+          `a row about an order is ${where}, and is left out`,
+        );
+    },
+  });
 
   override end(): void {
     this.table.end();
+    if (this.endsMidLine && this.table.firstShortLine === this.lineCount)
+      this.sink.cannotJudge('cut-short', { file: this.file, line: this.lineCount }, 'the last row is cut short');
   }
 
   protected readLines(lines: readonly string[]): void {
@@ -62,60 +137,37 @@ export class CsvReader extends TextReader {
   }
 }
 
-const KEYS_KEPT = 1000;
-
 /** A message log in JSON Lines, or gatesim's journal. */
 export class JsonLinesReader extends TextReader {
   private isJournal = false;
-  private readonly columns = new Map<string, ReturnType<typeof columnOf<MessageColumn>>>();
 
   protected readLines(lines: readonly string[], firstLine: number): void {
     for (const [index, text] of lines.entries()) {
       if (text.trim() === '') continue;
       const place = { file: this.file, line: firstLine + index };
       const fields = parseObject(text);
-      if (fields === undefined) this.sink.warn('not-json', place, 'a line is no JSON object, and is left out');
+      if (fields === undefined) this.passOverLine(text, place);
       else if (fields.format === JOURNAL_FORMAT) {
         if (fields.version !== JOURNAL_VERSION)
           throw new InputError(`${this.file}:${place.line}: only version ${JOURNAL_VERSION} of the journal is read`);
         this.isJournal = true;
-      } else if (!this.isJournal) this.takeRow(this.rowOf(fields, place.line));
-      else if (fields.type !== 'checkpoint') this.take(messagesOfEntry(fields, place));
-      else
-        this.sink.warn('checkpoint', place, 'a checkpoint stands in for earlier messages; positions leave those out');
+      } else if (this.isJournal) {
+        for (const message of openingOfEntry(fields, place, this.sink)) this.sink.message(message);
+        this.take(messagesOfEntry(fields, place, this.sink));
+        if (typeof fields.atNs === 'number') this.endNs = Math.max(this.endNs, fields.atNs);
+      } else this.takeRow(this.jsonRows.rowOf(fields, place.line));
     }
   }
 
-  private rowOf(fields: Record<string, unknown>, line: number): Row<MessageColumn> {
-    const cells: Partial<Record<MessageColumn, string>> = {};
-    const ranks: Partial<Record<MessageColumn, number>> = {};
-    const unitsNs: Partial<Record<MessageColumn, number | undefined>> = {};
-    for (const [key, value] of Object.entries(fields)) {
-      const column = this.columns.has(key) ? this.columns.get(key) : columnOf(key, MESSAGE_COLUMNS);
-      if (this.columns.size < KEYS_KEPT) this.columns.set(key, column);
-      if (column === undefined || typeof value === 'object' || column.rank > (ranks[column.name] ?? column.rank))
-        continue;
-      cells[column.name] = String(value).trim();
-      ranks[column.name] = column.rank;
-      if (column.unit !== '') unitsNs[column.name] = parseDuration(`1${column.unit}`);
-    }
-    return new Row(this.file, line, cells, unitsNs, 'likelyPoint');
-  }
-}
-
-/** A number too long for a double, such as an id or a time in nanoseconds, is read as text and so keeps its digits. */
-function parseObject(text: string): Record<string, unknown> | undefined {
-  const exact = /\d[\d.]{15}/.test(text)
-    ? text.replace(/"(?:[^"\\]|\\.)*"?|-?\d[\d.e+-]*/gi, (token) =>
-        token[0] === '"' || token.length < 16 ? token : `"${token}"`,
-      )
-    : text;
-  try {
-    const value: unknown = JSON.parse(exact.trim().replace(/,$/, ''));
-    return typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? (value as Record<string, unknown>)
-      : undefined;
-  } catch {
-    return undefined;
+  private passOverLine(text: string, place: Place): void {
+    const types = [...text.matchAll(/"(?:type|event|kind)"\s*:\s*"([^"]*)"/gi)].map(([, word]) =>
+      rowTypeOf(word ?? ''),
+    );
+    const isUnrelated = types.length > 0 && types.every((type) => type === 'unrelated');
+    // An object that is cut short may have lost every key that would show what it was.
+    const isCut = /^\s*\{|^[^{]*"[^{]*\}\s*$/.test(text);
+    if (!isUnrelated && (isCut || this.hasOrderTraffic(text)))
+      this.sink.cannotJudge('not-json', place, 'a line that may be about an order is no JSON object, and is left out');
+    else this.sink.warn('not-json', place, 'a line is no JSON object, and is passed over');
   }
 }

@@ -92,6 +92,15 @@ export class LogClock {
     return kind === 'timeOfDay' ? this.atTimeOfDay(Number(ns)) : Number(ns);
   }
 
+  /** Like `place`, for a time that must not move the clock. A time of another kind than the log's is before all. */
+  peek(time: Time): number {
+    if (time.kind === 'date' && this.originDay === undefined) return Number.NEGATIVE_INFINITY;
+    const { lastNs } = this;
+    const atNs = this.place(time);
+    this.lastNs = lastNs;
+    return atNs;
+  }
+
   /** In UTC, to the millisecond. */
   format(atNs: number): string {
     const iso = new Date((this.originDay ?? 0) * DAY_MS + Math.floor(atNs / 1e6)).toISOString();

@@ -82,7 +82,7 @@ function rowsOf<Name extends string>(
   impliedHeader?: string,
 ): Row<Name>[] {
   if (lines.length > RECORDED_MAX + 100) throw new InputError(`${file}: more rows than the limit of ${RECORDED_MAX}`);
-  const table = new Table(file, columns, required, impliedHeader);
+  const table = new Table(file, columns, required, { impliedHeader });
   const rows = table.read(lines);
   table.end();
   if (rows.length === 0) throw new InputError(`${file}: there is a header and no rows`);

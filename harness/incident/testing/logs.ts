@@ -64,3 +64,9 @@ export function logFolder() {
 export function found({ findings }) {
   return findings.map(({ kind, line }) => `${kind} ${line}`);
 }
+
+/** The findings and what was not judged, marked as the terminal marks them. Empty only for a clean log. */
+export function outcome({ findings, unjudged }) {
+  const marked = (mark, items) => items.map(({ kind, line }) => `${mark} ${kind} ${line}`);
+  return [...marked('✗', findings), ...marked('?', unjudged)];
+}

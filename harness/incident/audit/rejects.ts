@@ -1,0 +1,67 @@
+import { groupOf } from '../read/fix-message-types.js';
+import { type Kind, type LogMessage, ROLES } from '../read/log-message.js';
+import type { Faults, ReportContext } from './findings.js';
+
+/** What the session knows of the message that a reject refers to. */
+export interface Refused {
+  /** From the reject's RefSeqNum, if the log has that message. */
+  readonly kind: Kind | undefined;
+  /** Whether the reject's BusinessRejectRefID is an order's. */
+  readonly namesOrder: boolean;
+  readonly isByClient: boolean;
+}
+
+const NOUNS: Partial<Record<Kind, string>> = {
+  new: 'a new order',
+  cancel: 'a cancel',
+  replace: 'a replace',
+  massCancel: 'a mass cancel',
+  query: 'a query',
+  ack: 'an ack',
+  fill: 'a fill',
+  bust: 'a bust',
+  correct: 'a correction',
+};
+
+export function reportRateLimit(message: LogMessage, faults: Faults): void {
+  const { kind, id, origId } = message;
+  const request =
+    id === '' ? 'a request' : `request ${id}${origId === '' || origId === id ? '' : ` for order ${origId}`}`;
+  const action = kind === 'logout' ? 'logged the client out' : `refused ${request}`;
+  faults.add('rate-limit', message, `the venue ${action} for exceeding its rate limit${quoted(message)}`);
+}
+
+/** Reports a session reject, business reject or DontKnowTrade, if what it refuses is order traffic. */
+export function reportReject(message: LogMessage, refused: Refused, context: ReportContext, faults: Faults): void {
+  const { name = '', refusedType = '' } = message.reject ?? {};
+  const { otherSeq, execId } = message;
+  const role = roleOf(refusedType, refused);
+  if (role === 'unrelated') {
+    context.warn('reject', message, `${name} refuses a message that is not about orders${quoted(message)}`);
+  } else if (role === undefined) {
+    context.cannotJudge('reject', message, `${name} refuses a message that the log does not show${quoted(message)}`);
+  } else {
+    const noun = (refused.kind && NOUNS[refused.kind]) ?? `a ${role}`;
+    const subject = execId !== '' ? `execution ${execId}` : otherSeq > 0 ? `${noun} (number ${otherSeq})` : noun;
+    const sender = role === 'report' ? "the client's own engine" : 'the venue';
+    faults.add(`refused-${role}`, message, `${sender} refused ${subject} with ${name}${quoted(message)}`);
+  }
+}
+
+function roleOf(
+  refusedType: string,
+  { kind, namesOrder, isByClient }: Refused,
+): 'request' | 'report' | 'unrelated' | undefined {
+  const group = groupOf(refusedType);
+  if (group === 'request' || group === 'report') return group;
+  const bySender = isByClient ? 'report' : 'request';
+  if (group === 'unfollowed' || kind === 'legFill' || kind === 'massCancelAnswer') return bySender;
+  const role = kind && ROLES.get(kind);
+  if (role === 'request' || role === 'report') return role;
+  if (group !== 'unknown' || (kind !== undefined && kind !== 'cutShort')) return 'unrelated';
+  return namesOrder ? bySender : undefined;
+}
+
+function quoted({ text }: LogMessage): string {
+  return text === '' ? '' : `: "${text.slice(0, 200)}"`;
+}

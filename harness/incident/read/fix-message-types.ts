@@ -1,0 +1,54 @@
+import { Tag } from '../../../src/wire/fix/tags.js';
+
+/**
+ * What a FIX message type has to do with orders. `unfollowed` is order traffic that the audit has no model of, such as
+ * list and cross orders. A `quote` is market data from a venue, and order traffic from a client.
+ */
+export type TypeGroup = 'request' | 'report' | 'reject' | 'unfollowed' | 'quote' | 'unrelated' | 'unknown';
+
+const TYPES: Readonly<Record<Exclude<TypeGroup, 'unknown'>, readonly string[]>> = {
+  request: ['D F G H q AB AC AD AF'],
+  report: ['8 9 r AE AQ'],
+  reject: ['3 j Q BN'],
+  unfollowed: ['E K L M N s t u AJ BZ CA DJ DK'],
+  quote: ['S i'],
+  unrelated: [
+    // The session, news and users.
+    '0 1 2 4 5 A B C BC BD BE BF CB',
+    // Market data, reference data and requests for prices.
+    '6 7 R V W X Y Z a b c d e f g h k l m v w x y z AA AG AH AI BI BJ BK BP BR BS BT BU BV',
+    // After the trade: allocations, confirmations, settlement, positions and collateral.
+    'J P T o p AK AL AM AN AO AP AR AS AT AU AV AW AX AY AZ BA BB BG BH BL BM BO',
+  ],
+};
+
+const GROUPS = new Map(
+  Object.entries(TYPES).flatMap(([group, lists]) =>
+    lists.flatMap((list) => list.split(' ')).map((type) => [type, group as TypeGroup] as const),
+  ),
+);
+
+/** Fields that show a message of an unknown type, or a piece of a message, to be about an order. */
+export const ORDER_TAGS: readonly number[] = [
+  Tag.ClOrdID,
+  Tag.CumQty,
+  Tag.ExecID,
+  Tag.LastQty,
+  Tag.OrderID,
+  Tag.OrderQty,
+  Tag.OrdStatus,
+  Tag.OrigClOrdID,
+  Tag.Side,
+  Tag.ExecType,
+  Tag.LeavesQty,
+];
+
+export function groupOf(type: string): TypeGroup {
+  return GROUPS.get(type) ?? 'unknown';
+}
+
+/** For a message of which only a part can be read. A missing type is unknown, and so may be order traffic. */
+export function mayBeOrderTraffic(type: string): boolean {
+  const group = groupOf(type);
+  return group !== 'unrelated' && group !== 'quote';
+}

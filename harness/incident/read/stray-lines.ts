@@ -1,0 +1,45 @@
+import { Tag } from '../../../src/wire/fix/tags.js';
+import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-message-types.js';
+import { isOrderWord } from './row-types.js';
+
+// Tests for text that a reader passes over. They tell order traffic from junk and other logging.
+
+/** Delimiters that end in a letter or digit, and so hide where the next tag starts. */
+const ESCAPED_SOH = /\^A|[\\#]0+1|\\[xu]0+1/g;
+const FIELD = /(?<![\w.])(\d{1,5})=([\w.:-]*)/g;
+const MD_ENTRY_TAGS = [269, 270, 279];
+const CELL_DELIMITER = /[,;\t|]/;
+
+/** Whether the text holds the fields of a FIX message about an order, with or without the message's start. */
+export function hasFixOrderFields(text: string): boolean {
+  // Without its NUL bytes, UTF-16 that was appended to a log shows its fields too.
+  const plain = text.replaceAll('\0', '');
+  if (!/\d=/.test(plain)) return false;
+  const fields = [...plain.replace(ESCAPED_SOH, '|').matchAll(FIELD)].map(([, tag, value]) => ({
+    tag: Number(tag),
+    value: value as string,
+  }));
+  const countOf = (tags: readonly number[]): number => fields.filter(({ tag }) => tags.includes(tag)).length;
+  const types = fields.filter(({ tag }) => tag === Tag.MsgType).map(({ value }) => value);
+  const orderTagCount = countOf(ORDER_TAGS);
+  if (types.length > 0) {
+    const isOfOrders = (type: string): boolean =>
+      groupOf(type) === 'unknown' ? orderTagCount > 0 : mayBeOrderTraffic(type);
+    // A sentence of an engine's may quote a field or two.
+    return fields.length >= 4 && types.some(isOfOrders);
+  }
+  if (countOf(MD_ENTRY_TAGS) > 0) return false;
+  return orderTagCount >= 3 || (orderTagCount > 0 && countOf([Tag.CheckSum]) > 0);
+}
+
+/** The cells of a line that reads as a CSV row about an order: it has a time, and a type such as `fill`. */
+export function orderRowCells(text: string): string[] | undefined {
+  const cells = text.split(CELL_DELIMITER, 200).map((cell) =>
+    cell
+      .replace(/^[\s"#]+/, '')
+      .replaceAll('"', '')
+      .trim(),
+  );
+  const isRow = cells.length >= 3 && cells.some(isOrderWord) && cells.some((cell) => /^\d/.test(cell));
+  return isRow ? cells : undefined;
+}
