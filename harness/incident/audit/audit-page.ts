@@ -74,6 +74,8 @@ function charts(
       if (hasRoom) labelledNs = atNs;
       return hasRoom;
     });
+  // Labels show milliseconds, so ticks that are closer would repeat them.
+  const tickCount = Math.min(7, Math.ceil(spanNs / 1e6));
   const tickFormat = (ms: number): string => {
     const iso = new Date(ms).toISOString();
     return spanNs > 86_400e9 ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, spanNs > 7e9 ? 19 : 23);
@@ -85,7 +87,7 @@ function charts(
         height: 170,
         marginLeft: 70,
         marginRight: 50,
-        x: { type: spanNs > 7e9 ? 'utc' : 'linear', domain, ticks: 7, tickFormat, label: null },
+        x: { type: spanNs > 7e9 ? 'utc' : 'linear', domain, ticks: tickCount, tickFormat, label: null },
         y: { grid: true, ticks: 4, nice: true, label: null, ...y },
         marks: [
           Plot.ruleY([0], { stroke: COLOURS.faint }),

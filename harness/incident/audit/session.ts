@@ -188,7 +188,10 @@ export class Session {
     } else if (kind === 'copiedFill') {
       const { id, execId } = message;
       context.crossChecks.add(
-        () => book.named(id)?.execution(execId) !== undefined || (book.named(id)?.sendCount ?? 0) === 0,
+        () =>
+          book.named(id)?.execution(execId) !== undefined ||
+          (book.named(id)?.sendCount ?? 0) === 0 ||
+          context.unreadIds.has(id),
         () =>
           context.broke('drop-copy', { id }, message, `execution ${execId} of order ${id} is only on the drop copy`),
       );

@@ -8,6 +8,8 @@ import type { LoggedOrder, PendingRequest } from './logged-order.js';
 const ANSWER_LIMIT_NS = 10 * SECOND_NS;
 /** A request that is no older than this when the log ends is in flight, however fast the venue has been. */
 const IN_FLIGHT_LEAST_NS = SECOND_NS;
+/** Once an order has this many overdue requests, more are not followed. They could only repeat the finding. */
+const OVERDUE_LISTED_MAX = 100;
 
 /** Matches one session's requests with their answers, and reports those that get none in time. */
 export class Unanswered {
@@ -34,6 +36,7 @@ export class Unanswered {
   sent(order: LoggedOrder, message: LogMessage): void {
     const { kind, id, origId, atNs } = message;
     if (kind === 'new' ? order.status !== undefined : order.isClosed) return;
+    if (atNs - (order.pending?.[OVERDUE_LISTED_MAX]?.atNs ?? atNs) > ANSWER_LIMIT_NS) return;
     if (order.pending?.some((request) => request.kind === kind && request.id === id)) return;
     const isAnswered = id !== origId && Math.abs(atNs - (this.earlyAnswersNs.get(id) ?? Number.NaN)) < ANSWER_LIMIT_NS;
     if (!isAnswered) wait(order, requestOf(message, order));
@@ -89,7 +92,8 @@ export class Unanswered {
         this.answered(request, order, message);
         request.isReceived = true;
       }
-      waiting = [...(waiting ?? []), request];
+      waiting ??= [];
+      waiting.push(request);
     }
     order.pending = waiting;
   }
@@ -109,7 +113,7 @@ export class Unanswered {
         const waitedNs = endNsOf(request) - request.atNs;
         const name = nameOf(request, order);
         const state = request.isReceived ? 'is still pending at the venue' : 'has no answer';
-        const text = `${name} ${state} when the log ends, ${roughDuration(waitedNs)} after it was sent`;
+        const text = `${name} ${state} when the log ends, ${describeWait(waitedNs)} after it was sent`;
         if (waitedNs <= (request.isReceived ? ANSWER_LIMIT_NS : inFlightNs))
           context.warn('in-flight', request, `${name} was sent in the log's last moments, and is in flight`);
         else if (order.sendCount === 0 && order.status === undefined && request.seq === 0)
@@ -138,7 +142,7 @@ export class Unanswered {
   private reportLate(request: PendingRequest, order: LoggedOrder | undefined, answer: Moment): void {
     request.isSettled = true;
     const until = answer.file === request.file ? `line ${answer.line}` : `${answer.file}:${answer.line}`;
-    const waited = `${roughDuration(answer.atNs - request.atNs)}, until ${until}`;
+    const waited = `${describeWait(answer.atNs - request.atNs)}, until ${until}`;
     const text = `${nameOf(request, order)} had no answer for ${waited}; the limit is ${roughDuration(ANSWER_LIMIT_NS)}`;
     this.context.crossChecks.add(
       () => order !== undefined && this.mayHaveUnreadAnswer(request, order),
@@ -186,6 +190,12 @@ function changeAnsweredBy(message: LogMessage, pending: readonly PendingRequest[
     if (request.id === id) return confirms || id !== request.origId;
     return kind === 'replaced' && id === request.origId && (origId === '' || origId === id);
   });
+}
+
+function describeWait(waitedNs: number): string {
+  const minutes = Math.round(waitedNs / (60 * SECOND_NS));
+  if (minutes < 2) return roughDuration(waitedNs);
+  return minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
 }
 
 function nameOf({ kind, id }: PendingRequest, order: LoggedOrder | undefined): string {

@@ -6,7 +6,7 @@ import { unknownValueIn } from './fix-values.js';
 import { JsonRows, parseObject } from './json-rows.js';
 import { CUT_SHORT, LogMessage, type LogReader, type LogSink, ROLES } from './log-message.js';
 import { isOrderWord } from './row-types.js';
-import { hasFixOrderFields, orderRowCells } from './stray-lines.js';
+import { endsFixMessage, hasFixOrderFields, orderRowCells } from './stray-lines.js';
 import { DAY_NS, type LogClock } from './time.js';
 
 /** Every time zone is a whole number of these from UTC. */
@@ -27,7 +27,10 @@ export class FixReader implements LogReader {
   private isMidLine = false;
   private lastUsedLine = 0;
   private lastAtNs = 0;
-  private lastCutLine = -1;
+  /** The last message was cut short, so the next lines may hold the rest of it. */
+  private isInCutMessage = false;
+  /** This line has an XML wrapper, whose own end follows the message in it. */
+  private isInWrapper = false;
   /** The time before the last message, and its column. Other logging with a time there shows that the log went on. */
   private lastLoggedNs = Number.NaN;
   private timeColumn = 0;
@@ -53,7 +56,7 @@ export class FixReader implements LogReader {
       let from = lineStart;
       while (start >= 0 && start < lineEnd) {
         const isMessage = fields.scan(start, lineEnd);
-        if (isMessage && text.indexOf('=', from) < start) this.passOver(text.slice(from, start));
+        if (isMessage && !this.isInWrapper && text.indexOf('=', from) < start) this.passOver(text.slice(from, start));
         // Messages that follow one another with nothing between share the text before the first.
         if (isMessage && start - from > 8) this.take(text, from, start);
         else if (isMessage) this.take(text, lineStart, Math.min(prefixEnd, lineStart + 200));
@@ -61,7 +64,8 @@ export class FixReader implements LogReader {
         start = text.indexOf('8=FIX', isMessage ? fields.end : start + 1);
       }
       if (from === lineStart) this.passOverLine(text, lineStart, lineEnd);
-      else if (lineEnd - from > 8) this.passOver(text.slice(from, lineEnd));
+      else if (lineEnd - from > 8 && !this.isInWrapper) this.passOver(text.slice(from, lineEnd));
+      this.isInWrapper = false;
       lineStart = lineEnd + 1;
     }
   }
@@ -85,6 +89,7 @@ export class FixReader implements LogReader {
       this.takeCut(message, type, text.startsWith('8=FIX', fields.end));
       return;
     }
+    this.isInCutMessage = false;
     this.messageCount++;
     if (this.lastUsedLine !== this.lineCount) this.usedLineCount++;
     this.lastUsedLine = this.lineCount;
@@ -106,7 +111,8 @@ export class FixReader implements LogReader {
     message.atNs = this.lastAtNs;
     message.id = fields.text(Tag.ClOrdID);
     message.mayBeOrderTraffic = !isWrapper && !isSessionName && mayBeOrderTraffic(type);
-    if (!isWrapper) this.lastCutLine = this.lineCount;
+    this.isInCutMessage = true;
+    this.isInWrapper ||= isWrapper;
     if (!isWrapper && !message.mayBeOrderTraffic)
       sink.warn('cut-short', message, 'a message that is not about orders is cut short, and is passed over');
     if (hasHeader) sink.message(message);
@@ -161,8 +167,9 @@ export class FixReader implements LogReader {
     const timeStart = lineStart + this.timeColumn;
     const laterNs = this.fields.timeWithin(timeStart, Math.min(lineEnd, timeStart + 8)) - this.lastLoggedNs;
     if (laterNs > 0) this.endNs = Math.max(this.endNs, this.lastAtNs + laterNs);
-    // The rest of a message that is wrapped over two lines has been dealt with at its start.
-    if (this.lastCutLine !== this.lineCount - 1 || /(?<!\d)35=/.test(line)) this.passOver(line);
+    // The rest of a message that is wrapped over several lines has been dealt with at its start.
+    if (!this.isInCutMessage || /(?<!\d)35=/.test(line)) this.passOver(line);
+    this.isInCutMessage &&= !endsFixMessage(line);
     const json = line.includes('{') ? parseObject(line.slice(line.indexOf('{'))) : undefined;
     const row = json && this.jsonRows.rowOf(json, this.lineCount);
     const isOrderRow = row !== undefined && isOrderWord(row.text('type')) && row.text('id') !== '';
@@ -176,7 +183,7 @@ export class FixReader implements LogReader {
       this.sink.cannotJudge(
         'fragment',
         place,
-        'the fields of an order message stand here without a valid start (8=FIX…), and are left out',
+        'a message that may be about an order has no valid start (8=FIX…), and is left out',
       );
   }
 

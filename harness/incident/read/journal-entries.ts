@@ -32,7 +32,7 @@ const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [v
 
 /** The messages in one entry of gatesim's own journal: none, one, or the items of an answer. */
 export function messagesOfEntry(entry: Fields, place: Place, sink: LogSink): LogMessage[] {
-  const leaveOut = (text: string, id?: string): [] => {
+  const leaveOut = (text: string, id = textOf(Object(entry.message).id)): [] => {
     sink.cannotJudge('unknown-value', place, `${text}; the entry is left out`, id);
     return [];
   };

@@ -47,10 +47,17 @@ test('a message that is cut anywhere, at either end, is never clean', async () =
   const fill = lines.pop();
   for (let at = '8=FIX.4.4|9'.length; at < fill.indexOf('\x0110='); at += 7)
     expect(await judged([...lines, fill.slice(0, at)])).toEqual(['? cut-short 5']);
-  for (let at = 1; at < fill.indexOf('\x0114='); at += 7)
+  for (let at = 1; at < fill.indexOf('\x0110='); at += 7)
     expect(await judged([...lines, fill.slice(at)])).toEqual(['? fragment 5']);
+  expect(await judged([...lines, '10:00:01 : 8=FIX.4'])).toEqual(['? fragment 5']);
   expect(await judged([fill.slice(0, 90), ...lines])).toEqual(['? cut-short 1']);
   expect(await judged(fill.slice(20) + lines.join(''))).toEqual(['? fragment 1']);
+});
+
+test("the wrapper of a message, as on CME's drop copy, is no cut message", async () => {
+  const [wrapper] = fix('< n 213=<RTRF>INNER</RTRF>', { client: 'RISK' });
+  const summary = await audit([wrapper.replace('INNER', fix(FILL)[0])]);
+  expect(summary).toMatchObject({ verdict: 'clean', positions: { ABC: 40 } });
 });
 
 test('a cut message is harmless if it is not about orders, or if the log has it whole too', async () => {
@@ -137,6 +144,7 @@ test('a table says what it does not read', async () => {
   expect((await audit(table(['cancelled,a,,,by hand'], 'note'))).files[0].unreadColumns).toEqual(['note']);
   expect(await judged(`09:59:59,fill,z,buy,1,t0\n${table([])}`)).toEqual(['? skipped-row 1']);
   expect(await judged(table(['cancelled,a']).trim())).toEqual(['? cut-short 4']);
+  expect(await judged(table(['partially_', 'cancelled,a,,,']))).toEqual(['? cut-short 4']);
   expect(await judged(table([]).replace('ack,a', 'ack,9001'))).toEqual(['? unmatched 2']);
 });
 

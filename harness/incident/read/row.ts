@@ -55,6 +55,8 @@ export class Row<Name extends string> {
     /** `.` or `,` where the file's numbers show it; `likelyPoint` where only its delimiter does. */
     private readonly decimalMark: string | undefined,
     readonly unread: readonly UnreadCell[],
+    /** It has fewer cells than its header. */
+    readonly isShort = false,
   ) {}
 
   text(name: Name): string {

@@ -7,6 +7,8 @@ import { isOrderWord } from './row-types.js';
 /** Delimiters that end in a letter or digit, and so hide where the next tag starts. */
 const ESCAPED_SOH = /\^A|[\\#]0+1|\\[xu]0+1/g;
 const FIELD = /(?<![\w.])(\d{1,5})=([\w.:-]*)/g;
+/** A message that is cut within its first field. A whole version with nothing after it may only be quoted. */
+const CUT_BEGIN_STRING = /(?<!\w)8=(FI?|FIXT?(\.(\d\.?)?)?|FIXT?\.\d\.\d[\p{Cc}|]9?)$/u;
 const MD_ENTRY_TAGS = [269, 270, 279];
 const CELL_DELIMITER = /[,;\t|]/;
 
@@ -15,6 +17,7 @@ export function hasFixOrderFields(text: string): boolean {
   // Without its NUL bytes, UTF-16 that was appended to a log shows its fields too.
   const plain = text.replaceAll('\0', '');
   if (!/\d=/.test(plain)) return false;
+  if (CUT_BEGIN_STRING.test(plain.slice(-20).trimEnd())) return true;
   const fields = [...plain.replace(ESCAPED_SOH, '|').matchAll(FIELD)].map(([, tag, value]) => ({
     tag: Number(tag),
     value: value as string,
@@ -29,7 +32,12 @@ export function hasFixOrderFields(text: string): boolean {
     return fields.length >= 4 && types.some(isOfOrders);
   }
   if (countOf(MD_ENTRY_TAGS) > 0) return false;
-  return orderTagCount >= 3 || (orderTagCount > 0 && countOf([Tag.CheckSum]) > 0);
+  return orderTagCount >= 3 || endsFixMessage(plain);
+}
+
+/** Whether the text ends with a CheckSum field, and at most a delimiter and a closing bracket. */
+export function endsFixMessage(text: string): boolean {
+  return /(^|[^\w\s]|\^A)10=\d{3}(\W{0,4}|\^A\s*)$/.test(text.slice(-20));
 }
 
 /** The cells of a line that reads as a CSV row about an order: it has a time, and a type such as `fill`. */

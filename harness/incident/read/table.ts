@@ -40,7 +40,7 @@ export class Table<Name extends string> {
   }
 
   read(lines: readonly string[]): Row<Name>[] {
-    const records: [line: number, cells: Partial<Record<Name, string>>, unread: UnreadCell[]][] = [];
+    const records: [line: number, cells: Partial<Record<Name, string>>, unread: UnreadCell[], isShort: boolean][] = [];
     for (const text of lines) {
       this.lineCount++;
       if (this.delimiter === '') this.tryHeader(text);
@@ -48,12 +48,12 @@ export class Table<Name extends string> {
         const line = this.lineCount - this.open.length;
         const cells = this.split(text, line);
         if (cells?.some((cell) => cell.trim() !== ''))
-          records.push([line, this.named(cells, line), this.unread(cells)]);
+          records.push([line, this.named(cells, line), this.unread(cells), cells.length < this.names.length]);
       }
     }
     const { file, unitsNs, delimiter } = this;
     const mark = this.decimalMark ?? (delimiter === ';' ? undefined : 'likelyPoint');
-    return records.map(([line, cells, unread]) => new Row(file, line, cells, unitsNs, mark, unread));
+    return records.map(([line, cells, unread, isShort]) => new Row(file, line, cells, unitsNs, mark, unread, isShort));
   }
 
   end(): void {

@@ -19,6 +19,8 @@ import { Table } from './table.js';
 import type { LogClock } from './time.js';
 import { UnreadColumns } from './unread-columns.js';
 
+const TIME_CHARACTERS = /^\d[\d\sTZ:.,+/-]*$/;
+
 abstract class TextReader implements LogReader {
   lineCount = 0;
   usedLineCount = 0;
@@ -92,6 +94,8 @@ abstract class TextReader implements LogReader {
         place,
         'a row holds a FIX message, which is left out; give it in a file of its own',
       );
+    } else if (row.isShort && rowTypeOf(word) !== 'unrelated' && TIME_CHARACTERS.test(row.text('time'))) {
+      this.sink.cannotJudge('cut-short', place, 'a row is cut short, and is left out', row.text('id'));
     } else if (typeOfRow(row) !== 'unrelated') {
       const text = word === '' ? 'a row has no type' : `the type "${word}" is not one that audit knows`;
       const isOfOrder =
@@ -166,8 +170,14 @@ export class JsonLinesReader extends TextReader {
     const isUnrelated = types.length > 0 && types.every((type) => type === 'unrelated');
     // An object that is cut short may have lost every key that would show what it was.
     const isCut = /^\s*\{|^[^{]*"[^{]*\}\s*$/.test(text);
+    const id = /"id"\s*:\s*"?([^",}]+)[",}]/.exec(text)?.[1];
     if (!isUnrelated && (isCut || this.hasOrderTraffic(text)))
-      this.sink.cannotJudge('not-json', place, 'a line that may be about an order is no JSON object, and is left out');
+      this.sink.cannotJudge(
+        'not-json',
+        place,
+        'a line that may be about an order is no JSON object, and is left out',
+        id,
+      );
     else this.sink.warn('not-json', place, 'a line is no JSON object, and is passed over');
   }
 }
