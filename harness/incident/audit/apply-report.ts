@@ -57,12 +57,15 @@ export function applyReport(
     order.rank = message.rank;
     // Some venues write 0 on whatever is no trade.
     const isBlank = message.cumQty === 0n && execution === undefined && order.filledQty > 0n;
+    order.isCumQtyBlank = isBlank;
     if (!isBlank && (message.cumQty !== undefined || execution !== undefined)) order.cumQty = message.cumQty;
   } else if (kind === 'cancelled' && order.status === 'open' && order.legs?.otherIds === undefined) {
     // Only a stale answer to a query can have come after it and said otherwise.
     order.status = 'cancelled';
   } else if (order.sendCount === 0 && kind === 'fill' && execution !== undefined && order.priorQty >= execution.qty)
     order.priorQty -= execution.qty;
+  // The 0 was true after all: its report had overtaken a bust.
+  if (order.isCumQtyBlank && order.doneQty === 0n) order.cumQty = 0n;
   if (order.cumQty === undefined || order.cumQty === order.doneQty) order.mismatch = undefined;
   else {
     order.mismatch ??= { file: message.file, line: message.line, atNs: message.atNs };

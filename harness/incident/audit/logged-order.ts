@@ -95,6 +95,8 @@ export class LoggedOrder {
   /** Where the fills stopped adding up. */
   mismatch: (Place & { readonly atNs: number }) | undefined = undefined;
   hadMismatch = false;
+  /** The latest report had a CumQty of 0 despite fills, which was taken to mean nothing. */
+  isCumQtyBlank = false;
   /** The highest CumQty on a report that came after the order's end, and so changed nothing. */
   cumQtyAfterEnd: (Place & { readonly atNs: number; readonly qty: Qty }) | undefined = undefined;
   pending: PendingRequest[] | undefined = undefined;
