@@ -26,13 +26,14 @@ function life(act = (_storage) => {}, { owner = 'me', stamps = false } = {}) {
   }
 }
 
-test('a journal cut at any byte opens with its whole lines, and goes on cleanly', () => {
+test('a line that a crash cut at any byte is left out, and the journal opens and goes on cleanly', () => {
   life((storage) => [START, HEARD].map((entry) => storage.append(entry)));
-  const bytes = readFileSync(path);
+  const [bytes, session] = [readFileSync(path), readFileSync(`${path}.session`)];
   for (let end = bytes.indexOf('\n') + 1; end < bytes.length; end += 7) {
     writeFileSync(path, bytes.subarray(0, end));
+    writeFileSync(`${path}.session`, session);
     life((storage) => storage.append({ ...HEARD, atNs: 2 }));
-    expect(life().stored).toEqual([START, { ...HEARD, atNs: 2 }]);
+    expect(life().stored).toMatchObject([START, { ...HEARD, atNs: 2 }]);
   }
 });
 
@@ -79,7 +80,7 @@ test('a checkpoint is all or nothing', () => {
     storage.replace([{ ...START, atNs: 3 }]);
     storage.append(HEARD);
   });
-  expect(life().stored).toEqual([{ ...START, atNs: 3 }, HEARD]);
+  expect(life().stored).toMatchObject([{ ...START, atNs: 3 }, HEARD]);
 });
 
 test('one process has a journal at a time, by whatever path, and a dead one holds nothing', () => {

@@ -7,6 +7,7 @@ import { freshSessionMemory, type SessionMemory } from '../session/client-sessio
 import type { Amendments } from '../wire/reviser.js';
 import { LineFile } from './line-file.js';
 import { lock } from './lock.js';
+import { entryCountOf, journalledUpToSeq, mismatchOf, type StampedEntry } from './stamps.js';
 
 /** What the driver must find again after a crash, besides the journal. It is updated in place. */
 export interface DriverMemory {
@@ -17,21 +18,25 @@ export interface DriverMemory {
   readonly dropCopy: SessionMemory;
   soupSession: string;
   readonly amendments: Amendments;
+  /** How many entries the journal must have had. Release 0.1.0 did not count them. */
+  journalEntries?: number;
 }
 
-type Stamped = JournalEntry & { readonly nextInSeq?: number };
-
 const MEMORY_LINES_MAX = 10_000;
+const REMEDY = 'restore both files from the same moment, or settle the orders with the venue and start a new journal';
 
 /** The journal, and beside it a file of the changes to the driver's memory. One process has them at a time. */
 export class Storage implements Store<JournalEntry> {
   readonly memory: DriverMemory;
   /** What earlier lives wrote. */
-  readonly stored: JournalEntry[] = [];
+  readonly stored: StampedEntry[] = [];
   private readonly journal: LineFile;
   private readonly memoryFile: LineFile;
   private readonly saved = new Map<string, string>();
   private readonly closers: (() => void)[] = [];
+  private entryCount: number;
+  /** The count at the last entry that changed the gateway's state. A refused intent is not worth a second write. */
+  private neededEntryCount: number;
   private memoryLineCount = Number.POSITIVE_INFINITY;
 
   /**
@@ -52,6 +57,8 @@ export class Storage implements Store<JournalEntry> {
       this.journal = this.open(realPath, isSynced);
       this.memoryFile = this.open(`${realPath}.session`, isSynced);
       this.memory = this.load(realPath, owner);
+      this.entryCount = entryCountOf(this.stored);
+      this.neededEntryCount = this.entryCount;
       this.journal.cutTornLine();
       this.saveMemory();
     } catch (error) {
@@ -64,14 +71,23 @@ export class Storage implements Store<JournalEntry> {
 
   append(entry: JournalEntry): void {
     this.journal.append(this.lineOf(entry));
+    this.entryCount++;
+    if (entry.type !== 'intent' || entry.result === 'sent') this.neededEntryCount = this.entryCount;
   }
 
   replace(entries: Iterable<JournalEntry>): void {
-    this.journal.replace(Array.from(entries, (entry) => this.lineOf(entry)));
+    const earlierEntries = this.entryCount;
+    const lines = Array.from(entries, (entry, index) =>
+      this.lineOf(index === 0 ? { ...entry, earlierEntries } : entry),
+    );
+    this.journal.replace(lines);
+    this.entryCount += lines.length;
+    this.neededEntryCount = this.entryCount;
   }
 
   /** Call it after the journal has every message that the numbers count, and before anything is sent. */
   saveMemory(): void {
+    this.memory.journalEntries = this.neededEntryCount;
     const changes = Object.entries(this.memory).filter(([name, value]) => {
       // The list only grows at its end, and is too long to write out on every turn.
       const text = JSON.stringify(name === 'amendments' ? this.memory.amendments.slice(-1) : value);
@@ -96,9 +112,16 @@ export class Storage implements Store<JournalEntry> {
     return file;
   }
 
-  private lineOf(entry: JournalEntry): string {
-    const isStamped = this.stamps && (entry.type === 'received' || entry.type === 'start');
-    return formatEntry(isStamped ? ({ ...entry, nextInSeq: this.memory.trading.nextInSeq } as Stamped) : entry);
+  private lineOf(entry: StampedEntry): string {
+    const { trading, journalEntries, originEpochMs } = this.memory;
+    const hasSeq = this.stamps && (entry.type === 'received' || entry.type === 'start');
+    const stamped: StampedEntry = {
+      ...entry,
+      nextInSeq: hasSeq ? trading.nextInSeq : undefined,
+      originEpochMs: entry.type === 'start' ? originEpochMs : undefined,
+      savedEntries: journalEntries,
+    };
+    return formatEntry(stamped);
   }
 
   private load(path: string, owner: string): DriverMemory {
@@ -115,18 +138,24 @@ export class Storage implements Store<JournalEntry> {
       amendments: [],
     };
     const lines = [...this.memoryFile.read()];
-    if (lines.length === 0 && statSync(path).size > 0) throw new Error(`${path} is not empty, and ${path}.session is`);
+    if (lines.length === 0 && statSync(path).size > 0)
+      throw new Error(`${path} is not empty, and ${path}.session is missing or empty; ${REMEDY}`);
     try {
       for (const line of lines) Object.assign(memory, JSON.parse(line));
     } catch {
       throw new Error(`${path}.session is damaged`);
     }
-    if (this.stored.length === 0 && memory.trading.nextInSeq + memory.trading.nextOutSeq > 2) {
+    const hasBeenUsed = memory.trading.nextInSeq + memory.trading.nextOutSeq > 2 || Boolean(memory.journalEntries);
+    if (this.stored.length === 0 && hasBeenUsed) {
       throw new Error(`${path} is empty, and ${path}.session has been used; restore the journal, or delete both`);
     }
     if (memory.owner !== owner) throw new Error(`${path} belongs to ${memory.owner}, not to ${owner}`);
-    const stamp = (this.stored as Stamped[]).findLast(({ nextInSeq }) => nextInSeq !== undefined)?.nextInSeq ?? 0;
-    memory.trading.nextInSeq = Math.max(memory.trading.nextInSeq, stamp);
+    const mismatch = mismatchOf(path, this.stored, memory);
+    if (mismatch !== undefined) throw new Error(`${mismatch}; ${REMEDY}`);
+    const { trading } = memory;
+    const stampedSeq = this.stored.findLast(({ nextInSeq }) => nextInSeq !== undefined)?.nextInSeq;
+    if (stampedSeq !== undefined) trading.nextInSeq = stampedSeq;
+    else if (memory.journalEntries === undefined) trading.nextInSeq = journalledUpToSeq(this.stored, trading.nextInSeq);
     return memory;
   }
 }
