@@ -29,5 +29,6 @@ export {
   type SessionPort,
 } from './session/client-session.js';
 export { createSession } from './session/create-session.js';
+export type { FixSessionOptions } from './session/fix-session.js';
 export { PROTOCOLS, type Protocol, type RuleOptions } from './wire/protocols.js';
 export { WireError } from './wire/wire-error.js';

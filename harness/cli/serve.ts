@@ -15,6 +15,7 @@ interface ServeFlags extends CommonFlags {
   readonly compId: string;
   readonly jitter?: number;
   readonly time?: number;
+  readonly wait?: number;
 }
 
 /** Whoever can reach the port can cause a note. */
@@ -35,7 +36,14 @@ export default async function run(
     if (++noteCount <= NOTES_MAX)
       say(`${roughDuration(atNs).padStart(8)}  ${noteCount < NOTES_MAX ? text : 'no more notes'}`);
   };
-  const serving = await serve(scenario, { ...flags, password, note, jitterNs: flags.jitter, durationNs: flags.time });
+  const serving = await serve(scenario, {
+    ...flags,
+    password,
+    note,
+    jitterNs: flags.jitter,
+    durationNs: flags.time,
+    waitNs: flags.wait,
+  });
   const stop = (): void => void serving.stop().catch(() => {});
   for (const signal of SIGNALS) process.once(signal, stop);
   const copy = serving.dropCopyPort === null ? '' : `, drop copy on port ${serving.dropCopyPort}`;
@@ -43,6 +51,7 @@ export default async function run(
   say(
     `log in as ${flags.user} to ${flags.compId}, with ${password ? 'GATESIM_PASSWORD' : `the password ${LOOPBACK_PASSWORD}`}`,
   );
+  if (serving.waitNs !== null) say(`waiting up to ${roughDuration(serving.waitNs)} for a client to log in`);
   if (scenario.strategy !== undefined || scenario.steps?.some(isClientStep)) {
     say("the scenario's own orders and crashes are left out: the client brings its own");
   }
@@ -59,7 +68,7 @@ function verdictLines({
   violations,
   metrics,
   notChecked,
-  idleSteps,
+  shortfalls,
   log,
   dropCopyLog,
   warnings,
@@ -70,18 +79,15 @@ function verdictLines({
   const checksFor = (why: string): string =>
     notChecked.flatMap(({ check, reason }) => (reason === why ? check : [])).join(', ');
   return [
-    ok ? `✓ all that a venue can see held: ${counts}` : isInconclusive ? '? no order came' : `✗ ${names}: ${counts}`,
+    ok
+      ? `✓ all that a venue can see held: ${counts}`
+      : isInconclusive
+        ? `? no pass: ${counts}`
+        : `✗ ${names}: ${counts}`,
     ...violations.map(({ atNs, invariant, message }) => `${roughDuration(atNs).padStart(8)}  ${invariant}: ${message}`),
+    ...shortfalls.map((shortfall) => `  reason  ${shortfall}`),
     ...warnings.map((warning) => `  warning ${warning}`),
     ...[...new Set(notChecked.map(({ reason }) => reason))].map((why) => `  not checked, as ${why}: ${checksFor(why)}`),
-    ...(idleSteps.length === 0
-      ? []
-      : [
-          `  note    step ${idleSteps
-            .slice(0, 10)
-            .map((index) => index + 1)
-            .join(', ')} did not act`,
-        ]),
     `  log     ${log}`,
     `  audit   ${shellCommand(['gatesim', 'audit', log, ...(dropCopyLog === null ? [] : ['--drop-copy', dropCopyLog])])}`,
     `  import  ${shellCommand(['gatesim', 'import', log, '-o', log.replace(/log$/, 'yaml')])}`,

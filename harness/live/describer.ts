@@ -56,7 +56,7 @@ export class Describer {
     const requestId = request?.requestId;
     switch (message.kind) {
       case 'reject':
-        return { ...message, requestId, subject: this.subjectOf(request) };
+        return { ...message, requestId, subject: this.subjectOf(request), unsupported: request?.unsupported };
       case 'status':
         return { ...message, requestId, order: message.order && this.withTotals(message.order) };
       case 'openOrders':
@@ -74,7 +74,7 @@ export class Describer {
     }
   }
 
-  readonly factsOf = (id: WireId): OrderFacts | undefined => {
+  readonly factsOf: (id: WireId) => (OrderFacts & Particulars) | undefined = (id) => {
     const order = this.find(id);
     return order && { ...this.withTotals(order.view(), order), tif: order.tif };
   };

@@ -65,7 +65,7 @@ test.each([
 });
 
 /** A venue that answers a logon, and then says whatever the test writes. */
-async function scriptedVenue() {
+async function scriptedVenue(firstGreeting?: string) {
   const sockets = [];
   let seq = 1;
   const say = (text, sender = 'V') => {
@@ -74,7 +74,8 @@ async function scriptedVenue() {
       .at(-1)
       .write(frameFix({ version: 'FIX.4.4', fields: [type, [49, sender], [56, 'C'], [34, seq++], ...body] }));
   };
-  const server = createServer((socket) => sockets.push(socket.on('error', () => {}).once('data', () => say('35=A'))));
+  const greet = () => (firstGreeting && sockets.length === 1 ? sockets[0].write(firstGreeting) : say('35=A'));
+  const server = createServer((socket) => sockets.push(socket.on('error', () => {}).once('data', greet)));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   const endpoint = { port: server.address().port, user: 'C', targetCompId: 'V' };
@@ -114,10 +115,8 @@ test('a chain of corrections, each naming the last and each sent twice, is booke
   ]);
 });
 
-test("bytes that are not FIX, or another session's messages, end the connection and not the process", async () => {
-  const { gateway, say, sockets } = await scriptedVenue();
-  sockets[0].write('HTTP/1.1 400');
-  await until(() => sockets.length === 2 && gateway.isReady);
+test("a greeting that is not FIX, or another session's messages, end the connection and not the process", async () => {
+  const { gateway, say, sockets } = await scriptedVenue('HTTP/1.1 400');
   say('35=0', 'OTHER');
   await until(() => sockets.length === 3);
   expect(gateway.alerts.map(({ message }) => message).join()).toMatch(/not FIX.*another session/);

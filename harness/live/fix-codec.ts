@@ -6,9 +6,10 @@ import { type FixVersion, MsgType, Tag } from '../../src/wire/fix/tags.js';
 import { FieldReader } from '../../src/wire/fix/values.js';
 import { WireError } from '../../src/wire/wire-error.js';
 import { isSameSecret } from './credentials.js';
-import { omissionsOf, withParticulars } from './fix-request.js';
+import { customTagsOf, omissionsOf, withParticulars } from './fix-request.js';
 import type { Arrival, CodecSetup, Rebuff, VenueCodec } from './venue-codec.js';
 
+const WARNINGS_MAX = 100;
 const HEARTBEAT_SECONDS_MAX = 3600;
 /** A HeartBtInt of 0 asks for none. */
 const NO_HEARTBEAT_NS = 86_400 * SECOND_NS;
@@ -66,6 +67,10 @@ export class FixCodec implements VenueCodec {
     this.setup.log.add(message);
     const frame = clientFrameFromFix(message, this.setup.time.clock.nowNs);
     for (const omission of omissionsOf(message, fields)) this.setup.warnings.add(`${omission}, which FIX requires`);
+    for (const tag of customTagsOf(message, fields.type)) {
+      if (this.setup.warnings.size < WARNINGS_MAX)
+        this.setup.warnings.add(`tag ${tag} is not in FIX 4.4, and had no effect`);
+    }
     if (frame.kind === 'data') return { ...frame, message: withParticulars(frame.message, message, fields) };
     if (frame.kind !== 'login') return frame;
     // In FIX it is the client that chooses the interval.

@@ -1,11 +1,23 @@
 import { NO_SYMBOL } from '../../src/wire/fix/context.js';
 import type { FixMessage } from '../../src/wire/fix/framing.js';
+import { TIFS } from '../../src/wire/fix/requests.js';
 import { MsgType, Tag, tagName } from '../../src/wire/fix/tags.js';
 import { type FieldReader, SIDES } from '../../src/wire/fix/values.js';
 import type { WireRequest } from '../../src/wire/messages.js';
+import { isInstruction, unsupportedInFix } from './instructions.js';
 
 /** None of these is in a repeating group of an order, so a second one makes the order ambiguous. */
-const SINGLE_TAGS = [Tag.ClOrdID, Tag.OrigClOrdID, Tag.Symbol, Tag.Side, Tag.OrderQty, Tag.OrdType, Tag.Price];
+const SINGLE_TAGS = [
+  Tag.ClOrdID,
+  Tag.OrigClOrdID,
+  Tag.Symbol,
+  Tag.Side,
+  Tag.OrderQty,
+  Tag.OrdType,
+  Tag.Price,
+  Tag.TimeInForce,
+];
+const FIX_4_4_TAG_MAX = 956;
 const ORDER_TAGS = [Tag.Symbol, Tag.Side, Tag.TransactTime];
 const REQUIRED_TAGS = new Map<string, readonly number[]>([
   [MsgType.NewOrderSingle, ORDER_TAGS],
@@ -23,11 +35,26 @@ export function withParticulars(request: WireRequest, message: FixMessage, field
     const [seq, text] = [fields.whole(Tag.MsgSeqNum), `${tagName(repeated)} comes more than once`];
     return { kind: 'unreadable', seq, type: fields.type, isUnsupported: false, clOrdId, text };
   }
+  const unsupported = request.kind === 'cancel' ? undefined : unsupportedInFix(message, fields);
   if (request.kind === 'new')
-    return { ...request, echo: { fix: { side: fields.text(Tag.Side), account: fields.fitText(Tag.Account) } } };
+    return {
+      ...request,
+      unsupported,
+      echo: { fix: { side: fields.text(Tag.Side), account: fields.fitText(Tag.Account) } },
+    };
   const [symbol, sideCode = ''] = [fields.fitText(Tag.Symbol), fields.raw(Tag.Side)];
   const side = Object.hasOwn(SIDES, sideCode) ? SIDES[sideCode] : undefined;
-  return { ...request, claimed: { symbol: symbol === NO_SYMBOL ? undefined : symbol, side } };
+  const tif =
+    request.kind === 'replace' && unsupported === undefined && fields.has(Tag.TimeInForce)
+      ? fields.choice(Tag.TimeInForce, TIFS)
+      : undefined;
+  return { ...request, unsupported, tif, claimed: { symbol: symbol === NO_SYMBOL ? undefined : symbol, side } };
+}
+
+/** The tags of an order or a replace that FIX 4.4 does not define. Only their own venue knows what they ask for. */
+export function customTagsOf({ fields }: FixMessage, type: string): number[] {
+  if (type !== MsgType.NewOrderSingle && type !== MsgType.OrderCancelReplaceRequest) return [];
+  return fields.flatMap(([tag]) => (tag > FIX_4_4_TAG_MAX && !isInstruction(tag) ? tag : []));
 }
 
 /** What FIX requires, and this venue can do without, as some real ones can. */

@@ -7,6 +7,7 @@ import { clientFrameFromSoup, loginRejected, SoupDeframer, venueFrameToSoup } fr
 import { WireError } from '../../src/wire/wire-error.js';
 import { isSameSecret } from './credentials.js';
 import { venueContext } from './fix-codec.js';
+import { unsupportedInOuch } from './instructions.js';
 import type { Arrival, CodecSetup, Rebuff, VenueCodec } from './venue-codec.js';
 
 /** Speaks OUCH, and logs what was said as the FIX 4.4 session that it would have been. */
@@ -77,8 +78,14 @@ export class OuchCodec implements VenueCodec {
     let message = frame.message;
     if (message.kind === 'cancel') message = { ...message, requestId: `cancel.${seq}` };
     if (message.kind === 'new') {
-      const { side, tif, firm, display, capacity, sweep } = unpack(packet.subarray(1), LAYOUTS.enter);
-      message = { ...message, echo: { ouch: { side, tif, firm, display, capacity, sweep } } };
+      const values = unpack(packet.subarray(1), LAYOUTS.enter);
+      const { side, tif, firm, display, capacity, sweep } = values;
+      const echo = { ouch: { side, tif, firm, display, capacity, sweep } };
+      message = { ...message, echo, unsupported: unsupportedInOuch(values) };
+    }
+    if (message.kind === 'replace') {
+      const values = unpack(packet.subarray(1), LAYOUTS.replace);
+      message = { ...message, tifSeconds: values.tif, unsupported: unsupportedInOuch(values) };
     }
     this.setup.log.add(clientFrameToFix({ ...frame, message, seq: ++this.clientSeq }, nowNs, this.asClient));
     return { ...frame, message };

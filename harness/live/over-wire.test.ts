@@ -27,10 +27,14 @@ function overWire(carry) {
   return {
     create(setup) {
       if (!setup.isRestart) amendments = [];
+      let translator: Translator | undefined;
       // The simulated venue's cursor is a count, where FIX's is a time.
-      const send = (request) => setup.port.send(request.kind === 'queryFills' ? { ...request, cursor: 0 } : request);
+      const send = (request) => {
+        translator?.outbound(request);
+        setup.port.send(request.kind === 'queryFills' ? { ...request, cursor: 0 } : request);
+      };
       const gateway = createBundledGateway({ ...setup, port: { ...setup.port, send } });
-      const translator = new Translator(gateway.state, amendments, setup.port.alert);
+      translator = new Translator(gateway.state, amendments, setup.port.alert);
       const receive = gateway.receive.bind(gateway);
       gateway.receive = (message, nowNs) => {
         const isCopy = message.kind === 'copy';
@@ -39,7 +43,7 @@ function overWire(carry) {
           : NOTICES.includes(message.kind)
             ? [message]
             : carry(message)) {
-          for (const inbound of isCopy ? translator.fromDropCopy(carried) : translator.inbound(carried))
+          for (const inbound of isCopy ? translator.fromDropCopy(carried) : translator.inbound(carried, nowNs))
             receive(inbound, nowNs);
         }
       };
@@ -79,3 +83,50 @@ test.each([
     );
   },
 );
+
+test.each(['1ms', '5s'])('an answer from before a bust, held up for %s, does not undo it', async (held) => {
+  const steps = [
+    { at: '3s', new: { id: 'A', side: 'sell', qty: 1, price: 100.01 } },
+    { at: '4s', fill: { id: 'A', qty: 1 } },
+    { at: '4s', correct: { id: 'A', qty: 2 } },
+    { at: '4s', bust: { id: 'A' } },
+    { at: '4.5s', stall: { for: held } },
+    { at: '12s', cancel: 'A' },
+  ];
+  const venue = { profile: 'fix', queries: { lag: '2s' }, dropCopy: 'off' };
+  await assertScenario(overWire(asFix), parseScenario({ venue, steps }));
+});
+
+test('a fill that only the list of trades shows raised and then busted counts in full', async () => {
+  const steps = [
+    { at: '0s', new: { id: 'A', side: 'buy', qty: 1, price: 99.99 } },
+    { at: '200us', drop: { report: 'fill', count: 5 } },
+    { at: '200us', fill: { id: 'A', qty: 1 } },
+    { at: '200us', correct: { id: 'A', qty: 2 } },
+    { at: '200us', bust: { id: 'A' } },
+  ];
+  await assertScenario(overWire(asFix), parseScenario({ venue: { profile: 'fix' }, steps }));
+});
+
+test('a second copy of an answer does not undo a correction', async () => {
+  const steps = [
+    { at: '0s', duplicate: { report: 'answer', count: 5, after: '100us' } },
+    { at: '0s', new: { id: 'A', side: 'buy', qty: 2, price: 99.99 } },
+    { at: '200us', delay: { report: 'any', by: '2s' } },
+    { at: '200us', fill: { id: 'A', qty: 2 } },
+    { at: '200us', cancel: 'A' },
+    { at: '2000.2ms', correct: { id: 'A', qty: 1 } },
+  ];
+  await assertScenario(overWire(asFix), parseScenario({ venue: { profile: 'cme-ilink3' }, steps }));
+});
+
+test('a correction of a lost fill leaves no difference from the drop copy', async () => {
+  const steps = [
+    { at: '0s', new: { id: 'A', side: 'buy', qty: 1, price: 4.33 } },
+    { at: '101us', fill: { id: 'A', qty: 1 } },
+    { at: '101us', disconnect: { for: '10s' } },
+    { at: '5s', resetSequence: 'forget' },
+    { at: '9s', correct: { id: 'A', qty: 1 } },
+  ];
+  await assertScenario(overWire(asFix), parseScenario({ venue: { profile: 'fix' }, steps, expect: { breaks: 0 } }));
+});

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { MILLISECOND_NS } from '../../src/protocol/basics.js';
+import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
 import { fixVersionOf, type Protocol } from '../../src/wire/protocols.js';
 import type { Violation } from '../invariants/invariant.js';
@@ -16,6 +16,7 @@ import { liveProblems, protocolOf } from './live-scenario.js';
 import { LiveWorld } from './live-world.js';
 import { OuchCodec } from './ouch-codec.js';
 import { RealTime } from './real-time.js';
+import { type RunTimes, shortfallsOf } from './shortfalls.js';
 import { TradingSeat } from './trading-seat.js';
 import type { VenueCodec } from './venue-codec.js';
 import { WireLog } from './wire-log.js';
@@ -35,6 +36,8 @@ export interface ServeOptions {
   readonly jitterNs?: number | undefined;
   /** From the first login; the scenario's duration, if left out. */
   readonly durationNs?: number | undefined;
+  /** How long a run with a duration waits for the first login; 30 s, if left out. */
+  readonly waitNs?: number | undefined;
   readonly loginTimeoutMs?: number | undefined;
   /** Is told of logins, refusals and disconnects. */
   readonly note?: ((text: string, atNs: number) => void) | undefined;
@@ -42,8 +45,10 @@ export interface ServeOptions {
 
 export interface Verdict {
   readonly ok: boolean;
-  /** No order came, so nothing was tested. */
+  /** Nothing was violated, and the run has `shortfalls`. */
   readonly isInconclusive: boolean;
+  /** Why the run did not test what it was meant to, such as a client that left early. */
+  readonly shortfalls: readonly string[];
   readonly violations: readonly Violation[];
   readonly metrics: Partial<Metrics>;
   readonly notChecked: readonly NotChecked[];
@@ -62,6 +67,8 @@ export interface Serving {
   readonly dropCopyPort: number | null;
   /** What the venue publishes. */
   readonly rules: VenueRules;
+  /** How long it waits for the first login; `null` if it waits until it is stopped. */
+  readonly waitNs: number | null;
   /** Resolves when the time is up, or after `stop`. */
   readonly verdict: Promise<Verdict>;
   /** For a test that steers the venue itself: runs at once, in the venue's time. */
@@ -70,6 +77,7 @@ export interface Serving {
 }
 
 const DEFAULT_JITTER_NS = 250 * MILLISECOND_NS;
+const DEFAULT_WAIT_NS = 30 * SECOND_NS;
 const LOGIN_TIMEOUT_MS = 10_000;
 
 /** Runs a scenario's venue in real time, behind a trading port and a drop-copy port. */
@@ -79,6 +87,7 @@ export async function serve(scenario: Scenario, options: ServeOptions): Promise<
     dropCopyPort = port && port + 1,
     durationNs = scenario.duration,
     loginTimeoutMs = LOGIN_TIMEOUT_MS,
+    waitNs = DEFAULT_WAIT_NS,
   } = options;
   const protocol = protocolOf(scenario, options.protocol);
   const credentials = credentialsFor(host, protocol, options);
@@ -104,10 +113,10 @@ export async function serve(scenario: Scenario, options: ServeOptions): Promise<
   const codec =
     protocol === 'ouch' ? new OuchCodec({ time, credentials, warnings, log }, world.describer.factsOf) : fixCodec(log);
   const dropCopy = copyLog && new DropCopySeat(doorSetup(fixCodec(copyLog), 'drop copy: '), time.clock);
-  let hasStarted = false;
+  let startedAtNs: number | undefined;
   const trading = new TradingSeat(doorSetup(codec), world, dropCopy, () => {
-    if (hasStarted) return;
-    hasStarted = true;
+    if (startedAtNs !== undefined) return;
+    startedAtNs = time.clock.nowNs;
     world.start();
     if (durationNs !== undefined) time.clock.at(time.clock.nowNs + durationNs, () => end());
   });
@@ -122,38 +131,60 @@ export async function serve(scenario: Scenario, options: ServeOptions): Promise<
       dropCopyPort: (await dropCopy?.door.open(host, dropCopyPort)) ?? null,
     };
     for (const one of logs) one.open();
+    if (durationNs !== undefined) {
+      time.act(() => time.clock.at(time.clock.nowNs + waitNs, () => startedAtNs === undefined && end()));
+    }
     const verdict = ended
       .then(() => ({
-        ...judge(scenario, world),
+        ...judge(scenario, world, trading, { startedAtNs, durationNs, jitterNs }),
         log: log.path,
         dropCopyLog: copyLog?.isEmpty === false ? copyLog.path : null,
-        warnings: [...warnings],
+        warnings: [
+          ...warnings,
+          ...[...world.venue.refusedInstructions].map((text) => `a request was refused: ${text}`),
+        ],
       }))
       .finally(close);
     const stop = (): Promise<Verdict> => {
       time.act(end);
       return verdict;
     };
-    return { protocol, ...ports, rules: world.rules, verdict, stop, act: (action) => time.act(() => action(world)) };
+    return {
+      protocol,
+      ...ports,
+      rules: world.rules,
+      waitNs: durationNs === undefined ? null : waitNs,
+      verdict,
+      stop,
+      act: (action) => time.act(() => action(world)),
+    };
   } catch (error) {
     await close();
     throw error;
   }
 }
 
-function judge(scenario: Scenario, world: LiveWorld): Omit<Verdict, 'log' | 'dropCopyLog' | 'warnings'> {
+function judge(
+  scenario: Scenario,
+  world: LiveWorld,
+  client: TradingSeat,
+  times: RunTimes,
+): Omit<Verdict, 'log' | 'dropCopyLog' | 'warnings'> {
   world.referee.finish();
-  if (scenario.expect !== undefined) world.expect(scenario.expect);
+  // With no client, an expectation that fails says nothing of any gateway.
+  if (scenario.expect !== undefined && times.startedAtNs !== undefined) world.expect(scenario.expect);
   const idle = world.script.idleSteps.map((index) => world.steps[index] as Step);
   if (idle.some((step) => step.expect !== undefined))
     world.judge.skip('expect', 'the run ended before a step with one');
   const { violations } = world.referee;
   const metrics = world.tally.read();
-  const isInconclusive = violations.length === 0 && metrics.orders === 0;
   const idleSteps = idle.map((step) => scenario.steps?.indexOf(step) ?? -1);
+  const shortfalls = shortfallsOf(scenario, world, client, times);
+  const isInconclusive = violations.length === 0 && shortfalls.length > 0;
   return {
     ok: violations.length === 0 && !isInconclusive,
     isInconclusive,
+    shortfalls,
     violations,
     metrics,
     notChecked: world.judge.notChecked,

@@ -6,6 +6,8 @@ import type { Observer } from '../record/observer.js';
 
 /** The metrics that a venue can see. */
 export class Tally {
+  /** The orders that the venue did not reject. */
+  acceptedCount = 0;
   private readonly counts = {
     orders: 0,
     fills: 0,
@@ -20,6 +22,7 @@ export class Tally {
   observer(): Observer {
     return {
       changed: (_order, report) => {
+        if (report?.kind === 'ack') this.acceptedCount++;
         if (report === null || report.kind === 'ack') this.counts.orders++;
         else if (report.kind === 'fill') this.counts.fills++;
       },

@@ -11,9 +11,12 @@ import { CAPACITY } from './wire-venue.js';
 /** Joins the client's socket to the simulated network, so that the scenario's latency and faults act on it. */
 export class TradingSeat implements Seat, ClientEnd {
   readonly door: Door;
+  /** When the client logged out of its own accord, if it has not connected since. */
+  loggedOutAtNs: number | undefined = undefined;
   /** What the client has sent while the simulated connection is still being made. */
   private early: ClientFrame[] | null = null;
   private heardAtNs = 0;
+  private isLoggedOutByVenue = false;
 
   constructor(
     private readonly setup: DoorSetup,
@@ -26,8 +29,14 @@ export class TradingSeat implements Seat, ClientEnd {
     world.network.closeFromClient();
   }
 
+  get isLoggedIn(): boolean {
+    return this.door.connection !== null && this.world.venue.session.isLoggedIn;
+  }
+
   taken(): void {
     this.early = [];
+    this.loggedOutAtNs = undefined;
+    this.isLoggedOutByVenue = false;
     this.loggedIn();
     this.world.network.connect();
   }
@@ -36,6 +45,7 @@ export class TradingSeat implements Seat, ClientEnd {
     const { network, referee, tally, venue, clock } = this.world;
     adoptHeartbeat(venue.profile, frame.heartbeatNs);
     this.heardAtNs = clock.nowNs;
+    if (frame.kind === 'logout' && !this.isLoggedOutByVenue) this.loggedOutAtNs = clock.nowNs;
     referee.arrived(frame);
     tally.arrived(frame);
     if (frame.kind === 'data' && frame.message.kind === 'unreadable')
@@ -69,6 +79,7 @@ export class TradingSeat implements Seat, ClientEnd {
   frame(given: VenueFrame): void {
     const { connection } = this.door;
     const frame = given.kind === 'loginRejected' ? { ...given, seq: this.spendSeq() } : given;
+    this.isLoggedOutByVenue ||= frame.kind === 'logout';
     if (frame.kind === 'login') this.setup.note('the client has logged in');
     else if (frame.kind === 'logout' && frame.text !== '') this.setup.note(frame.text);
     // Nor can OUCH say how long to wait.

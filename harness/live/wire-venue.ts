@@ -1,6 +1,6 @@
 import { SECOND_NS, type Side, type WireId } from '../../src/protocol/basics.js';
 import type { OrderReport, RejectReason, VenueMessage } from '../../src/protocol/reports.js';
-import { isQuery, type NewRequest, type Request } from '../../src/protocol/requests.js';
+import { isQuery, type Request } from '../../src/protocol/requests.js';
 import { type Particulars, splitAnswer, type WireMessage, type WireRequest } from '../../src/wire/messages.js';
 import { TIF_SECONDS, termsFlaw } from '../../src/wire/ouch/values.js';
 import type { Protocol } from '../../src/wire/protocols.js';
@@ -8,7 +8,9 @@ import type { Clock } from '../kernel/scheduler.js';
 import { QTY_MAX } from '../scenario/values.js';
 import type { Refusal } from '../venue/order-desk.js';
 import { Venue } from '../venue/venue.js';
+import type { VenueOrder } from '../venue/venue-order.js';
 import type { Describer } from './describer.js';
+import { changedTimeInForce } from './instructions.js';
 
 /** What a client can make the venue remember. An order beyond these is refused for `risk`. */
 export const CAPACITY = { openOrders: 50_000, symbols: 1000, executions: 2_000_000, backlog: 200_000 };
@@ -24,6 +26,9 @@ export interface WireVenueSetup {
 /** The venue, with what a real wire adds: echoed ids, lists in parts, and bounds on what a client can ask of it. */
 export class WireVenue extends Venue {
   readonly symbols = new Set<string>();
+  /** The instructions that requests were refused for. */
+  readonly refusedInstructions = new Set<string>();
+  private readonly expiresAtNs = new WeakMap<VenueOrder, number>();
 
   constructor(
     private readonly setup: WireVenueSetup,
@@ -46,21 +51,32 @@ export class WireVenue extends Venue {
   }
 
   protected override handle(request: Request & Particulars, given: Refusal | null, arrivedAtNs: number): void {
-    const flaw = this.flawOf(request);
-    const refusal = given ?? (flaw === undefined ? null : { reason: flaw, retryAfterNs: 0 });
     const { describer, protocol } = this.setup;
-    describer.inHand = request;
+    const unsupported =
+      request.unsupported ??
+      (request.kind === 'replace' ? changedTimeInForce(request, describer.factsOf(request.id)) : undefined);
+    const flaw = this.flawOf(request) ?? (unsupported && 'unsupported');
+    const refusal = given ?? (flaw === undefined ? null : { reason: flaw, retryAfterNs: 0 });
+    if (unsupported !== undefined) this.refusedInstructions.add(unsupported.text);
+    describer.inHand = unsupported === undefined ? request : { ...request, unsupported };
+    const isFresh = (request.kind === 'new' || request.kind === 'replace') && !this.desk.reusesId(request);
     this.setup.handling(request);
     if (request.kind === 'cancel' && request.keptQty !== undefined && refusal === null)
       this.cut(request.id, request.keptQty);
     // OUCH cancels an order whose replacement is invalid.
-    else if (request.kind === 'replace' && protocol === 'ouch' && given === null && flaw !== undefined)
+    else if (
+      request.kind === 'replace' &&
+      protocol === 'ouch' &&
+      given === null &&
+      flaw !== undefined &&
+      flaw !== 'unsupported'
+    )
       this.cut(request.id, 0);
     else super.handle(request, refusal, arrivedAtNs);
     if (request.kind === 'massCancel' && refusal === null && this.profile.massCancel) {
       this.sayOnWire({ ...request, kind: 'massCancelled' });
     }
-    if (request.kind === 'new' && refusal === null) this.expireInTime(request);
+    if (isFresh && refusal === null) this.expireInTime(request.kind === 'new' ? request.id : request.newId);
     describer.inHand = null;
   }
 
@@ -73,14 +89,17 @@ export class WireVenue extends Venue {
     if (order?.id === id && order.openQty > keptQty) this.engine.cancel(order, 'requested', order.openQty - keptQty);
   }
 
-  /** On OUCH, a time in force below that of a day is a number of seconds. */
-  private expireInTime({ id, echo }: NewRequest & Particulars): void {
-    const seconds = echo?.ouch?.tif ?? 0;
+  /** On OUCH, a time in force below that of a day is a number of seconds. A replace starts them again. */
+  private expireInTime(id: WireId): void {
+    if (this.setup.protocol !== 'ouch') return;
+    const seconds = this.setup.describer.factsOf(id)?.echo?.ouch?.tif ?? 0;
     const order = this.engine.find(id);
-    if (order === undefined || order.openQty === 0 || seconds === 0 || seconds >= TIF_SECONDS.day) return;
+    if (order?.id !== id || order.openQty === 0 || seconds === 0 || seconds >= TIF_SECONDS.day) return;
     const { clock } = this.setup;
-    clock.at(clock.nowNs + seconds * SECOND_NS, () => {
-      if (order.openQty > 0) this.engine.cancel(order, 'expired');
+    const atNs = clock.nowNs + seconds * SECOND_NS;
+    this.expiresAtNs.set(order, atNs);
+    clock.at(atNs, () => {
+      if (order.openQty > 0 && this.expiresAtNs.get(order) === atNs) this.engine.cancel(order, 'expired');
     });
   }
 

@@ -1,11 +1,9 @@
 import { connect, type Socket } from 'node:net';
-import type { VenueFrame } from '../protocol/frames.js';
+import type { ClientFrame, VenueFrame } from '../protocol/frames.js';
 import type { Notice } from '../protocol/notices.js';
-import type { SessionRules } from '../protocol/venue-rules.js';
-import type { ClientSession, SessionMemory } from '../session/client-session.js';
-import { createSession } from '../session/create-session.js';
+import type { ClientSession, SessionPort } from '../session/client-session.js';
 import type { ClientCodec, DecodedFrame } from '../wire/client-codec.js';
-import type { WireMessage } from '../wire/messages.js';
+import type { ReadMessage } from '../wire/messages.js';
 import { WireError } from '../wire/wire-error.js';
 import type { Endpoint } from './options.js';
 
@@ -14,10 +12,10 @@ export interface LinkHost {
   readonly clock: { readonly nowNs: number };
   /** Runs something that may reach the gateway, and then stores what has changed. */
   turn(act: () => void): void;
-  deliver(message: WireMessage | Notice): void;
+  deliver(message: ReadMessage | Notice): void;
   /** Runs once the turn's changes are stored. */
   whenStored(act: () => void): void;
-  gapFilled(): void;
+  wrote(frame: ClientFrame): void;
   complain(text: string): void;
 }
 
@@ -34,23 +32,18 @@ export class Link {
   constructor(
     private readonly endpoint: Endpoint,
     readonly codec: ClientCodec,
-    rules: SessionRules,
-    memory: SessionMemory,
+    createSession: (port: SessionPort) => ClientSession,
     private readonly host: LinkHost,
   ) {
-    this.session = createSession(
-      rules,
-      {
-        connect: () => this.connect(),
-        write: (frame) => {
-          this.write(codec.encode(frame, host.clock.nowNs));
-          if (frame.kind === 'gapFill') host.gapFilled();
-        },
-        close: () => void this.close(),
-        deliver: (message) => host.deliver(message),
+    this.session = createSession({
+      connect: () => this.connect(),
+      write: (frame) => {
+        this.write(codec.encode(frame, host.clock.nowNs));
+        host.wrote(frame);
       },
-      memory,
-    );
+      close: () => void this.close(),
+      deliver: (message) => host.deliver(message),
+    });
   }
 
   /** Resolves once all that was written has left. */
@@ -93,13 +86,17 @@ export class Link {
         session.closed(host.clock.nowNs);
       }),
     );
+    let drainedAtNs: number | undefined;
     socket.on('data', (chunk) => {
+      const waitedNs = drainedAtNs === undefined ? 0 : host.clock.nowNs - drainedAtNs;
       const frames = decode(chunk, host.clock.nowNs)[Symbol.iterator]();
       for (let hasMore = true; hasMore && socket === this.socket && !socket.destroyed; ) {
         turn(() => {
           hasMore = this.readNext(socket, frames);
+          if (!hasMore && !socket.destroyed) session.drained(waitedNs);
         });
       }
+      drainedAtNs = host.clock.nowNs;
     });
   }
 
@@ -107,6 +104,10 @@ export class Link {
     try {
       const { done, value: frame } = frames.next();
       if (done) return false;
+      if (frame.kind === 'garbled') {
+        this.host.complain('a garbled message is ignored; the next sequence number will show what to ask for again');
+        return true;
+      }
       if (frame.kind === 'loginRejected') this.host.complain(`login refused: ${frame.text ?? 'by the venue'}`);
       else if (frame.text) this.host.complain(`the venue says: ${frame.text}`);
       // A session looks at a frame's number, and hands its message on as it is.

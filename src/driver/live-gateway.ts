@@ -3,6 +3,8 @@ import { MILLISECOND_NS } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
 import type { Alert, Inbound } from '../protocol/port.js';
 import type { Request } from '../protocol/requests.js';
+import type { SessionPort } from '../session/client-session.js';
+import { createSession } from '../session/create-session.js';
 import { type ClientCodec, fixClientCodec, ouchClientCodec } from '../wire/client-codec.js';
 import { fitsWire } from '../wire/fits-wire.js';
 import { fixVersionOf, rulesOn } from '../wire/protocols.js';
@@ -57,11 +59,14 @@ export class LiveGateway {
         protocol === 'ouch'
           ? ouchClientCodec(venue.user, venue.password ?? '', memory, this.translator.findOrder)
           : this.fixCodec(venue, rules.session.heartbeatNs);
-      this.links = [new Link(venue, codec, rules.session, memory.trading, this.hostFor('inbound'))];
+      const avoidsReset = rules.queries === null;
+      const trading = (below: SessionPort) => createSession(rules.session, below, memory.trading, { avoidsReset });
+      this.links = [new Link(venue, codec, trading, this.hostFor('inbound'))];
       if (dropCopy !== undefined) {
         const { session } = protocol === 'ouch' ? rulesOn('fix44') : rules;
         const copyCodec = this.fixCodec(dropCopy, session.heartbeatNs);
-        this.links.push(new Link(dropCopy, copyCodec, session, memory.dropCopy, this.hostFor('fromDropCopy')));
+        const copying = (below: SessionPort) => createSession(session, below, memory.dropCopy);
+        this.links.push(new Link(dropCopy, copyCodec, copying, this.hostFor('fromDropCopy')));
       }
     } catch (error) {
       this.storage.close();
@@ -127,6 +132,7 @@ export class LiveGateway {
       act();
       for (const translate of this.deliveries) for (const message of translate()) this.receive(message);
       this.deliveries.length = 0;
+      for (const message of this.translator.due(this.clock.nowNs)) this.receive(message);
       this.storage.saveMemory();
     } catch (error) {
       // What cannot be stored must not be sent, now or later.
@@ -134,7 +140,8 @@ export class LiveGateway {
       throw error;
     }
     for (const write of this.writes.splice(0)) write();
-    this.clock.ringNoLaterThan(Math.min(this.timerAtNs, ...this.links.map(({ session }) => session.nextDueNs)));
+    const sessionsDueNs = this.links.map(({ session }) => session.nextDueNs);
+    this.clock.ringNoLaterThan(Math.min(this.timerAtNs, this.translator.nextDueNs, ...sessionsDueNs));
     this.callBack();
   }
 
@@ -163,8 +170,12 @@ export class LiveGateway {
     return {
       clock: this.clock,
       turn: (act) => this.turn(act),
-      deliver: (message) => this.deliveries.push(() => this.translator[way](message)),
-      gapFilled: () => this.deliveries.push(() => (way === 'inbound' ? this.translator.gapFilled() : [])),
+      deliver: (message) => this.deliveries.push(() => this.translator[way](message, this.clock.nowNs)),
+      wrote: (frame) => {
+        if (way !== 'inbound') return;
+        this.translator.wrote(frame);
+        if (frame.kind === 'gapFill') this.deliveries.push(() => this.translator.gapFilled());
+      },
       whenStored: (write) => this.writes.push(write),
       complain: (text) => this.alert({ cause: 'link', message: `${name}: ${text}` }),
     };

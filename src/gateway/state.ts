@@ -35,6 +35,8 @@ export class GatewayState {
   connected = false;
   blind = true;
   nowNs = 0;
+  /** The venue has reported an order under an id like the gateway's own, and the journal holds no such order. */
+  unsentOrderId: number | undefined = undefined;
 
   constructor(
     readonly settings: GatewaySettings,
@@ -106,7 +108,7 @@ export class GatewayState {
       case 'caughtUp':
         break;
       default:
-        this.receivedReport(message);
+        if (!this.receivedReport(message) && message.kind !== 'cancelled') this.noteUnknown(message.id);
     }
   }
 
@@ -119,11 +121,17 @@ export class GatewayState {
     this.orders.wantCancel(order, null);
   }
 
-  private receivedReport(report: OrderReport): void {
+  /** Returns whether the order is known. */
+  private receivedReport(report: OrderReport): boolean {
     const order = this.find(report.id, report.kind);
-    if (order === undefined) return;
+    if (order === undefined) return false;
     this.answered(report.kind === 'cancelled' && report.reason === 'requested' ? order.cancelSendNumber : report.id);
     this.orders.applyReport(order, report);
+    return true;
+  }
+
+  private noteUnknown(id: WireId): void {
+    if (typeof id === 'number' && !this.store.mayHaveForgotten(id)) this.unsentOrderId ??= id;
   }
 
   private receivedReject(reject: RejectReport): void {
@@ -144,7 +152,8 @@ export class GatewayState {
     } else if (answer.kind === 'openOrders') {
       for (const view of answer.orders) {
         const order = this.find(view.id, 'openOrders');
-        if (order !== undefined) this.orders.applyView(order, view);
+        if (order === undefined) this.noteUnknown(view.id);
+        else this.orders.applyView(order, view);
       }
     } else {
       this.fillsCursor = Math.max(this.fillsCursor, answer.cursor);

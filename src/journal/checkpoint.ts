@@ -20,6 +20,7 @@ export function* checkpointOf(state: GatewayState): Generator<CheckpointEntry | 
     retiredIds: [...store.retiredIds],
     retiredPlainIds: [...store.retiredPlainIds],
     forgottenUpToId: store.forgottenUpToId,
+    unsentOrderId: state.unsentOrderId,
     impossibleCount: state.breaks.openCount - (state.reconciler?.openCount ?? 0),
     // Open differences are found again from the orders.
     breaks: state.breaks.record.filter((found) => found.kind === 'impossible' || found.closedAtNs !== null),
@@ -60,6 +61,7 @@ export function loadCheckpoint(state: GatewayState, entry: CheckpointEntry): voi
   for (const id of entry.retiredIds) state.store.retiredIds.push(id);
   for (const id of entry.retiredPlainIds) state.store.retiredPlainIds.push(id);
   state.store.forgottenUpToId = entry.forgottenUpToId;
+  state.unsentOrderId = entry.unsentOrderId;
   state.breaks.openCount = entry.impossibleCount;
   for (const found of entry.breaks) state.breaks.record.push(found);
 }

@@ -46,6 +46,7 @@ export interface CheckpointEntry {
   readonly retiredIds: readonly WireId[];
   readonly retiredPlainIds: readonly WireId[];
   readonly forgottenUpToId: number;
+  readonly unsentOrderId?: number | undefined;
   readonly impossibleCount: number;
   readonly breaks: readonly Break[];
 }
@@ -65,6 +66,7 @@ export const STORED_ORDER_FIELDS = [
   'filledQty',
   'replace',
   'sentAtNs',
+  'resentId',
   'provingQueryId',
   'cancelWanted',
   'cancelSendNumber',

@@ -40,6 +40,7 @@ export class OrderTracker {
     const unanswered = this.store.byId.get(request.id);
     if (unanswered !== undefined) {
       // It is sent again only to get an answer. By now it is too old to be left working.
+      unanswered.resentId = request.id;
       this.wantCancel(unanswered, null);
       return;
     }
@@ -49,7 +50,10 @@ export class OrderTracker {
   }
 
   sentReplace(order: Order, request: ReplaceRequest, nowNs: number): void {
-    if (order.replace !== null) return;
+    if (order.replace !== null) {
+      order.resentId = request.newId;
+      return;
+    }
     order.replace = request;
     order.sentAtNs = nowNs;
     order.provingQueryId = 0;

@@ -46,6 +46,8 @@ export class Order implements Race {
   replace: ReplaceRequest | null = null;
   /** When the new order, or the pending replace, went out. */
   sentAtNs: number;
+  /** The id of the last new order or replace that went out more than once. A reject may answer any of its copies. */
+  resentId: WireId | null = null;
   /** The first query sent late enough to prove that request lost; 0 before then. */
   provingQueryId = 0;
   /** Once set, the gateway keeps cancelling until the order is closed. */
@@ -85,6 +87,12 @@ export class Order implements Race {
     this.price = request.price;
     this.openQty = request.qty;
     this.sentAtNs = nowNs;
+  }
+
+  /** The execution, if the trading session has reported it. */
+  booked(execId: WireId): Execution | undefined {
+    const execution = this.executions?.get(execId);
+    return execution !== undefined && execution.revision > 0 ? execution : undefined;
   }
 
   execution(execId: WireId): Execution {

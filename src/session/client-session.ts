@@ -105,6 +105,9 @@ export abstract class ClientSession {
     }
   }
 
+  /** Says that all that has arrived is read, and how long the reader had waited for the last of it. */
+  drained(_waitedNs: number): void {}
+
   protected abstract logIn(): void;
 
   protected abstract read(frame: VenueFrame): void;

@@ -1,14 +1,23 @@
 import { SECOND_NS } from '../protocol/basics.js';
 import type { LoginFrame, ResendRequestFrame, SequenceResetFrame, VenueFrame } from '../protocol/frames.js';
-import { ClientSession } from './client-session.js';
+import type { SessionRules } from '../protocol/venue-rules.js';
+import { ClientSession, type SessionMemory, type SessionPort } from './client-session.js';
 import { SequenceTracker } from './sequence-tracker.js';
 
 /** Silence for this many heartbeat intervals earns a test request. */
 const TEST_REQUEST_INTERVALS = 1.2;
 /** A resend that makes no progress for this long is asked for again. */
 const RESEND_TIMEOUT_NS = 2 * SECOND_NS;
-/** After this many fruitless requests the session logs out, and restarts the numbers. */
+/** After this many fruitless requests the session logs out. */
 const RESEND_ATTEMPTS_MAX = 3;
+
+export interface FixSessionOptions {
+  /**
+   * For a venue without queries, where a resend is the only way to a missed report. A reset makes the venue discard
+   * those reports, so the session then asks for one only if the venue's own Logon has a number that is too low.
+   */
+  readonly avoidsReset?: boolean;
+}
 
 /** The FIX session layer: numbers both ways, resends one chunk at a time, gap fills, and signalled resets. */
 export class FixSession extends ClientSession {
@@ -21,6 +30,19 @@ export class FixSession extends ClientSession {
   /** A reset may have lost messages, and the gateway has yet to be told. */
   private mayHaveLost = false;
   private testedAfterNs = -1;
+  /** The first number that was asked for again, until the venue is back to sending new messages. */
+  private askedFromSeq = Number.POSITIVE_INFINITY;
+  /** The number expected before an overlapping gap fill, until the next message confirms the skip; otherwise 0. */
+  private seqBeforeOverlap = 0;
+
+  constructor(
+    rules: SessionRules,
+    port: SessionPort,
+    memory: SessionMemory,
+    private readonly options: FixSessionOptions = {},
+  ) {
+    super(rules, port, memory);
+  }
 
   override get nextDueNs(): number {
     return this.phase === 'up' ? Math.min(super.nextDueNs, this.resendDueNs, this.testDueNs) : super.nextDueNs;
@@ -51,8 +73,7 @@ export class FixSession extends ClientSession {
   protected logIn(): void {
     const reset = this.memory.wantsReset;
     if (reset) this.restartNumbers();
-    this.tracker.reset(this.memory.nextInSeq);
-    this.endResend();
+    this.expect(this.memory.nextInSeq);
     this.isBehind = true;
     this.write({ kind: 'login', seq: this.takeSeq(), nextSeq: 0, reset });
   }
@@ -62,7 +83,13 @@ export class FixSession extends ClientSession {
       if (frame.kind === 'logout') this.loginRefused(0);
       return;
     }
-    if (frame.kind === 'login' && frame.reset) this.acceptReset(frame);
+    if (frame.kind === 'login' && frame.reset && frame.possDup !== true) this.acceptReset(frame);
+    if (frame.kind === 'gapFill' && frame.newSeq <= frame.seq && frame.seq >= this.tracker.expectedSeq) {
+      // It does not use up its number. If a message had that number, the next one shows the gap.
+      this.rejectLowering(frame);
+      return;
+    }
+    if (frame.possDup !== true) this.checkOverlap(frame);
     const expectedSeq = this.tracker.expectedSeq;
     if (frame.kind === 'sequenceReset') this.jump(frame);
     else if (!this.sequence(frame)) return;
@@ -88,14 +115,29 @@ export class FixSession extends ClientSession {
       this.loggedIn();
     }
     if (arrival !== 'duplicate') this.answer(frame);
-    // A gap fill can start at a number that a buffered frame has already used, and still reach further.
-    if (
-      arrival === 'inOrder' ||
-      (arrival === 'duplicate' && frame.seq < this.tracker.expectedSeq && frame.kind === 'gapFill')
-    ) {
+    if (arrival === 'inOrder') {
+      if (frame.possDup !== true && !this.isBehind) this.askedFromSeq = Number.POSITIVE_INFINITY;
       this.process(frame);
-    }
+    } else if (arrival === 'duplicate' && frame.kind === 'gapFill') this.takeOverlap(frame);
     return true;
+  }
+
+  /**
+   * Follows a gap fill that starts at a number already used, if it answers a resend request: a buffered message
+   * may have used that number. Any other is a stale repeat, and changes nothing.
+   */
+  private takeOverlap({ seq, newSeq }: SequenceResetFrame): void {
+    const { expectedSeq, hasGap } = this.tracker;
+    if (seq < this.askedFromSeq || seq >= expectedSeq || newSeq <= expectedSeq) return;
+    if (!hasGap) this.seqBeforeOverlap ||= expectedSeq;
+    this.skipTo(newSeq);
+  }
+
+  /** Undoes an overlapping gap fill if the venue's next new message has one of the numbers that it skipped. */
+  private checkOverlap({ seq }: VenueFrame): void {
+    const fromSeq = this.seqBeforeOverlap;
+    this.seqBeforeOverlap = 0;
+    if (fromSeq > 0 && seq >= fromSeq && seq < this.tracker.expectedSeq) this.expect(fromSeq);
   }
 
   /** These are answered out of turn. Were both ends to wait for their own gap first, neither would ever close. */
@@ -119,10 +161,14 @@ export class FixSession extends ClientSession {
     if (newSeq > fromSeq) this.write({ kind: 'gapFill', seq: fromSeq, possDup: true, newSeq });
   }
 
-  private jump({ seq, newSeq }: SequenceResetFrame): void {
-    if (newSeq < this.tracker.expectedSeq) {
-      this.write({ kind: 'sessionReject', seq: this.takeSeq(), refSeq: seq, text: 'NewSeqNo may not go down' });
-    } else if (newSeq > this.tracker.expectedSeq) {
+  private rejectLowering({ seq }: SequenceResetFrame): void {
+    this.write({ kind: 'sessionReject', seq: this.takeSeq(), refSeq: seq, text: 'NewSeqNo may not go down' });
+  }
+
+  private jump(frame: SequenceResetFrame): void {
+    const { newSeq } = frame;
+    if (newSeq < this.tracker.expectedSeq) this.rejectLowering(frame);
+    else if (newSeq > this.tracker.expectedSeq) {
       this.fallBehind();
       this.mayHaveLost = true;
       this.skipTo(newSeq);
@@ -135,8 +181,15 @@ export class FixSession extends ClientSession {
       this.restartNumbers();
       this.write({ kind: 'login', seq: this.takeSeq(), nextSeq: 0, reset: true });
     }
-    this.tracker.reset(login.seq);
+    this.expect(login.seq);
+  }
+
+  /** Expects this number next, with nothing buffered and no resend under way. */
+  private expect(seq: number): void {
+    this.tracker.reset(seq);
     this.endResend();
+    this.askedFromSeq = Number.POSITIVE_INFINITY;
+    this.seqBeforeOverlap = 0;
   }
 
   private restartNumbers(): void {
@@ -170,6 +223,7 @@ export class FixSession extends ClientSession {
   private requestResend(): void {
     const { resendMax } = this.rules;
     const fromSeq = this.tracker.expectedSeq;
+    this.askedFromSeq = Math.min(this.askedFromSeq, fromSeq);
     this.awaitedSeq =
       resendMax === null ? (this.tracker.gaps()[0]?.toSeq ?? fromSeq) : this.tracker.firstGapEndSeq(resendMax);
     this.resendDueNs = this.nowNs + RESEND_TIMEOUT_NS * (1 << this.resendAttempts++);
@@ -187,9 +241,9 @@ export class FixSession extends ClientSession {
     this.resendDueNs = Number.POSITIVE_INFINITY;
   }
 
-  /** The numbers are beyond repair. The next login asks for a reset in so many words, and queries do the rest. */
+  /** Logs out because the numbers are out of step. The next login asks for a reset, unless that is to be avoided. */
   private startOver(reason: 'sequenceTooLow' | 'resendFailed', text: string): void {
-    this.memory.wantsReset = true;
+    this.memory.wantsReset = !this.options.avoidsReset || this.phase === 'loggingIn';
     this.logOut(reason, text);
   }
 

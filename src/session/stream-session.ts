@@ -1,6 +1,9 @@
 import type { LoginFrame, VenueFrame } from '../protocol/frames.js';
 import { ClientSession } from './client-session.js';
 
+/** One long wait may be a stall of the network in the middle of a replay, so it takes at least this many. */
+const WAITS_MIN = 4;
+
 /**
  * A session with no numbers on the wire. As SoupBinTCP it counts the reports and asks at login for the next one;
  * as `rest` it has no replay, and says after each login that reports may be lost.
@@ -8,6 +11,18 @@ import { ClientSession } from './client-session.js';
 export class StreamSession extends ClientSession {
   private isReplaying = false;
   private isReplayComplete = true;
+  /** How long the reader has waited on an empty connection since the login. */
+  private idleNs = 0;
+
+  /**
+   * Ends the replay of a stream that is too busy for a heartbeat. A server sends a replay without pausing, so waits
+   * that add up to a heartbeat interval show that reports now come as they are made.
+   */
+  override drained(waitedNs: number): void {
+    if (this.phase !== 'up' || !this.isReplaying) return;
+    this.idleNs += Math.min(waitedNs, Math.ceil(this.rules.heartbeatNs / WAITS_MIN));
+    if (this.idleNs >= this.rules.heartbeatNs) this.endReplay();
+  }
 
   protected logIn(): void {
     this.write({
@@ -31,11 +46,15 @@ export class StreamSession extends ClientSession {
       this.deliver(frame.message);
     } else if (frame.kind === 'heartbeat' && this.isReplaying) {
       // SoupBinTCP does not mark the end of a replay, but a server sends a heartbeat only when it has nothing else.
-      const complete = this.isReplayComplete;
-      this.isReplaying = false;
-      this.isReplayComplete = true;
-      this.caughtUp(complete);
+      this.endReplay();
     }
+  }
+
+  private endReplay(): void {
+    const complete = this.isReplayComplete;
+    this.isReplaying = false;
+    this.isReplayComplete = true;
+    this.caughtUp(complete);
   }
 
   private accepted({ nextSeq }: LoginFrame): void {
@@ -45,6 +64,7 @@ export class StreamSession extends ClientSession {
       return;
     }
     this.isReplaying = true;
+    this.idleNs = 0;
     // A lower number may be a new session, whose reports are news. If they are repeats, the gateway books them once.
     this.isReplayComplete &&= nextSeq === this.memory.nextInSeq;
     this.memory.nextInSeq = nextSeq;

@@ -1,8 +1,8 @@
 import type { Side, TimeInForce, WireId } from '../protocol/basics.js';
 import type { AdminFrame, DataFrame } from '../protocol/frames.js';
 import type { OrderFilter } from '../protocol/intents.js';
-import type { VenueMessage, VenueStatus } from '../protocol/reports.js';
-import type { Request } from '../protocol/requests.js';
+import type { OrderView, RejectReason, VenueMessage, VenueStatus } from '../protocol/reports.js';
+import type { Request, RequestKind } from '../protocol/requests.js';
 
 /** What a wire asks about an order that a request or a reject leaves unsaid. */
 export interface OrderFacts {
@@ -29,6 +29,8 @@ export interface Particulars {
   /** The OrderQty of an order that no longer works. */
   readonly orderQty?: number | undefined;
   readonly tif?: TimeInForce | undefined;
+  /** The time in force that an OUCH replace gives. */
+  readonly tifSeconds?: number | undefined;
   /** An OUCH cancel may leave some of the order working. */
   readonly keptQty?: number | undefined;
   readonly averagePrice?: number | undefined;
@@ -40,8 +42,34 @@ export interface Particulars {
   readonly echo?: Echo | undefined;
   /** What a cancel or replace says its order is. */
   readonly claimed?: { readonly symbol: string | undefined; readonly side: Side | undefined } | undefined;
+  /** An instruction of an order or a replace that the venue does not carry out, and so refuses. */
+  readonly unsupported?: Unsupported | undefined;
+  /** The request has gone out before under this id: FIX's PossResend. */
+  readonly isCopy?: boolean | undefined;
+  readonly fix?: FixFacts | undefined;
   /** FIX sends a list one item a message. */
   readonly part?: { readonly count: number | undefined; readonly isLast: boolean | undefined } | undefined;
+}
+
+export interface Unsupported {
+  /** Names the instruction. */
+  readonly text: string;
+  /** OUCH's reject reason for it, if it has one. */
+  readonly ouchReason?: string;
+}
+
+/** What a FIX report says that has a meaning only beside the gateway's own record of the order. */
+export interface FixFacts {
+  readonly ordStatus?: string | undefined;
+  readonly orderQty?: number | undefined;
+  readonly origClOrdId?: WireId | undefined;
+  readonly orderId?: WireId | undefined;
+  readonly execId?: WireId | undefined;
+  readonly isPossDup?: boolean;
+  readonly isPossResend?: boolean;
+  readonly tradeReportId?: WireId | undefined;
+  /** Every side of a trade capture report. One may be the counterparty's. */
+  readonly sides?: readonly Pick<OrderView, 'id' | 'venueId' | 'side'>[];
 }
 
 export interface Echo {
@@ -66,6 +94,24 @@ export interface Unreadable {
   readonly text: string;
 }
 
+/** A FIX session Reject (35=3) or business reject (35=j). Each way of naming the refused message is optional. */
+export interface MessageReject {
+  readonly kind: 'messageReject';
+  readonly refSeq: number | undefined;
+  readonly refType: string | undefined;
+  readonly request: RequestKind | undefined;
+  /** The refused message's ClOrdID, or its query id. */
+  readonly refId: WireId | undefined;
+  readonly reason: RejectReason;
+  readonly retryAfterNs: number;
+  readonly text: string;
+}
+
+/** The venue has changed an order unasked, or says that it is suspended or done for the day. */
+export interface Restated extends OrderView {
+  readonly kind: 'restated';
+}
+
 /** FIX confirms a mass cancel as a whole. The port hears only of each order. */
 export interface MassCancelled extends OrderFilter {
   readonly kind: 'massCancelled';
@@ -81,6 +127,9 @@ export type WireRequest = (Request | Unreadable) & Particulars;
 
 /** No wire carries `revision`: a decoded report has 0 there, until a `Reviser` has placed it. */
 export type WireMessage = (VenueMessage | MassCancelled | Aside | Unreadable) & Particulars;
+
+/** What a client can read: also what other venues send, and `serve` does not. */
+export type ReadMessage = WireMessage | ((MessageReject | Restated) & Particulars);
 
 export type WireFrame<Message> = DataFrame<Message> | AdminFrame;
 

@@ -19,9 +19,22 @@ export type Amendments = [name: string, execId: WireId][];
 interface Story {
   readonly lastWords: Map<WireId, ExecutionReport>;
   newAmendmentCount: number;
+  /** By how much corrections that are news raised fills. */
+  raisedQty: number;
 }
 
 const AMENDMENTS_KEPT = 2000;
+
+const STAND_IN_PREFIX = 'trade report ';
+
+/** The id under which a trade is booked when its trade capture report gives no ExecID. */
+export function standInId(tradeReportId: WireId): string {
+  return STAND_IN_PREFIX + tradeReportId;
+}
+
+export function isStandInId(execId: WireId): boolean {
+  return typeof execId === 'string' && execId.startsWith(STAND_IN_PREFIX);
+}
 
 /** The order as the gateway has it, for a report whose own view is missing or out of date. */
 export function heldView(order: Order, venueId: WireId): OrderView {
@@ -66,7 +79,7 @@ export class Reviser {
         const order = this.findOrder(message.id);
         if (order === undefined) return message;
         return isExecution(message)
-          ? this.executed(order, message)
+          ? this.executed(order, { ...message, execId: this.bookedIdOf(order, message) })
           : placed(order, message, this.isNews(order, message));
       }
     }
@@ -86,6 +99,25 @@ export class Reviser {
     return { kind: 'copy', report: { ...report, execId, revision: copyRevision + (isStale ? 0 : 1) } };
   }
 
+  /** The id of the booked fill that this ExecID stands for: its own, or that of the fill which it corrected. */
+  knownExecId(order: Order, execId: WireId): WireId | undefined {
+    return order.booked(execId)?.execId ?? this.aliasOf(nameOf('report', order, execId));
+  }
+
+  /** A report may name by its ExecID a fill that is booked under a stand-in id. The quantities show which one. */
+  private bookedIdOf(order: Order, report: Execution): WireId {
+    const { kind, execId, execQty, cumQty } = report;
+    const knownId = this.knownExecId(order, execId);
+    if (knownId !== undefined || (kind === 'fill' && cumQty > order.filledQty)) return knownId ?? execId;
+    const standIns = [...(order.executions?.values() ?? [])].filter((one) => isStandInId(one.execId) && one.qty > 0);
+    const bookedQty = kind === 'fill' ? execQty : order.filledQty - cumQty + execQty;
+    const matches = standIns.filter(({ qty }) => qty === bookedQty);
+    const match = matches.find((one) => this.amendments.every(([, id]) => id !== one.execId)) ?? matches[0];
+    if (match !== undefined) this.remember(nameOf('report', order, execId), match.execId);
+    // One trade report may sum up several fills.
+    return (match ?? (kind === 'fill' ? standIns[0] : undefined))?.execId ?? execId;
+  }
+
   private isNews(order: Order, report: Exclude<OrderReport, ExecutionReport>): boolean {
     if (order.revision === 0 || report.id === order.replace?.newId) return true;
     if (report.kind !== 'cancelled' || report.id !== order.id || order.status !== 'open') return false;
@@ -95,14 +127,17 @@ export class Reviser {
 
   private executed(order: Order, report: Execution): ExecutionReport {
     const { execId, isRepeat } = this.trace('report', report);
-    const known = order.executions?.get(execId);
-    const isBooked = known !== undefined && known.revision > 0;
+    const known = order.booked(execId);
+    // A trade capture report books a fill, and leaves the order's own quantities for this report to bring.
+    const bringsView = report.kind === 'fill' && order.cumQty < report.cumQty && report.cumQty <= order.filledQty;
     // A bust is final.
-    if (isBooked && (report.kind === 'fill' || isRepeat || known.qty === 0))
+    if (known !== undefined && !bringsView && (report.kind === 'fill' || isRepeat || known.qty === 0))
       return { ...report, execId, revision: known.revision };
     if (report.kind !== 'fill') {
       const isBehind = !isCurrent(order, report) || (order.status === 'cancelled' && report.status === 'open');
-      return placed(order, { ...report, ...(isBehind ? heldView(order, report.venueId) : {}), execId }, true);
+      // If the fill itself was lost, that was a change too. The drop copy counts both.
+      const revision = order.revision + (known === undefined ? 2 : 1);
+      return { ...report, ...(isBehind ? heldView(order, report.venueId) : {}), execId, revision };
     }
     const isNews = order.revision === 0 || (isCurrent(order, report) && report.cumQty > order.cumQty);
     const isNext = order.revision > 0 && report.id === order.id && report.cumQty - report.execQty === order.cumQty;
@@ -131,11 +166,15 @@ export class Reviser {
         strays.push(report);
         continue;
       }
-      const story = stories.get(order) ?? { lastWords: new Map(), newAmendmentCount: 0 };
+      const story = stories.get(order) ?? { lastWords: new Map(), newAmendmentCount: 0, raisedQty: 0 };
       const { execId, isRepeat } = this.trace('report', report);
       stories.set(order, story);
+      if (report.kind !== 'fill' && !isRepeat) {
+        const before = story.lastWords.get(execId)?.execQty ?? order.booked(execId)?.qty ?? report.execQty;
+        story.newAmendmentCount++;
+        story.raisedQty += Math.max(0, report.execQty - before);
+      }
       story.lastWords.set(execId, { ...report, execId });
-      if (report.kind !== 'fill' && !isRepeat) story.newAmendmentCount++;
     }
     return [...strays, ...[...stories].flatMap(([order, story]) => retold(order, story))];
   }
@@ -143,13 +182,25 @@ export class Reviser {
   /** Follows a chain of corrections back to the fill. */
   private trace(channel: 'report' | 'copy', report: Execution): { execId: WireId; isRepeat: boolean } {
     if (report.amendmentId === undefined) return { execId: report.execId, isRepeat: false };
-    const nameOf = (id: WireId): string => JSON.stringify([channel, this.findOrder(report.id)?.key, id]);
-    const [own, referred] = [nameOf(report.amendmentId), nameOf(report.execId)];
-    const execId = this.amendments.find(([name]) => name === referred)?.[1] ?? report.execId;
-    const isRepeat = this.amendments.some(([name]) => name === own);
-    if (!isRepeat && this.amendments.push([own, execId]) > AMENDMENTS_KEPT) this.amendments.shift();
+    const order = this.findOrder(report.id);
+    const own = nameOf(channel, order, report.amendmentId);
+    const execId = this.aliasOf(nameOf(channel, order, report.execId)) ?? report.execId;
+    const isRepeat = this.aliasOf(own) !== undefined;
+    if (!isRepeat) this.remember(own, execId);
     return { execId, isRepeat };
   }
+
+  private aliasOf(wanted: string): WireId | undefined {
+    return this.amendments.find(([name]) => name === wanted)?.[1];
+  }
+
+  private remember(name: string, execId: WireId): void {
+    if (this.amendments.push([name, execId]) > AMENDMENTS_KEPT) this.amendments.shift();
+  }
+}
+
+function nameOf(channel: 'report' | 'copy', order: Order | undefined, execId: WireId): string {
+  return JSON.stringify([channel, order?.key, execId]);
 }
 
 function isCurrent(order: Order, view: OrderView): boolean {
@@ -161,11 +212,8 @@ function placed<View extends OrderView>(order: Order, view: View, isNews: boolea
 }
 
 /** The executions that are to be booked, under the safest view of the order that they allow. */
-function retold(order: Order, { lastWords, newAmendmentCount }: Story): ExecutionReport[] {
-  const bookedQty = ({ execId }: ExecutionReport): number | undefined => {
-    const known = order.executions?.get(execId);
-    return known !== undefined && known.revision > 0 ? known.qty : undefined;
-  };
+function retold(order: Order, { lastWords, newAmendmentCount, raisedQty }: Story): ExecutionReport[] {
+  const bookedQty = ({ execId }: ExecutionReport): number | undefined => order.booked(execId)?.qty;
   const words = [...lastWords.values()].filter((word) => {
     const qty = bookedQty(word);
     return qty === undefined || (word.kind !== 'fill' && qty > 0 && (qty !== word.execQty || newAmendmentCount > 0));
@@ -179,6 +227,8 @@ function retold(order: Order, { lastWords, newAmendmentCount }: Story): Executio
     // Busted quantity may be working again. The fills will not add up, so the gateway asks.
     else Object.assign(view, { status: 'open', openQty: view.openQty + Math.max(0, takenQty) });
   }
+  // A fill that was raised and then taken back may work again in full. That counts as unbooked, so the gateway asks.
+  if (newAmendmentCount > 1 && view.status === 'open') view.cumQty += raisedQty;
   // Each amendment was a change of its own, and so was its fill. The drop copy counts them too.
   const changeCount = Math.max(2 * newAmendmentCount, amended.length, order.revision === 0 ? 1 : 0);
   return words.map((word) => ({ ...word, ...view, revision: order.revision + changeCount }));

@@ -43,7 +43,7 @@ export function writeAdmin(frame: AdminFrame, context: FixContext): Body {
 
 /** `undefined` for an application message. */
 export function readAdmin(fields: FieldReader, seq: number): AdminFrame | undefined {
-  const text = detached(printable(fields.raw(Tag.Text)?.slice(0, TEXT_KEPT) ?? ''));
+  const text = readText(fields);
   switch (fields.type) {
     case MsgType.Logon:
       return { kind: 'login', seq, nextSeq: 0, reset: fields.flag(Tag.ResetSeqNumFlag) };
@@ -51,7 +51,7 @@ export function readAdmin(fields: FieldReader, seq: number): AdminFrame | undefi
       if (!text.startsWith(LOGON_REFUSED)) return { kind: 'logout', seq, text };
       return { kind: 'loginRejected', seq, retryAfterNs: retryAfterNsOf(text) };
     case MsgType.Heartbeat:
-      return { kind: 'heartbeat', seq, testId: fields.optionalText(Tag.TestReqID) };
+      return { kind: 'heartbeat', seq, testId: fields.fitText(Tag.TestReqID) };
     case MsgType.TestRequest:
       return { kind: 'testRequest', seq, testId: fields.text(Tag.TestReqID) };
     case MsgType.ResendRequest:
@@ -67,6 +67,11 @@ export function readAdmin(fields: FieldReader, seq: number): AdminFrame | undefi
     default:
       return undefined;
   }
+}
+
+/** The start of Text (58), fit to print. */
+export function readText(fields: FieldReader): string {
+  return detached(printable(fields.raw(Tag.Text)?.slice(0, TEXT_KEPT) ?? ''));
 }
 
 export function textField(text: string): Field {

@@ -74,7 +74,9 @@ describe.each(FIX_VERSIONS)('%s', (version) => {
 
   test('refused queries and mass cancels come back', () => {
     check(any.rejects('massCancel', 'queryStatus', 'queryOpenOrders', 'queryFills'), (reject) => {
-      expect(told(reject)).toEqual([reject]);
+      const { id, ...rest } = reject;
+      const wanted = reject.request === 'massCancel' ? reject : { ...rest, kind: 'messageReject', refId: id };
+      expect(told(reject)).toMatchObject([wanted]);
     });
   });
 
@@ -88,7 +90,7 @@ describe.each(FIX_VERSIONS)('%s', (version) => {
       fc.array(any.views(any.anyPrice)).map((orders) => ({ kind: 'openOrders', queryId: 4, orders })),
       fc.array(trades).map((executions) => ({ kind: 'fills', queryId: 4, executions })),
     );
-    const joined = (parts, joiner = new AnswerJoiner()) => parts.flatMap((part) => joiner.add(part) ?? []);
+    const joined = (parts, joiner = new AnswerJoiner(1)) => parts.flatMap((part) => joiner.add(part, 0) ?? []);
     check(answers, (answer) => {
       const parts = told(answer);
       expect(joined(parts)).toMatchObject([answer]);
@@ -165,13 +167,13 @@ test.each([
   ],
   [`35=8|11=C9|41=3|150=4|39=4|${ORDER}`, { kind: 'cancelled', id: 3, openQty: 0, reason: 'requested' }],
   [`35=8|11=4|41=3|150=C|39=C|${ORDER}`, { kind: 'cancelled', id: 4, reason: 'expired' }],
-  [`35=8|11=3|150=3|39=3|151=0|${ORDER}`, { kind: 'status', order: { status: 'cancelled' } }],
+  [`35=8|11=3|150=3|39=3|151=0|${ORDER}`, { kind: 'restated', fix: { ordStatus: '3' } }],
   [`35=8|11=4|41=3|150=I|39=E|790=7|${ORDER}`, undefined],
-  [`35=8|11=4|41=3|150=I|39=E|584=7|${ORDER}`, { orders: [{ id: 3 }] }],
+  [`35=8|11=4|41=3|150=I|39=E|584=7|${ORDER}`, { orders: [{ id: 4, fix: { ordStatus: 'E' } }] }],
   ['35=8|11=3|150=8|39=8|58=Duplicate ClOrdID', { kind: 'reject', reason: 'duplicateId' }],
   ['35=9|11=4|41=3|434=2|102=3', { request: 'replace', id: 4, reason: 'duplicateId' }],
   ['35=j|372=AF|379=7|380=3', { request: 'queryOpenOrders', reason: 'unsupported' }],
-  ['35=j|372=D|45=7|380=0|58=no', { kind: 'unreadable', text: 'the venue refused message 7 (35=D): no' }],
+  ['35=j|372=D|45=7|380=0|58=no', { kind: 'messageReject', request: 'new', refSeq: 7, text: 'no' }],
   [`35=8|11=3|150=F|39=1|32=0.5|${ORDER}`, { kind: 'unreadable', text: 'LastQty (32) must be a whole number' }],
   ['35=B|148=News', undefined],
 ])("another venue's %s", (text, wanted) => {

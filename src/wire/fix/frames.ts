@@ -2,6 +2,7 @@ import type { DataFrame } from '../../protocol/frames.js';
 import type { Request } from '../../protocol/requests.js';
 import {
   type Particulars,
+  type ReadMessage,
   splitAnswer,
   type Unreadable,
   type WireFrame,
@@ -11,7 +12,7 @@ import {
 import { WireError } from '../wire-error.js';
 import { readAdmin, writeAdmin } from './admin.js';
 import type { Body, FixContext } from './context.js';
-import { type FixMessage, printable } from './framing.js';
+import { type Field, type FixMessage, printable } from './framing.js';
 import { readMessage } from './read-reports.js';
 import { readRequest, requestKindOf, writeRequest } from './requests.js';
 import { Tag } from './tags.js';
@@ -26,7 +27,10 @@ export function clientFrameToFix(
 ): FixMessage {
   if (frame.kind !== 'data') return withHeader(writeAdmin(frame, context), frame, nowNs, context);
   const time = formatTime(context.originEpochMs, frame.sentAtNs);
-  return withHeader(writeRequest(frame.message, frame.seq, time, context), frame, nowNs, context);
+  const { type, fields } = writeRequest(frame.message, frame.seq, time, context);
+  // PossResend belongs to the header, so it goes before the body's fields.
+  const possResend: Field[] = frame.message.isCopy ? [[Tag.PossResend, 'Y']] : [];
+  return withHeader({ type, fields: [...possResend, ...fields] }, frame, nowNs, context);
 }
 
 /**
@@ -48,8 +52,11 @@ export function clientFrameFromFix(message: FixMessage, nowNs: number): WireFram
 }
 
 /** A message that is no news to a gateway, such as a pending cancel, comes back as a heartbeat. */
-export function venueFrameFromFix(message: FixMessage, nowNs: number): WireFrame<WireMessage> {
-  return readFrame(message, nowNs, readMessage);
+export function venueFrameFromFix(message: FixMessage, nowNs: number): WireFrame<ReadMessage> {
+  return readFrame(message, nowNs, (fields, seq) => {
+    const content = readMessage(fields);
+    return content === undefined ? unreadable(fields, seq, 'this MsgType (35) is not supported', true) : content;
+  });
 }
 
 /** Throws only for a message without a number, which no session can place. */

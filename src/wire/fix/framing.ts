@@ -3,7 +3,7 @@ import { Tag, tagName } from './tags.js';
 
 export const SOH = '\x01';
 
-/** Far above any order-entry message. */
+/** Far above any request of a client's. */
 export const BODY_BYTES_MAX = 16_384;
 
 /** A field whose value is `undefined` is left out. */
@@ -17,10 +17,11 @@ export interface FixMessage {
 }
 
 const PRINTABLE = /^[ -~\xa0-\xff]+$/;
+const BEGINNING = '8=FIX';
 const OPENING = /^8=(FIXT?\.\d\.\d)\cA9=(\d{1,9})\cA/;
 const OPENING_BYTES_MAX = '8=FIXT.1.1|9=123456789|'.length;
 const TRAILER_BYTES = '10=000|'.length;
-/** The tags that give the length of a field which may hold any byte, and that field. */
+/** The 16 data fields of FIX 4.4, which include those of 4.2, by the tag of their length. They may hold any byte. */
 const DATA_TAGS = new Map([
   [90, 91],
   [93, 89],
@@ -28,7 +29,16 @@ const DATA_TAGS = new Map([
   [212, 213],
   [348, 349],
   [350, 351],
+  [352, 353],
   [354, 355],
+  [356, 357],
+  [358, 359],
+  [360, 361],
+  [362, 363],
+  [364, 365],
+  [445, 446],
+  [618, 619],
+  [621, 622],
 ]);
 
 export function isPrintable(text: string): boolean {
@@ -58,17 +68,21 @@ export class FixDeframer {
   garbledCount = 0;
   private rest = '';
 
+  constructor(private readonly bodyBytesMax = BODY_BYTES_MAX) {}
+
   /** Throws where the end of a message cannot be found, after yielding all that came before. */
   *push(chunk: Buffer): Generator<FixMessage> {
     this.rest += chunk.toString('latin1');
     for (;;) {
       const opening = OPENING.exec(this.rest.slice(0, OPENING_BYTES_MAX));
       if (opening === null) {
-        if (this.rest.length < OPENING_BYTES_MAX && '8=FIX'.startsWith(this.rest.slice(0, 5))) return;
+        if (this.rest.length < OPENING_BYTES_MAX && BEGINNING.startsWith(this.rest.slice(0, BEGINNING.length))) return;
         throw new WireError('not FIX: a message starts with BeginString (8) and BodyLength (9)');
       }
       const bodyBytes = Number(opening[2]);
-      if (bodyBytes > BODY_BYTES_MAX) throw new WireError(`BodyLength (9) is ${bodyBytes}, above ${BODY_BYTES_MAX}`);
+      if (bodyBytes > this.bodyBytesMax) {
+        throw new WireError(`BodyLength (9) is ${bodyBytes}, above ${this.bodyBytesMax}`);
+      }
       const bodyEnd = opening[0].length + bodyBytes;
       if (this.rest.length < bodyEnd + TRAILER_BYTES) return;
       const summed = this.rest.slice(0, bodyEnd);
@@ -79,6 +93,17 @@ export class FixDeframer {
       if (fields?.[0]?.[0] === Tag.MsgType) yield { version: opening[1] as string, fields };
       else this.garbledCount++;
     }
+  }
+
+  /** For after `push` has thrown: drops the bytes before the next place where a message may start. */
+  skipGarbled(): void {
+    this.garbledCount++;
+    let start = this.rest.indexOf(BEGINNING, 1);
+    if (start < 0) {
+      start = Math.max(1, this.rest.length - BEGINNING.length);
+      while (!BEGINNING.startsWith(this.rest.slice(start))) start++;
+    }
+    this.rest = this.rest.slice(start);
   }
 }
 

@@ -19,9 +19,9 @@ export const REQUEST_TYPES: Readonly<Record<RequestKind, string>> = {
 
 const KINDS = Object.keys(REQUEST_TYPES) as RequestKind[];
 const NOT_IN_4_2: readonly RequestKind[] = ['massCancel', 'queryOpenOrders', 'queryFills'];
-const TIFS: Readonly<Record<string, TimeInForce>> = { 0: 'day', 1: 'gtc', 3: 'ioc' };
+export const TIFS: Readonly<Record<string, TimeInForce>> = { 0: 'day', 1: 'gtc', 3: 'ioc' };
 const MARKET = '1';
-const LIMIT = '2';
+export const LIMIT = '2';
 export const ONE_SYMBOL = '1';
 export const ALL_ORDERS = '7';
 /** A range of times needs an end, and the two clocks may differ. */

@@ -37,7 +37,7 @@ export function detached(text: string): string {
 export class FieldReader {
   private readonly values = new Map<number, string>();
 
-  constructor(message: FixMessage) {
+  constructor(private readonly message: FixMessage) {
     for (const [tag, value] of message.fields) {
       if (value !== undefined && !this.values.has(tag)) this.values.set(tag, String(value));
     }
@@ -45,6 +45,13 @@ export class FieldReader {
 
   get type(): string {
     return this.raw(Tag.MsgType) ?? '';
+  }
+
+  /** Cuts the message at each `firstTag`, for a repeating group whose other tags appear nowhere else. */
+  groups(firstTag: number): FieldReader[] {
+    const { version, fields } = this.message;
+    const starts = fields.flatMap(([tag], index) => (tag === firstTag ? index : []));
+    return starts.map((start, index) => new FieldReader({ version, fields: fields.slice(start, starts[index + 1]) }));
   }
 
   raw(tag: number): string | undefined {
@@ -78,6 +85,16 @@ export class FieldReader {
 
   id(tag: number): WireId {
     return idFromText(this.text(tag));
+  }
+
+  optionalId(tag: number): WireId | undefined {
+    return this.has(tag) ? this.id(tag) : undefined;
+  }
+
+  /** For a number that can be done without: `undefined` if it is missing or not whole. */
+  fitWhole(tag: number): number | undefined {
+    const value = this.scaled(tag, 0);
+    return value >= 0 ? value : undefined;
   }
 
   /** Engines that hold quantities as floats write `100.0`. */

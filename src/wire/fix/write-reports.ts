@@ -77,7 +77,8 @@ function event(report: OrderReport, isOld: boolean): Field[] {
 function reject(report: RejectReport & Particulars, time: string, context: FixContext): Body {
   const { request, id, reason, requestId } = report;
   const order = report.subject ?? context.findOrder(id);
-  const why = textField(reasonText(reason, report.retryAfterNs));
+  const detail = reason === 'unsupported' && report.unsupported ? `; ${report.unsupported.text}` : '';
+  const why = textField(reasonText(reason + detail, report.retryAfterNs));
   if (request === 'new') {
     // A refused second copy must not read as news of the first.
     const refused = order && ({ ...order, venueId: null, status: 'rejected', cumQty: 0, openQty: 0 } as const);

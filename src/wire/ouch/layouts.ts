@@ -4,6 +4,7 @@ const TOKEN = ['text', 14] as const;
 const LETTER = ['text', 1] as const;
 const INT = ['int', 4] as const;
 const LONG = ['int', 8] as const;
+const ID = ['id', 8] as const;
 
 const terms = {
   side: LETTER,
@@ -16,7 +17,7 @@ const terms = {
 } as const;
 const handling = { capacity: LETTER, sweep: LETTER, minQty: INT, cross: LETTER } as const;
 const about = { timestamp: LONG, token: TOKEN } as const;
-const accepted = { ...about, ...terms, orderRef: LONG, ...handling, state: LETTER } as const;
+const accepted = { ...about, ...terms, orderRef: ID, ...handling, state: LETTER } as const;
 
 /** SoupBinTCP 3.00's two packets with fields, and OUCH 4.2's messages. */
 export const LAYOUTS = {
@@ -38,8 +39,9 @@ export const LAYOUTS = {
   accepted: { ...accepted, bboWeight: LETTER },
   replaced: { ...accepted, previousToken: TOKEN, bboWeight: LETTER },
   canceled: { ...about, decrement: INT, reason: LETTER },
-  executed: { ...about, shares: INT, price: INT, liquidity: LETTER, match: LONG },
-  broken: { ...about, match: LONG, reason: LETTER },
+  executed: { ...about, shares: INT, price: INT, liquidity: LETTER, match: ID },
+  broken: { ...about, match: ID, reason: LETTER },
+  modified: { ...about, side: LETTER, shares: INT },
   rejected: { ...about, reason: LETTER },
   cancelReject: about,
 } as const satisfies Record<string, Layout>;

@@ -1,6 +1,6 @@
 import type { WireId } from '../../protocol/basics.js';
 import type { CancelReason, OrderView, RejectReason } from '../../protocol/reports.js';
-import type { Particulars, WireMessage } from '../messages.js';
+import type { Particulars, ReadMessage, WireMessage } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack, type Values } from './layout.js';
 import { LAYOUTS } from './layouts.js';
@@ -45,9 +45,12 @@ export function writeReport(message: WireMessage, timestamp: number): Buffer {
     }
     case 'bust':
       return pack('B', LAYOUTS.broken, { ...about, match: Number(message.execId), reason: 'E' });
-    case 'reject':
+    case 'reject': {
       if (message.request === 'cancel') return pack('I', LAYOUTS.cancelReject, about);
-      return pack('J', LAYOUTS.rejected, { ...about, reason: REJECT_LETTERS[message.reason] ?? 'O' });
+      const letter =
+        message.reason === 'unsupported' ? message.unsupported?.ouchReason : REJECT_LETTERS[message.reason];
+      return pack('J', LAYOUTS.rejected, { ...about, reason: letter ?? 'O' });
+    }
     default:
       throw new WireError(`OUCH has no ${message.kind}`);
   }
@@ -68,7 +71,7 @@ function working(view: OrderView & Particulars) {
 }
 
 /** OUCH tells only what has changed, so the rest of each view is blank until `completeReport` fills it in. */
-export function readReport(message: Buffer): WireMessage {
+export function readReport(message: Buffer): ReadMessage {
   const type = typeOf(message);
   switch (type) {
     case 'A':
@@ -77,7 +80,7 @@ export function readReport(message: Buffer): WireMessage {
       const values = unpack(message, LAYOUTS.replaced);
       return { kind: 'replaced', ...viewOf(values), previousId: idOf(values.previousToken) };
     }
-    // AIQ Canceled starts as Canceled does, and Executed with Reference Price as Executed does.
+    // AIQ Canceled starts as Canceled does.
     case 'C':
     case 'D': {
       const { token, decrement, reason } = unpack(message, LAYOUTS.canceled);
@@ -88,10 +91,17 @@ export function readReport(message: Buffer): WireMessage {
         reason: nameOf(CANCEL_LETTERS, reason) ?? 'venue',
       };
     }
+    // Executed with Reference Price and Trade Correction start as Executed does.
     case 'E':
-    case 'G': {
+    case 'G':
+    case 'F': {
       const { token, shares, price, match } = unpack(message, LAYOUTS.executed);
-      return { kind: 'fill', ...blank(idOf(token)), execId: match, execQty: shares, execPrice: price };
+      const kind = type === 'F' ? 'correct' : 'fill';
+      return { kind, ...blank(idOf(token)), execId: match, execQty: shares, execPrice: price };
+    }
+    case 'M': {
+      const { token, side, shares } = unpack(message, LAYOUTS.modified);
+      return { kind: 'restated', ...blank(idOf(token)), side: sideOf(side), openQty: shares };
     }
     case 'B': {
       const { token, match } = unpack(message, LAYOUTS.broken);

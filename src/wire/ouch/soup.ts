@@ -1,5 +1,13 @@
 import type { Request } from '../../protocol/requests.js';
-import type { OrderLookup, Particulars, Unreadable, WireFrame, WireMessage, WireRequest } from '../messages.js';
+import type {
+  OrderLookup,
+  Particulars,
+  ReadMessage,
+  Unreadable,
+  WireFrame,
+  WireMessage,
+  WireRequest,
+} from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
@@ -23,13 +31,15 @@ export interface SoupLogin {
 export class SoupDeframer {
   private rest: Buffer = Buffer.alloc(0);
 
+  constructor(private readonly packetBytesMax = PACKET_BYTES_MAX) {}
+
   /** Throws at a packet that cannot be SoupBinTCP, after yielding all that came before. */
   *push(chunk: Buffer): Generator<Buffer> {
     this.rest = Buffer.concat([this.rest, chunk]);
     while (this.rest.length >= 2) {
       const length = this.rest.readUInt16BE(0);
-      if (length === 0 || length > PACKET_BYTES_MAX) {
-        throw new WireError(`not SoupBinTCP: a packet has 1 to ${PACKET_BYTES_MAX} bytes, not ${length}`);
+      if (length === 0 || length > this.packetBytesMax) {
+        throw new WireError(`not SoupBinTCP: a packet has 1 to ${this.packetBytesMax} bytes, not ${length}`);
       }
       const packet = this.rest.subarray(2, 2 + length);
       if (!PACKET_TYPES.includes(typeOf(packet))) throw new WireError('not SoupBinTCP: unknown packet type');
@@ -92,7 +102,7 @@ export function clientFrameFromSoup(packet: Buffer, nowNs: number): WireFrame<Wi
 export function venueFrameFromSoup(
   packet: Buffer,
   nowNs: number,
-): WireFrame<WireMessage> & { session?: string; text?: string } {
+): WireFrame<ReadMessage> & { session?: string; text?: string } {
   switch (typeOf(packet)) {
     case 'A': {
       const { session, sequence } = unpack(packet, LAYOUTS.loginAccepted);

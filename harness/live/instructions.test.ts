@@ -1,0 +1,99 @@
+import { expect, test } from 'vitest';
+import { pack } from '../../src/wire/ouch/layout.js';
+import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
+import { clientFrameToSoup, SoupDeframer } from '../../src/wire/ouch/soup.js';
+import { PLAIN } from '../../src/wire/ouch/values.js';
+import { fixClient, order, socketTo, until, venue } from './testing/bench.js';
+
+const REFUSED = [
+  ['18=6', 'ExecInst (18)'],
+  ['110=50', 'MinQty (110)'],
+  ['111=10', 'MaxFloor (111)'],
+  ['99=99.5', 'StopPx (99)'],
+  ['126=20300101-00:00:00', 'ExpireTime (126)'],
+  ['432=20300101', 'ExpireDate (432)'],
+  ['211=0.01', 'PegOffsetValue (211)'],
+  ['1138=10', 'DisplayQty (1138)'],
+  ['40=4', 'OrdType (40)'],
+  ['40=1', 'OrdType (40)'],
+  ['59=4', 'TimeInForce (59)'],
+];
+
+test.each(['fix44', 'fix42'])(
+  'over %s, an instruction that is not carried out is refused by name',
+  async (protocol) => {
+    const serving = await venue({}, { protocol });
+    const client = await fixClient(serving.port, { version: `FIX.4.${protocol.at(-1)}` });
+    const replace = (id, rest) => order(id, `|41=plain|${rest}`).replace('35=D', '35=G');
+    const answerTo = (id) => until(() => client.received.find((one) => one[11] === id || one[379] === id));
+    client.send(order('plain', '|110=0|99=0|9001=x'));
+    for (const [index, [field, name]] of REFUSED.entries()) {
+      client.send(order(`new${index}`, `|${field}`));
+      client.send(replace(`replace${index}`, field));
+      for (const id of [`new${index}`, `replace${index}`]) expect((await answerTo(id))[58]).toContain(name);
+    }
+    client.send(replace('gtc', '59=1'));
+    expect(await answerTo('gtc')).toMatchObject({ 35: '9', 58: expect.stringContaining('cannot change TimeInForce') });
+    expect(serving.world.venue.engine.open).toMatchObject([{ id: 'plain', openQty: 100 }]);
+    client.send(replace('day', '59=0'));
+    expect(await answerTo('day')).toMatchObject({ 150: '5' });
+    expect((await serving.stop()).warnings).toEqual(
+      expect.arrayContaining([
+        'tag 9001 is not in FIX 4.4, and had no effect',
+        expect.stringContaining('ExecInst (18)'),
+      ]),
+    );
+  },
+);
+
+async function ouchClient(serving) {
+  const socket = await socketTo(serving.port);
+  const deframer = new SoupDeframer();
+  const reports = [];
+  socket.on('data', (chunk) => reports.push(...[...deframer.push(chunk)].map((packet) => packet.toString('latin1'))));
+  const login = { username: 'client', password: 'gatesim', session: '' };
+  socket.write(clientFrameToSoup({ kind: 'login', nextSeq: 1 }, login, () => {}));
+  const usual = { ...PLAIN, side: 'B', shares: 100, stock: 'XYZ', price: 9, tif: 99_998 };
+  /** Resolves with the answer's type, and for a reject its reason. */
+  return async (values) => {
+    const [type, layout] = values.newToken ? ['U', LAYOUTS.replace] : ['O', LAYOUTS.enter];
+    const message = pack(type, layout, { ...usual, ...values });
+    socket.write(Buffer.concat([Buffer.from([0, message.length + 1, 85]), message]));
+    const token = (values.newToken ?? values.token).padEnd(14);
+    const answer = await until(() => reports.find((report) => report.slice(10, 24) === token));
+    return answer[1] === 'J' ? `J${answer[24]}` : answer[1];
+  };
+}
+
+test("over OUCH, the reject has the instruction's reason, and a refused replace leaves the order", async () => {
+  const serving = await venue({}, { protocol: 'ouch' });
+  const send = await ouchClient(serving);
+  expect(await send({ token: 'plain', display: 'A' })).toBe('A');
+  const refused = [
+    [{ display: 'P' }, 'JD'],
+    [{ display: 'N' }, 'JD'],
+    [{ minQty: 50 }, 'JN'],
+    [{ tif: 100_000 }, 'JO'],
+  ];
+  for (const [index, [values, answer]] of refused.entries()) {
+    expect(await send({ token: `new${index}`, ...values })).toBe(answer);
+    expect(await send({ token: 'plain', newToken: `replace${index}`, ...values })).toBe(answer);
+  }
+  expect(await send({ token: 'cross', cross: 'O' })).toBe('JR');
+  expect(await send({ token: 'plain', newToken: 'ioc', tif: 0 })).toBe('JO');
+  expect(serving.world.venue.engine.open).toMatchObject([{ id: 'plain' }]);
+  expect((await serving.stop()).warnings.join()).toContain('Time in Force must be');
+});
+
+test('an OUCH replace starts a time in force of seconds again', async () => {
+  const serving = await venue({ venue: { timeout: '1h' } }, { protocol: 'ouch' });
+  const send = await ouchClient(serving);
+  const openAfter = (seconds) => {
+    serving.act(({ clock }) => clock.runUntil(clock.nowNs + seconds * 1e9));
+    return serving.world.venue.engine.open.length;
+  };
+  await send({ token: 'a', tif: 600 });
+  openAfter(400);
+  expect(await send({ token: 'a', newToken: 'b', tif: 600 })).toBe('U');
+  expect([openAfter(400), openAfter(400)]).toEqual([1, 0]);
+});

@@ -1,0 +1,58 @@
+import type { WireId } from '../../protocol/basics.js';
+import type { ExecutionReport } from '../../protocol/reports.js';
+import type { FixFacts, Particulars } from '../messages.js';
+import { Tag } from './tags.js';
+import type { FieldReader } from './values.js';
+
+const NO_CL_ORD_ID = 'OrderID ';
+
+/**
+ * The id of the order that a report is about. The gateway's orders have numbers for ids and its cancels do not, so a
+ * report under a cancel's id can be told. ClOrdID is optional: without it the id is a text that gives the OrderID.
+ */
+export function orderIdOf(fields: FieldReader): WireId {
+  const id = fields.optionalId(Tag.ClOrdID);
+  if (typeof id === 'number') return id;
+  return fields.optionalId(Tag.OrigClOrdID) ?? id ?? NO_CL_ORD_ID + fields.text(Tag.OrderID);
+}
+
+export function lacksClOrdId(id: WireId): boolean {
+  return typeof id === 'string' && id.startsWith(NO_CL_ORD_ID);
+}
+
+export function factsOf(fields: FieldReader): FixFacts {
+  return {
+    ordStatus: fields.fitText(Tag.OrdStatus),
+    orderQty: fields.fitWhole(Tag.OrderQty),
+    origClOrdId: fields.optionalId(Tag.OrigClOrdID),
+    orderId: fields.optionalId(Tag.OrderID),
+    execId: fields.optionalId(Tag.ExecID),
+    isPossDup: fields.flag(Tag.PossDupFlag),
+    isPossResend: fields.flag(Tag.PossResend),
+  };
+}
+
+/** `undefined` for a report that is not about a trade. */
+export function executionKindOf(fields: FieldReader): ExecutionReport['kind'] | undefined {
+  const execType = fields.raw(Tag.ExecType);
+  const transactionType = fields.raw(Tag.ExecTransType);
+  if (execType === 'H' || transactionType === '1') return 'bust';
+  if (execType === 'G' || transactionType === '2') return 'correct';
+  return execType === 'F' || execType === '1' || execType === '2' ? 'fill' : undefined;
+}
+
+export function lastTradeOf(fields: FieldReader, kind: ExecutionReport['kind']) {
+  return {
+    kind,
+    execQty: kind === 'bust' ? 0 : fields.whole(Tag.LastQty),
+    execPrice: fields.has(Tag.LastPx) ? fields.nearestPrice(Tag.LastPx) : 0,
+  };
+}
+
+/** Where a message stands in its list. The count and the mark on the last message are both optional. */
+export function partOf(fields: FieldReader, countTag: number): Particulars['part'] {
+  return {
+    count: fields.has(countTag) ? fields.whole(countTag) : undefined,
+    isLast: fields.has(Tag.LastRptRequested) ? fields.flag(Tag.LastRptRequested) : undefined,
+  };
+}

@@ -1,0 +1,60 @@
+import type { WireId } from '../../protocol/basics.js';
+import type { RequestKind } from '../../protocol/requests.js';
+import { idFromText, type MessageReject, type WireMessage } from '../messages.js';
+import { readText } from './admin.js';
+import { factsOf, orderIdOf } from './read-fields.js';
+import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf, retryAfterNsOf } from './reasons.js';
+import { requestKindOf } from './requests.js';
+import { MsgType, Tag } from './tags.js';
+import type { FieldReader } from './values.js';
+
+/** "Already pending" and "duplicate ClOrdID": either may answer a second copy of a replace. */
+const SECOND_COPY_CODES = ['3', '6'];
+
+/** An ExecutionReport with ExecType Rejected. Under a cancel's ClOrdID it refuses the cancel. */
+export function readOrderReject(fields: FieldReader): WireMessage {
+  const isOfCancel = typeof fields.optionalId(Tag.ClOrdID) === 'string' && fields.has(Tag.OrigClOrdID);
+  const code = fields.raw(Tag.OrdRejReason);
+  return readReject(fields, isOfCancel ? 'cancel' : 'new', orderIdOf(fields), ORDER_REJECT_CODES, code);
+}
+
+export function readCancelReject(fields: FieldReader): WireMessage {
+  const request = fields.choice(Tag.CxlRejResponseTo, { 1: 'cancel', 2: 'replace' } as const);
+  const id = fields.id(request === 'cancel' ? Tag.OrigClOrdID : Tag.ClOrdID);
+  const code = fields.raw(Tag.CxlRejReason);
+  const isOfCopy = request === 'replace' && SECOND_COPY_CODES.includes(code ?? '');
+  const reject = readReject(fields, request, id, isOfCopy ? { duplicateId: Number(code) } : CANCEL_REJECT_CODES, code);
+  return { ...reject, requestId: fields.fitText(Tag.ClOrdID) };
+}
+
+/** A session Reject or a business reject. It never throws, since neither can hide a fill. */
+export function readMessageReject(fields: FieldReader): MessageReject {
+  const text = fields.raw(Tag.Text);
+  const refType = fields.fitText(Tag.RefMsgType);
+  const refId = fields.fitText(Tag.BusinessRejectRefID);
+  return {
+    kind: 'messageReject',
+    refSeq: fields.fitWhole(Tag.RefSeqNum),
+    refType,
+    request: requestKindOf(refType, 'FIX.4.4'),
+    refId: refId === undefined ? undefined : idFromText(refId),
+    reason:
+      fields.type === MsgType.Reject
+        ? reasonOf(text, { unsupported: 11 }, fields.raw(Tag.SessionRejectReason))
+        : reasonOf(text, { unsupported: 3 }, fields.raw(Tag.BusinessRejectReason)),
+    retryAfterNs: retryAfterNsOf(text),
+    text: readText(fields),
+  };
+}
+
+export function readReject(
+  fields: FieldReader,
+  request: RequestKind,
+  id: WireId,
+  codes?: Parameters<typeof reasonOf>[1],
+  code?: string,
+): WireMessage {
+  const text = fields.raw(Tag.Text);
+  const reason = reasonOf(text, codes, code);
+  return { kind: 'reject', request, id, reason, retryAfterNs: retryAfterNsOf(text), fix: factsOf(fields) };
+}
