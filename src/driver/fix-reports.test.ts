@@ -78,6 +78,12 @@ test('after a restart, a PossResend that would lower the exposure is doubted, an
   expect(venue.stop().report(restated(70)).start().belief).toEqual(['live', 0, 70]);
 });
 
+test('after a restart, a resent restatement from before a bust does not bring the fill back', () => {
+  const old = '17=R|150=D|39=1|14=40|151=160';
+  const venue = withOrder().report(ACK, FILL, old, '19=X1|150=H|39=0|14=0|151=200').stop().start();
+  expect(venue.report(`${old}|43=Y`).belief).toEqual(['live', 0, 200]);
+});
+
 test('an order that the venue restates after closing it counts again, as a break', () => {
   const venue = withOrder().report(ACK, '150=3|39=3|14=0|151=0', RENEWAL);
   expect([venue.belief[2], venue.breaks.length]).toEqual([100, 1]);

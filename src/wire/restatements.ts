@@ -29,6 +29,7 @@ export class Restatements {
   /** What was heard before `startedAtNs`, in an earlier life, is not remembered. */
   constructor(
     private readonly startedAtNs: number,
+    private readonly isAmended: (order: Order) => boolean,
     private readonly alert: (alert: Alert) => void,
   ) {}
 
@@ -47,16 +48,18 @@ export class Restatements {
     const isSame = view.status === order.status && view.cumQty === order.cumQty && view.openQty === order.openQty;
     if (isSame) return order.revision === 0 || (order.status === 'open' && view.price !== order.price);
     const mayUndoIncrease = order.sentAtNs < this.startedAtNs && view.status === 'open' && view.openQty < order.openQty;
-    if (!((isPossDup || isPossResend) && isOutdated(order, view)) && !(isPossResend && mayUndoIncrease)) return true;
+    if (!((isPossDup || isPossResend) && this.isOutdated(order, view)) && !(isPossResend && mayUndoIncrease))
+      return true;
     this.alert({
       cause: 'break',
       message: `a resent report leaves ${view.openQty} of order ${order.key} open, and may be out of date; ${order.openQty} still counts`,
     });
     return false;
   }
-}
 
-/** Whether the order has since filled further, or ended. */
-function isOutdated(order: Order, view: OrderView): boolean {
-  return view.cumQty < order.cumQty || order.status === 'cancelled' || order.status === 'rejected';
+  /** Whether the order has since ended, filled further, or had a fill taken back. */
+  private isOutdated(order: Order, { cumQty }: OrderView): boolean {
+    if (order.status === 'cancelled' || order.status === 'rejected') return true;
+    return cumQty < order.cumQty || (cumQty > order.cumQty && this.isAmended(order));
+  }
 }

@@ -104,6 +104,11 @@ export class Reviser {
     return order.booked(execId)?.execId ?? this.aliasOf(nameOf('report', order, execId));
   }
 
+  /** Whether any of the order's fills has been busted or corrected. */
+  isAmended(order: Order): boolean {
+    return this.amendments.some(([, execId]) => order.booked(execId) !== undefined);
+  }
+
   /** A report may name by its ExecID a fill that is booked under a stand-in id. The quantities show which one. */
   private bookedIdOf(order: Order, report: Execution): WireId {
     const { kind, execId, execQty, cumQty } = report;

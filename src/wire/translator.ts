@@ -47,7 +47,7 @@ export class Translator {
     this.views = new ViewCompleter(state);
     this.rejects = new RejectResolver(state, alert);
     this.trades = new TradeMatcher(state, this.views, this.reviser);
-    this.restatements = new Restatements(state.nowNs, alert);
+    this.restatements = new Restatements(state.nowNs, (order) => this.reviser.isAmended(order), alert);
     this.lagging = new LaggingAnswers(state.rules.queries?.lagNs ?? 0);
     this.isFix = state.rules.session.kind === 'fix';
   }
