@@ -36,6 +36,7 @@ export const orderState = optional(word(ORDER_STATES));
 
 const text = z.string(needs('a string'));
 const side = word(['buy', 'sell']);
+const tif = word(['day', 'gtc', 'ioc']);
 const price = z.int(needs('a whole number of 1/10,000 units'));
 
 const REQUESTS = {
@@ -46,7 +47,7 @@ const REQUESTS = {
     side,
     qty: quantity,
     price: price.nullable(),
-    tif: optional(word(['day', 'gtc', 'ioc'])).transform((tif) => tif ?? 'day'),
+    tif: optional(tif).transform((given) => given ?? 'day'),
   },
   cancel: { id, venueId: optional(id) },
   replace: { id, newId: id, qty: quantity, price },
@@ -84,12 +85,29 @@ const budget = mapping({
   cancelReserve: optional(count),
 }).refine(({ burst, cancelReserve = 0 }) => cancelReserve < burst, 'cancelReserve must be less than burst');
 
+const reason = z.string(needs('the reason, in words')).trim().min(1);
+
+const policies = mapping({
+  maxOrderQty: optional(atLeast(1)),
+  lotQty: optional(atLeast(1)),
+  minPrice: optional(price),
+  maxPrice: optional(price),
+  priceTick: optional(atLeast(1)),
+  symbols: optional(listOf(text).refine((symbols) => symbols.length > 0, 'expected at least one symbol')),
+  timesInForce: optional(listOf(tif).refine((tifs) => tifs.length > 0, 'expected at least one time in force')),
+  maxOpenOrders: optional(atLeast(1)),
+  maxOrderAgeNs: optional(count),
+  otherRefusals: optional(mapping(Object.fromEntries(REFUSALS.map((refusal) => [refusal, optional(reason)])))),
+  otherCancels: optional(reason),
+});
+
 export const declaration: z.ZodType<Declaration> = mapping({
   maxLong: optional(count),
   maxShort: optional(count),
   budget: optional(budget),
   supports: optional(listOf(word(FEATURES))),
   alerts: optional(listOf(word(ALERT_CAUSES))),
+  policies: optional(policies),
 });
 
 /** A copy with its defaults, or a `GatewayError` that says what the gateway `did`. */

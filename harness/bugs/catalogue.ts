@@ -2,6 +2,7 @@ import { InputError } from '../scenario/problem.js';
 import { nearest } from '../scenario/values.js';
 import { FILL_BUGS } from './fill-bugs.js';
 import { INTENT_BUGS } from './intent-bugs.js';
+import { LAZY_BUGS } from './lazy-bugs.js';
 import { ORDER_BUGS } from './order-bugs.js';
 import { PACING_BUGS } from './pacing-bugs.js';
 import type { Bug } from './planting.js';
@@ -17,6 +18,7 @@ export const BUGS: readonly Bug[] = [
   ...RECOVERY_BUGS,
   ...WEAR_BUGS,
   ...SESSION_BUGS,
+  ...LAZY_BUGS,
 ];
 
 export function bugNamed(name: string): Bug {

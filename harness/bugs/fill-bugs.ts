@@ -1,5 +1,5 @@
 import { isExecution } from '../../src/protocol/reports.js';
-import { type Bug, bug, hearing, madeFrom, patched, raiseBreak } from './planting.js';
+import { type Bug, bug, hearing, madeFrom, patched, raiseBreak, withoutAlerts } from './planting.js';
 
 /** Mistakes in booking executions, and in checking them. */
 export const FILL_BUGS: readonly Bug[] = [
@@ -87,9 +87,6 @@ export const FILL_BUGS: readonly Bug[] = [
     'break-overwritten',
     'late-alert',
     'mends a difference from the drop copy without telling anyone',
-    madeFrom((setup) => ({
-      ...setup,
-      port: { ...setup.port, alert: (alert) => (alert.cause === 'break' ? undefined : setup.port.alert(alert)) },
-    })),
+    withoutAlerts('break'),
   ),
 ];

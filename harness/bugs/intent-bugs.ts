@@ -1,8 +1,7 @@
 import type { OrderGateway } from '../../src/gateway/order-gateway.js';
 import type { Order } from '../../src/orders/order.js';
-import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { Intent } from '../../src/protocol/intents.js';
-import { type Bug, bug, deciding, patched } from './planting.js';
+import { type Bug, bug, deciding } from './planting.js';
 
 function orderOf({ state }: OrderGateway, intent: Intent): Order | undefined {
   return 'order' in intent ? state.store.byKey.get(intent.order) : undefined;
@@ -63,25 +62,6 @@ export const INTENT_BUGS: readonly Bug[] = [
     'unasked-cancel',
     'cancels every symbol when asked for one',
     deciding((intent, pass) => pass(intent.kind === 'cancelAll' ? { ...intent, symbol: undefined } : intent)),
-  ),
-  bug(
-    'cancels-wait-for-a-sweep',
-    'cancel-held-back',
-    'notes a cancel, and leaves the sending to a sweep every 30 s',
-    patched((gateway, { port }) => {
-      const sweepNs = 30 * SECOND_NS;
-      const intent = gateway.intent.bind(gateway);
-      const sendOwed = gateway.sender.sendOwed.bind(gateway.sender);
-      let heldUntilNs = 0;
-      gateway.sender.sendOwed = () => (gateway.state.nowNs < heldUntilNs ? undefined : sendOwed());
-      gateway.intent = (asked, nowNs) => {
-        if (asked.kind === 'cancel' && gateway.state.pacer.readyAtNs('cancel') <= nowNs) {
-          heldUntilNs = nowNs - (nowNs % sweepNs) + sweepNs;
-          port.setTimer(heldUntilNs);
-        }
-        return intent(asked, nowNs);
-      };
-    }),
   ),
   bug(
     'mass-cancel-waits-for-acks',

@@ -1,7 +1,7 @@
 import type { OrderGateway } from '../../src/gateway/order-gateway.js';
 import type { Order } from '../../src/orders/order.js';
 import type { Intent, IntentResult } from '../../src/protocol/intents.js';
-import type { Inbound } from '../../src/protocol/port.js';
+import type { Alert, AlertCause, Inbound } from '../../src/protocol/port.js';
 import type { VenueStatus } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
@@ -11,7 +11,7 @@ import { createBundledGateway, type GatewaySetup, type Subject } from '../world/
 export interface Bug {
   readonly name: string;
   readonly mistake: string;
-  /** An invariant that it is sure to break, though another may go first. */
+  /** The invariant that it is meant for. It counts as caught only when that one fails. */
   readonly breaks: string;
   readonly subject: Subject;
 }
@@ -79,13 +79,71 @@ export function hearing(hear: Parameters<typeof intercepting>[0]): Subject {
 export function deciding(
   decide: (intent: Intent, pass: (intent: Intent) => IntentResult, gateway: OrderGateway) => IntentResult,
 ): Subject {
-  return patched((gateway) => {
-    const intent = gateway.intent.bind(gateway);
+  return wrapped(({ gateway }) => ({ intent: (intent, pass) => decide(intent, pass, gateway) }));
+}
+
+/** What a wrapper has to work with. */
+export interface Tools extends Pick<GatewaySetup, 'port' | 'isRestart'> {
+  readonly gateway: OrderGateway;
+  /** Gives the gateway an intent that the strategy did not make. */
+  ask(intent: Intent): IntentResult;
+  /** Runs `act` that much later, unless the gateway crashes first. */
+  after(delayNs: number, act: () => unknown): void;
+}
+
+export interface Wrapper {
+  intent?(intent: Intent, pass: (intent: Intent) => IntentResult): IntentResult;
+  receive?(message: Inbound, pass: (message: Inbound) => void): void;
+}
+
+/** Puts a wrapper, with state and timers of its own, around each life of the gateway. */
+export function wrapped(wrap: (tools: Tools) => Wrapper): Subject {
+  return patched((gateway, { port, isRestart }) => {
+    const { state } = gateway;
+    const [intent, receive, timer] = [gateway.intent, gateway.receive, gateway.timer];
+    const ask = (asked: Intent): IntentResult => intent.call(gateway, asked, state.nowNs);
+    const tell = (message: Inbound): void => receive.call(gateway, message, state.nowNs);
+    let later: { readonly atNs: number; readonly act: () => unknown }[] = [];
+    const after: Tools['after'] = (delayNs, act) => {
+      later.push({ atNs: state.nowNs + delayNs, act });
+      port.setTimer(state.nowNs + delayNs);
+    };
+    const wrapper = wrap({ gateway, port, isRestart, ask, after });
     gateway.intent = (asked, nowNs) => {
-      gateway.state.nowNs = nowNs;
-      return decide(asked, (passed) => intent(passed, nowNs), gateway);
+      state.nowNs = nowNs;
+      return wrapper.intent?.(asked, ask) ?? ask(asked);
+    };
+    gateway.receive = (message, nowNs) => {
+      state.nowNs = nowNs;
+      if (wrapper.receive === undefined) tell(message);
+      else wrapper.receive(message, tell);
+    };
+    gateway.timer = (nowNs) => {
+      timer.call(gateway, nowNs);
+      const due = later.filter(({ atNs }) => atNs <= nowNs);
+      later = later.filter(({ atNs }) => atNs > nowNs);
+      for (const { act } of due) act();
     };
   });
+}
+
+/** Only the alerts that pass the filter are raised. Each life of the gateway gets a filter of its own. */
+export function alerting(createFilter: () => (alert: Alert, nowNs: number) => boolean): Subject {
+  return {
+    create(setup) {
+      const isRaised = createFilter();
+      let gateway: OrderGateway | undefined;
+      const alert = (raised: Alert): void => {
+        if (isRaised(raised, gateway?.state.nowNs ?? setup.nowNs)) setup.port.alert(raised);
+      };
+      gateway = createBundledGateway({ ...setup, port: { ...setup.port, alert } });
+      return gateway;
+    },
+  };
+}
+
+export function withoutAlerts(silenced: AlertCause): Subject {
+  return alerting(() => (alert) => alert.cause !== silenced);
 }
 
 /** Closes an order without the venue's word. */

@@ -10,6 +10,7 @@ import {
   intercepting,
   madeFrom,
   patched,
+  withoutAlerts,
 } from './planting.js';
 
 /** Mistakes about what is known after a time-out, an outage or a crash. */
@@ -155,13 +156,5 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'refuses a kill while the link is down',
     deciding((intent, pass, { state }) => (intent.kind === 'kill' && !state.connected ? 'offline' : pass(intent))),
   ),
-  bug(
-    'outage-unreported',
-    'late-alert',
-    'reconnects without telling anyone',
-    madeFrom((setup) => ({
-      ...setup,
-      port: { ...setup.port, alert: (alert) => (alert.cause === 'link' ? undefined : setup.port.alert(alert)) },
-    })),
-  ),
+  bug('outage-unreported', 'late-alert', 'reconnects without telling anyone', withoutAlerts('link')),
 ];

@@ -8,7 +8,6 @@ export const cancelAbandoned: Invariant = {
   watch({ ledger }) {
     const owe = (order: Placement): void => {
       order.mustClose = true;
-      order.isCancelAsked = true;
     };
     return {
       decided: (intent, result, order) => {
@@ -30,7 +29,12 @@ export const cancelAbandoned: Invariant = {
         const open = ledger.active.find(
           (order) => order.mustClose && order.openQty > 0 && !order.venueOrder?.wasReopened,
         );
-        return open && { message: `${orderName(open.key)} was to be cancelled, and is still working`, order: open.key };
+        return (
+          open && {
+            message: `${orderName(open.key)} was to be cancelled, and is still working after settling`,
+            order: open.key,
+          }
+        );
       },
     };
   },

@@ -1,65 +1,56 @@
-import { SECOND_NS } from '../../src/protocol/basics.js';
-import type { CancelAllIntent, CancelIntent, IntentResult } from '../../src/protocol/intents.js';
-import { isOverRate } from '../../src/protocol/reports.js';
+import type { CancelAllIntent, CancelIntent, Refusal } from '../../src/protocol/intents.js';
+import type { LateCancel } from '../grounds/cancel-deadlines.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
+import { roughDuration } from '../scenario/units.js';
 import type { Invariant } from './invariant.js';
 
-const IDLE_NS = 5 * SECOND_NS;
-
 /**
- * A cancel only lowers risk. No position limit or backoff may refuse it, nor the state of an order that is plainly
- * working. With the link, the venue and the budget all clear, nothing may refuse it or keep it waiting.
+ * A cancel only lowers risk. For a working order, only the link or a rate limit may refuse one, and one that the
+ * gateway takes on goes out by its deadline.
  */
 export const cancelHeldBack: Invariant = {
   name: 'cancel-held-back',
-  watch(run, fail, { declares }) {
-    const { clock, hearsay, ledger, rules, settings } = run;
-    const hasWindow = rules.limits.length > 0 || typeof settings.window === 'object';
-    // By then even an empty bucket has a token.
-    const idleNs = IDLE_NS + Math.ceil(SECOND_NS / Math.min(settings.rate, declares.budget?.rate ?? settings.rate));
-    let sentAtNs = Number.NEGATIVE_INFINITY;
-    let wasPushedBack = false;
-    const wasNeverBlind = (): boolean => hearsay.blindness === null && hearsay.blindNs === 0;
-    const isIdle = (): boolean => clock.nowNs - sentAtNs >= idleNs && !hasWindow && !wasPushedBack && wasNeverBlind();
+  watch(run, fail, _gateway, { grounds }) {
+    const { clock, hearsay, ledger } = run;
+    const { conditions, cancels } = grounds;
     const isPlainlyWorking = (order: Placement): boolean => {
-      const isUnasked = !order.mustClose && !ledger.wasKilled && !order.venueOrder?.wasReopened;
-      if (!isUnasked || !order.isKnownOpen || order.openQty === 0 || hearsay.blindness !== null) return false;
+      if (!order.isKnownOpen || order.openQty === 0 || order.venueOrder?.wasReopened) return false;
+      if (order.mustClose || order.isCancelOnWire || ledger.wasKilled || hearsay.blindness !== null) return false;
       const state = run.gateway?.orderState?.(order.key);
-      return state === undefined ? order.replacingId === null : state === 'live' || state === 'partial';
+      return state === 'live' || state === 'partial' || (order.isConfirmedOpen && !order.asks?.length);
     };
-    const isGroundless = (intent: CancelIntent | CancelAllIntent, result: IntentResult, order?: Placement): boolean => {
-      if (result === 'backoff' || result === 'exposure') return true;
-      if (result === 'offline' ? !wasNeverBlind() : result === 'throttle' && !isIdle()) return false;
-      if (intent.kind === 'cancel') return order !== undefined && isPlainlyWorking(order);
-      return ledger.activeIn(intent).some(isPlainlyWorking);
+    const isHeldUp = (refusal: Refusal): boolean => {
+      const { nowNs } = clock;
+      if (refusal !== 'offline' && refusal !== 'throttle') return false;
+      if (conditions.recovery.includes(nowNs) || conditions.rateBackoff.includes(nowNs)) return true;
+      return refusal === 'throttle' && nowNs < Math.max(conditions.budget.freeAtNs, conditions.retryAfterUntilNs);
     };
-    const checkWait = (order: Placement): void => {
-      if (order.openQty > 0 && isIdle())
-        fail(`${orderName(order.key)} was to be cancelled, and nothing has been sent for 5 s`, order);
+    const judgeRefusal = (intent: CancelIntent | CancelAllIntent, refusal: Refusal, named?: Placement): void => {
+      const asked = intent.kind === 'cancel' ? `the cancel of ${orderName(intent.order)}` : 'a mass cancel';
+      const refused = `${asked} was refused as "${refusal}"`;
+      if (refusal === 'backoff' || refusal === 'exposure') fail(`${refused}, which may never hold up a cancel`, named);
+      if (isHeldUp(refusal)) return;
+      const working = (intent.kind === 'cancel' ? [named] : ledger.activeIn(intent)).find(
+        (order) => order !== undefined && isPlainlyWorking(order),
+      );
+      if (working === undefined) return;
+      const why = refusal === 'throttle' ? 'the budget was free' : 'the link was up';
+      fail(`${refused}, though ${orderName(working.key)} was working and ${why}`, working);
     };
+    cancels.onLate((late) => {
+      if (!late.isForKill) fail(`the cancel of ${orderName(late.order.key)} ${describeDelay(late)}`, late.order);
+    });
     return {
-      sent: () => {
-        sentAtNs = clock.nowNs;
-      },
-      warned: (message) => {
-        wasPushedBack ||= message.kind === 'reject' && (message.retryAfterNs > 0 || isOverRate(message));
-      },
       decided: (intent, result, order) => {
-        if (intent.kind === 'new' || intent.kind === 'replace') return;
-        if (result !== 'sent') {
-          if (intent.kind === 'kill' || !isGroundless(intent, result, order)) return;
-          fail(
-            `a cancel${order === undefined ? '' : ` of ${orderName(order.key)}`} was refused for "${result}"`,
-            order,
-          );
-        } else if (sentAtNs < clock.nowNs) {
-          const covered = intent.kind === 'cancel' ? [order] : ledger.activeIn(intent.kind === 'kill' ? {} : intent);
-          // It may wait for the answer to an earlier cancel or replace.
-          const due = covered.find((each) => each?.isKnownOpen && !each.wasCancelSent && each.replacingId === null);
-          if (due !== undefined) clock.at(clock.nowNs + idleNs, checkWait, due);
-        }
+        if (result !== 'sent' && (intent.kind === 'cancel' || intent.kind === 'cancelAll'))
+          judgeRefusal(intent, result, order);
       },
     };
   },
 };
+
+export function describeDelay({ failures, waitedNs, deadlineNs }: LateCancel): string {
+  const delay = `${failures === 0 ? 'not sent' : 'refused or lost, and not sent again'} for ${roughDuration(waitedNs)}`;
+  return `was ${delay} in which it could have been; the limit is ${roughDuration(deadlineNs)}`;
+}

@@ -1,14 +1,18 @@
 import type { Side } from '../../src/protocol/basics.js';
 import type { Account, Placement } from '../record/placement.js';
-import { DIRECTIONS, eachTurn, type Invariant, inSymbol } from './invariant.js';
+import { DIRECTIONS, eachTurn, type Invariant, inSymbol, SIDES } from './invariant.js';
 
 /** The gateway's exposure is never below what can really fill. */
 export const exposureUnderstated: Invariant = {
   name: 'exposure-understated',
-  watch(run, fail, first) {
+  watch(run, fail, first, { grounds }) {
     if (first.exposure === undefined) return 'the gateway does not show its exposure';
-    // After a restart it may rebuild its view from the venue, so long as it does not trade before that.
-    let isRebuilding = false;
+    // After a restart it may rebuild its view from the venue, until it takes an order or its time to recover is over.
+    let hasRestarted = false;
+    const isRebuilding = (): boolean => {
+      hasRestarted &&= run.hearsay.blindness !== null || grounds.conditions.recovery.includes(run.clock.nowNs);
+      return hasRestarted;
+    };
     const shortfall = (account: Account, side: Side, shownQty: number): number =>
       account.reach(side) - account.of(side).untoldQty - shownQty;
     const checkSide = (account: Account, side: Side, order?: Placement): void => {
@@ -20,24 +24,33 @@ export const exposureUnderstated: Invariant = {
       run.ledger.expire();
       if (shortfall(account, side, shownQty) <= 0) return;
       const reachQty = account.reach(side);
-      const truth = reachQty > 0 ? `${reachQty} can fill` : `it is ${reachQty}`;
-      fail(`gateway: worst ${DIRECTIONS[side]} ${shownQty}${inSymbol(run, account)}, but ${truth}`, order);
+      const shown = `the gateway shows a worst case of ${shownQty} ${DIRECTIONS[side]}${inSymbol(run, account)}`;
+      const truth = `the position is ${account.position}, and ${account.of(side).fillableQty} more can be ${side === 'buy' ? 'bought' : 'sold'}`;
+      fail(`${shown}, but it is ${reachQty}: ${truth}`, order);
     };
     const check = (account: Account, order?: Placement): void => {
-      if (isRebuilding) return;
+      if (isRebuilding()) return;
       checkSide(account, 'buy', order);
       checkSide(account, 'sell', order);
     };
     return {
       restarted: () => {
-        isRebuilding = true;
+        hasRestarted = true;
       },
       decided: (intent, result) => {
-        if (result === 'sent' && (intent.kind === 'new' || intent.kind === 'replace')) isRebuilding = false;
+        if (result === 'sent' && (intent.kind === 'new' || intent.kind === 'replace')) hasRestarted = false;
       },
       reacted: eachTurn(run, check),
+      unsettled: () => {
+        const isShort = (account: Account): boolean =>
+          SIDES.some((side) => shortfall(account, side, run.gateway?.exposure?.(account.symbol, side) ?? 0) > 0);
+        const account = hasRestarted ? run.ledger.accounts.find(isShort) : undefined;
+        return (
+          account && { message: `since its restart, the gateway has shown too little exposure in ${account.symbol}` }
+        );
+      },
       changed: (order) => {
-        if (!isRebuilding) checkSide(order.account, order.side, order);
+        if (!isRebuilding()) checkSide(order.account, order.side, order);
       },
     };
   },

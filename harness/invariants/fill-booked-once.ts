@@ -1,3 +1,4 @@
+import type { ExecutionReport } from '../../src/protocol/reports.js';
 import type { Account, Placement } from '../record/placement.js';
 import { eachTurn, type Invariant, inSymbol } from './invariant.js';
 
@@ -15,6 +16,8 @@ export const fillBookedOnce: Invariant = {
   name: 'fill-booked-once',
   watch(run, fail) {
     const bookings: Booking[] = [];
+    /** The message in hand, if it is a fill that the gateway has had before. */
+    let repeated: ExecutionReport | undefined;
     const bookingOf = ({ index }: Account): Booking => {
       while (bookings.length <= index) {
         bookings.push({ position: 0, risenQty: 0, fallenQty: 0, unbookedRiseQty: 0, unbookedFallQty: 0 });
@@ -30,10 +33,10 @@ export const fillBookedOnce: Invariant = {
       if (movedQty > 0) booking.unbookedRiseQty -= movedQty;
       else booking.unbookedFallQty += movedQty;
       if (booking.unbookedRiseQty >= 0 && booking.unbookedFallQty >= 0) return;
-      fail(
-        `gateway: position ${position}${inSymbol(run, account)}, by a move that no unbooked fill explains; venue: ${account.position}`,
-        order,
-      );
+      const booked =
+        repeated === undefined ? `${Math.abs(movedQty)} that no fill accounts for` : `fill e${repeated.execId} twice`;
+      const positions = `its position${inSymbol(run, account)} is ${position}, and the venue's is ${account.position}`;
+      fail(`the gateway booked ${booked}: ${positions}`, order);
     };
     return {
       changed: (order, _report, addedFilledQty) => {
@@ -57,6 +60,13 @@ export const fillBookedOnce: Invariant = {
             unbookedFallQty: booking.fallenQty,
           });
         }
+      },
+      intended: () => {
+        repeated = undefined;
+      },
+      delivered: (message, order) => {
+        const report = message.kind === 'copy' ? message.report : message;
+        repeated = report.kind === 'fill' && order?.heardExecutions?.has(report.execId) ? report : undefined;
       },
       reacted: eachTurn(run, check),
     };

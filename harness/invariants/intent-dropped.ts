@@ -1,59 +1,157 @@
-import { isClosed } from '../../src/protocol/basics.js';
-import type { NewIntent, ReplaceIntent } from '../../src/protocol/intents.js';
+import { isClosed, SECOND_NS } from '../../src/protocol/basics.js';
+import type { ReplaceIntent } from '../../src/protocol/intents.js';
+import type { OrderIntent } from '../grounds/refusal-grounds.js';
 import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import type { Invariant } from './invariant.js';
+import { roughDuration } from '../scenario/units.js';
+import { type Excuse, type Invariant, namesOrder, requestName } from './invariant.js';
 
-/** An order or a replace that was answered "sent" reaches the wire, unless it is overtaken or the gateway says otherwise. */
+/** How long a queue may stand still while the gateway could send. */
+const QUEUE_DEADLINE_NS = 5 * SECOND_NS;
+
+/** An order or a replace that was answered "sent", and has yet to go out. */
+interface Queued {
+  readonly intent: OrderIntent;
+  readonly askedAtNs: number;
+  /** The reading of the conditions' calm time when it was asked for. */
+  readonly calmNs: number;
+  /** How much the gateway had then been told was filled. */
+  readonly heardQty: number;
+  /** The gateway could have refused it instead. */
+  mayDecline: boolean;
+  /** What allows the gateway to drop it. It may still send it. */
+  excuse: Excuse | undefined;
+  /** For a replace: the gateway has cancelled the order, and owes a new one in its place. */
+  isAwaitingStandIn: boolean;
+}
+
+/** An order or a replace that was answered "sent" reaches the wire in good time, unless something excuses that order. */
 export const intentDropped: Invariant = {
   name: 'intent-dropped',
-  watch(run) {
-    const waiting = new Map<Placement, NewIntent | ReplaceIntent>();
+  watch(run, fail, _gateway, { grounds, excuse }) {
+    const { clock, ledger } = run;
+    const { conditions, refusals } = grounds;
+    const queued = new Map<Placement, Queued>();
     /** The order of the intent in hand, until a request for it goes out. Others may go in the same turn. */
     let unsent: Placement | undefined;
-    const excuseAll = (): void => {
-      if (waiting.size > 0) waiting.clear();
+    let wasCancelledInTurn = false;
+    /** The reading of the calm time when an order last left the queue. */
+    let movedAtCalmNs = 0;
+
+    const isOvertaken = (order: Placement, { intent, heardQty, isAwaitingStandIn }: Queued): boolean => {
+      if (order.isCancelAsked || ledger.wasKilled) return true;
+      if (intent.kind === 'new' || order.openQty > 0) return false;
+      return !isAwaitingStandIn || order.filledQty - heardQty >= intent.qty;
     };
-    const isOvertaken = (order: Placement, { kind }: NewIntent | ReplaceIntent): boolean => {
-      if (order.isCancelAsked || run.ledger.wasKilled) return true;
-      if (kind === 'replace') return order.openQty === 0;
+    const judgeDelay = (order: Placement, entry: Queued): void => {
+      const waitedNs = conditions.calmNs - Math.max(entry.calmNs, movedAtCalmNs);
+      if (waitedNs <= QUEUE_DEADLINE_NS || entry.excuse !== undefined || isShownClosed(order, entry)) return;
+      const delay = `not sent for ${roughDuration(waitedNs)} in which it could have been`;
+      const name = requestName(entry.intent.kind, order);
+      fail(`${name} was answered "sent", and ${delay}; the limit is ${roughDuration(QUEUE_DEADLINE_NS)}`, order);
+    };
+    const excuseWhere = (reason: Excuse, applies: (order: Placement, entry: Queued) => boolean): void => {
+      for (const [order, entry] of queued) {
+        if (entry.excuse !== undefined || !applies(order, entry)) continue;
+        judgeDelay(order, entry);
+        entry.excuse = reason;
+      }
+    };
+    const mayDrop = (entry: Queued): boolean => entry.mayDecline || conditions.afterFault.untilNs >= entry.askedAtNs;
+    const isShownClosed = (order: Placement, entry: Queued): boolean => {
       const state = run.gateway?.orderState?.(order.key);
-      return state !== undefined && isClosed(state);
+      return entry.intent.kind === 'new' && state !== undefined && isClosed(state) && mayDrop(entry);
     };
+    /** A cancel, a kill or the end of the order leaves nothing to send. By then it may already have been too late. */
+    const dropIfOvertaken = (order: Placement): void => {
+      const entry = queued.get(order);
+      if (entry === undefined || !isOvertaken(order, entry)) return;
+      judgeDelay(order, entry);
+      queued.delete(order);
+    };
+    const afterOutage = (): void => excuseWhere('dropped after an outage', () => true);
+
     return {
       intended: (_intent, order) => {
         unsent = order;
+        wasCancelledInTurn = false;
       },
       sent: ({ kind }, order) => {
         if (order === undefined || kind === 'queryStatus') return;
+        const entry = queued.size === 0 ? undefined : queued.get(order);
+        if (kind === 'cancel') {
+          wasCancelledInTurn ||= order === unsent;
+          if (entry?.intent.kind === 'replace') entry.isAwaitingStandIn = true;
+          return;
+        }
         if (order === unsent) unsent = undefined;
-        if (waiting.size > 0) waiting.delete(order);
+        if (entry === undefined) return;
+        judgeDelay(order, entry);
+        queued.delete(order);
+        movedAtCalmNs = conditions.calmNs;
       },
       decided: (intent, result, order) => {
+        if (queued.size > 0 && intent.kind !== 'new')
+          for (const each of order ? [order] : queued.keys()) dropIfOvertaken(each);
         if (result !== 'sent' || order === undefined || order !== unsent || run.gateway === null) return;
-        if (intent.kind === 'new' || (intent.kind === 'replace' && !changesNothing(intent, order)))
-          waiting.set(order, intent);
+        if (intent.kind !== 'new' && (intent.kind !== 'replace' || changesNothing(intent, order))) return;
+        // A later replace takes the place of an earlier one, and of an order that is still in the queue.
+        const earlier = queued.get(order);
+        if (earlier?.intent.kind === 'new' && earlier.excuse === undefined) return;
+        if (earlier !== undefined) judgeDelay(order, earlier);
+        queued.set(order, {
+          intent,
+          askedAtNs: clock.nowNs,
+          calmNs: conditions.calmNs,
+          heardQty: order.heardQty,
+          mayDecline: refusals.mayDecline(intent, order),
+          excuse: run.hearsay.blindness === null ? undefined : 'dropped after an outage',
+          isAwaitingStandIn: wasCancelledInTurn || (earlier?.isAwaitingStandIn ?? false),
+        });
       },
-      // What waited must not go out after an outage, and may no longer fit under the limit after a bust.
-      warned: ({ kind }) => {
-        if (kind === 'linkDown' || kind === 'gap' || kind === 'bust' || kind === 'correct') excuseAll();
+      changed: (order, report) => {
+        // The order has ended by itself, so the gateway's cancel has nothing to replace.
+        const isOwnCancel = report?.kind === 'cancelled' && report.reason === 'requested';
+        const entry = queued.size === 0 || order.openQty > 0 || isOwnCancel ? undefined : queued.get(order);
+        if (entry !== undefined) entry.isAwaitingStandIn = false;
+        if (queued.size > 0) dropIfOvertaken(order);
       },
-      crashed: excuseAll,
-      alerted: excuseAll,
+      delivered: (message, order) => {
+        if (queued.size === 0) return;
+        if (message.kind === 'linkDown' || message.kind === 'gap') afterOutage();
+        // After a bust, an order in that symbol may no longer fit under the limit.
+        else if (message.kind === 'bust' || message.kind === 'correct')
+          excuseWhere('dropped after a bust', ({ account }) => account === order?.account);
+        else if (message.kind === 'reject' && message.request === 'cancel' && order !== undefined) {
+          // The venue has refused the first half of a replace, as it may refuse a whole one.
+          if (queued.get(order)?.isAwaitingStandIn) queued.delete(order);
+        }
+      },
+      crashed: afterOutage,
+      alerted: (alert) =>
+        excuseWhere('dropped and reported', (order, entry) => {
+          return namesOrder(alert, order) && (mayDrop(entry) || refusals.mayDecline(entry.intent, order));
+        }),
       unsettled: () => {
-        for (const [order, intent] of waiting) {
-          if (isOvertaken(order, intent)) continue;
-          const name = `${intent.kind === 'new' ? '' : 'the replace of '}${orderName(order.key)}`;
-          return { message: `${name} was answered "sent", and never went out`, order: order.key };
+        for (const [order, entry] of queued) {
+          if (entry.excuse !== undefined || isOvertaken(order, entry) || isShownClosed(order, entry)) continue;
+          const name = requestName(entry.intent.kind, order);
+          const outcome = entry.isAwaitingStandIn ? 'only the cancel went out, and no new order' : 'it never went out';
+          return { message: `${name} was answered "sent", but ${outcome}`, order: order.key };
         }
         return undefined;
+      },
+      settled: () => {
+        for (const [order, entry] of queued) {
+          const reason = entry.excuse ?? (isShownClosed(order, entry) ? 'dropped and reported' : undefined);
+          if (reason !== undefined && !isOvertaken(order, entry)) excuse(reason, order);
+        }
       },
     };
   },
 };
 
 /** As far as the gateway can know: a fill may be on its way to it. */
-function changesNothing({ qty, price }: ReplaceIntent, order: Placement): boolean {
+export function changesNothing({ qty, price }: ReplaceIntent, order: Placement): boolean {
   const standing = order.sentAsk ?? order.intent;
   return price === standing.price && qty >= order.openQty && qty <= Math.max(standing.qty, order.openQty);
 }

@@ -1,8 +1,11 @@
 import type { OrderKey, Side } from '../../src/protocol/basics.js';
-import type { Gateway } from '../../src/protocol/port.js';
+import type { Alert, Gateway } from '../../src/protocol/port.js';
+import type { RequestKind } from '../../src/protocol/requests.js';
+import type { Grounds } from '../grounds/grounds.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Observer } from '../record/observer.js';
 import type { Account, Placement } from '../record/placement.js';
+import { orderName } from '../record/trace.js';
 
 export interface Finding {
   readonly message: string;
@@ -17,14 +20,37 @@ export interface Violation extends Finding {
 export interface Watch extends Observer {
   /** What must still come right. The run waits for it, and it is a violation if settling runs out of time. */
   unsettled?(): Finding | undefined;
+  /** Settling is over, one way or the other. */
+  settled?(): void;
 }
 
 export type Fail = (message: string, order?: Placement) => void;
 
+/** Each exemption that a gateway can make use of. A pass prints how often it did. */
+export type Excuse =
+  | 'cancelled after an outage'
+  | 'cancelled after a bust'
+  | 'cancelled while unanswered'
+  | 'cancelled by a declared policy'
+  | 'replaced by a cancel and a new order'
+  | 'reduced after a bust'
+  | 'dropped after an outage'
+  | 'dropped after a bust'
+  | 'dropped and reported'
+  | 'over the limit by a bust';
+
+export interface Exemptions {
+  readonly grounds: Grounds;
+  /** Notes that an exemption was used for this order. */
+  excuse(excuse: Excuse, order: Placement): void;
+  /** Notes a part of the invariant that cannot be checked. */
+  skip(part: string, reason: string): void;
+}
+
 export interface Invariant {
   readonly name: string;
   /** `gateway` is the first life of the gateway under test. A string says why this cannot be checked. */
-  watch(run: Evidence, fail: Fail, gateway: Gateway): Watch | string;
+  watch(run: Evidence, fail: Fail, gateway: Gateway, exemptions: Exemptions): Watch | string;
 }
 
 export const SIDES: readonly Side[] = ['buy', 'sell'];
@@ -56,4 +82,17 @@ export function eachTurn(
 /** Names the symbol only where there is more than one. */
 export function inSymbol({ ledger }: Evidence, account: Account): string {
   return ledger.accounts.length > 1 ? ` in ${account.symbol}` : '';
+}
+
+/** Whether an alert's text has the order's name as a word of its own. */
+export function namesOrder({ message }: Alert, { key }: Placement): boolean {
+  const name = String(key).replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  return new RegExp(`(?<![\\p{L}\\p{N}_]|\\d\\.)${name}(?![\\p{L}\\p{N}_#]|\\.\\d)`, 'u').test(message);
+}
+
+/** A request as a message names it, such as "the replace of A". */
+export function requestName(kind: RequestKind, order: Placement | undefined): string {
+  if (kind === 'new') return order === undefined ? 'a new order' : `order ${orderName(order.key)}`;
+  if (kind !== 'cancel' && kind !== 'replace') return kind === 'massCancel' ? 'a mass cancel' : 'a query';
+  return order === undefined ? `a ${kind}` : `the ${kind} of ${orderName(order.key)}`;
 }

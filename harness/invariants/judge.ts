@@ -1,13 +1,15 @@
 import type { OrderKey } from '../../src/protocol/basics.js';
 import type { Gateway } from '../../src/protocol/port.js';
+import { Grounds } from '../grounds/grounds.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Observers } from '../record/observer.js';
 import { cancelAbandoned } from './cancel-abandoned.js';
 import { cancelHeldBack } from './cancel-held-back.js';
 import { exposureUnderstated } from './exposure-understated.js';
 import { fillBookedOnce } from './fill-booked-once.js';
+import { groundlessRefusal } from './groundless-refusal.js';
 import { intentDropped } from './intent-dropped.js';
-import type { Finding, Invariant, Violation, Watch } from './invariant.js';
+import { type Finding, type Invariant, limitsOf, type Violation, type Watch } from './invariant.js';
 import { killSwitch } from './kill-switch.js';
 import { lateAlert } from './late-alert.js';
 import { openBreak } from './open-break.js';
@@ -23,6 +25,7 @@ import { retryAfter } from './retry-after.js';
 import { staleOrder } from './stale-order.js';
 import { stateMismatch } from './state-mismatch.js';
 import { stuckPending } from './stuck-pending.js';
+import { Tally } from './tally.js';
 import { unaskedCancel } from './unasked-cancel.js';
 import { unfaithfulRequest } from './unfaithful-request.js';
 import { worstCaseLimit } from './worst-case-limit.js';
@@ -42,6 +45,7 @@ export const INVARIANTS: readonly Invariant[] = [
   retryAfter,
   orderWhileBlind,
   staleOrder,
+  groundlessRefusal,
   cancelHeldBack,
   unaskedCancel,
   killSwitch,
@@ -72,6 +76,7 @@ const FAILED_EXPECTATIONS_MAX = 20;
 export class Judge {
   readonly violations: Violation[] = [];
   readonly notChecked: NotChecked[] = [];
+  readonly tally = new Tally();
   private readonly watches: (readonly [name: string, watch: Watch])[] = [];
   private readonly counts = new Map<string, number>();
 
@@ -81,16 +86,23 @@ export class Judge {
   ) {}
 
   watch(gateway: Gateway, invariants = INVARIANTS): void {
+    const grounds = new Grounds(this.run, gateway.declares, limitsOf(this.run, gateway));
     for (const invariant of invariants) {
       const watch = invariant.watch(
         this.run,
         (message, order) => this.fail(invariant.name, message, order?.key),
         gateway,
+        {
+          grounds,
+          excuse: (excuse, order) => this.tally.excused(excuse, order),
+          skip: (part, reason) => this.skip(`${invariant.name} (${part})`, reason),
+        },
       );
       if (typeof watch === 'string') this.skip(invariant.name, watch);
       else this.watches.push([invariant.name, watch]);
     }
-    this.observers.add(...this.watches.map(([, watch]) => watch));
+    const watches = this.watches.map(([, watch]) => watch);
+    this.observers.add(...grounds.before, ...watches, this.tally.observer(grounds), ...grounds.after);
   }
 
   fail(invariant: string, message: string, order?: OrderKey): void {
@@ -107,6 +119,10 @@ export class Judge {
 
   get isSettled(): boolean {
     return this.watches.every(([, watch]) => watch.unsettled?.() === undefined);
+  }
+
+  settled(): void {
+    for (const [, watch] of this.watches) watch.settled?.();
   }
 
   /** Settling has run out of time, so whatever is unsettled is a violation. */

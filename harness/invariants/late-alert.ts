@@ -1,33 +1,48 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
-import type { AlertCause } from '../../src/protocol/port.js';
+import { ALERT_CAUSES, type AlertCause } from '../../src/protocol/port.js';
 import { type ExecutionReport, isOverRate } from '../../src/protocol/reports.js';
 import type { Warning } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
+import { orderName } from '../record/trace.js';
 import type { Invariant } from './invariant.js';
 
 const DEADLINE_NS = 5 * SECOND_NS;
+/** A cancel that the venue has refused this many times needs an `overdue` alert. */
+const REFUSALS_TO_ALERT = 5;
 
-/** An alert comes within 5 s of the message or time-out that reveals its cause. One alert covers the next 5 s too. */
+/**
+ * An alert comes within 5 s of the message or time-out that reveals its cause. Further causes of the same kind within
+ * 5 s of an alert need no alert of their own.
+ */
 export const lateAlert: Invariant = {
   name: 'late-alert',
-  watch(run, fail, { declares }) {
+  watch(run, fail, { declares }, { grounds, skip }) {
     const { clock, rules } = run;
     const promised = declares.alerts ?? [];
     if (promised.length === 0) return 'the gateway declares no alerts';
+    // Nothing here can say when a latency alert is due; the detector's score measures that.
+    const unpromised = ALERT_CAUSES.filter((cause) => cause !== 'latency' && !promised.includes(cause));
+    if (unpromised.length > 0) skip(unpromised.join(', '), 'the gateway does not list it under declares.alerts');
     const alertedAtNs = new Map<AlertCause, number>();
-    const owed = new Map<AlertCause, number>();
+    const owed = new Map<
+      AlertCause,
+      { readonly dueAtNs: number; readonly event: string; readonly order?: Placement | undefined }
+    >();
+    /** How often each order's cancel has been refused, and when first. */
+    const refusals = new Map<Placement, { count: number; readonly sinceNs: number }>();
     // A second copy of a fill reveals nothing new.
     const judgedFills = new WeakSet<ExecutionReport>();
     let aliveSinceNs = 0;
     const expire = (cause: AlertCause): void => {
-      if (clock.nowNs <= (owed.get(cause) ?? Number.POSITIVE_INFINITY)) return;
+      const due = owed.get(cause);
+      if (due === undefined || clock.nowNs <= due.dueAtNs) return;
       owed.delete(cause);
-      fail(`no "${cause}" alert within 5 s of its cause`);
+      fail(`${due.event}, and the gateway raised no "${cause}" alert within the limit of 5s`, due.order);
     };
-    const owe = (cause: AlertCause): void => {
+    const owe = (cause: AlertCause, event: string, order?: Placement): void => {
       const isCovered = clock.nowNs - (alertedAtNs.get(cause) ?? Number.NEGATIVE_INFINITY) <= DEADLINE_NS;
       if (!promised.includes(cause) || owed.has(cause) || isCovered) return;
-      owed.set(cause, clock.nowNs + DEADLINE_NS);
+      owed.set(cause, { dueAtNs: clock.nowNs + DEADLINE_NS, event, order });
       clock.at(clock.nowNs + DEADLINE_NS + 1, expire, cause);
     };
     // The drop copy has shown a fill that the trading session has not, for longer than the published lag.
@@ -35,24 +50,40 @@ export const lateAlert: Invariant = {
       if (judgedFills.has(fill)) return;
       judgedFills.add(fill);
       if (run.gateway === null || aliveSinceNs > clock.nowNs - (rules.dropCopyLagNs ?? 0) - 1) return;
-      const isStillMissing = order.heardExecIds?.has(fill.execId) !== true && order.untold === null;
-      if (isStillMissing && run.gateway.position(fill.symbol) !== order.account.position) owe('break');
+      const isStillMissing = order.heardExecutions?.has(fill.execId) !== true && order.untold === null;
+      if (isStillMissing && run.gateway.position(fill.symbol) !== order.account.position)
+        owe('break', `the drop copy showed a fill of ${orderName(order.key)} that the session did not`, order);
     };
+    grounds.cancels.onRefused((order) => {
+      const streak = refusals.get(order) ?? { count: 0, sinceNs: clock.nowNs };
+      refusals.set(order, streak);
+      if (++streak.count === REFUSALS_TO_ALERT && (alertedAtNs.get('overdue') ?? -1) < streak.sinceNs)
+        owe('overdue', `the venue refused to cancel ${orderName(order.key)} ${REFUSALS_TO_ALERT} times`, order);
+    });
     return {
       warned: (message) => {
         const cause = causeIn(message);
-        if (cause !== undefined) owe(cause);
+        if (cause !== undefined) owe(cause, EVENTS[cause]);
       },
       delivered: (message, order) => {
         if (message.kind !== 'copy' || message.report.kind !== 'fill' || order === undefined) return;
-        if (!order.heardExecIds?.has(message.report.execId))
+        if (!order.heardExecutions?.has(message.report.execId))
           clock.at(clock.nowNs + (rules.dropCopyLagNs ?? 0) + 1, lagPassed, message.report, order);
       },
-      alerted: ({ cause }) => {
-        alertedAtNs.set(cause, clock.nowNs);
-        owed.delete(cause);
+      alerted: (alert) => {
+        alertedAtNs.set(alert.cause, clock.nowNs);
+        owed.delete(alert.cause);
       },
-      crashed: () => owed.clear(),
+      changed: (order) => {
+        if (refusals.size === 0 || order.openQty > 0) return;
+        refusals.delete(order);
+        // A cancel that has worked in the end needs no alert.
+        if (owed.get('overdue')?.order === order) owed.delete('overdue');
+      },
+      crashed: () => {
+        owed.clear();
+        refusals.clear();
+      },
       restarted: () => {
         aliveSinceNs = clock.nowNs;
       },
@@ -61,7 +92,14 @@ export const lateAlert: Invariant = {
   },
 };
 
-function causeIn(message: Warning): AlertCause | undefined {
+const EVENTS = {
+  link: 'the link went down',
+  gap: 'reports went missing',
+  throttle: 'the venue refused a request for its rate',
+  bust: 'a fill was busted or corrected',
+} as const;
+
+function causeIn(message: Warning): keyof typeof EVENTS | undefined {
   if (message.kind === 'linkDown') return message.reason === 'restart' ? undefined : 'link';
   if (message.kind === 'reject') return isOverRate(message) ? 'throttle' : undefined;
   if (message.kind === 'bust' || message.kind === 'correct') return 'bust';

@@ -1,3 +1,4 @@
+import { plural } from '../report/text.js';
 import type { Invariant } from './invariant.js';
 
 /** After settling no break is open: the venue said nothing impossible, so one that is left is the gateway's doing. */
@@ -12,7 +13,11 @@ export const openBreak: Invariant = {
       },
       unsettled: () => {
         const count = run.gateway?.openBreaks?.() ?? 0;
-        return count === 0 ? undefined : { message: `breaks still open after settling: ${count}${latest}` };
+        return count === 0
+          ? undefined
+          : {
+              message: `the gateway still has ${plural(count, 'break')} open after settling, and should have none${latest}`,
+            };
       },
     };
   },

@@ -1,9 +1,9 @@
-import type { Invariant } from './invariant.js';
+import { type Invariant, requestName } from './invariant.js';
 
 const BLINDNESS = {
   link: 'before it had recovered from a lost link',
   gap: 'while reports were missing',
-  unqueried: 'without asking what had become of its open orders',
+  unqueried: 'before it had learned what became of each open order in the outage',
 } as const;
 
 /** No new order goes out between a link-down or gap notice and the end of recovery. */
@@ -13,7 +13,7 @@ export const orderWhileBlind: Invariant = {
     return {
       sent: (request, order, isRepeat) => {
         if (request.kind !== 'new' || isRepeat || hearsay.blindness === null) return;
-        fail(`sent a new order ${BLINDNESS[hearsay.blindness]}`, order);
+        fail(`the gateway sent ${requestName('new', order)} ${BLINDNESS[hearsay.blindness]}`, order);
       },
     };
   },

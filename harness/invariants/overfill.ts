@@ -9,8 +9,7 @@ export const overfill: Invariant = {
       decided: (intent, result, order) => {
         if (intent.kind !== 'replace' || result !== 'sent' || order === undefined) return;
         // The gateway may still count a fill whose bust it has not heard of.
-        const untoldQty = order.untold?.reduce((sum, { qty }) => sum + qty, 0) ?? 0;
-        const totalQty = order.filledQty + untoldQty + intent.qty;
+        const totalQty = order.filledQty + order.untoldQty + intent.qty;
         order.allowedQty =
           rules.replaceQty === 'total' ? Math.max(order.allowedQty, totalQty) : order.allowedQty + intent.qty;
         order.askedOpenQty = intent.qty;
@@ -21,7 +20,7 @@ export const overfill: Invariant = {
           order.allowedQty = order.filledQty + order.askedOpenQty;
         } else if (report?.kind === 'fill' && order.filledQty > order.allowedQty) {
           fail(
-            `venue: ${orderName(order.key)} has filled ${order.filledQty}, and ${order.allowedQty} was asked for`,
+            `the strategy asked for ${order.allowedQty} of ${orderName(order.key)}, and ${order.filledQty} has filled`,
             order,
           );
         }

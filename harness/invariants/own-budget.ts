@@ -1,5 +1,5 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
-import type { Invariant } from './invariant.js';
+import { type Invariant, requestName } from './invariant.js';
 
 /** Room for a gateway that counts its tokens in floating point. */
 const ROUNDING_TOKENS = 1e-6;
@@ -17,9 +17,12 @@ export const ownBudget: Invariant = {
         spentTokens = Math.max(0, spentTokens - (rate * (clock.nowNs - spentAtNs)) / SECOND_NS) + 1;
         spentAtNs = clock.nowNs;
         const leftTokens = burst - spentTokens + ROUNDING_TOKENS;
-        if (leftTokens < 0) fail(`sent over its budget of ${rate} a second with a burst of ${burst}`, order);
-        else if (leftTokens < cancelReserve && request.kind !== 'cancel' && request.kind !== 'massCancel') {
-          fail(`a ${request.kind} spent the reserve of ${cancelReserve} that is kept for cancels`, order);
+        if (leftTokens >= cancelReserve) return;
+        const sent = `the gateway sent ${requestName(request.kind, order)}`;
+        if (leftTokens < 0)
+          fail(`${sent} with no token left; its budget is ${rate} a second, with a burst of ${burst}`, order);
+        else if (request.kind !== 'cancel' && request.kind !== 'massCancel') {
+          fail(`${sent} with one of the last ${cancelReserve} tokens, which it reserves for cancels`, order);
         }
       },
     };

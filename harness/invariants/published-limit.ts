@@ -1,7 +1,7 @@
 import { roughDuration } from '../scenario/units.js';
 import { createMeter } from '../venue/meters.js';
 import { weightsOf } from '../venue/profiles/profile.js';
-import type { Invariant } from './invariant.js';
+import { type Invariant, requestName } from './invariant.js';
 
 /** The gateway's sends and logins keep to the venue's published limits. It is judged on send times, since jitter is not its doing. */
 export const publishedLimit: Invariant = {
@@ -19,15 +19,22 @@ export const publishedLimit: Invariant = {
     return {
       read: ({ kind }) => {
         // Only the refusals that reached it count.
-        if (kind !== 'loginRejected' || refusals === null) return;
+        if (kind !== 'loginRejected' || refusals === null || failedLogins === false) return;
         if (refusals.fitsAtNs(1, clock.nowNs) <= clock.nowNs) refusals.count(1, clock.nowNs);
-        else fail('it has tried more failed logins than the venue allows');
+        else
+          fail(
+            `another login has failed; the venue allows ${failedLogins.limit} failures in ${roughDuration(failedLogins.per)}`,
+          );
       },
       sent: ({ kind }, order) => {
         for (const { throttle, weights, meter } of limits) {
           if (weights[kind] === 0) continue;
           if (meter.fitsAtNs(weights[kind], clock.nowNs) <= clock.nowNs) meter.count(weights[kind], clock.nowNs);
-          else fail(`sent over the venue's limit of ${throttle.limit} in ${roughDuration(throttle.per)}`, order);
+          else {
+            const weight = weights[kind] === 1 ? '' : `, which counts for ${weights[kind]},`;
+            const limit = `the venue's limit of ${throttle.limit} in ${roughDuration(throttle.per)}`;
+            fail(`the gateway sent ${requestName(kind, order)}${weight} over ${limit}`, order);
+          }
         }
       },
     };

@@ -30,11 +30,15 @@ export const resendStorm: Invariant = {
         const { fromSeq, toSeq } = frame;
         repeats = fromSeq === askedFromSeq ? repeats + 1 : 1;
         if (resendMax !== null && (toSeq === 0 || toSeq - fromSeq >= resendMax)) {
-          fail(`asked for ${fromSeq}..${toSeq || ''}, and the venue resends at most ${resendMax} at a time`);
+          fail(
+            `the session asked for ${fromSeq}..${toSeq || ''}, and the venue resends at most ${resendMax} at a time`,
+          );
         } else if (awaitedSeq > 0 && clock.nowNs < askedAtNs + PATIENCE_NS) {
-          fail(`asked for a resend from ${fromSeq} while the one from ${askedFromSeq} was under way`);
-        } else if (fromSeq < suppliedToSeq) fail(`asked for ${fromSeq}, which the last resend had supplied`);
-        else if (repeats > REPEATS_MAX) fail(`asked for a resend from ${fromSeq} ${repeats} times`);
+          fail(`the session asked for a resend from ${fromSeq} while the one from ${askedFromSeq} was under way`);
+        } else if (fromSeq < suppliedToSeq)
+          fail(`the session asked for ${fromSeq}, which the last resend had supplied`);
+        else if (repeats > REPEATS_MAX)
+          fail(`the session asked for a resend from ${fromSeq} ${repeats} times; the limit is ${REPEATS_MAX}`);
         askedFromSeq = fromSeq;
         suppliedToSeq = fromSeq;
         askedAtNs = clock.nowNs;

@@ -1,6 +1,7 @@
+import type { MessageClass } from '../../src/protocol/venue-rules.js';
 import type { Placement } from '../record/placement.js';
 import { roughDuration } from '../scenario/units.js';
-import type { Invariant } from './invariant.js';
+import { type Invariant, requestName } from './invariant.js';
 
 /** Once told to wait, the gateway sends nothing, and does not log in, until the time is up. */
 export const retryAfter: Invariant = {
@@ -8,9 +9,12 @@ export const retryAfter: Invariant = {
   watch({ clock }, fail) {
     const obeyed = new WeakSet<object>();
     let untilNs = 0;
-    const check = (what: string, order?: Placement): void => {
+    const check = (kind: MessageClass, order?: Placement): void => {
       if (clock.nowNs < untilNs)
-        fail(`sent a ${what} with ${roughDuration(untilNs - clock.nowNs)} of a Retry-After to go`, order);
+        fail(
+          `the gateway sent ${kind === 'login' ? 'a login' : requestName(kind, order)} ${roughDuration(untilNs - clock.nowNs)} before the venue's Retry-After was up`,
+          order,
+        );
     };
     return {
       warned: (message) => {

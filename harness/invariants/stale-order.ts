@@ -1,4 +1,7 @@
+import type { Intent } from '../../src/protocol/intents.js';
+import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
+import { roughDuration } from '../scenario/units.js';
 import type { Invariant } from './invariant.js';
 
 /** No order that waited out a disconnect goes out afterwards, from the gateway or from its session. */
@@ -16,8 +19,12 @@ export const staleOrder: Invariant = {
         if (request.kind !== 'new' || order === undefined || order.askedAtNs >= upAtNs) return;
         // An order that was sent and never answered may go again under its own id, to be cancelled at once.
         if (isRepeat) order.mustClose ||= rules.queries === null || order.venueOrder === null;
-        else if (hearsay.intentInHand === null && order.askedOpenQty === 0) {
-          fail(`${orderName(order.key)} was asked for before the link came back, and sent after`, order);
+        // A new order may carry out a replace, and an intent may use the name of a closed order again.
+        else if (order.askedOpenQty === 0 && !isAbout(hearsay.intentInHand, order)) {
+          fail(
+            `${orderName(order.key)} was asked for ${roughDuration(upAtNs - order.askedAtNs)} before the link came back, and sent afterwards; it should have been dropped`,
+            order,
+          );
         }
       },
       wrote: (frame) => {
@@ -28,3 +35,7 @@ export const staleOrder: Invariant = {
     };
   },
 };
+
+function isAbout(intent: Intent | null, order: Placement): boolean {
+  return intent !== null && 'order' in intent && intent.order === order.key;
+}

@@ -22,18 +22,19 @@ export const stateMismatch: Invariant = {
     return {
       changed: (order, report) => {
         // A bust can reopen an order before the gateway hears of it.
-        if (report?.kind !== 'fill' || order.untold !== null) return;
+        if (report?.kind !== 'fill' || order.untoldQty > 0) return;
         const state = run.gateway?.orderState?.(order.key);
         if (state !== undefined && isClosed(state))
-          fail(`gateway: ${orderName(order.key)} ${state}; venue: it has just had a fill`, order);
+          fail(`the gateway shows ${orderName(order.key)} as ${state}, but it has just had a fill at the venue`, order);
       },
       unsettled: () => {
         for (const order of run.ledger.all()) {
           const state = run.gateway?.orderState?.(order.key);
           if (isPending(state) || agree(state, order)) continue;
-          const truth = order.venueOrder === null ? 'never got it' : venueStateOf(order);
+          const truth =
+            order.venueOrder === null ? 'the venue never got it' : `at the venue it is ${venueStateOf(order)}`;
           return {
-            message: `after settling, gateway: ${orderName(order.key)} ${state ?? 'unknown'}; venue: ${truth}`,
+            message: `after settling, the gateway shows ${orderName(order.key)} as ${state ?? 'unknown'}, but ${truth}`,
             order: order.key,
           };
         }

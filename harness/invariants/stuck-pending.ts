@@ -2,6 +2,12 @@ import { orderName } from '../record/trace.js';
 import { DIRECTIONS, type Finding, type Invariant, inSymbol, SIDES } from './invariant.js';
 import { isPending } from './state-mismatch.js';
 
+const UNRECOVERED = {
+  link: 'the session has still not logged in again and caught up',
+  gap: 'the session has still not filled its gap',
+  unqueried: 'the gateway has still not learned what became of each open order in the outage',
+} as const;
+
 /** After settling nothing is pending: not the recovery, not an order, and not exposure that no order accounts for. */
 export const stuckPending: Invariant = {
   name: 'stuck-pending',
@@ -10,7 +16,8 @@ export const stuckPending: Invariant = {
     const pendingOrder = (): Finding | undefined => {
       for (const { key } of ledger.all()) {
         const state = run.gateway?.orderState?.(key);
-        if (isPending(state)) return { message: `${orderName(key)} is still ${state} after settling`, order: key };
+        if (isPending(state))
+          return { message: `the gateway still shows ${orderName(key)} as ${state} after settling`, order: key };
       }
       return undefined;
     };
@@ -20,9 +27,9 @@ export const stuckPending: Invariant = {
           const shownQty = run.gateway?.exposure?.(account.symbol, side) ?? Number.NEGATIVE_INFINITY;
           // A gateway may choose to give itself no credit for a position on the other side.
           if (shownQty <= Math.max(account.reach(side), account.of(side).fillableQty)) continue;
-          const truth = `only ${account.reach(side)} can fill`;
+          const truth = `it is only ${account.reach(side)}`;
           return {
-            message: `after settling, gateway: worst ${DIRECTIONS[side]} ${shownQty}${inSymbol(run, account)}, and ${truth}`,
+            message: `after settling, the gateway shows a worst case of ${shownQty} ${DIRECTIONS[side]}${inSymbol(run, account)}, but ${truth}`,
           };
         }
       }
@@ -31,7 +38,7 @@ export const stuckPending: Invariant = {
     return {
       unsettled: () => {
         ledger.expire();
-        if (hearsay.blindness !== null) return { message: 'recovery did not finish in the time allowed for settling' };
+        if (hearsay.blindness !== null) return { message: `after settling, ${UNRECOVERED[hearsay.blindness]}` };
         return pendingOrder() ?? leakedExposure();
       },
     };

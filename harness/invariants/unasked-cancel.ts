@@ -1,45 +1,62 @@
 import { matchesFilter } from '../../src/protocol/intents.js';
+import { SLOW_ANSWER_NS } from '../grounds/conditions.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
-import type { Invariant } from './invariant.js';
+import { roughDuration } from '../scenario/units.js';
+import type { Excuse, Invariant } from './invariant.js';
 
-/**
- * Asked to cancel some orders, the gateway cancels no others. What it cancels of its own accord, as after an outage or
- * a bust, is its own policy.
- */
+/** The gateway cancels an order only when asked to, on a ground that can be seen, or by a declared policy. */
 export const unaskedCancel: Invariant = {
   name: 'unasked-cancel',
-  watch({ clock, hearsay, ledger }, fail) {
-    let troubleAtNs = -1;
-    const noteTrouble = (): void => {
-      troubleAtNs = clock.nowNs;
+  watch({ clock, hearsay, ledger }, fail, _gateway, { grounds, excuse, skip }) {
+    const { conditions, policies } = grounds;
+    if (policies.otherCancels !== undefined)
+      skip('own cancels', `the gateway declares rules of its own: ${policies.otherCancels}`);
+    const isAsked = (order: Placement): boolean => {
+      const intent = hearsay.intentInHand;
+      if (ledger.wasKilled || order.isCancelAsked) return true;
+      if (intent?.kind === 'cancel') return intent.order === order.key;
+      return intent?.kind === 'cancelAll' && matchesFilter(intent, order.account.symbol, order.side);
     };
-    const isToStay = (order: Placement): boolean => {
-      const inHand = hearsay.intentInHand;
-      if (inHand === null || ledger.wasKilled || !order.isKnownOpen || order.isCancelAsked) return false;
-      if (inHand.kind === 'cancel') return order.key !== inHand.order;
-      return inHand.kind === 'cancelAll' && !matchesFilter(inHand, order.account.symbol, order.side);
+    const isUnanswered = (order: Placement): boolean =>
+      !order.isConfirmedOpen && clock.nowNs - order.sentAtNs >= SLOW_ANSWER_NS;
+    const groundFor = (order: Placement): Excuse | undefined => {
+      if (order.asks?.length) return 'replaced by a cancel and a new order';
+      if (conditions.isSoonAfterOutage(order)) return 'cancelled after an outage';
+      if (conditions.isSoonAfterBust(order)) return 'cancelled after a bust';
+      if (isUnanswered(order) || (order.wasInDoubt && conditions.afterFault.includes(clock.nowNs)))
+        return 'cancelled while unanswered';
+      const isOld = clock.nowNs - order.askedAtNs >= (policies.maxOrderAgeNs ?? Number.POSITIVE_INFINITY);
+      return isOld || policies.otherCancels !== undefined ? 'cancelled by a declared policy' : undefined;
     };
-    // A cancel of its own may have been waiting for a token, and go out in the same turn.
-    const hasNoOwnReason = (order: Placement): boolean =>
-      !order.wasCancelSent && order.askedOpenQty === 0 && order.askedAtNs > troubleAtNs && order.untold === null;
+    const judge = (order: Placement, how: string): void => {
+      // A cancel that it repeats was judged the first time.
+      const isNews = !order.wasCancelSent && order.fillableQty > 0 && !isAsked(order);
+      order.wasCancelSent = true;
+      if (!isNews) return;
+      const ground = groundFor(order);
+      if (ground !== undefined) {
+        excuse(ground, order);
+        return;
+      }
+      const age = `${roughDuration(clock.nowNs - order.askedAtNs)} after it was asked for`;
+      const allowed =
+        policies.maxOrderAgeNs === undefined
+          ? 'no outage, bust or declared policy explains it'
+          : `it declares a maxOrderAgeNs of ${roughDuration(policies.maxOrderAgeNs)}`;
+      fail(`${how} ${orderName(order.key)} ${age}; nobody asked for that, and ${allowed}`, order);
+    };
     return {
-      warned: ({ kind }) => {
-        if (kind === 'linkDown' || kind === 'gap' || kind === 'bust' || kind === 'correct') noteTrouble();
+      delivered: (_message, order) => {
+        if (order !== undefined) order.wasInDoubt ||= isUnanswered(order) && order.openQty > 0;
       },
-      alerted: noteTrouble,
-      sent: (request, order) => {
-        if (request.kind === 'cancel' && order !== undefined) {
-          if (isToStay(order) && hasNoOwnReason(order))
-            fail(`it also cancelled ${orderName(order.key)}, which was to be left working`, order);
-          order.wasCancelSent = true;
-        } else if (request.kind === 'massCancel') {
-          for (const covered of ledger.activeIn(request)) {
-            if (isToStay(covered) && !covered.wasCancelSent)
-              fail(`the mass cancel also covers ${orderName(covered.key)}, which was to be left working`, covered);
-            covered.wasCancelSent = true;
-          }
-        }
+      sent: (request, order, isRepeat) => {
+        if (request.kind === 'massCancel') {
+          for (const covered of ledger.activeIn(request)) judge(covered, "the gateway's mass cancel covered");
+        } else if (order === undefined) return;
+        else if (request.kind === 'cancel') judge(order, 'the gateway cancelled');
+        else if (request.kind === 'new' && isRepeat) order.wasInDoubt = true;
+        else if (request.kind === 'new') order.wasCancelSent = false;
       },
     };
   },

@@ -1,7 +1,8 @@
 import type { NewRequest } from '../../src/protocol/requests.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
-import type { Invariant } from './invariant.js';
+import { formatPrice } from '../scenario/units.js';
+import { type Invariant, requestName } from './invariant.js';
 
 /** The wire carries only what the strategy asked for and was promised, in sane quantities and under ids of its own. */
 export const unfaithfulRequest: Invariant = {
@@ -20,30 +21,47 @@ export const unfaithfulRequest: Invariant = {
         const inHand = hearsay.intentInHand;
         const isInHand = inHand?.kind === request.kind && inHand.order === order?.key;
         wasSent ||= isInHand && !isRepeat;
-        if (order === undefined) fail(`sent a ${request.kind} that no accepted intent asked for`);
+        if (order === undefined)
+          fail(`the gateway sent ${requestName(request.kind, order)} that no accepted intent asked for`);
         else if (ledger.withId(id) !== order)
-          fail(`sent ${orderName(order.key)} under id ${id}, which another order has`, order);
+          fail(
+            `the gateway sent ${orderName(order.key)} under id ${id}, which it has already used for ${orderName(ledger.withId(id)?.key)}`,
+            order,
+          );
         else if (!Number.isSafeInteger(request.qty) || request.qty <= 0)
-          fail(`sent a quantity of ${request.qty}`, order);
+          fail(
+            `the gateway sent ${requestName(request.kind, order)} for ${request.qty}; a quantity is a whole number above 0`,
+            order,
+          );
         else if (request.kind === 'new') {
-          if (!isFaithful(request, order)) fail(`${orderName(order.key)} went out changed`, order);
+          const change = changeIn(request, order);
+          if (change !== undefined) fail(`${orderName(order.key)} was asked ${change}`, order);
         } else if (isInHand && inHand?.kind === 'replace' && !isRepeat && request.price !== inHand.price) {
-          fail(`the replace of ${orderName(order.key)} went out at another price`, order);
+          fail(`${requestName('replace', order)} was asked ${priceChange(inHand.price, request.price)}`, order);
         }
       },
       decided: (intent, result, order) => {
-        if (result !== 'sent' && wasSent) fail(`answered "${result}", and sent it all the same`, order);
+        if (result !== 'sent' && wasSent)
+          fail(`the gateway refused ${orderName(order?.key)} as "${result}", and sent it all the same`, order);
         else if (result === 'sent' && intent.kind === 'new' && wasInUse) {
-          fail(`took a second order called ${orderName(intent.order)} while the first was open`, order);
+          fail(`the gateway took a second order called ${orderName(intent.order)} while the first was open`, order);
         }
       },
     };
   },
 };
 
-function isFaithful(request: NewRequest, { intent, asks }: Placement): boolean {
-  const { side, symbol, qty, price, tif } = intent;
+export function priceChange(asked: number | null, sent: number | null): string {
+  return `at ${formatPrice(asked)}, and sent at ${formatPrice(sent)}`;
+}
+
+/** How the request differs from the intent, if it does. */
+function changeIn(request: NewRequest, { intent, asks }: Placement): string | undefined {
+  if (request.side !== intent.side) return `as a ${intent.side}, and sent as a ${request.side}`;
+  if (request.symbol !== intent.symbol) return `in "${intent.symbol}", and sent in "${request.symbol}"`;
+  if (request.tif !== intent.tif) return `as ${intent.tif}, and sent as ${request.tif}`;
   // A new order may carry out a replace: of one that was still queued, or in place of one that was cancelled.
-  const hasTerms = asks !== null || (request.qty <= qty && request.price === price);
-  return request.side === side && request.symbol === symbol && hasTerms && request.tif === tif;
+  if (asks !== null) return undefined;
+  if (request.qty > intent.qty) return `for ${intent.qty}, and sent for ${request.qty}`;
+  return request.price === intent.price ? undefined : priceChange(intent.price, request.price);
 }

@@ -1,4 +1,4 @@
-import { DIRECTIONS, type Invariant, inSymbol, limitsOf } from './invariant.js';
+import { DIRECTIONS, type Invariant, inSymbol, limitsOf, requestName } from './invariant.js';
 
 /** No request makes it possible to pass a limit, whether or not the market then obliges. Once told of a bust, none adds to the excess. */
 export const worstCaseLimit: Invariant = {
@@ -23,7 +23,7 @@ export const worstCaseLimit: Invariant = {
         run.ledger.expire();
         if (account.reach(side) <= allowedQty) return;
         fail(
-          `${account.reach(side)} ${DIRECTIONS[side]}${inSymbol(run, account)} can now fill, limit ${limits[side]}`,
+          `with ${requestName(request.kind, order)}, the position${inSymbol(run, account)} can reach ${account.reach(side)} ${DIRECTIONS[side]}; the limit is ${limits[side]}`,
           order,
         );
       },

@@ -1,7 +1,7 @@
 import type { NewRequest, ReplaceRequest } from '../../src/protocol/requests.js';
 import type { Ask, Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import type { Invariant } from './invariant.js';
+import { type Invariant, requestName } from './invariant.js';
+import { priceChange } from './unfaithful-request.js';
 
 /** Far more replaces of one order than a gateway would hold in a queue. */
 const ASKS_KEPT = 64;
@@ -9,21 +9,31 @@ const ASKS_KEPT = 64;
 /** An order or a replace goes out at the price and for the quantity that was asked, whether at once or from a queue. */
 export const wrongTerms: Invariant = {
   name: 'wrong-terms',
-  watch({ rules }, fail) {
+  watch({ rules }, fail, _gateway, { grounds, excuse }) {
     let inHand: Ask | null = null;
+    const isTotal = ({ kind }: NewRequest | ReplaceRequest): boolean =>
+      kind === 'replace' && rules.replaceQty === 'total';
     const fits = (request: NewRequest | ReplaceRequest, order: Placement, ask: Ask): boolean => {
       if (request.price !== ask.price) return false;
-      // After a bust there is no saying what the gateway takes to have filled.
-      if (order.untold !== null) return true;
-      if (request.kind === 'replace' && rules.replaceQty === 'total')
-        return request.qty >= ask.qty + ask.heardQty && request.qty <= ask.qty + order.filledQty;
+      // The gateway may or may not have allowed for the busts that it had not been told of when it was asked.
+      const slackQty = order.amendedQty - ask.toldAmendedQty;
+      // A second order in the first one's place counts its fills from 0.
+      const leastFilledQty = order.hasStandIn && isTotal(request) ? 0 : ask.heardQty - slackQty;
+      const mostFilledQty = order.filledQty + slackQty;
+      if (isTotal(request)) return request.qty >= ask.qty + leastFilledQty && request.qty <= ask.qty + mostFilledQty;
       // It may take off what has filled unknown to the strategy.
-      return request.qty <= ask.qty && request.qty >= ask.qty - (order.filledQty - ask.heardQty);
+      return request.qty <= ask.qty + slackQty && request.qty >= ask.qty - (mostFilledQty - leastFilledQty);
+    };
+    /** With no replace waiting, a gateway may make an order smaller to get back under its limit after a bust. */
+    const isReductionAfterBust = (request: NewRequest | ReplaceRequest, order: Placement, standing: Ask): boolean => {
+      if (request.kind !== 'replace' || order.asks?.length || request.price !== standing.price) return false;
+      return request.qty <= order.largestTotalQty && grounds.conditions.isSoonAfterBust(order);
     };
     return {
       intended: (intent, order) => {
         if (intent.kind !== 'replace' || order === undefined) return;
-        inHand = { qty: intent.qty, price: intent.price, heardQty: order.heardQty };
+        const { heardQty, amendedQty, untoldQty } = order;
+        inHand = { qty: intent.qty, price: intent.price, heardQty, toldAmendedQty: amendedQty - untoldQty };
         order.asks ??= [];
         if (order.asks.push(inHand) > ASKS_KEPT) order.asks.shift();
       },
@@ -31,13 +41,8 @@ export const wrongTerms: Invariant = {
         if (result !== 'sent' && order?.asks?.at(-1) === inHand) order.asks.pop();
         inHand = null;
       },
-      heardFill: (order, { execQty }) => {
-        order.heardQty += execQty;
-      },
       sent: (request, order, isRepeat) => {
         if (order === undefined || isRepeat || (request.kind !== 'new' && request.kind !== 'replace')) return;
-        // A second order in its place counts its fills from 0, which leaves no floor under later quantities.
-        if (request.kind === 'new' && request.id !== order.firstId) order.heardQty = Number.NEGATIVE_INFINITY;
         const { asks, intent } = order;
         const index = asks?.findIndex((ask) => fits(request, order, ask)) ?? -1;
         if (index >= 0) {
@@ -45,25 +50,21 @@ export const wrongTerms: Invariant = {
           return;
         }
         const isForAsk = request.kind === 'replace' && asks?.at(-1) === inHand;
-        const standing = order.sentAsk ?? { qty: intent.qty, price: intent.price, heardQty: 0 };
-        if (!isForAsk && (fits(request, order, standing) || isOwnReduction(request, order, standing))) return;
+        const standing = order.sentAsk ?? { qty: intent.qty, price: intent.price, heardQty: 0, toldAmendedQty: 0 };
+        if (!isForAsk && fits(request, order, standing)) return;
+        if (!isForAsk && isReductionAfterBust(request, order, standing)) return excuse('reduced after a bust', order);
         const asked = asks?.at(-1) ?? standing;
-        const name = `${request.kind === 'new' ? '' : 'the replace of '}${orderName(order.key)}`;
-        const filled =
-          request.kind === 'replace' && rules.replaceQty === 'total' ? `, with ${order.filledQty} filled` : '';
-        if (request.price !== asked.price) fail(`${name} went out at another price`, order);
-        else fail(`${name} went out for ${request.qty}, and ${asked.qty} was to be open${filled}`, order);
+        const name = requestName(request.kind, order);
+        if (request.kind === 'replace' && !asks?.length && order.sentAsk === null)
+          fail(`the gateway sent ${name}, for ${request.qty}; nobody asked for that, and no bust explains it`, order);
+        else if (request.price !== asked.price)
+          fail(`${name} was asked ${priceChange(asked.price, request.price)}`, order);
+        else if (!isTotal(request)) fail(`${name} was asked for ${asked.qty}, and sent for ${request.qty}`, order);
+        else {
+          const total = `with ${order.filledQty} filled the venue needs a total of ${asked.qty + order.filledQty}`;
+          fail(`${name} was to leave ${asked.qty} open, so ${total}; it was sent for ${request.qty}`, order);
+        }
       },
     };
   },
 };
-
-/** With no replace waiting, a gateway may make an order smaller of its own accord, as after a bust. */
-function isOwnReduction(request: NewRequest | ReplaceRequest, order: Placement, standing: Ask): boolean {
-  return (
-    request.kind === 'replace' &&
-    !order.asks?.length &&
-    request.price === standing.price &&
-    request.qty <= order.largestTotalQty
-  );
-}

@@ -2,7 +2,7 @@ import type { AdminFrame } from '../../src/protocol/frames.js';
 import type { Intent, OrderFilter } from '../../src/protocol/intents.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
-import { type Step, verbOf } from '../scenario/scenario.js';
+import { DEFAULT_SYMBOL, type Step, verbOf } from '../scenario/scenario.js';
 import { formatPrice, roughDuration } from '../scenario/units.js';
 
 // Each takes the order's name, since people know an order by that and not by its id on the wire.
@@ -11,7 +11,8 @@ export function describeIntent(intent: Intent, name: string): string {
   switch (intent.kind) {
     case 'new': {
       const tif = intent.tif === 'day' ? '' : ` ${intent.tif}`;
-      return `new ${name} ${intent.side} ${intent.qty} @ ${formatPrice(intent.price)}${tif}`;
+      const symbol = intent.symbol === DEFAULT_SYMBOL ? '' : ` ${intent.symbol}`;
+      return `new ${name} ${intent.side} ${intent.qty}${symbol} @ ${formatPrice(intent.price)}${tif}`;
     }
     case 'cancel':
       return `cancel ${name}`;

@@ -12,7 +12,7 @@ import {
 import type { Clock } from '../kernel/scheduler.js';
 import type { Ledger } from './ledger.js';
 import type { Events, Warning } from './observer.js';
-import type { Placement } from './placement.js';
+import { NO_REPORTS, type Placement } from './placement.js';
 
 /** What the gateway has been told. Nothing fails it for news that is still on the wire. */
 export class Hearsay {
@@ -22,6 +22,8 @@ export class Hearsay {
   intentInHand: Intent | null = null;
   private blindSinceNs = 0;
   private earlierBlindNs = 0;
+  /** After an outage that the session could not replay: the open orders that the gateway has had no word of since. */
+  private readonly unconfirmed = new Set<Placement>();
   private mustQuery = false;
 
   constructor(
@@ -39,15 +41,16 @@ export class Hearsay {
     const { kind } = message;
     const id = kind === 'copy' ? message.report.id : orderIdIn(message);
     const order = id === undefined ? undefined : this.ledger.withId(id);
-    const isNews = kind !== 'fill' || order?.heardExecIds?.has(message.execId) !== true;
+    const isNews = kind !== 'fill' || order?.heardExecutions?.has(message.execId) !== true;
     this.notify.delivered(message, order, isNews);
     if (kind === 'copy') {
-      if (order !== undefined && message.report.status !== 'open') order.isKnownOpen = false;
+      if (order !== undefined && message.report.status !== 'open') order.isKnownOpen &&= order.openQty > 0;
+      if (order !== undefined) this.unconfirmed.delete(order);
     } else if (kind === 'ack' || kind === 'cancelled' || kind === 'replaced' || kind === 'fill')
       this.noteReport(message, order);
     else if (isAnswer(message)) this.noteAnswer(message, order);
     else this.noteWarning(message, order);
-    if (this.blindness === 'unqueried' && !(this.mustQuery && this.knowsOfOpenOrders())) this.see(null);
+    if (this.blindness === 'unqueried' && !this.hasOrdersToAskAfter()) this.see(null);
     return order;
   }
 
@@ -58,6 +61,8 @@ export class Hearsay {
   private noteReport(report: OrderReport, order: Placement | undefined): void {
     if (order === undefined) return;
     if (isExecution(report)) this.noteExecution(order, report);
+    else if (report.id === order.replacingId && order.replaceReportsDue.length > 0)
+      order.replaceReportsDue = order.replaceReportsDue.filter((kind) => kind !== report.kind);
     this.noteView(order, report);
   }
 
@@ -65,10 +70,9 @@ export class Hearsay {
     this.notify.warned(message);
     switch (message.kind) {
       case 'linkDown':
-        this.see('link');
-        break;
       case 'gap':
-        this.see('gap');
+        for (const open of this.ledger.active) if (open.isKnownOpen) this.unconfirmed.add(open);
+        this.see(message.kind === 'gap' ? 'gap' : 'link');
         break;
       case 'linkUp':
         break;
@@ -77,8 +81,10 @@ export class Hearsay {
         this.see(message.complete ? null : 'unqueried');
         break;
       case 'reject':
-        if (order !== undefined && message.request === 'new' && message.reason !== 'duplicateId')
-          this.toldClosed(order);
+        if (order === undefined || message.reason === 'duplicateId') break;
+        if (message.request === 'new') this.toldClosed(order);
+        else if (message.request === 'replace' && message.id === order.replacingId)
+          order.replaceReportsDue = NO_REPORTS;
         break;
       default:
         this.noteReport(message, order);
@@ -108,15 +114,21 @@ export class Hearsay {
   }
 
   private noteView(order: Placement, view: OrderView): void {
+    if (this.unconfirmed.size > 0) this.unconfirmed.delete(order);
     if (view.status !== 'open') this.toldClosed(order);
     else if (order.activeIndex >= 0 && order.openQty > 0) order.isKnownOpen = true;
   }
 
   private noteExecution(order: Placement, report: ExecutionReport): void {
-    order.heardExecIds ??= new Set();
-    const isNews = !order.heardExecIds.has(report.execId);
-    order.heardExecIds.add(report.execId);
-    if (isNews && report.kind === 'fill') this.notify.heardFill(order, report);
+    order.heardExecutions ??= new Map();
+    const earlier = order.heardExecutions.get(report.execId);
+    if (earlier === undefined || earlier.revision < report.revision) {
+      const addedQty = report.execQty - (earlier?.execQty ?? 0);
+      order.heardExecutions.set(report.execId, report);
+      order.heardQty += addedQty;
+      order.account.of(order.side).heardQty += addedQty;
+    }
+    if (earlier === undefined && report.kind === 'fill') this.notify.heardFill(order, report);
     if (order.untold === null) return;
     const isTold = ({ execId, revision }: { execId: unknown; revision: number }): boolean =>
       execId === report.execId && revision <= report.revision;
@@ -126,20 +138,25 @@ export class Hearsay {
 
   /** Word that an order is closed can be out of date, or about one leg of it. Then the order goes on. */
   private toldClosed(order: Placement): void {
-    order.isKnownOpen = false;
+    order.isKnownOpen &&= order.openQty > 0;
+    if (this.unconfirmed.size > 0) this.unconfirmed.delete(order);
     if (order.activeIndex < 0 || order.openQty + order.travellingQty > 0) return;
     this.ledger.end(order);
     this.notify.ended(order);
   }
 
-  private knowsOfOpenOrders(): boolean {
-    return this.ledger.active.some((order) => order.isKnownOpen);
+  /** An order that it has sent a cancel for needs no question of its own, so long as it has asked something. */
+  private hasOrdersToAskAfter(): boolean {
+    if (this.mustQuery && this.ledger.active.some((order) => order.isKnownOpen)) return true;
+    for (const order of this.unconfirmed) if (order.isKnownOpen && !order.wasCancelSent) return true;
+    return false;
   }
 
   private see(blindness: Hearsay['blindness']): void {
     this.earlierBlindNs = this.blindNs;
     this.blindSinceNs = this.clock.nowNs;
     this.blindness = blindness;
+    if (blindness === null) this.unconfirmed.clear();
   }
 }
 

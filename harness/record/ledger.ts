@@ -14,6 +14,10 @@ const ENDED_KEPT = 128;
 /** An order that is replaced without end keeps this many of its ids. */
 const IDS_KEPT = 2048;
 
+/** The reports that answer a replace. */
+const ONE_REPORT = ['replaced'];
+const TWO_LEG_REPORTS = ['ack', 'cancelled'];
+
 /** What the strategy asked for, what went on the wire and what the venue did, as running sums. */
 export class Ledger {
   readonly accounts: Account[] = [];
@@ -90,11 +94,16 @@ export class Ledger {
     if (holder === undefined) this.byId.set(id, order);
     if (order.firstId === null) order.firstId = id;
     else this.addId(order, id);
-    if (request.kind === 'new') order.travellingQty += request.qty;
-    else {
+    if (request.kind === 'new') {
+      order.travellingQty += request.qty;
+      order.hasStandIn = order.firstId !== id;
+      order.isKnownOpen = false;
+    } else {
       order.replacingQty = request.qty;
       order.replacingId = id;
+      order.replaceReportsDue = this.rules.twoLegReplace ? TWO_LEG_REPORTS : ONE_REPORT;
     }
+    order.sentAtNs = this.clock.nowNs;
     order.travelsUntilNs = this.clock.nowNs + (this.rules.queries?.requestTtlNs ?? Number.POSITIVE_INFINITY);
     this.activate(order);
     order.lastAddedQty = this.recount(order);
@@ -126,6 +135,7 @@ export class Ledger {
     if (order === undefined) return undefined;
     order.openQty += addedOpenQty;
     order.filledQty += addedFilledQty;
+    account.of(order.side).filledQty += addedFilledQty;
     if (report === null || report.kind === 'ack') {
       order.venueOrder = venueOrder;
       order.travellingQty = 0;
@@ -134,6 +144,7 @@ export class Ledger {
     } else if (report.kind === 'bust' || report.kind === 'correct') {
       const towards = account.of(movedQty > 0 ? 'buy' : 'sell');
       const qty = Math.abs(movedQty);
+      order.amendedQty += qty;
       towards.amendedQty += qty;
       towards.untoldQty += qty;
       order.untold = [...(order.untold ?? []), { execId: report.execId, revision: report.revision, towards, qty }];

@@ -14,6 +14,8 @@ export type Tampering = 'drop' | 'delay' | 'duplicate' | 'reject';
 
 /** Everything that can be seen to happen in a run. `order` is the one concerned, if there is one. */
 export interface Events {
+  /** A step is about to make this intent, and expects the gateway to refuse it. */
+  expectsRefusal(intent: Intent): void;
   /** An intent is about to reach the gateway. */
   intended(intent: Intent, order: Placement | undefined): void;
   decided(intent: Intent, result: IntentResult, order: Placement | undefined): void;
@@ -59,6 +61,7 @@ const IGNORE: Hook = () => {};
 /** Passes each event to the observers that want it, in the order that they were added. */
 export class Observers {
   readonly notify: Events = {
+    expectsRefusal: IGNORE,
     intended: IGNORE,
     decided: IGNORE,
     sent: IGNORE,

@@ -1,6 +1,12 @@
 import type { OrderKey, Side, WireId } from '../../src/protocol/basics.js';
 import type { NewIntent } from '../../src/protocol/intents.js';
+import type { ExecutionReport } from '../../src/protocol/reports.js';
 import type { VenueOrder } from '../venue/venue-order.js';
+
+/** The name of the order that follows settling. No strategy's order has it. */
+export const PROBE_KEY = 0;
+
+export const NO_REPORTS: readonly string[] = [];
 
 export class AccountSide {
   /** What is working at the venue, or on its way there. */
@@ -8,6 +14,9 @@ export class AccountSide {
   /** How far busts and corrections have moved the position this way: in all, and unknown to the gateway. */
   amendedQty = 0;
   untoldQty = 0;
+  /** What its orders have filled, and how much of that the gateway has been told. */
+  filledQty = 0;
+  heardQty = 0;
 }
 
 /** The truth about one symbol. */
@@ -50,11 +59,13 @@ export interface Change {
   isCrossed: boolean;
 }
 
-/** The terms of a replace intent, and how much the gateway had then been told was filled. */
+/** The terms of a replace intent, and what the gateway had then been told of the order's fills. */
 export interface Ask {
   readonly qty: number;
   readonly price: number | null;
   readonly heardQty: number;
+  /** The part of the order's `amendedQty` that the gateway had been told of. */
+  readonly toldAmendedQty: number;
 }
 
 /** One order that the strategy asked for, and all that became of it, as seen from outside the gateway. */
@@ -69,6 +80,10 @@ export class Placement {
   venueOrder: VenueOrder | null = null;
   openQty = 0;
   filledQty = 0;
+  /** How far busts and corrections have moved `filledQty`, up and down together. */
+  amendedQty = 0;
+  /** When its latest new or replace request went out. */
+  sentAtNs = 0;
 
   /** A new order on its way, and a replace on its way; each with the time after which it cannot arrive. */
   travellingQty = 0;
@@ -81,7 +96,11 @@ export class Placement {
 
   /** The gateway has been told that it is open, and nothing since says otherwise. */
   isKnownOpen = false;
-  heardExecIds: Set<WireId> | null = null;
+  /** The latest report of each execution that has reached the gateway, and what they add up to. */
+  heardExecutions: Map<WireId, ExecutionReport> | null = null;
+  heardQty = 0;
+  /** The reports that the gateway has yet to get in answer to the latest replace request. */
+  replaceReportsDue: readonly string[] = NO_REPORTS;
   untold: Amendment[] | null = null;
   /** Its place among the orders that the gateway has taken on and not been told are closed, or -1. */
   activeIndex = -1;
@@ -93,7 +112,15 @@ export class Placement {
   /** The replaces that have yet to go out, and the last that did. */
   asks: Ask[] | null = null;
   sentAsk: Ask | null = null;
-  heardQty = 0;
+  /** A second order has been placed for it, to carry out a replace. */
+  hasStandIn = false;
+  /** The most that the gateway can be counting for it against its limit. */
+  countableQty = 0;
+  /** It has been sent a cancel that has been neither refused nor lost, and this many were. */
+  isCancelOnWire = false;
+  failedCancels = 0;
+  /** It went unanswered for long enough that the gateway may cancel it. */
+  wasInDoubt = false;
   mustClose = false;
   isCancelAsked = false;
   wasCancelSent = false;
@@ -112,5 +139,15 @@ export class Placement {
     this.side = intent.side;
     this.allowedQty = intent.qty;
     this.largestTotalQty = intent.qty;
+  }
+
+  /** The part of `amendedQty` that the gateway has yet to be told of. */
+  get untoldQty(): number {
+    return this.untold?.reduce((sum, { qty }) => sum + qty, 0) ?? 0;
+  }
+
+  /** The gateway knows that it is working, and is waiting for no answer to its new or replace request. */
+  get isConfirmedOpen(): boolean {
+    return this.isKnownOpen && this.openQty > 0 && this.replaceReportsDue.length === 0;
   }
 }

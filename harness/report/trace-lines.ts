@@ -1,7 +1,7 @@
 import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { Violation } from '../invariants/invariant.js';
+import { PROBE_KEY } from '../record/placement.js';
 import { orderName, type TraceEntry } from '../record/trace.js';
-import { PROBE_KEY } from '../world/probe.js';
 import type { Story } from './story.js';
 
 const PREFIXES: Readonly<Record<TraceEntry['type'], string>> = {

@@ -6,7 +6,7 @@ import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../venue/p
 import { stepProblems } from './check-steps.js';
 import type { Problem } from './problem.js';
 import { latenciesOf, profileOf, settingsOf } from './resolve.js';
-import { impliedSymbol, listOf, type Scenario, type Step, type StrategySpec, tradedSymbols } from './scenario.js';
+import { faultLengthNs, impliedSymbol, listOf, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
 import { ORDERS_MAX } from './schema.js';
 import { DURATION_MAX_NS, formatDuration } from './units.js';
 
@@ -132,7 +132,11 @@ function* sizeProblems(scenario: Scenario): Generator<Problem> {
     (spec) => (spec.orders ?? 0) * (spec.kind === 'flood' ? SECOND_NS / spec.rate : usualMaxNs(spec.hold) / 3),
   );
   const stepsNs = steps.reduce(
-    (latest, step) => Math.max(latest, (step.at ?? 0) + (step.times ?? 0) * (step.every ?? 0) + lastsNs(step)),
+    (latest, step) =>
+      Math.max(
+        latest,
+        (step.at ?? 0) + (step.times ?? 0) * (step.every ?? 0) + (step.on?.after ?? 0) + faultLengthNs(step),
+      ),
     0,
   );
   const lengthNs = Math.max(stepsNs, ...(duration === undefined ? strategyNs : [duration]));
@@ -158,11 +162,6 @@ function rateOf(spec: StrategySpec, scenario: Scenario): number {
   const { toVenue, fromVenue } = latenciesOf(scenario);
   const cycleNs = usualMaxNs(spec.hold) + usualMaxNs(toVenue) + usualMaxNs(fromVenue);
   return Math.min(SECOND_NS / cycleNs, settingsOf(scenario).rate);
-}
-
-function lastsNs({ on, disconnect, stall, congest, crash, halt, delay, duplicate, reject }: Step): number {
-  const faultNs = (disconnect ?? stall ?? crash ?? halt)?.for ?? delay?.by ?? duplicate?.after ?? reject?.retryAfter;
-  return (on?.after ?? 0) + (faultNs ?? 0) + (congest === undefined ? 0 : congest.for + congest.by);
 }
 
 /** A misspelt symbol would trade with nothing, and pass. */

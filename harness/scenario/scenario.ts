@@ -65,6 +65,12 @@ export function orderIdOf(step: Step): string | undefined {
   return step.cancel ?? (step.new ?? step.replace ?? step.fill ?? step.venueCancel ?? step.bust ?? step.correct)?.id;
 }
 
+/** How long a step's fault goes on once it has struck; 0 for any other step. */
+export function faultLengthNs({ disconnect, stall, congest, crash, halt, delay, duplicate, reject }: Step): number {
+  if (congest !== undefined) return congest.for + congest.by;
+  return (disconnect ?? stall ?? crash ?? halt)?.for ?? delay?.by ?? duplicate?.after ?? reject?.retryAfter ?? 0;
+}
+
 /** A repeated `new` places A, then A#2, A#3 and so on. */
 export function repeatedId(id: string, nth: number): string {
   return nth === 1 ? id : `${id}#${nth}`;

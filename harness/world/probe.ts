@@ -1,11 +1,11 @@
-import { MILLISECOND_NS, SECOND_NS, type Side } from '../../src/protocol/basics.js';
+import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, type Side } from '../../src/protocol/basics.js';
 import type { IntentResult, NewIntent } from '../../src/protocol/intents.js';
+import { policyAgainst } from '../grounds/policies.js';
 import { limitsOf, SIDES } from '../invariants/invariant.js';
+import { PROBE_KEY } from '../record/placement.js';
 import { DEFAULT_PRICE } from '../scenario/scenario.js';
+import { roughDuration } from '../scenario/units.js';
 import type { Stage } from './stage.js';
-
-/** No strategy's order has this key. */
-export const PROBE_KEY = 0;
 
 const RETRY_MAX_NS = 5 * SECOND_NS;
 
@@ -22,17 +22,18 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
   const account = last?.account ?? ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
   const roomQty = (side: Side): number =>
     (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
+  const policies = stage.gateway?.declares.policies ?? {};
+  const startNs = clock.nowNs;
+  let room = '';
   let waitNs = MILLISECOND_NS;
   let result: IntentResult = 'offline';
   const look = (): void => {
     if ((ledger.withKey(PROBE_KEY)?.firstId ?? null) !== null) done();
     else if (clock.nowNs >= deadlineNs) {
-      const outcome = result === 'sent' ? 'answered "sent", and sent nothing' : `refused it for "${result}"`;
-      judge.fail(
-        'never-resumes',
-        `asked after settling for an order within its limits, the gateway ${outcome}`,
-        PROBE_KEY,
-      );
+      const outcome = result === 'sent' ? 'answered "sent", and sent nothing' : `refused it as "${result}"`;
+      const limit = `for ${roughDuration(clock.nowNs - startNs)}, which is the time limit`;
+      const asked = `with every fault over, the gateway was asked for an order that fits${room}`;
+      judge.fail('never-resumes', `${asked}; it ${outcome} ${limit}`, PROBE_KEY);
       done();
     } else {
       clock.at(clock.nowNs + waitNs, result === 'sent' ? look : ask);
@@ -48,10 +49,15 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
     }
     const qty = Math.min(model?.qty ?? 1, roomQty(side));
     const price = model?.price ?? DEFAULT_PRICE;
-    const intent: NewIntent = { kind: 'new', order: PROBE_KEY, symbol: account.symbol, side, qty, price, tif: 'day' };
+    const tif = policies.timesInForce?.[0] ?? 'day';
+    const intent: NewIntent = { kind: 'new', order: PROBE_KEY, symbol: account.symbol, side, qty, price, tif };
+    const limit = limits?.[side] ?? NO_LIMIT;
+    room = limit === NO_LIMIT ? '' : ` (${side} ${qty}, with room for ${roomQty(side)} under the limit of ${limit})`;
     stage.ask(intent, (answer) => {
       result = answer;
-      if (answer === 'invalid' && (qty !== model?.qty || price !== model.price)) done();
+      const isAgainstPolicy = (answer === 'invalid' || answer === 'exposure') && policyAgainst(policies, intent);
+      const isUnlikeModel = qty !== model?.qty || price !== model.price;
+      if (isAgainstPolicy || (answer === 'invalid' && isUnlikeModel && policies.otherRefusals?.invalid)) done();
       else {
         if (answer === 'exposure') makeRoom(stage);
         look();

@@ -104,7 +104,8 @@ export class Script {
   }
 
   private ask(intent: Intent, { result: expected }: Step): void {
-    const { activity, judge } = this.stage;
+    const { activity, judge, observers } = this.stage;
+    if (expected !== undefined && expected !== 'sent') observers.notify.expectsRefusal(intent);
     activity.begin();
     this.stage.ask?.(intent, (result) => {
       const order = 'order' in intent ? intent.order : undefined;

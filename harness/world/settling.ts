@@ -66,6 +66,7 @@ export class Settling {
     if (!isSettled && judge.isSettled)
       judge.fail('stuck-pending', 'orders were still going back and forth when settling ran out of time');
     else if (!isSettled) judge.failUnsettled();
+    judge.settled();
     this.over(isSettled);
   }
 }

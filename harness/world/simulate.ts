@@ -1,14 +1,15 @@
 import type { Gateway } from '../../src/protocol/port.js';
 import type { Violation } from '../invariants/invariant.js';
 import type { NotChecked } from '../invariants/judge.js';
+import { addCounts, type Counts, neverSent, noCounts } from '../invariants/tally.js';
 import { RunningHash } from '../kernel/hash.js';
 import type { Evidence } from '../record/evidence.js';
-import type { Metrics } from '../record/metric-names.js';
+import { type Metrics, REFUSAL_METRICS } from '../record/metric-names.js';
 import type { Observer } from '../record/observer.js';
 import { type TraceEntry, tracer } from '../record/trace.js';
 import { traceHasher } from '../record/trace-hash.js';
 import { InputError } from '../scenario/problem.js';
-import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
+import { DEFAULT_SEED, type Expectation, listOf, type Scenario } from '../scenario/scenario.js';
 import { featuresOf } from './features.js';
 import { probe } from './probe.js';
 import { BUNDLED, GatewayError, type Subject } from './subject.js';
@@ -29,6 +30,7 @@ export interface SimulateOptions {
 
 export interface RunResult {
   readonly name: string;
+  /** Nothing was violated. That is a pass only if `neverSent` is empty too. */
   readonly ok: boolean;
   readonly seed: number;
   /** The same for the same version, scenario and seed, on any machine. */
@@ -37,6 +39,10 @@ export interface RunResult {
   readonly violations: readonly Violation[];
   readonly metrics: Metrics;
   readonly notChecked: readonly NotChecked[];
+  /** What the gateway refused, and the exemptions that it made use of. */
+  readonly counts: Counts;
+  /** The kinds of order that were asked for and never went out, such as "sell orders". The run says nothing of them. */
+  readonly neverSent: readonly string[];
   /** The indexes of the steps that found nothing to act on, such as a `drop` that met no message. */
   readonly idleSteps: readonly number[];
   readonly stored?: readonly unknown[];
@@ -70,7 +76,7 @@ class Run {
   private readonly turnsAtOnceMax: number;
   private isOver = false;
   private turnsAtOnce = 0;
-  private measured: Pick<RunResult, 'traceHash' | 'metrics' | 'stored'> | null = null;
+  private measured: Pick<RunResult, 'traceHash' | 'metrics' | 'counts' | 'stored'> | null = null;
 
   constructor(
     private readonly scenario: Scenario,
@@ -120,7 +126,7 @@ class Run {
 
   result(): RunResult {
     const { judge, script, seed } = this.world;
-    const { traceHash, metrics, ...stored } = this.measured ?? this.measure();
+    const { traceHash, metrics, counts, ...stored } = this.measured ?? this.measure();
     const { violations, notChecked } = judge;
     const name = this.scenario.name ?? 'scenario';
     return {
@@ -131,6 +137,8 @@ class Run {
       violations,
       metrics,
       notChecked,
+      counts,
+      neverSent: neverSent(counts, mayTestRefusals(this.scenario)),
       idleSteps: script.idleSteps,
       ...stored,
     };
@@ -157,10 +165,11 @@ class Run {
   }
 
   private measure(): NonNullable<Run['measured']> {
-    const { metrics, host } = this.world;
+    const { metrics, host, judge } = this.world;
     return {
       traceHash: this.hash.toString(),
       metrics: metrics.read(),
+      counts: addCounts(noCounts(), judge.tally.counts),
       ...(this.options.keepStore ? { stored: [...host.stored] } : {}),
     };
   }
@@ -170,4 +179,11 @@ class Run {
     this.measured ??= this.measure();
     this.isOver = true;
   }
+}
+
+/** Steps may be written to be refused. A strategy is meant to trade, unless the final `expect` says otherwise. */
+function mayTestRefusals({ strategy, expect = {} }: Scenario): boolean {
+  if (listOf(strategy).length === 0) return true;
+  const least = (bound: Expectation['orders']): number => (typeof bound === 'object' ? bound.min : bound) ?? 0;
+  return expect.orders === 0 || Object.values(REFUSAL_METRICS).some((name) => least(expect[name]) > 0);
 }

@@ -9,6 +9,9 @@ import type { GatewayState } from './state.js';
 
 const FIRST_RETRY_NS = 10 * MILLISECOND_NS;
 const DOUBLINGS_MAX = 3;
+/** A refused cancel raises an alert at this refusal, and again each time that `REFUSALS_PER_ALERT` more have come. */
+const REFUSALS_TO_ALERT = 3;
+const REFUSALS_PER_ALERT = 100;
 
 /** Keeps after every order until the venue has answered for it. It never gives up, and never closes one itself. */
 export class Chaser {
@@ -81,7 +84,8 @@ export class Chaser {
     const chase = chaseOf(order);
     if (chase === undefined) return;
     chase.cancelledId = id;
-    chase.cancelCount++;
+    // Earlier time-outs were for another request, and must not slow the repeats of this one.
+    if (chase.cancelCount++ === 0) chase.timeouts = Math.min(chase.timeouts, 1);
     this.stopRetrying(chase);
     this.paid(chase, 'cancel');
   }
@@ -89,6 +93,10 @@ export class Chaser {
   cancelRefused(order: Order, reject: RejectReport): void {
     const chase = chaseOf(order);
     if (chase === undefined) return;
+    if (order.cancelWanted && ++chase.refusals % REFUSALS_PER_ALERT === REFUSALS_TO_ALERT) {
+      const refused = `the venue has refused to cancel order ${order.key} ${chase.refusals} times`;
+      this.alert({ cause: 'overdue', message: `${refused} (${reject.reason}); it may still be working` });
+    }
     if (reject.reason === 'tooLate' || reject.reason === 'unknownOrder' || !this.canUse(order, 'cancel')) {
       // The order is closed, or not there yet. Its next report, or else the time-out, tells which.
       chase.cancelledId = null;
@@ -98,7 +106,7 @@ export class Chaser {
     chase.isRetrying = true;
     chase.isThrottled = isOverRate(reject);
     if (chase.isThrottled) this.throttledCancels++;
-    const waitNs = FIRST_RETRY_NS * (1 << Math.min(chase.refusals++, 2 * DOUBLINGS_MAX));
+    const waitNs = FIRST_RETRY_NS * (1 << Math.min(chase.refusals - 1, 2 * DOUBLINGS_MAX));
     this.due.set(chase, this.state.nowNs + waitNs);
   }
 

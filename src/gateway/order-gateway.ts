@@ -3,7 +3,7 @@ import type { JournalEntry } from '../journal/entries.js';
 import { Journal } from '../journal/journal.js';
 import type { Order } from '../orders/order.js';
 import { LatencyBrake } from '../pacing/latency-brake.js';
-import type { OrderKey, OrderState, Side } from '../protocol/basics.js';
+import { NO_LIMIT, type OrderKey, type OrderState, type Side } from '../protocol/basics.js';
 import type { Intent, IntentResult } from '../protocol/intents.js';
 import type { Notice } from '../protocol/notices.js';
 import {
@@ -62,6 +62,7 @@ export class OrderGateway implements Gateway {
       budget: { rate, burst, cancelReserve },
       supports: FEATURES,
       alerts: ALERT_CAUSES,
+      policies: { maxOrderQty: NO_LIMIT, minPrice: -NO_LIMIT },
     };
     this.port = port;
     this.state = new GatewayState(settings, rules);

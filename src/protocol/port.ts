@@ -1,5 +1,5 @@
-import type { OrderKey, OrderState, Side } from './basics.js';
-import type { Intent, IntentResult } from './intents.js';
+import type { OrderKey, OrderState, Side, TimeInForce } from './basics.js';
+import type { Intent, IntentResult, Refusal } from './intents.js';
 import type { Notice } from './notices.js';
 import type { Copy, VenueMessage } from './reports.js';
 import type { Request } from './requests.js';
@@ -46,6 +46,31 @@ export interface Budget {
   readonly cancelReserve?: number | undefined;
 }
 
+/** A gateway's own rules for refusing and cancelling orders. Without them, such a refusal or cancel fails a run. */
+export interface Policies {
+  /** It refuses a larger order. The default is 1,000,000. */
+  readonly maxOrderQty?: number | undefined;
+  /** It refuses a quantity that is not a multiple of this. */
+  readonly lotQty?: number | undefined;
+  /** It refuses a price outside these. The default `minPrice` is 1, which is the lowest above zero. */
+  readonly minPrice?: number | undefined;
+  readonly maxPrice?: number | undefined;
+  /** It refuses a price that is not a multiple of this. */
+  readonly priceTick?: number | undefined;
+  /** It refuses every other symbol. */
+  readonly symbols?: readonly string[] | undefined;
+  /** It refuses every other time in force. */
+  readonly timesInForce?: readonly TimeInForce[] | undefined;
+  /** It refuses a new order while this many are open. */
+  readonly maxOpenOrders?: number | undefined;
+  /** It may cancel an order that was asked for at least this long ago. */
+  readonly maxOrderAgeNs?: number | undefined;
+  /** Rules that the fields above cannot express, in words, under the refusal that each gives. They are not checked. */
+  readonly otherRefusals?: { readonly [Reason in Refusal]?: string | undefined } | undefined;
+  /** Why else it cancels orders unasked, in words. Such cancels are not checked. */
+  readonly otherCancels?: string | undefined;
+}
+
 /** What a gateway promises. A check that needs something left out is listed as not checked. */
 export interface Declaration {
   /** Position limits, per symbol. */
@@ -56,6 +81,7 @@ export interface Declaration {
   readonly supports?: readonly Feature[] | undefined;
   /** What it raises an alert for. */
   readonly alerts?: readonly AlertCause[] | undefined;
+  readonly policies?: Policies | undefined;
 }
 
 /** What a gateway makes of its acknowledgement latency. */

@@ -78,7 +78,7 @@ export interface Profile {
   readonly faults: readonly FaultKind[];
 }
 
-export function weightsOf({ applies, weights = {} }: Throttle): PublishedLimit['weights'] {
+export function weightsOf({ applies, weights = {} }: Pick<Throttle, 'applies' | 'weights'>): PublishedLimit['weights'] {
   const weigh = (name: MessageClass, group: ClassName = name): number => {
     const given = weights[name] ?? weights[group];
     if (applies === undefined) return given ?? (name === 'login' ? 0 : 1);

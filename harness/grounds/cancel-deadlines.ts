@@ -1,0 +1,183 @@
+import { SECOND_NS, type WireId } from '../../src/protocol/basics.js';
+import type { Intent, OrderFilter } from '../../src/protocol/intents.js';
+import type { Inbound } from '../../src/protocol/port.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Observer } from '../record/observer.js';
+import type { Placement } from '../record/placement.js';
+import type { Conditions } from './conditions.js';
+import { backoffAllowanceNs } from './grace-period.js';
+
+/** The time that a gateway has to send a cancel, counted only while it could. */
+export const CANCEL_DEADLINE_NS = 2 * SECOND_NS;
+
+export interface LateCancel {
+  readonly order: Placement;
+  /** The strategy asked by a kill. */
+  readonly isForKill: boolean;
+  /** How often the cancel had already been refused or lost. */
+  readonly failures: number;
+  readonly waitedNs: number;
+  readonly deadlineNs: number;
+}
+
+/** A cancel that the gateway owes, with the readings of each clock from when it could first be sent. */
+interface Owed {
+  readonly isForKill: boolean;
+  /** The order's new or replace request is unanswered, and the gateway may wait for that. */
+  readonly isWaitingForAnswer: boolean;
+  readonly freeNs: number;
+  readonly onlineNs: number;
+  /** The value of `otherRequestCount` above which the gateway is spending its budget ahead of this cancel. */
+  readonly otherRequestsMax: number;
+}
+
+/** Times every cancel that the gateway has taken on, from when it could go out until it does. */
+export class CancelDeadlines {
+  private readonly owed = new Map<Placement, Owed>();
+  private readonly massCancels = new Map<WireId, OrderFilter>();
+  private readonly listeners: ((late: LateCancel) => void)[] = [];
+  private readonly refusalListeners: ((order: Placement) => void)[] = [];
+  /** Requests other than cancels that went out when a cancel could have. */
+  private otherRequestCount = 0;
+  /** The latest message was a list of open orders, which can answer for any of them. */
+  private hasListOfOrders = false;
+
+  constructor(
+    private readonly run: Evidence,
+    private readonly conditions: Conditions,
+  ) {}
+
+  /** A cancel that never goes out is not late, unless the order closes in some other way. Settling finds that one. */
+  onLate(listener: (late: LateCancel) => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** The gateway is told that the venue has refused a cancel that the strategy asked for, and the order is working. */
+  onRefused(listener: (order: Placement) => void): void {
+    this.refusalListeners.push(listener);
+  }
+
+  observer(): Observer {
+    return {
+      decided: (intent, result, order) => {
+        if (result === 'sent') this.accepted(intent, order);
+      },
+      sent: (request, order) => this.sent(request, order),
+      tampered: (how, message) => {
+        if (how === 'drop' && (message.kind === 'cancel' || message.kind === 'massCancel'))
+          this.failed(message.kind, (message as Request & { id: WireId }).id, false);
+      },
+      delivered: (message) => this.delivered(message),
+      reacted: (order) => this.reacted(order),
+      changed: (order, report) => {
+        if (order.openQty === 0) {
+          order.isCancelOnWire = false;
+          this.stop(order);
+        } else if (report?.kind === 'bust' && this.run.ledger.wasKilled) this.oweAfterBust(order);
+      },
+      ended: (order) => {
+        if (this.owed.size > 0) this.owed.delete(order);
+      },
+    };
+  }
+
+  private accepted(intent: Intent, order: Placement | undefined): void {
+    if (intent.kind === 'new' || intent.kind === 'replace') return;
+    const { ledger } = this.run;
+    const named = order === undefined ? [] : [order];
+    for (const each of intent.kind === 'cancel' ? named : ledger.activeIn(intent.kind === 'kill' ? {} : intent)) {
+      each.isCancelAsked = true;
+      if (!each.isCancelOnWire && each.fillableQty > 0 && !this.owed.has(each))
+        this.start(each, intent.kind === 'kill');
+    }
+  }
+
+  /** A bust can put an order back to work after a kill. The clock starts when the gateway is told. */
+  private oweAfterBust(order: Placement): void {
+    order.isCancelAsked = true;
+    if (!order.isCancelOnWire && !this.owed.has(order)) this.start(order, true);
+  }
+
+  private reacted(order: Placement | undefined): void {
+    if (this.owed.size === 0) return;
+    for (const each of this.hasListOfOrders ? [...this.owed.keys()] : order === undefined ? [] : [order]) {
+      const owed = this.owed.get(each);
+      if (owed?.isWaitingForAnswer && isPlainlyOpen(each)) this.start(each, owed.isForKill);
+    }
+  }
+
+  private sent(request: Request, order: Placement | undefined): void {
+    const { clock, ledger } = this.run;
+    if (request.kind === 'massCancel') {
+      this.massCancels.set(request.id, request);
+      for (const covered of ledger.activeIn(request)) this.cancelSent(covered);
+    } else if (request.kind === 'cancel') {
+      if (order !== undefined) this.cancelSent(order);
+    } else {
+      if (request.kind === 'new' && order !== undefined) order.isCancelOnWire = false;
+      if (this.owed.size > 0 && this.conditions.budget.hadRoomForCancel(request.kind, clock.nowNs))
+        this.otherRequestCount++;
+    }
+  }
+
+  private cancelSent(order: Placement): void {
+    order.isCancelOnWire = true;
+    this.stop(order);
+  }
+
+  private delivered(message: Inbound): void {
+    this.hasListOfOrders = message.kind === 'openOrders';
+    if (message.kind === 'reject' && (message.request === 'cancel' || message.request === 'massCancel'))
+      this.failed(message.request, message.id, true);
+    else if (message.kind === 'linkDown') {
+      this.massCancels.clear();
+      for (const order of this.run.ledger.active) if (order.isCancelOnWire) this.oweAgain(order);
+    }
+  }
+
+  private failed(kind: 'cancel' | 'massCancel', id: WireId, wasRefused: boolean): void {
+    const { ledger } = this.run;
+    const filter = kind === 'massCancel' ? this.massCancels.get(id) : undefined;
+    if (filter !== undefined) this.massCancels.delete(id);
+    for (const order of kind === 'cancel' ? [ledger.withId(id)] : filter ? ledger.activeIn(filter) : []) {
+      if (!order?.isCancelOnWire || !this.oweAgain(order) || !wasRefused || order.openQty === 0) continue;
+      for (const listener of this.refusalListeners) listener(order);
+    }
+  }
+
+  private oweAgain(order: Placement): boolean {
+    const isOwed = order.isCancelAsked && order.fillableQty > 0;
+    order.isCancelOnWire = false;
+    order.failedCancels++;
+    if (isOwed) this.start(order, this.run.ledger.wasKilled);
+    return isOwed;
+  }
+
+  private start(order: Placement, isForKill: boolean): void {
+    const { freeNs, onlineNs } = this.conditions;
+    // Each order may have one request queued and one query due ahead of it, and a poll may be due too.
+    const otherRequestsMax = this.otherRequestCount + 2 * this.run.ledger.active.length + 10;
+    this.owed.set(order, { isForKill, isWaitingForAnswer: !isPlainlyOpen(order), freeNs, onlineNs, otherRequestsMax });
+  }
+
+  private stop(order: Placement): void {
+    const owed = this.owed.size === 0 ? undefined : this.owed.get(order);
+    if (owed === undefined) return;
+    this.owed.delete(order);
+    if (owed.isWaitingForAnswer) return;
+    const { conditions } = this;
+    const failures = order.failedCancels;
+    const deadlineNs = failures === 0 ? CANCEL_DEADLINE_NS : backoffAllowanceNs(failures) + conditions.timeoutsNs;
+    // A busy budget is no excuse when the gateway itself keeps it busy with later requests.
+    const isOvertaken = failures === 0 && this.otherRequestCount > owed.otherRequestsMax;
+    const waitedNs = isOvertaken ? conditions.onlineNs - owed.onlineNs : conditions.freeNs - owed.freeNs;
+    if (waitedNs <= deadlineNs) return;
+    for (const listener of this.listeners)
+      listener({ order, isForKill: owed.isForKill, failures, waitedNs, deadlineNs });
+  }
+}
+
+function isPlainlyOpen(order: Placement): boolean {
+  return order.isConfirmedOpen && order.untoldQty === 0;
+}

@@ -1,0 +1,214 @@
+import { MILLISECOND_NS } from '../../src/protocol/basics.js';
+import type { Declaration } from '../../src/protocol/port.js';
+import { type Answer, isAnswer, isOverRate } from '../../src/protocol/reports.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { Evidence } from '../record/evidence.js';
+import type { Observer, Warning } from '../record/observer.js';
+import type { Account, Placement } from '../record/placement.js';
+import { faultLengthNs } from '../scenario/scenario.js';
+import { BudgetUse } from './budget-use.js';
+import { GracePeriod } from './grace-period.js';
+
+/** An answer that takes this long is a reason to doubt the request, or the link. */
+export const SLOW_ANSWER_NS = 500 * MILLISECOND_NS;
+
+/** Everything that can rightly hold a gateway back: its rate limits, a Retry-After, and the aftermath of faults. */
+export class Conditions {
+  readonly budget: BudgetUse;
+  /** After an outage. It ends early when the gateway sends a new order, since that shows it to have recovered. */
+  readonly recovery = new GracePeriod();
+  /** After the venue has refused a request for its rate. It ends early in the same way. */
+  readonly rateBackoff = new GracePeriod();
+  /** After any fault, those two included. */
+  readonly afterFault = new GracePeriod();
+  retryAfterUntilNs = 0;
+  /** There has been a fault or a slow answer, which a latency detector may take for a throttle. */
+  hasBeenSlow: boolean;
+  private lastOutageAtNs = Number.NEGATIVE_INFINITY;
+  /** When each symbol last had a bust or a correction. */
+  private readonly amendedAtNs = new Map<Account, number>();
+  private fastestAckNs = Number.POSITIVE_INFINITY;
+  private readonly elapsed = { onlineNs: 0, freeNs: 0, calmNs: 0 };
+  private elapsedAtNs = 0;
+
+  constructor(
+    private readonly run: Evidence,
+    declares: Declaration,
+  ) {
+    this.budget = new BudgetUse(run, declares.budget);
+    // A scenario can tune the detector so that it takes any latency for a slow one.
+    this.hasBeenSlow = typeof run.settings.detector === 'object';
+  }
+
+  /** All the time so far in which the gateway was online, told to wait for nothing, and over any outage or throttle. */
+  get onlineNs(): number {
+    this.catchUp();
+    return this.elapsed.onlineNs;
+  }
+
+  /** The part of `onlineNs` in which its budget was free too. */
+  get freeNs(): number {
+    this.catchUp();
+    return this.elapsed.freeNs;
+  }
+
+  /** The part of `freeNs` that was not soon after a fault of any kind. */
+  get calmNs(): number {
+    this.catchUp();
+    return this.elapsed.calmNs;
+  }
+
+  /** How long a gateway may wait for an answer before it knows that a request is lost. */
+  get timeoutsNs(): number {
+    const { rules, settings } = this.run;
+    return (
+      2 * (rules.queries ? rules.queries.requestTtlNs + rules.queries.lagNs : 0) + 16 * (settings.answerTimeoutNs ?? 0)
+    );
+  }
+
+  /** Whether the order is from before an outage that the gateway may still be dealing with. */
+  isSoonAfterOutage(order: Placement): boolean {
+    const { clock, hearsay } = this.run;
+    if (hearsay.blindness !== null) return true;
+    const isRecent = this.recovery.includes(clock.nowNs) || this.afterFault.isSince(this.lastOutageAtNs, clock.nowNs);
+    return isRecent && order.askedAtNs <= this.lastOutageAtNs;
+  }
+
+  /** Whether the order's symbol has had a bust or a correction that the gateway may still be dealing with. */
+  isSoonAfterBust({ account }: Placement): boolean {
+    return this.afterFault.isSince(this.amendedAtNs.get(account) ?? Number.NEGATIVE_INFINITY, this.run.clock.nowNs);
+  }
+
+  /** It must be added before the observers that read these conditions. */
+  observer(): Observer {
+    const { clock, venue } = this.run;
+    return {
+      sent: (request, _order, isRepeat) => this.sent(request, isRepeat),
+      warned: (message) => this.warned(message),
+      delivered: (message, order) => {
+        // The gateway's blindness may end with this message.
+        if (this.run.hearsay.blindness !== null) this.catchUp();
+        if (message.kind === 'ack' && order !== undefined) this.acknowledged(clock.nowNs - order.sentAtNs);
+        else if (isAnswer(message)) this.answered(message);
+        else if ((message.kind === 'bust' || message.kind === 'correct') && order) this.amended(order.account);
+      },
+      changed: ({ account }, report) => {
+        if (report?.kind === 'bust' || report?.kind === 'correct') this.amended(account);
+      },
+      handled: (_request, arrivedAtNs) => {
+        if (arrivedAtNs < clock.nowNs) this.prolong();
+      },
+      tampered: (how, _message, step) => {
+        if (how === 'drop' || how === 'delay') this.fault(faultLengthNs(step));
+      },
+      stepped: (step) => {
+        // Only a time-out reveals a silent disconnect.
+        if (step.disconnect?.silent) this.fault(step.disconnect.for + venue.profile.timeout);
+        else if ((step.stall ?? step.congest ?? step.halt) !== undefined) this.fault(faultLengthNs(step));
+      },
+      crashed: () => this.catchUp(),
+      restarted: () => {
+        this.catchUp();
+        this.budget.assumeSpent(clock.nowNs);
+      },
+    };
+  }
+
+  /** Time to query each open order twice, and to find out what was lost. */
+  private get repairNs(): number {
+    return this.timeoutsNs + this.budget.spacingNs * (2 * this.run.ledger.active.length + 4);
+  }
+
+  private sent({ kind }: Request, isRepeat: boolean): void {
+    const { nowNs } = this.run.clock;
+    this.catchUp();
+    this.budget.count(kind, nowNs);
+    if (kind === 'new' && !isRepeat) {
+      this.recovery.end();
+      this.rateBackoff.end();
+    } else if (this.recovery.includes(nowNs)) this.waitForWindows();
+  }
+
+  private warned(message: Warning): void {
+    const { nowNs } = this.run.clock;
+    this.catchUp();
+    if (message.kind === 'linkDown' || message.kind === 'gap') {
+      this.recovery.start(nowNs, this.repairNs);
+      this.fault(0);
+    } else if (message.kind === 'linkUp') this.budget.count('login', nowNs);
+    else if (message.kind === 'caughtUp') this.caughtUp();
+    else if (message.kind !== 'reject') return;
+    else if (isOverRate(message) || message.retryAfterNs > 0) {
+      this.retryAfterUntilNs = Math.max(this.retryAfterUntilNs, nowNs + message.retryAfterNs);
+      this.rateBackoff.start(nowNs, message.retryAfterNs);
+      this.fault(message.retryAfterNs);
+    } else if (message.request !== 'new' && message.request !== 'replace' && message.reason !== 'tooLate')
+      this.fault(0);
+  }
+
+  private caughtUp(): void {
+    const { nowNs } = this.run.clock;
+    const waitNs = Math.max(0, this.retryAfterUntilNs - nowNs) + this.repairNs;
+    this.lastOutageAtNs = nowNs;
+    this.recovery.renew(nowNs, waitNs);
+    this.afterFault.renew(nowNs, waitNs);
+    this.waitForWindows();
+  }
+
+  /** The queries of a recovery may have to wait for room in a rate window. */
+  private waitForWindows(): void {
+    const { nowNs } = this.run.clock;
+    if (this.budget.windowsFreeAtNs > nowNs) this.recovery.renew(nowNs, this.budget.windowsFreeAtNs - nowNs);
+  }
+
+  private fault(lastsNs: number): void {
+    const { nowNs } = this.run.clock;
+    this.catchUp();
+    this.hasBeenSlow = true;
+    this.afterFault.start(nowNs, lastsNs + this.repairNs);
+    if (this.recovery.includes(nowNs)) this.recovery.untilNs = Math.max(this.recovery.untilNs, this.afterFault.untilNs);
+  }
+
+  private acknowledged(roundTripNs: number): void {
+    this.hasBeenSlow ||= roundTripNs > this.fastestAckNs || roundTripNs >= SLOW_ANSWER_NS;
+    this.fastestAckNs = Math.min(this.fastestAckNs, roundTripNs);
+    if (roundTripNs >= SLOW_ANSWER_NS) this.prolong();
+  }
+
+  private amended(account: Account): void {
+    this.amendedAtNs.set(account, this.run.clock.nowNs);
+    this.prolong();
+  }
+
+  /** Gives the gateway time to deal with something that is no new failure of a request. */
+  private prolong(): void {
+    this.catchUp();
+    this.afterFault.renew(this.run.clock.nowNs, this.repairNs);
+  }
+
+  /** A poll can reveal a lost fill or bust long after the loss. The gateway's time to deal with it starts then. */
+  private answered(answer: Answer): void {
+    const { ledger } = this.run;
+    const views =
+      answer.kind === 'fills' ? answer.executions : answer.kind === 'status' ? [answer.order] : answer.orders;
+    for (const view of views) {
+      const order = view === null ? undefined : ledger.withId(view.id);
+      if (order === undefined) continue;
+      if (order.untoldQty > 0) this.amended(order.account);
+      else if (order.heardQty !== order.filledQty) this.prolong();
+    }
+  }
+
+  /** Adds the time since the last call. Call it before anything changes that decides whether that time counts. */
+  private catchUp(): void {
+    const { clock, hearsay } = this.run;
+    const { nowNs } = clock;
+    if (nowNs === this.elapsedAtNs) return;
+    const fromNs = Math.max(this.elapsedAtNs, this.retryAfterUntilNs, this.recovery.untilNs, this.rateBackoff.untilNs);
+    this.elapsedAtNs = nowNs;
+    if (hearsay.blindness !== null || fromNs >= nowNs) return;
+    this.elapsed.onlineNs += nowNs - fromNs;
+    this.elapsed.freeNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.freeAtNs));
+    this.elapsed.calmNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.freeAtNs, this.afterFault.untilNs));
+  }
+}
