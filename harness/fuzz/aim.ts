@@ -1,3 +1,4 @@
+import { SECOND_NS } from '../../src/protocol/basics.js';
 import { type Declaration, FEATURES } from '../../src/protocol/port.js';
 import type { NotChecked } from '../invariants/judge.js';
 import { InputError } from '../scenario/problem.js';
@@ -6,11 +7,25 @@ import type { GatewaySpec, Scenario } from '../scenario/scenario.js';
 import { PROFILE_NAMES, type ProfileName } from '../venue/profiles/built-in.js';
 import { simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
+import { REACHABLE_LIMIT_MAX } from './generate/draft.js';
+import { IDLE_MAX_NS } from './generate/endurance.js';
+import { roomySetup } from './generate/setup.js';
 import type { Target } from './generate/target.js';
+import { Terms } from './generate/terms.js';
+import { PLAIN_VALUES } from './generate/values.js';
 import { HARD_CASES, type HardCase } from './hard-cases.js';
 
 /** Settings that no gateway would have of its own accord. */
 const TRIAL: GatewaySpec = { maxLong: 7, maxShort: 11, rate: 13, burst: 17 };
+
+const TIMES_IN_FORCE = ['day', 'gtc', 'ioc'] as const;
+const MINUTE_NS = 60 * SECOND_NS;
+const DAY_NS = 1440 * MINUTE_NS;
+
+const IDLE_TRIAL_EVENTS = 400;
+/** What the idle time of one long scenario may cost: in events, and in calls of the gateway. */
+const LONG_RUN_EVENTS = 500_000;
+const LONG_RUN_TURNS = 50_000;
 
 /** Starts the gateway once to see what it declares. What it does not take from the scenario is not varied. */
 export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readonly ProfileName[]): Promise<Target> {
@@ -40,20 +55,53 @@ export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readon
     venue: setup.venue,
     gateway: { ...ownSettings, ...ownRate, ...setup.gateway },
   });
-  return { profiles: chosen, fixed, declares: JSON.parse(JSON.stringify(declares)) };
+  const target = { profiles: chosen, fixed, declares: JSON.parse(JSON.stringify(declares)) };
+  return { ...target, affordableNs: await affordableTimes(gateway, target) };
+}
+
+/**
+ * Leaves the gateway idle with one order working, and sees how fast the run then uses up events. A gateway that wakes
+ * every millisecond would take hours of real time to sit out a simulated day.
+ */
+async function affordableTimes(
+  gateway: Subject,
+  target: Omit<Target, 'affordableNs'>,
+): Promise<Target['affordableNs']> {
+  const affordableNs: { [Name in ProfileName]?: number } = {};
+  for (const profile of target.profiles) {
+    const setup = roomySetup({ seed: 1, network: {}, gateway: {}, venue: { profile } }, target);
+    const terms = new Terms(PLAIN_VALUES, target.declares.policies ?? {}, profile);
+    const order = { id: 'A', side: 'buy', qty: 1, price: terms.price(0), symbol: terms.symbols[0] } as const;
+    const trial = {
+      ...setup,
+      steps: [terms.fit({ at: 0, new: order })],
+      duration: IDLE_MAX_NS,
+      maxEvents: IDLE_TRIAL_EVENTS,
+    };
+    let turnCount = 0;
+    const { violations } = await simulate(trial, { gateway, observe: () => ({ reacted: () => void turnCount++ }) });
+    // The campaign will report it.
+    if (violations.some(({ invariant }) => invariant === 'gateway-error')) break;
+    const lastedNs = violations.find(({ invariant }) => invariant === 'runaway')?.atNs ?? IDLE_MAX_NS;
+    const trialCount = Math.min(LONG_RUN_EVENTS / IDLE_TRIAL_EVENTS, LONG_RUN_TURNS / turnCount);
+    affordableNs[profile] = Math.min(IDLE_MAX_NS, Math.floor(lastedNs * trialCount));
+  }
+  return affordableNs;
 }
 
 /** The hard cases that these profiles and this gateway allow. */
 export function reachableCases({ profiles, fixed, declares }: Target): HardCase[] {
   const has = (feature: (typeof FEATURES)[number]): boolean => declares.supports?.includes(feature) ?? false;
   const limits = [fixed.gateway?.maxLong ?? declares.maxLong, fixed.gateway?.maxShort ?? declares.maxShort];
-  const hasLimits = limits.some((limit) => limit !== undefined && limit > 0 && limit <= 100_000_000);
+  const hasLimits = limits.some((limit) => limit !== undefined && limit > 0 && limit <= REACHABLE_LIMIT_MAX);
   const possible = profiles.map((profile) => ({ profile: profileOf({ ...fixed.venue, profile }), has, hasLimits }));
   return (Object.keys(HARD_CASES) as HardCase[]).filter((name) => possible.some(HARD_CASES[name]));
 }
 
 /** What the generators leave out for this gateway. */
-export function untried({ declares, fixed }: Target): NotChecked[] {
+export function untried({ declares, fixed, affordableNs }: Target): NotChecked[] {
+  const idleMaxNs = Math.max(0, ...Object.values(affordableNs));
+  const { timesInForce = TIMES_IN_FORCE } = declares.policies ?? {};
   const missing = FEATURES.filter((feature) => !declares.supports?.includes(feature));
   const unlimited = (['maxLong', 'maxShort'] as const).filter(
     (limit) => (declares[limit] ?? fixed.gateway?.[limit]) === undefined,
@@ -61,5 +109,17 @@ export function untried({ declares, fixed }: Target): NotChecked[] {
   return [
     ...missing.map((check) => ({ check, reason: 'the gateway does not list it under declares.supports' })),
     ...unlimited.map((limit) => ({ check: `position-limit (${limit})`, reason: 'the gateway declares none' })),
+    ...TIMES_IN_FORCE.filter((tif) => !timesInForce.includes(tif)).map((tif) => ({
+      check: `${tif} orders`,
+      reason: 'the gateway does not list it under declares.policies.timesInForce',
+    })),
+    ...(idleMaxNs >= DAY_NS
+      ? []
+      : [
+          {
+            check: `idle times over ${Math.floor(idleMaxNs / MINUTE_NS)}min`,
+            reason: 'timers or heartbeats make them too slow to run',
+          },
+        ]),
   ];
 }

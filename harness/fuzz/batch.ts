@@ -5,6 +5,7 @@ import { randomStream } from '../kernel/random.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
+import { enduranceScenarios } from './generate/endurance.js';
 import { scenariosFor } from './generate/scenarios.js';
 import type { Target } from './generate/target.js';
 import { type HardCase, hardCaseWatcher } from './hard-cases.js';
@@ -59,7 +60,12 @@ const TWICE_EVERY = 25;
 export function scenariosOf({ target, seed, index, runs }: Omit<Batch, 'waived'>): Scenario[] {
   // fast-check's seeds wrap at 32 bits, and neighbouring ones are best kept apart.
   const batchSeed = Math.floor(randomStream(seed, `batch.${index}`)() * 0x7fffffff);
-  return fc.sample(scenariosFor(target), { seed: batchSeed, numRuns: runs, unbiased: true });
+  const sample = (arbitrary: fc.Arbitrary<Scenario>, numRuns: number): Scenario[] =>
+    fc.sample(arbitrary, { seed: batchSeed, numRuns, unbiased: true });
+  // It comes last, so that a bug which needs no long scenario is found in a short one.
+  const long = runs === BATCH_RUNS ? enduranceScenarios(target, index) : undefined;
+  if (long === undefined) return sample(scenariosFor(target), runs);
+  return [...sample(scenariosFor(target), runs - 1), ...sample(long, 1)];
 }
 
 /** Runs a batch until its first failure. With `keepGoing`, it ends early only if it loses too much time. */

@@ -15,8 +15,8 @@ export class BelievedExposure {
   private openCount = 0;
   private readonly openQty = new Map<AccountSide, number>();
   /**
-   * Closed orders that it may go on counting for a while: those that only a query has shown to be gone, and those that
-   * it has cancelled in order to replace them.
+   * Closed orders that it may go on counting for a while: those that only a query or an older report has shown to be
+   * gone, and those that it has cancelled in order to replace them.
    */
   private readonly lingering = new Queue<{ readonly order: Placement; readonly untilNs: number }>();
   private lastMessage: Inbound | null = null;
@@ -54,16 +54,17 @@ export class BelievedExposure {
       reacted: (order) => {
         const message = this.lastMessage;
         this.lastMessage = null;
-        if (order === undefined || message === null || !('revision' in message)) return;
-        const isLatest = message.revision === order.venueOrder?.revision && message.status === 'open';
-        if (isLatest && order.isConfirmedOpen && !order.asks?.length) this.count(order, order.openQty);
+        if (order?.isConfirmedOpen && isLatestView(message, order) && !order.asks?.length)
+          this.count(order, order.openQty);
       },
       ended: (order) => {
-        const kind = this.lastMessage?.kind;
-        if (kind === 'status' || kind === 'openOrders' || kind === 'fills' || order.asks?.length) {
+        const message = this.lastMessage;
+        const isFinal = message?.kind === 'reject' || isLatestView(message, order);
+        if (isFinal && !order.asks?.length) this.count(order, 0);
+        else {
           this.dropLingering();
           this.lingering.push({ order, untilNs: this.clock.nowNs + FIRST_GRACE_NS });
-        } else this.count(order, 0);
+        }
       },
     };
   }
@@ -83,4 +84,8 @@ export class BelievedExposure {
     this.openCount += Math.sign(qty) - Math.sign(order.countableQty);
     order.countableQty = qty;
   }
+}
+
+function isLatestView(message: Inbound | null, { venueOrder }: Placement): boolean {
+  return message !== null && 'revision' in message && message.revision === venueOrder?.revision;
 }

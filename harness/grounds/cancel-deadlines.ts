@@ -88,6 +88,7 @@ export class CancelDeadlines {
     const named = order === undefined ? [] : [order];
     for (const each of intent.kind === 'cancel' ? named : ledger.activeIn(intent.kind === 'kill' ? {} : intent)) {
       each.isCancelAsked = true;
+      if (each.isReopenedUnheard && intent.kind !== 'kill') continue;
       if (!each.isCancelOnWire && each.fillableQty > 0 && !this.owed.has(each))
         this.start(each, intent.kind === 'kill');
     }

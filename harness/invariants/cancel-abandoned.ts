@@ -7,7 +7,7 @@ export const cancelAbandoned: Invariant = {
   name: 'cancel-abandoned',
   watch({ ledger }) {
     const owe = (order: Placement): void => {
-      order.mustClose = true;
+      order.mustClose ||= !order.isReopenedUnheard;
     };
     return {
       decided: (intent, result, order) => {
@@ -17,18 +17,16 @@ export const cancelAbandoned: Invariant = {
       },
       sent: (request, order, isRepeat) => {
         if (order === undefined) return;
-        if (request.kind === 'cancel') order.mustClose = true;
+        if (request.kind === 'cancel') owe(order);
         // A gateway may replace by a cancel and a new order. Only the strategy's cancel covers the new one too.
         else if (request.kind === 'new' && !isRepeat && order.openQty === 0) order.mustClose = order.isCancelAsked;
       },
-      changed: (order, report) => {
-        if (report?.status !== 'open') order.mustClose = false;
+      changed: (order, report, addedFilledQty) => {
+        // An order that a bust reopens had been closed, which was all that an earlier cancel asked.
+        if (report?.status !== 'open' || (order.isReopenedUnheard && addedFilledQty < 0)) order.mustClose = false;
       },
       unsettled: () => {
-        // An order that a bust reopened had been closed, which was all that the cancel asked.
-        const open = ledger.active.find(
-          (order) => order.mustClose && order.openQty > 0 && !order.venueOrder?.wasReopened,
-        );
+        const open = ledger.active.find((order) => order.mustClose && order.openQty > 0);
         return (
           open && {
             message: `${orderName(open.key)} was to be cancelled, and is still working after settling`,

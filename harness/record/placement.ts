@@ -146,6 +146,11 @@ export class Placement {
     return this.untold?.reduce((sum, { qty }) => sum + qty, 0) ?? 0;
   }
 
+  /** A bust has put it back to work, and the gateway may still take it to be closed. */
+  get isReopenedUnheard(): boolean {
+    return this.venueOrder?.wasReopened === true && this.untoldQty > 0;
+  }
+
   /** The gateway knows that it is working, and is waiting for no answer to its new or replace request. */
   get isConfirmedOpen(): boolean {
     return this.isKnownOpen && this.openQty > 0 && this.replaceReportsDue.length === 0;

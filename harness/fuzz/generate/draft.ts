@@ -5,15 +5,17 @@ import {
   type Side,
   type TimeInForce,
 } from '../../../src/protocol/basics.js';
-import type { Feature } from '../../../src/protocol/port.js';
+import type { Declaration, Feature } from '../../../src/protocol/port.js';
 import { usualMaxNs } from '../../kernel/random.js';
 import { faultFlaw } from '../../scenario/check-steps.js';
 import { latenciesOf, profileOf, settingsOf } from '../../scenario/resolve.js';
-import { DEFAULT_SYMBOL, INTENT_VERBS, type Step } from '../../scenario/scenario.js';
+import { DEFAULT_SYMBOL, INTENT_VERBS, type Scenario, type Step } from '../../scenario/scenario.js';
 import type { Profile } from '../../venue/profiles/profile.js';
 import { featureOf } from '../../world/features.js';
-import type { Draw } from './draw.js';
+import { type Draw, VARIANTS } from './draw.js';
 import type { Setup } from './setup.js';
+import { Terms } from './terms.js';
+import type { Values } from './values.js';
 
 export interface DraftOrder {
   readonly id: string;
@@ -24,15 +26,17 @@ export interface DraftOrder {
   answeredAtNs: number;
 }
 
-const TICK = 100;
-/** What sizes are a share of, where there is no limit or it is out of reach. */
-const SCALE_MAX = 100_000_000;
-const UNLIMITED_SCALE = 100;
-
-/** A, B, … Z, A1, B1, … */
-export function orderId(index: number): string {
-  return String.fromCharCode(65 + (index % 26)) + (index < 26 ? '' : Math.floor(index / 26));
+export interface DraftStyle {
+  /** Orders are a tenth of their usual size, so that many fit under the limit. */
+  readonly isRoomy: boolean;
+  /** The longest faults last for this long, in place of just over the venue's time-out. */
+  readonly longFaultNs?: number | undefined;
 }
+
+/** A limit above this is out of reach, and counts as none. */
+export const REACHABLE_LIMIT_MAX = 10_000_000_000;
+/** Longer than the deadlines for a cancel and for a queue, so that later traffic cannot hide a delay. */
+const QUIET_NS = 7 * SECOND_NS;
 
 /** A script being written. It keeps a rough idea of what is open, so that moves can aim at it. */
 export class Draft {
@@ -49,9 +53,11 @@ export class Draft {
   /** The orders that are likely to have had a fill, oldest first. */
   readonly traded: DraftOrder[] = [];
   /** What the moves trade for now. */
-  symbol = DEFAULT_SYMBOL;
+  symbol: string;
+  readonly terms: Terms;
   /** More than the gateway's budget or the venue's limit lets through at once. */
   readonly burstSize: number;
+  private readonly supports: readonly Feature[];
   private readonly tokenNs: number;
   private readonly limits: Record<Side, number>;
   private readonly open: DraftOrder[] = [];
@@ -62,15 +68,19 @@ export class Draft {
   private orderCount = 0;
 
   constructor(
-    setup: Setup,
-    private readonly supports: readonly Feature[],
-    /** Orders are a tenth of their usual size, so that many fit under the limit. */
-    private readonly isRoomy: boolean,
-    private readonly midPrice: number,
+    private readonly setup: Setup,
+    private readonly declares: Declaration,
+    private readonly values: Values,
+    readonly style: DraftStyle,
   ) {
     const { toVenue, fromVenue } = latenciesOf(setup);
     const { maxLong, maxShort, rate, burst } = settingsOf(setup);
-    const scaleOf = (limit: number): number => (limit > SCALE_MAX ? UNLIMITED_SCALE : limit);
+    const terms = new Terms(values, declares.policies ?? {}, setup.venue.profile);
+    const scaleOf = (limit: number): number =>
+      limit > REACHABLE_LIMIT_MAX ? values.unlimitedQty : Math.floor(limit / terms.lotQty);
+    this.terms = terms;
+    this.symbol = terms.symbols[0] as string;
+    this.supports = declares.supports ?? [];
     this.profile = profileOf(setup.venue);
     this.toVenueNs = usualMaxNs(toVenue);
     this.fromVenueNs = usualMaxNs(fromVenue);
@@ -81,12 +91,16 @@ export class Draft {
     this.burstSize = 2 + Math.min(burst, 100, ...this.profile.throttle.map(({ limit }) => limit));
   }
 
+  scenario(maxEvents: number): Scenario {
+    return { maxEvents, ...this.setup, steps: this.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
+  }
+
   /** Adds a step at the present time, or that much later, if the venue and the gateway allow it. */
   add(step: Step, afterNs = 0): boolean {
     const feature = featureOf(step);
     if ((feature !== undefined && !this.supports.includes(feature)) || faultFlaw(step, this.profile) !== undefined)
       return false;
-    this.steps.push({ at: Math.max(0, this.nowNs + Math.round(afterNs)), ...step });
+    this.steps.push({ at: Math.max(0, this.nowNs + Math.round(afterNs)), ...this.terms.fit(step) });
     if (INTENT_VERBS.some((verb) => verb in step))
       this.paidUntilNs = Math.max(this.paidUntilNs, this.nowNs) + this.tokenNs * (step.times ?? 1);
     return true;
@@ -112,6 +126,12 @@ export class Draft {
     return this.symbol === DEFAULT_SYMBOL ? {} : { symbol: this.symbol };
   }
 
+  /** That many symbols besides the present one, or as many as the gateway takes. */
+  manySymbols(count: number): string[] {
+    const symbols = this.declares.policies?.symbols ?? Array.from({ length: count }, (_, index) => `S${index + 1}`);
+    return symbols.filter((symbol) => symbol !== this.symbol).slice(0, count);
+  }
+
   /** The gateway is likely to refuse orders for that long. */
   troubled(forNs: number): void {
     this.troubleEndsNs = Math.max(this.troubleEndsNs, this.nowNs + Math.ceil(forNs));
@@ -132,6 +152,7 @@ export class Draft {
     if (gap === 'oneWay') return this.toVenueNs;
     if (gap === 'roundTrip') return this.untilAnsweredNs;
     if (gap === 'calm') return 3 * this.roundTripNs + MILLISECOND_NS;
+    if (gap === 'quiet') return QUIET_NS;
     return gap === 'token' ? Math.min(2 * this.tokenNs, 5 * SECOND_NS) : 600 * MILLISECOND_NS;
   }
 
@@ -140,7 +161,8 @@ export class Draft {
     if (length === 'roundTrip') return 2 * this.roundTripNs + MICROSECOND_NS;
     if (length === 'short' || length === 'second')
       return length === 'short' ? 100 * MILLISECOND_NS : 1200 * MILLISECOND_NS;
-    return SECOND_NS + (length === 'pastTimeout' ? timeout : queries ? queries.requestTtl + queries.lag : SECOND_NS);
+    if (length === 'pastTimeout') return this.style.longFaultNs ?? SECOND_NS + timeout;
+    return SECOND_NS + (queries ? queries.requestTtl + queries.lag : SECOND_NS);
   }
 
   /** From the end of an outage of that length to the end of recovery: the login's backoff, and then the queries. */
@@ -155,7 +177,7 @@ export class Draft {
   }
 
   price(side: Side, ticksAway: number): number {
-    return this.midPrice + (side === 'buy' ? -ticksAway : ticksAway) * TICK;
+    return this.terms.price(side === 'buy' ? -ticksAway : ticksAway);
   }
 
   /** The side that was drawn, unless only the other has room. */
@@ -164,18 +186,19 @@ export class Draft {
     return size !== 'overRoom' && this.room(side) <= 0 && this.room(other) > 0 ? other : side;
   }
 
-  orderQty({ size }: Draw, side: Side): number {
+  orderQty(draw: Draw, side: Side): number {
     const room = Math.max(1, this.room(side));
-    if (size === 'room' || size === 'overRoom') return size === 'room' ? room : room + 1;
-    return Math.min(room, share(size, this.isRoomy ? Math.ceil(this.limits[side] / 10) : this.limits[side]));
+    const whole = Math.max(1, this.style.isRoomy ? Math.ceil(this.limits[side] / 10) : this.limits[side]);
+    const qty = draw.size === 'room' ? room : draw.size === 'overRoom' ? room + 1 : Math.min(room, share(draw, whole));
+    return Math.min(qty, this.terms.lotsMax);
   }
 
-  partOf({ size }: Draw, order: DraftOrder): number {
-    return share(size, Math.max(1, order.qty));
+  partOf(draw: Draw, order: DraftOrder): number {
+    return share(draw, Math.max(1, order.qty));
   }
 
   nextId(): string {
-    return orderId(this.orderCount++);
+    return this.values.nameOf(this.orderCount++);
   }
 
   place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce } = {}): DraftOrder {
@@ -184,7 +207,7 @@ export class Draft {
     // A literal that opens with a spread and then adds a key gets a shape of its own, which slows all that reads it.
     const addAt = (price: number | null): boolean =>
       this.add({ new: { id, side, qty, price, ...more, ...this.inSymbol } });
-    if (!addAt(price)) addAt(this.midPrice);
+    if (!addAt(price)) addAt(this.price(side, 0));
     const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.untilAnsweredNs };
     if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.troubleEndsNs) this.open.push(order);
     return order;
@@ -232,7 +255,8 @@ export class Draft {
   }
 }
 
-function share(size: Draw['size'], whole: number): number {
+function share({ size, detail }: Draw, whole: number): number {
   if (size === 'one') return 1;
+  if (size === 'any') return 1 + Math.floor((whole * detail) / VARIANTS);
   return size === 'part' ? Math.ceil(whole / 4) : size === 'half' ? Math.ceil(whole / 2) : whole;
 }

@@ -13,9 +13,10 @@ const GAPS = [
   'calm',
   'token',
   'second',
+  'quiet',
 ] as const;
 const LENGTHS = ['roundTrip', 'short', 'short', 'second', 'second', 'pastTtl', 'pastTimeout'] as const;
-const SIZES = ['one', 'part', 'part', 'half', 'all', 'all', 'room', 'overRoom'] as const;
+const SIZES = ['one', 'part', 'part', 'half', 'all', 'all', 'room', 'overRoom', 'any'] as const;
 
 /** The random choices behind one move. Times and sizes are named, and take their values from the run's settings. */
 export interface Draw {
@@ -34,10 +35,11 @@ export interface Draw {
   readonly size: (typeof SIZES)[number];
   readonly variant: number;
   readonly subVariant: number;
+  readonly detail: number;
 }
 
 /** Every small number of alternatives divides it. */
-const VARIANTS = 27_720;
+export const VARIANTS = 27_720;
 
 export const draw: fc.Arbitrary<Draw> = fc.record({
   move: fc.nat(999_999),
@@ -50,6 +52,7 @@ export const draw: fc.Arbitrary<Draw> = fc.record({
   size: fc.constantFrom(...SIZES),
   variant: fc.nat(VARIANTS - 1),
   subVariant: fc.nat(VARIANTS - 1),
+  detail: fc.nat(VARIANTS - 1),
 });
 
 export function pick<const Option>(variant: number, options: readonly Option[]): Option {

@@ -4,7 +4,8 @@ import type { FaultKind } from '../../venue/profiles/profile.js';
 import { RESET_KINDS } from '../../venue/sessions/fix-acceptor.js';
 import type { Draft } from './draft.js';
 import { type Draw, pick } from './draw.js';
-import { cancel, cancelAll, fill, type Move, otherSymbol, place, replace, take } from './trading-moves.js';
+import { duringRecovery } from './recovery-moves.js';
+import { burst, cancel, cancelAll, fill, type Move, otherSymbol, place, replace, take } from './trading-moves.js';
 
 type Pattern = Pick<NonNullable<Step['drop']>, 'report' | 'request' | 'copy'>;
 
@@ -41,8 +42,10 @@ function amend(draft: Draft, draw: Draw, verb: 'bust' | 'correct'): void {
   fill(draft, draw, order);
   if (draw.variant % 3 === 1) draft.add({ correct: { qty: qty + 2, ...target } }, gapNs / 2);
   draft.wait(gapNs);
-  const correctedQty = pick(draw.subVariant, [Math.ceil(qty / 2), qty + 1]);
-  draft.add(verb === 'bust' ? { bust: target } : { correct: { qty: correctedQty, ...target } });
+  const correctedQty = pick(draw.detail, [Math.ceil(qty / 2), Math.ceil(qty / 2), qty + 1, qty + 1, qty]);
+  // A correction may change the price alone.
+  const price = correctedQty === qty ? { price: draft.price(order.side, 4) } : {};
+  draft.add(verb === 'bust' ? { bust: target } : { correct: { qty: correctedQty, ...price, ...target } });
 }
 
 /** Strikes or corrects a fill from long before, whose order the gateway may have forgotten or lost in a crash. */
@@ -87,7 +90,7 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
   return (draft, draw) => {
     const [pattern, cause] = pick(Math.floor(draw.variant / 7), MESSAGES);
     draft.working(draw);
-    const howMany = pick(draw.variant, [{}, {}, {}, {}, {}, { count: 2 }, { count: 5 }]);
+    const howMany = pick(draw.variant, [{}, {}, {}, {}, {}, { count: 2 }, { count: draft.style.longFaultNs ? 20 : 5 }]);
     const step = stepFor({ ...pattern, ...howMany }, draft.lengthNs(draw));
     const isPlanted = draft.add(step);
     cause(draft, draw);
@@ -144,13 +147,17 @@ function reject(draft: Draft, draw: Draw): void {
     ['massCancel', cancelAll],
   ] as const;
   const [request, cause] = pick(draw.variant, causes);
-  const how = pick(draw.variant, [
-    { reason: pick(draw.subVariant, request === 'new' || request === 'replace' ? FLAWS : ['risk', 'other']) },
+  const { longFaultNs } = draft.style;
+  const flaw = pick(draw.subVariant, request === 'new' || request === 'replace' ? FLAWS : ['risk', 'other', 'stale']);
+  const count = pick(draw.subVariant, [3, 3, 7, longFaultNs === undefined ? 12 : 60]);
+  const how = pick(draw.detail, [
+    { reason: flaw },
+    { reason: flaw, count },
     { reason: 'throttle' },
-    { reason: 'throttle', count: pick(draw.subVariant, [3, 3, 12]) },
+    { reason: 'throttle', count },
     {
       reason: pick(draw.subVariant, ['throttle', 'throttle', 'banned']),
-      retryAfter: pick(draw.subVariant, [20, 1000, 1000, 40_000]) * MILLISECOND_NS,
+      retryAfter: longFaultNs ?? pick(draw.subVariant, [20, 1000, 1500, 40_000]) * MILLISECOND_NS,
     },
   ]);
   draft.working(draw);
@@ -173,34 +180,12 @@ function duringRetryAfter(draft: Draft, draw: Draw, lengthNs: number): void {
   place(draft, draw);
 }
 
-/** A second fault, set off by the recovery from the first. */
-function duringRecovery(draft: Draft, draw: Draw): void {
-  const after = Math.round(draw.within * 2 * draft.roundTripNs);
-  const seconds: Step[] = [
-    { on: { request: 'login', after }, disconnect: { for: 10 * MILLISECOND_NS } },
-    { on: { report: 'login', after }, crash: { for: 10 * MILLISECOND_NS } },
-    { on: { request: 'query' }, disconnect: { for: MILLISECOND_NS, silent: true } },
-    { on: { request: 'resend' }, disconnect: { for: MILLISECOND_NS } },
-    { on: { request: 'login' }, stall: { for: draft.lengthNs(draw) } },
-    { on: { request: 'login' }, drop: { report: 'any' } },
-    {
-      on: { report: 'login', after: draft.fromVenueNs + MICROSECOND_NS },
-      new: { id: draft.nextId(), side: draw.side, qty: 1, price: draft.price(draw.side, 1) },
-    },
-    { drop: { report: 'resend' } },
-    { drop: { report: 'login' } },
-    { reject: { request: 'login', count: pick(draw.subVariant, [1, 7, 7, 7]) } },
-    { reject: { request: 'query', reason: 'throttle', retryAfter: SECOND_NS } },
-  ];
-  draft.add(pick(Math.floor(draw.variant / 12), seconds));
-}
-
 /** Something is in flight when it starts, the venue trades meanwhile, and the strategy goes on asking. */
 function outage(stepFor: (lengthNs: number, draw: Draw) => Step): Move {
   return (draft, draw) => {
     const lengthNs = draft.lengthNs(draw);
     const order = draft.working(draw);
-    if (draw.subVariant % 3 === 0) duringRecovery(draft, draw);
+    if (draw.move % 5 < 2) duringRecovery(draft, draw, order);
     const step = stepFor(lengthNs, draw);
     let isPlanted = step.crash?.midSend === true && draft.add(step);
     pick(draw.variant, [place, place, cancel, replace, fill, placeAndFill])(draft, draw);
@@ -260,16 +245,20 @@ export function kill(draft: Draft, draw: Draw): void {
     { disconnect: { for: 100 * MILLISECOND_NS } },
     { reject: { request: 'any', reason: 'throttle' } },
     { drop: { request: 'any' } },
+    { reject: { request: 'any', reason: 'other', count: 7 } },
+    { crash: { for: MILLISECOND_NS, midSend: true } },
   ];
   const filled = draw.recency === 0 ? undefined : draft.working(draw);
   if (filled !== undefined) fill(draft, { ...draw, size: 'all' }, filled);
   const order = draft.working(draw);
   pick(draw.variant, [place, replace, place])(draft, draw);
-  if (draw.variant % 2 === 0) draft.add(pick(draw.subVariant, before));
+  if (draw.variant % 2 === 0) draft.add(pick(draw.detail, before));
+  else if (draw.variant % 3 === 0) burst(draft, { ...draw, variant: 0, subVariant: 1 });
   if (!draft.add({ kill: true })) return;
   pick(draw.subVariant, [replace, place, replace, fill, place])(draft, draw, order);
   const afterwards: Step[] = [{ crash: { for: MILLISECOND_NS } }, { disconnect: { for: MILLISECOND_NS } }];
   if (draw.subVariant % 4 < 3) draft.add(pick(draw.subVariant, afterwards), draw.within * draft.roundTripNs);
+  if (draw.detail % 4 === 0) draft.add({ crash: { for: MILLISECOND_NS } }, draft.recoveryNs(MILLISECOND_NS));
   if (draw.variant % 5 === 0) draft.add({ kill: true }, draw.within * draft.roundTripNs);
   draft.wait(draft.recoveryNs(SECOND_NS) + (draw.variant % 7 === 0 ? 70 * SECOND_NS : draft.lengthNs(draw)));
   draft.closed();

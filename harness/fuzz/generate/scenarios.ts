@@ -1,18 +1,18 @@
 import fc from 'fast-check';
 import { SECOND_NS } from '../../../src/protocol/basics.js';
 import type { Scenario } from '../../scenario/scenario.js';
+import type { ProfileName } from '../../venue/profiles/built-in.js';
 import { FAULT_KINDS } from '../../venue/profiles/profile.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
 import { FAULT_MOVES, fallSilent, kill, slowDown } from './fault-moves.js';
 import { LONG_MOVES } from './long-moves.js';
-import { setups, sometimes } from './setup.js';
+import { crashRepeatedly } from './recovery-moves.js';
+import { setups } from './setup.js';
 import type { Target } from './target.js';
 import { type Move, makeRoom, TRADING_MOVES } from './trading-moves.js';
+import { sometimes, values } from './values.js';
 
-const MID_PRICE = 1_000_000;
-/** OUCH carries no price of 200,000 or more. */
-const OUCH_MID_PRICE_MAX = 1_990_000_000;
 /** A move is about two steps. */
 const MOVES_MAX = 42;
 /** Far more than any generated scenario needs, and few enough that a gateway in a loop is soon stopped. */
@@ -20,25 +20,24 @@ const MAX_EVENTS = 1_000_000;
 
 /** Whole scenarios, as plain data. Each switches its own mix of fault kinds on, from those that its profile allows. */
 export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
-  const { supports = [] } = target.declares;
   return fc
     .record({
       setup: setups(target),
       faultMix: fc.subarray([...FAULT_KINDS]),
       isRoomy: fc.boolean(),
-      // Near the first two, a price that passes through a binary fraction can lose a cent. The last is over 32 bits.
-      midPrice: sometimes(3, 43_500, 43_500, 12_345_600, 12_345_600, 4_500_000_000),
+      values,
+      longFaultNs: sometimes(11, 130 * SECOND_NS, 130 * SECOND_NS, 400 * SECOND_NS),
       // Heartbeats make a long lull costly, so it is rare.
       lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
       longMove: sometimes(12, ...LONG_MOVES),
       draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
       killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
     })
-    .map(({ setup, faultMix, isRoomy, midPrice, lullNs, longMove, draws, killDraw }) => {
-      const priceMax = setup.venue.profile === 'nasdaq-ouch' ? OUCH_MID_PRICE_MAX : Number.POSITIVE_INFINITY;
-      const draft = new Draft(setup, supports, isRoomy, Math.min(midPrice ?? MID_PRICE, priceMax));
+    .map(({ setup, faultMix, isRoomy, values, longFaultNs, lullNs, longMove, draws, killDraw }) => {
+      const draft = new Draft(setup, target.declares, values, { isRoomy, longFaultNs });
       const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
       const faultMoves = faults.map((kind) => FAULT_MOVES[kind]);
+      if (faults.includes('crash')) faultMoves.push([2, crashRepeatedly]);
       const moves = [...TRADING_MOVES, [1, slowDown] as const, ...faultMoves];
       const lastMoves = faults.includes('disconnect') ? [...faultMoves, [12, fallSilent] as const] : faultMoves;
       for (const [index, each] of draws.entries()) {
@@ -62,7 +61,9 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       if (killDraw !== null && !draft.isOver) kill(draft, killDraw);
       // A script that is all faults would test nothing.
       if (!draft.steps.some((step) => step.new)) draft.working(draws[0] as Draw);
-      return { maxEvents: MAX_EVENTS, ...setup, steps: draft.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
+      // A gateway that wakes often needs more events for the same time.
+      const affordableNs = target.affordableNs[setup.venue.profile as ProfileName] || Number.POSITIVE_INFINITY;
+      return draft.scenario(MAX_EVENTS * (1 + Math.floor(draft.nowNs / affordableNs / 5)));
     });
 }
 

@@ -1,26 +1,25 @@
 import fc from 'fast-check';
-import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
+import { MICROSECOND_NS, MILLISECOND_NS, NO_LIMIT, SECOND_NS } from '../../../src/protocol/basics.js';
+import type { Declaration } from '../../../src/protocol/port.js';
 import type { Distribution } from '../../kernel/random.js';
 import { defined, profileOf } from '../../scenario/resolve.js';
 import type { GatewaySpec, Scenario, VenueSpec } from '../../scenario/scenario.js';
 import type { ProfileName } from '../../venue/profiles/built-in.js';
 import type { Target } from './target.js';
+import { positionLimit, sometimes, weighted } from './values.js';
 
 export type Setup = Required<Pick<Scenario, 'network' | 'venue' | 'gateway' | 'seed'>>;
 
 const BASE_PROFILES: readonly ProfileName[] = ['generic', 'fix', 'rest'];
-
-/** One of these, or as often as `odds` to one, nothing. */
-export function sometimes<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
-  return fc.constantFrom<Value | undefined>(...values, ...new Array(odds * values.length).fill(undefined));
-}
+const ROOMY_LIMIT = 100_000;
 
 function latency(...usualNs: number[]): fc.Arbitrary<Distribution> {
   const drawn = usualNs.flatMap((ns): Distribution[] => [
     { exponential: ns },
     { lognormal: { median: ns, sigma: 0.5 } },
   ]);
-  return fc.constantFrom<Distribution>(...drawn, ...new Array(6).fill(usualNs).flat());
+  const extremesNs = [MICROSECOND_NS, 120 * MILLISECOND_NS];
+  return fc.constantFrom<Distribution>(...drawn, ...extremesNs, ...new Array(6).fill(usualNs).flat());
 }
 
 const network = fc.record({
@@ -31,28 +30,30 @@ const network = fc.record({
 });
 
 const throttle = fc.record({
-  limit: fc.constantFrom(2, 3, 5, 20),
-  per: fc.constantFrom(10 * MILLISECOND_NS, 200 * MILLISECOND_NS, SECOND_NS),
+  limit: fc.constantFrom(1, 2, 2, 3, 3, 5, 5, 20, 20, 70),
+  per: fc.constantFrom(10, 10, 200, 200, 1000, 1000, 1500).map((perMs) => perMs * MILLISECOND_NS),
   window: fc.constantFrom('sliding', 'fixed', 'clock', 'bucket'),
   action: fc.constantFrom('reject', 'queue', 'disconnect', 'retryAfter'),
 });
 
 /** A second limit, over a longer time, in which some requests count for more than others. */
-const weighted = fc.record({
+const secondThrottle = fc.record({
   limit: fc.constantFrom(12, 30),
-  per: fc.constant(2 * SECOND_NS),
+  per: fc.constantFrom(2 * SECOND_NS, 2 * SECOND_NS, 7 * SECOND_NS),
   window: fc.constantFrom('sliding', 'clock'),
   action: fc.constantFrom('reject', 'retryAfter'),
   weights: fc.constantFrom(
     { new: 2, replace: 3 },
     { queryStatus: 2, queryOpenOrders: 4, queryFills: 3, massCancel: 4 },
+    { cancel: 0, massCancel: 0 },
+    { cancel: 2 },
   ),
 });
 
 /** What any gateway must live with on a base profile. */
 const conditions = fc.record({
   cancelOnDisconnect: sometimes<VenueSpec['cancelOnDisconnect']>(1, true, false, { after: 500 * MILLISECOND_NS }),
-  resendMax: sometimes(1, 2, 3),
+  resendMax: sometimes(1, 1, 2, 3),
   failedLogins: sometimes(2, { limit: 2, per: 10 * SECOND_NS, closeFor: 30 * SECOND_NS }),
 });
 
@@ -63,16 +64,16 @@ const dialect = fc.record({
   cancelBy: sometimes(4, 'venueId'),
   massCancel: sometimes(2, false),
   bustReopens: sometimes(2, false),
-  dropCopy: sometimes(3, false),
+  dropCopy: sometimes<VenueSpec['dropCopy']>(2, false, false, false, { lag: 4 * SECOND_NS }),
   queries: sometimes(2, { lag: 50 * MILLISECOND_NS, requestTtl: 500 * MILLISECOND_NS }, { lag: 2 * SECOND_NS }),
-  throttle: fc.oneof(
-    { weight: 4, arbitrary: fc.constant(undefined) },
-    { weight: 3, arbitrary: throttle },
-    { weight: 1, arbitrary: fc.tuple(throttle, weighted) },
+  throttle: weighted<VenueSpec['throttle']>(
+    [4, fc.constant(undefined)],
+    [3, throttle],
+    [1, fc.tuple(throttle, secondThrottle)],
   ),
 });
 
-const limit = fc.constantFrom(2, 3, 10, 10, 100, 100, 100, 250_000);
+const limit = weighted<number | undefined>([30, positionLimit], [1, fc.constant(undefined)]);
 
 const gateway = fc.record({
   maxLong: limit,
@@ -82,6 +83,9 @@ const gateway = fc.record({
     { rate: 2.5, burst: 2 },
     { rate: 10, burst: 3, cancelReserve: 2 },
     { rate: 15, burst: 5, cancelReserve: 0 },
+    { rate: 3, burst: 1 },
+    { rate: 0.8, burst: 4 },
+    { rate: 30_000, burst: 7 },
   ),
 });
 
@@ -96,17 +100,39 @@ export function setups({ profiles, fixed, declares }: Target): fc.Arbitrary<Setu
     const varied = BASE_PROFILES.includes(drawn.profile)
       ? { ...drawn.conditions, ...(readsRules ? drawn.dialect : {}) }
       : {};
-    const limits = {
-      maxLong: declares.maxLong === undefined ? undefined : maxLong,
-      maxShort: declares.maxShort === undefined ? undefined : maxShort,
-    };
+    // With both limits at 0, nothing could trade.
+    const limits = limitsFor(declares, maxLong === 0 && maxShort === 0 ? 1 : maxLong, maxShort);
     return {
       seed: drawn.seed,
       network: Object.assign(defined(drawn.network), fixed.network),
       venue: coherent(Object.assign(defined(varied), fixed.venue, { profile: drawn.profile })),
-      gateway: Object.assign(defined(limits), isBudgetFixed ? {} : budget, fixed.gateway),
+      gateway: Object.assign(limits, isBudgetFixed ? {} : budget, fixed.gateway),
     };
   });
+}
+
+/** The setup with nothing in it that would slow a long scenario: no drawn limit, throttle or budget, and rare heartbeats. */
+export function roomySetup(
+  { seed, venue: { throttle: _, ...venue } }: Setup,
+  { fixed, declares }: Pick<Target, 'fixed' | 'declares'>,
+): Setup {
+  const isFree =
+    BASE_PROFILES.includes(venue.profile as ProfileName) && !(fixed.venue?.heartbeat ?? fixed.venue?.timeout);
+  const heartbeats = isFree ? { heartbeat: 3600 * SECOND_NS, timeout: 7200 * SECOND_NS } : {};
+  return {
+    seed,
+    network: fixed.network ?? {},
+    venue: { ...heartbeats, ...fixed.venue, ...venue },
+    gateway: { ...limitsFor(declares, ROOMY_LIMIT, ROOMY_LIMIT), ...fixed.gateway },
+  };
+}
+
+/** Only a limit that the gateway declares is set. It is drawn in lots. */
+function limitsFor(declares: Declaration, longLots: number | undefined, shortLots: number | undefined): GatewaySpec {
+  const lotQty = declares.policies?.lotQty ?? 1;
+  const limit = (declared: number | undefined, lots: number | undefined): number | undefined =>
+    declared === undefined || lots === undefined ? undefined : Math.min(lots * lotQty, NO_LIMIT);
+  return defined({ maxLong: limit(declares.maxLong, longLots), maxShort: limit(declares.maxShort, shortLots) });
 }
 
 function coherent(venue: VenueSpec): VenueSpec {

@@ -9,4 +9,6 @@ export interface Target {
   readonly fixed: Pick<Scenario, 'network' | 'venue' | 'gateway'>;
   /** Nothing is asked of the gateway that it does not declare. */
   readonly declares: Declaration;
+  /** How much simulated time one long scenario may take on each profile, given how often the gateway wakes when idle. */
+  readonly affordableNs: { readonly [Name in ProfileName]?: number };
 }

@@ -1,13 +1,9 @@
 import { MICROSECOND_NS } from '../../../src/protocol/basics.js';
-import { DEFAULT_SYMBOL } from '../../scenario/scenario.js';
 import type { Draft, DraftOrder } from './draft.js';
 import { type Draw, pick } from './draw.js';
 
 /** Adds a step or a few to the script. */
 export type Move = (draft: Draft, draw: Draw) => void;
-
-/** It starts like the first, and is too long for a field of four letters. */
-const OTHER_SYMBOL = `${DEFAULT_SYMBOL}.B`;
 
 export function place(draft: Draft, draw: Draw): DraftOrder {
   const side = draft.sideOf(draw);
@@ -24,9 +20,17 @@ export function cancel(draft: Draft, draw: Draw, order = draft.working(draw)): v
 export function replace(draft: Draft, draw: Draw, order = draft.working(draw)): void {
   const qty = Math.max(
     1,
-    pick(draw.subVariant, [order.qty, order.qty, 1, order.qty + 1, order.qty + draft.orderQty(draw, order.side)]),
+    pick(draw.subVariant, [
+      order.qty,
+      order.qty,
+      1,
+      order.qty + 1,
+      order.qty + draft.orderQty(draw, order.side),
+      order.qty - 1,
+      order.qty + draft.room(order.side),
+    ]),
   );
-  const price = draft.price(order.side, pick(draw.subVariant, [1, 2]));
+  const price = draft.price(order.side, pick(draw.subVariant, [1, 2, 1, 2, 1, 2, 1, 2, 0]));
   if (!draft.add({ replace: { id: order.id, qty, price } }) || !draft.fits(order, qty)) return;
   order.qty = qty;
   order.answeredAtNs = draft.nowNs + draft.untilAnsweredNs;
@@ -35,8 +39,9 @@ export function replace(draft: Draft, draw: Draw, order = draft.working(draw)): 
 export function fill(draft: Draft, draw: Draw, order = draft.working(draw), afterNs = 0): void {
   const qty = draft.partOf(draw, order);
   const side = order.side === 'buy' ? 'sell' : 'buy';
+  const betterPrice = draw.detail % 8 === 0 ? { price: draft.price(order.side, 101) } : {};
   draft.add(
-    draw.recency === 1 ? { trade: { side, qty, ...draft.inSymbol } } : { fill: { id: order.id, qty } },
+    draw.recency === 1 ? { trade: { side, qty, ...draft.inSymbol } } : { fill: { id: order.id, qty, ...betterPrice } },
     afterNs,
   );
   draft.filled(order, qty);
@@ -117,13 +122,13 @@ export function take(draft: Draft, draw: Draw): void {
     side,
     qty,
     pick(draw.variant, [price, price, null]),
-    pick(draw.subVariant, [{}, { tif: 'ioc' }]),
+    pick(draw.subVariant, [{}, { tif: 'ioc' }, {}, { tif: 'ioc' }, { tif: 'gtc' }]),
   );
   draft.filled(order, qty);
 }
 
 /** More orders at once, or close together, than any budget allows. */
-function burst(draft: Draft, draw: Draw): void {
+export function burst(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const every = pick(draw.variant, [0, 0, draft.untilAnsweredNs]);
   const times = every === 0 ? draft.burstSize : Math.min(draft.burstSize, 30);
@@ -144,14 +149,31 @@ function burst(draft: Draft, draw: Draw): void {
   }
 }
 
+/** A change to an order is asked for just when the budget is spent, and then nothing happens for a while. */
+function onEmptyBudget(draft: Draft, draw: Draw): void {
+  const order = draft.working(draw);
+  burst(draft, { ...draw, variant: 0, subVariant: 1 });
+  pick(draw.detail, [cancel, replace, replace, cancelAll])(draft, draw, order);
+  draft.recover();
+  draft.wait(draft.gapNs({ ...draw, gap: 'quiet' }));
+}
+
+/** The strategy asks again, or asks about an order that has closed. */
+function askTwice(draft: Draft, draw: Draw): void {
+  const order = draft.working(draw);
+  pick(draw.variant, [cancel, cancel, fill])(draft, { ...draw, size: 'all' }, order);
+  draft.wait(draw.within * 2 * draft.roundTripNs);
+  pick(draw.detail, [cancel, replace])(draft, draw, order);
+}
+
 /** What a strategy with a fault of its own might ask. */
 function nonsense(draft: Draft, draw: Draw): void {
   const { id, side, qty } = place(draft, draw);
   const price = draft.price(side, 1);
   const badQty = pick(draw.subVariant, [-qty, 0, 1.5]);
-  if (draw.variant % 3 === 0) draft.add({ new: { id, side, qty: 1, price } });
+  if (draw.variant % 3 === 0) draft.add({ new: { id, side, qty: 1, price, ...draft.inSymbol } });
   else if (draw.variant % 3 === 1)
-    draft.add({ new: { id: draft.nextId(), side, qty: badQty, price }, result: 'refused' });
+    draft.add({ new: { id: draft.nextId(), side, qty: badQty, price, ...draft.inSymbol }, result: 'refused' });
   else draft.add({ replace: { id: draft.working(draw).id, qty: badQty, price }, result: 'refused' });
 }
 
@@ -165,10 +187,11 @@ export function cancelAll(draft: Draft, draw: Draw): void {
   else for (const each of draft.openOn('side' in filter ? side : undefined)) draft.closed(each);
 }
 
-/** The moves that follow trade the other symbol, and leave this one's orders working. */
+/** The moves that follow trade another symbol, and leave this one's orders working. */
 export function otherSymbol(draft: Draft, draw: Draw): void {
   draft.working(draw);
-  draft.symbol = draft.symbol === OTHER_SYMBOL ? DEFAULT_SYMBOL : OTHER_SYMBOL;
+  const { symbols } = draft.terms;
+  draft.symbol = pick(symbols.indexOf(draft.symbol) + 1, symbols);
   draft.working(draw);
 }
 
@@ -187,7 +210,9 @@ export const TRADING_MOVES: readonly (readonly [weight: number, move: Move])[] =
   [1, requote],
   [2, take],
   [1, burst],
+  [1, onEmptyBudget],
+  [1, askTwice],
   [1, nonsense],
   [2, cancelAll],
-  [1, otherSymbol],
+  [2, otherSymbol],
 ];

@@ -5,7 +5,8 @@ import { type RunResult, simulate } from '../../world/simulate.js';
 import type { Subject } from '../../world/subject.js';
 import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded } from './derandomize.js';
 import { foldIntoRepeat, removePairs, removeSteps, type Trial } from './fewer-steps.js';
-import { dropSettings, renameOrders, simplifySteps, tightenTimes } from './simpler.js';
+import { renameOrders, simplifyLimits, simplifyValues } from './plain-values.js';
+import { dropSettings, simplifySteps, tightenTimes } from './simpler.js';
 
 export interface ShrinkOptions {
   readonly gateway: Subject;
@@ -42,6 +43,8 @@ export async function shrink(scenario: Scenario, options: ShrinkOptions): Promis
     await removeSteps(trial);
     await dropSettings(trial, options.fixed ?? {});
     if ((trial.best.steps?.length ?? 0) > READABLE_STEPS_MAX) continue;
+    await simplifyValues(trial);
+    await simplifyLimits(trial, options.fixed ?? {});
     await simplifySteps(trial);
     await tightenTimes(trial);
     if (before === trial.best) await removePairs(trial);

@@ -1,17 +1,16 @@
 import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
-import { orderIdOf, type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
-import { orderId } from '../generate/draft.js';
+import { type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
 import type { Trial } from './fewer-steps.js';
 
-type Fields = Readonly<Record<string, unknown>>;
+export type Fields = Readonly<Record<string, unknown>>;
 
 const ROUND_TIMES_NS = [0, 10, 50, 100, 200, 500]
   .map((micros) => micros * MICROSECOND_NS)
   .concat(
     [1, 2, 5, 10, 50, 100, 500].map((millis) => millis * MILLISECOND_NS),
-    [1, 2, 3, 5, 10, 20].map((seconds) => seconds * SECOND_NS),
+    [1, 2, 3, 5, 10, 20, 60, 120, 3600, 86_400].map((seconds) => seconds * SECOND_NS),
   );
-const ROUND_COUNTS = [1, 2, 3, 5, 10, 100];
+const ROUND_COUNTS = [1, 2, 3, 5, 10, 100, 1000];
 
 /** What a step can do without, and which of its numbers can be made smaller. */
 const OPTIONAL_KEYS = [
@@ -31,7 +30,7 @@ const OPTIONAL_KEYS = [
 const TIME_KEYS = ['for', 'by', 'after', 'every'];
 const COUNT_KEYS = ['qty', 'count', 'times'];
 
-function omit<Shape extends object>(fields: Shape, key: string): Shape {
+export function omit<Shape extends object>(fields: Shape, key: string): Shape {
   return Object.fromEntries(Object.entries(fields).filter(([name]) => name !== key)) as Shape;
 }
 
@@ -101,21 +100,4 @@ export async function tightenTimes(trial: Trial): Promise<void> {
       if (await trial.attempt({ ...trial.best, steps: moved })) break;
     }
   }
-}
-
-/** Calls the orders A, B, C, in the order that they are placed. */
-export async function renameOrders(trial: Trial): Promise<void> {
-  const { steps = [] } = trial.best;
-  const ids = [...new Set(steps.flatMap((step) => step.new?.id ?? []))];
-  const rename = (id: string): string => {
-    const base = ids.includes(id) ? id : id.replace(/#\d+$/, '');
-    return orderId(ids.indexOf(base)) + id.slice(base.length);
-  };
-  const renamed = steps.map((step): Step => {
-    const id = orderIdOf(step);
-    const verb = verbOf(step);
-    if (id === undefined) return step;
-    return { ...step, [verb]: verb === 'cancel' ? rename(id) : { ...(step[verb] as object), id: rename(id) } };
-  });
-  await trial.attempt({ ...trial.best, steps: renamed });
 }

@@ -1,5 +1,5 @@
 import { MICROSECOND_NS, MILLISECOND_NS, type OrderState, SECOND_NS } from '../../../src/protocol/basics.js';
-import { orderId } from '../../fuzz/generate/draft.js';
+import { orderId } from '../../fuzz/generate/values.js';
 import { DEFAULT_PRICE, DEFAULT_SYMBOL, type Scenario, type Step } from '../../scenario/scenario.js';
 import { formatDuration, formatPrice } from '../../scenario/units.js';
 import type { LogLedger } from '../audit/ledger.js';

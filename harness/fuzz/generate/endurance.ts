@@ -1,0 +1,82 @@
+import fc from 'fast-check';
+import { MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
+import type { Scenario } from '../../scenario/scenario.js';
+import type { ProfileName } from '../../venue/profiles/built-in.js';
+import { Draft } from './draft.js';
+import { type Draw, draw } from './draw.js';
+import { churn, crowd, flap, replaceOften, spread, trickle } from './long-moves.js';
+import { roomySetup, setups } from './setup.js';
+import type { Target } from './target.js';
+import { burst, cancel, fill, place, replace } from './trading-moves.js';
+import { PLAIN_VALUES, values } from './values.js';
+
+const HOUR_NS = 3600 * SECOND_NS;
+/** Past 2^32 milliseconds, which is 49.7 days. */
+export const IDLE_MAX_NS = 50 * 24 * HOUR_NS;
+const MAX_EVENTS = 20_000_000;
+
+type Script = (draft: Draft, draw: Draw, affordableNs: number) => void;
+
+/** Orders are left working and fills booked, nothing happens for a long time, and then everything must still work. */
+function idle(forNs: number): Script {
+  return (draft, draw, affordableNs) => {
+    const idleNs = Math.min(forNs, affordableNs);
+    const order = draft.working(draw);
+    draft.add({ duplicate: { report: 'fill', after: idleNs } });
+    fill(draft, { ...draw, size: 'one', recency: 0 }, order);
+    draft.wait(idleNs + SECOND_NS);
+    if (draw.variant % 3 === 0 && draft.add({ crash: { for: MILLISECOND_NS } }))
+      draft.wait(draft.recoveryNs(SECOND_NS));
+    draft.add({ bust: { id: order.id } });
+    draft.wait(draft.untilAnsweredNs);
+    burst(draft, { ...draw, variant: 0, subVariant: 1 });
+    for (const move of [fill, replace, cancel, place]) {
+      draft.recover();
+      move(draft, draw, order);
+      draft.wait(draft.untilAnsweredNs);
+    }
+  };
+}
+
+function repeated(move: (draft: Draft, draw: Draw, count: number) => void, count: number): Script {
+  return (draft, draw, affordableNs) => move(draft, draw, Math.min(count, Math.ceil(affordableNs / draft.paceNs / 4)));
+}
+
+/** The cheaper ones come first, so that a short campaign has them too. Each count is just past a common table size. */
+const SCRIPTS: readonly Script[] = [
+  idle(3 * HOUR_NS),
+  repeated(replaceOften, 1100),
+  repeated(churn, 4200),
+  idle(26 * HOUR_NS),
+  repeated(spread, 300),
+  repeated(trickle, 5200),
+  repeated(flap, 130),
+  idle(IDLE_MAX_NS),
+  repeated(crowd, 520),
+  repeated(churn, 10_500),
+];
+
+/** Batches in a round, which is the default campaign. It has each script twice, and then the costliest once. */
+const ROUND_BATCHES = 50;
+const PAST_16_BITS = repeated(churn, 66_000);
+
+/**
+ * The one long scenario of a batch, if it has one. These cost too much to be drawn often, and would be missed if they
+ * were drawn rarely, so they take turns.
+ */
+export function enduranceScenarios(target: Target, batchIndex: number): fc.Arbitrary<Scenario> | undefined {
+  const turn = batchIndex % ROUND_BATCHES;
+  const script =
+    turn < 2 * SCRIPTS.length ? SCRIPTS[turn % SCRIPTS.length] : turn === 2 * SCRIPTS.length ? PAST_16_BITS : undefined;
+  if (script === undefined) return undefined;
+  const affordableNs = (profile: ProfileName): number => target.affordableNs[profile] ?? 0;
+  const longestNs = Math.max(...target.profiles.map(affordableNs));
+  const profiles = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
+  return fc.record({ drawn: setups({ ...target, profiles }), values, draw }).map(({ drawn, values, draw }) => {
+    const setup = roomySetup(drawn, target);
+    // Terms that a gateway may refuse would waste the whole scenario.
+    const draft = new Draft(setup, target.declares, { ...PLAIN_VALUES, nameOf: values.nameOf }, { isRoomy: true });
+    script(draft, draw, affordableNs(setup.venue.profile as ProfileName));
+    return draft.scenario(MAX_EVENTS);
+  });
+}
