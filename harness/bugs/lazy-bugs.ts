@@ -459,12 +459,14 @@ export const LAZY_BUGS: readonly Bug[] = [
     'goes on showing an order as filled after a bust has put it back to work',
     patched((gateway) => {
       const orderState = gateway.orderState.bind(gateway);
-      const filled = new Set<unknown>();
-      gateway.orderState = (key) => {
-        const state = orderState(key);
-        if (state === 'filled') filled.add(key);
-        return filled.has(key) ? 'filled' : state;
+      const { store } = gateway.state;
+      const markOpen = store.markOpen.bind(store);
+      const reopened = new Set<unknown>();
+      store.markOpen = (order) => {
+        if (order.revision > 0) reopened.add(order.key);
+        markOpen(order);
       };
+      gateway.orderState = (key) => (reopened.has(key) ? 'filled' : orderState(key));
     }),
   ),
 ];

@@ -161,6 +161,8 @@ export class Draft {
     if (length === 'roundTrip') return 2 * this.roundTripNs + MICROSECOND_NS;
     if (length === 'short' || length === 'second')
       return length === 'short' ? 100 * MILLISECOND_NS : 1200 * MILLISECOND_NS;
+    // A request that is delayed for this long only just arrives in time.
+    if (length === 'nearTtl' && queries) return Math.max(MILLISECOND_NS, queries.requestTtl - this.untilAnsweredNs);
     if (length === 'pastTimeout') return this.style.longFaultNs ?? SECOND_NS + timeout;
     return SECOND_NS + (queries ? queries.requestTtl + queries.lag : SECOND_NS);
   }

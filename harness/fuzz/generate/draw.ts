@@ -15,7 +15,7 @@ const GAPS = [
   'second',
   'quiet',
 ] as const;
-const LENGTHS = ['roundTrip', 'short', 'short', 'second', 'second', 'pastTtl', 'pastTimeout'] as const;
+const LENGTHS = ['roundTrip', 'short', 'short', 'second', 'second', 'nearTtl', 'pastTtl', 'pastTimeout'] as const;
 const SIZES = ['one', 'part', 'part', 'half', 'all', 'all', 'room', 'overRoom', 'any'] as const;
 
 /** The random choices behind one move. Times and sizes are named, and take their values from the run's settings. */

@@ -89,12 +89,15 @@ const MESSAGES: readonly (readonly [Pattern, Move])[] = [
 function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: number) => Step): Move {
   return (draft, draw) => {
     const [pattern, cause] = pick(Math.floor(draw.variant / 7), MESSAGES);
-    draft.working(draw);
+    const order = draft.working(draw);
     const howMany = pick(draw.variant, [{}, {}, {}, {}, {}, { count: 2 }, { count: draft.style.longFaultNs ? 20 : 5 }]);
     const step = stepFor({ ...pattern, ...howMany }, draft.lengthNs(draw));
     const isPlanted = draft.add(step);
     cause(draft, draw);
     if (!isPlanted) return;
+    // On FIX a loss starts a recovery too, as soon as the gap shows.
+    if (step.drop?.report !== undefined && draft.profile.session === 'fix' && draw.move % 5 < 2)
+      duringRecovery(draft, draw, order, 'gap');
     if (step.duplicate === undefined) {
       if (draw.subVariant % 3 === 0) press(draft, draw);
       draft.troubled(step.delay?.by ?? draft.recoveryNs(SECOND_NS));
@@ -149,7 +152,7 @@ function reject(draft: Draft, draw: Draw): void {
   const [request, cause] = pick(draw.variant, causes);
   const { longFaultNs } = draft.style;
   const flaw = pick(draw.subVariant, request === 'new' || request === 'replace' ? FLAWS : ['risk', 'other', 'stale']);
-  const count = pick(draw.subVariant, [3, 3, 7, longFaultNs === undefined ? 12 : 60]);
+  const count = pick(draw.subVariant, [3, 3, 7, longFaultNs === undefined ? 25 : 60]);
   const how = pick(draw.detail, [
     { reason: flaw },
     { reason: flaw, count },
@@ -185,7 +188,7 @@ function outage(stepFor: (lengthNs: number, draw: Draw) => Step): Move {
   return (draft, draw) => {
     const lengthNs = draft.lengthNs(draw);
     const order = draft.working(draw);
-    if (draw.move % 5 < 2) duringRecovery(draft, draw, order);
+    if (draw.move % 5 < 2) duringRecovery(draft, draw, order, 'outage');
     const step = stepFor(lengthNs, draw);
     let isPlanted = step.crash?.midSend === true && draft.add(step);
     pick(draw.variant, [place, place, cancel, replace, fill, placeAndFill])(draft, draw);

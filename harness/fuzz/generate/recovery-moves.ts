@@ -5,11 +5,11 @@ import { type Draw, pick } from './draw.js';
 import { cancel, cancelAll, fill, place, replace } from './trading-moves.js';
 
 /** The message that marks each phase of a recovery. A profile that lacks the message leaves that phase out. */
-const PHASES: readonly NonNullable<Step['on']>[] = [
+const GAP_PHASES: readonly NonNullable<Step['on']>[] = [{ request: 'resend' }, { report: 'resend' }];
+const OUTAGE_PHASES: typeof GAP_PHASES = [
   { request: 'login' },
   { report: 'login' },
-  { request: 'resend' },
-  { report: 'resend' },
+  ...GAP_PHASES,
   { request: 'query' },
   { request: 'query', nth: 2 },
   { report: 'answer' },
@@ -17,8 +17,9 @@ const PHASES: readonly NonNullable<Step['on']>[] = [
 ];
 
 /** A second fault, or a change to an order, in some phase of the recovery from the first fault. */
-export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder): void {
+export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder, cause: 'outage' | 'gap'): void {
   const { id, side } = order;
+  const phases = cause === 'gap' ? GAP_PHASES : OUTAGE_PHASES;
   const brief = { for: pick(draw.detail, [1, 10, 1500]) * MILLISECOND_NS };
   const qty = draft.partOf(draw, order);
   const events: Step[] = [
@@ -38,9 +39,8 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder): voi
     { venueCancel: { id } },
     { cancel: id },
     { cancelAll: true },
+    { new: { id: draft.nextId(), side, qty: 1, price: draft.price(side, 1), ...draft.inSymbol } },
     { replace: { id, qty, price: draft.price(side, 2) } },
-    { new: { id: draft.nextId(), side, qty: 1, price: draft.price(side, 1), ...draft.inSymbol } },
-    { new: { id: draft.nextId(), side, qty: 1, price: draft.price(side, 1), ...draft.inSymbol } },
   ];
   const planted: Step[] = [
     { drop: { report: 'resend' } },
@@ -53,6 +53,19 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder): voi
     { reject: { request: 'query', reason: 'throttle', retryAfter: SECOND_NS } },
     { reject: { request: 'query', reason: 'other', count: pick(draw.detail, [1, 2, 3]) } },
   ];
+  if (draw.subVariant % 3 === 0) {
+    // The strategy goes on asking all the way through it.
+    const asked = {
+      id: draft.nextId(),
+      side,
+      qty: 1,
+      price: draft.price(side, 1),
+      tif: 'ioc',
+      ...draft.inSymbol,
+    } as const;
+    const every = Math.ceil(pick(draw.variant, [draft.roundTripNs / 2, draft.recoveryNs(0) / 4]));
+    draft.add({ on: phases[0], times: 8, every, new: asked });
+  }
   const choice = Math.floor(draw.detail / 12);
   if (choice % 3 === 0 && draft.add(pick(Math.floor(choice / 3), planted))) return;
   // Just before the message arrives, just after, or while its answer is on the way.
@@ -62,8 +75,8 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder): voi
     Math.round(draw.within * 2 * draft.roundTripNs),
   ]);
   const event = pick(Math.floor(choice / 3), events);
-  for (let turn = 0; turn < PHASES.length; turn++) {
-    const phase = pick(Math.floor(draw.variant / 3) + 3 * turn, PHASES);
+  for (let turn = 0; turn < phases.length; turn++) {
+    const phase = pick(Math.floor(draw.variant / 3) + 3 * turn, phases);
     if (draft.add({ on: { after, ...phase }, ...event })) return;
   }
 }
