@@ -24,6 +24,10 @@ const WORK_FLAGS = ['workers', 'redis', 'queue', 'wait'] as const;
 const RUNS_MAX = 1e9;
 const JITTER_MAX_NS = 3600e9;
 
+function waiveOption(): Option {
+  return new Option('--waive <invariant=reason>', 'let a known failure pass; repeatable').argParser(collect);
+}
+
 /** The command line. `perform` is given the command that was chosen. */
 export function createProgram(perform: (load: Loader, command: Command) => Promise<void>): Command {
   const program = new Command('gatesim')
@@ -56,6 +60,7 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
       wholeNumber(1, 1e6),
     )
     .option('--jitter <time>', 'in the repeats, move each step by up to this much', durationUpTo(JITTER_MAX_NS))
+    .addOption(waiveOption())
     .option('--junit <file>', 'write the results as JUnit XML', junitFile);
 
   add(
@@ -84,7 +89,8 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     .option('--runs <n>', 'how many scenarios (default: 5000, or no limit with --time)', wholeNumber(1, RUNS_MAX))
     .option('--time <time>', 'stop after this long, such as 60s', durationNs)
     .option('--profile <list>', 'such as fix,rest, or a profile file (default: all)', listOf(String))
-    .option('--waive <invariant=reason>', 'let a known failure pass; repeatable', collect)
+    .addOption(waiveOption())
+    .option('--keep-going', 'do every run, and shrink one failure for each invariant that breaks')
     .option('--junit <file>', 'write the result as JUnit XML', junitFile);
 
   add(
@@ -149,7 +155,8 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
       '--time <time>',
       "stop this long after the first login (default: the scenario's duration, or Ctrl-C)",
       durationNs,
-    );
+    )
+    .option('--wait <time>', 'with a duration, give up after this long with no client (default: 30s)', durationNs);
 
   add(
     'audit <logs...>',

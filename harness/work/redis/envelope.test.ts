@@ -26,7 +26,7 @@ test('a batch and its find arrive as they left', async () => {
   const target = await aimAt(BUNDLED, { network: { toVenue: { exponential: 1e6 } } });
   const batch = { target, seed: 1, index: 0, runs: 100, waived: [] };
   expect(scenariosOf(unpackJob(own, viaJson(packJob(own, 'fuzz', batch))).job)).toEqual(scenariosOf(batch));
-  const result = await runBatch(batch, subject);
+  const result = await runBatch({ ...batch, keepGoing: true }, subject);
   expect(result.find).not.toBeNull();
   expect(unpackReply('fuzz', viaJson({ result: packResult('fuzz', result) }))).toEqual(result);
 });

@@ -15,6 +15,11 @@ const FORMAT = 1;
 const count = z.int().min(0);
 const counts = z.record(z.string(), count);
 const names = z.array(z.string().max(200)).max(200);
+const find = z.strictObject({
+  run: count,
+  scenario: scenarioSchema,
+  violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
+});
 const ifWellFormed = (error: string) => ({ error, when: ({ issues }: z.core.ParsePayload) => issues.length === 0 });
 
 /**
@@ -33,6 +38,7 @@ const SCHEMAS = {
       index: count,
       runs: count.min(1).max(BATCH_RUNS),
       waived: names,
+      keepGoing: z.boolean().optional(),
     }),
     result: z.strictObject({
       runs: count.min(1).max(BATCH_RUNS),
@@ -40,13 +46,9 @@ const SCHEMAS = {
       reached: counts,
       waived: counts,
       notChecked: z.array(z.strictObject({ check: z.string(), reason: z.string() })),
-      find: z
-        .strictObject({
-          run: count,
-          scenario: scenarioSchema,
-          violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
-        })
-        .nullable(),
+      find: find.nullable(),
+      finds: z.array(find.extend({ failedRuns: count })).optional(),
+      lostMs: z.number().min(0).optional(),
     }),
   },
   sweep: {
