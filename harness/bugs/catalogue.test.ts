@@ -1,33 +1,25 @@
 import { describe, expect, it } from 'vitest';
-import { aimAt } from '../fuzz/aim.js';
-import { type Batch, runBatch } from '../fuzz/batch.js';
-import { runCampaign } from '../fuzz/campaign.js';
-import { fuzz } from '../fuzz/library.js';
 import { INVARIANT_NAMES } from '../invariants/judge.js';
-import { inThisThread } from '../work/runner.js';
 import { simulate } from '../world/simulate.js';
 import { BUGS, bugNamed } from './catalogue.js';
+import { hunt } from './hunt.js';
 
 describe('the planted bugs', () => {
   it('break every invariant between them', () => {
     expect(new Set(BUGS.map(({ breaks }) => breaks))).toEqual(new Set(INVARIANT_NAMES));
   });
 
-  it.each(BUGS)('$name is caught, and shrunk to what the bundled gateway passes', async ({ subject, breaks }) => {
-    const { failure } = await fuzz(subject, { runs: 2000, seed: 1 });
+  it.each(BUGS)('$name is caught by $breaks, and shrunk to what the bundled gateway passes', async (bug) => {
+    const { failure } = await hunt(bug, 2000, 1);
+    expect(failure?.invariant).toBe(bug.breaks);
     expect(failure.scenario.steps.length).toBeLessThanOrEqual(8);
     expect(failure.isStillRandom).toBe(false);
-    expect((await simulate(failure.scenario)).violations).toEqual([]);
-    if (failure.result.violations.some(({ invariant }) => invariant === breaks)) return;
+    expect(await simulate(failure.scenario)).toMatchObject({ violations: [], neverSent: [] });
+  });
 
-    const waive = Object.fromEntries(
-      INVARIANT_NAMES.filter((name) => name !== breaks).map((name) => [name, 'not the one']),
-    );
-    const { find } = await runCampaign(
-      { target: await aimAt(subject, {}), seed: 1, runs: 2000, waive },
-      inThisThread((batch: Batch) => runBatch(batch, subject)),
-    );
-    expect(find?.violation.invariant).toBe(breaks);
+  it('do not count as caught when they fail in a way that they are not meant to', async () => {
+    const { failure } = await hunt({ ...bugNamed('retries-in-a-tight-loop'), breaks: 'own-budget' }, 100, 1);
+    expect(failure.invariant).toBe('runaway');
   });
 
   it('name the nearest for a misspelt one', () => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
-import { fuzz } from '../fuzz/library.js';
+import { hunt } from '../bugs/hunt.js';
 import { table } from '../report/text.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
@@ -22,30 +22,35 @@ export default async function bugs(
   if (flags.list) {
     say(
       table(
-        chosen.map(({ name, mistake }) => [name, mistake]),
-        [0, 1],
+        chosen.map(({ name, breaks, mistake }) => [name, breaks, mistake]),
+        [0, 1, 2],
       ).join('\n'),
     );
-    return { exitCode: EXIT.ok, json: { bugs: chosen.map(({ name, mistake }) => ({ name, mistake })) } };
+    return {
+      exitCode: EXIT.ok,
+      json: { bugs: chosen.map(({ name, breaks, mistake }) => ({ name, breaks, mistake })) },
+    };
   }
   tuneForManyRuns();
   const width = Math.max(...chosen.map(({ name }) => name.length));
   const folder = join(flags.out, 'bugs');
   const results = [];
-  for (const { name, subject } of chosen) {
-    const { runs, failure } = await fuzz(subject, { runs: flags.runs, seed: flags.seed ?? DEFAULT_SEED });
+  for (const bug of chosen) {
+    const { name, breaks } = bug;
+    const { runs, failure } = await hunt(bug, flags.runs, flags.seed ?? DEFAULT_SEED);
+    const caught = failure?.invariant === breaks;
     const steps = failure?.scenario.steps?.length ?? null;
     const outcome =
       failure === null
-        ? `missed in ${runs} runs`
-        : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}`;
-    say(`${failure === null ? '✗' : '✓'} ${name.padEnd(width)}  ${outcome}`);
+        ? `missed by ${breaks} in ${runs} runs`
+        : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}${caught ? '' : `, but it is meant for ${breaks}`}`;
+    say(`${caught ? '✓' : '✗'} ${name.padEnd(width)}  ${outcome}`);
     const yaml = failure && formatScenario(failure.scenario);
     const file = yaml === null ? null : await outputs.save(folder, `${name}.yaml`, 'scenario', yaml);
     const unsaved = yaml !== null && file === null ? { scenario: yaml } : undefined;
     if (unsaved !== undefined) say(unsavedLines(unsaved.scenario).join('\n'));
     const invariant = failure?.invariant ?? null;
-    results.push({ name, caught: failure !== null, invariant, runs, steps, file, ...unsaved });
+    results.push({ name, caught, breaks, invariant, runs, steps, file, ...unsaved });
   }
   const missedCount = results.filter(({ caught }) => !caught).length;
   if (results.some(({ file }) => file !== null)) say(`saved   ${folder}`);

@@ -2,6 +2,7 @@ import { ACTED_DIFFERENTLY } from '../fuzz/nondeterministic.js';
 import { applyWaivers, type WaivedResult, type Waivers } from '../fuzz/waivers.js';
 import type { Evidence } from '../record/evidence.js';
 import type { TraceEntry } from '../record/trace.js';
+import { countLines, neverSentText } from '../report/count-lines.js';
 import { failureStoryLines } from '../report/failure-story.js';
 import type { TestCase } from '../report/junit.js';
 import { storyOf } from '../report/story.js';
@@ -66,7 +67,8 @@ export async function runJob(job: Job, context: RunContext): Promise<Done> {
   const violations = isUnrepeatable ? [ACTED_DIFFERENTLY, ...found.violations] : found.violations;
   const result = applyWaivers({ ...found, violations }, waivers);
   const story = flags.trace || result.ok ? entries : await storyOf(scenario, { gateway }, result);
-  const lines = [...failureStoryLines(story, result.violations), ...idleLines(scenario, result)];
+  const lines = [...failureStoryLines(scenario, story, result.violations), ...idleLines(scenario, result)];
+  if (result.ok) lines.push(...countLines(result.counts));
   if (entries.length === TRACE_ENTRIES_MAX) lines.push(`  the trace stops after ${plural(TRACE_ENTRIES_MAX, 'line')}`);
   if (stored !== undefined) {
     const text = stored.map((entry) => `${JSON.stringify(entry)}\n`).join('');
@@ -79,10 +81,13 @@ export async function runJob(job: Job, context: RunContext): Promise<Done> {
   if (!result.ok) lines.push(...(await replayLines(job, result, context)));
   say([verdictLine(result), ...lines].join('\n'));
   const [first] = result.violations;
-  const failure = first && { type: first.invariant, message: first.message, detail: lines.join('\n') };
+  const isPass = result.ok && result.neverSent.length === 0;
+  const { invariant: type = 'inconclusive', message = neverSentText(result.neverSent) } = first ?? {};
+  const failure = isPass ? undefined : { type, message, detail: lines.join('\n') };
   return {
     json: {
       ...result,
+      ok: isPass,
       file,
       ...(flags.trace && { trace: entries }),
       ...(file === null && { scenario: job.failedRepeat }),
@@ -103,10 +108,11 @@ async function replayLines(job: Job, result: RunResult, { gateway, flags, output
 }
 
 /** A saved failure is named for its invariant, which is not worth saying twice. */
-function verdictLine({ ok, name, violations, waived }: WaivedResult): string {
+function verdictLine({ ok, name, violations, waived, neverSent }: WaivedResult): string {
   const broken = [...new Set(violations.map(({ invariant }) => invariant))].join(', ');
   const excused =
     waived.length === 0 ? '' : ` (failed, but waived: ${waived.map(({ invariant }) => invariant).join(', ')})`;
+  if (ok && neverSent.length > 0) return `? ${name}: inconclusive, since ${neverSentText(neverSent)}${excused}`;
   return (ok ? `✓ ${name}` : broken === name ? `✗ ${name}` : `✗ ${name}: ${broken}`) + excused;
 }
 

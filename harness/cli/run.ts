@@ -45,13 +45,16 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
     runs.flatMap(({ notChecked }) => notChecked.map(({ check, reason }) => `${check}: ${reason}`)),
   );
   for (const line of skipped) say(`not checked: ${line}`);
-  const failedCount = runs.filter(({ ok }) => !ok).length;
-  say(
-    [`${runs.length - failedCount} passed, ${failedCount} failed`, waivedFailures(waived)].filter(Boolean).join('; '),
-  );
+  const passedCount = runs.filter(({ ok }) => ok).length;
+  const failedCount = runs.filter(({ violations }) => violations.length > 0).length;
+  const inconclusiveCount = runs.length - passedCount - failedCount;
+  if (inconclusiveCount > 0) say('if a step is meant to be refused, say so with result: refused');
+  const totals = `${passedCount} passed, ${failedCount} failed${inconclusiveCount > 0 ? `, ${inconclusiveCount} inconclusive` : ''}`;
+  say([totals, waivedFailures(waived)].filter(Boolean).join('; '));
   const cases = [...done.map(({ testCase }) => testCase), ...waived.map(waiverCase)];
   await outputs.saveJunit(flags.junit, 'gatesim run', cases);
-  return { exitCode: failedCount === 0 ? EXIT.ok : EXIT.failed, json: { runs, waived } };
+  const exitCode = failedCount > 0 ? EXIT.failed : inconclusiveCount > 0 ? EXIT.inconclusive : EXIT.ok;
+  return { exitCode, json: { runs, waived } };
 }
 
 /** Every file is read before any is run, so that a typo does not wait behind a long run. */

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { addCounts, noCounts } from '../invariants/tally.js';
 import { plural } from '../report/text.js';
 import { type Choice, choose } from '../sweep/choose.js';
 import type { Criteria } from '../sweep/criteria.js';
@@ -73,6 +74,10 @@ async function chooseWithRepeats(job: Sweep, logs: readonly RunLog[], files: Tab
 async function judgeCell(plan: Plan, criteria: Criteria, runner: SliceRunner): Promise<CellResult> {
   progressLine.show('  confirming on fresh seeds');
   const tally = new Tally(plan, criteria);
-  for await (const readings of execute(plan, runner)) for (const reading of readings) tally.add(reading);
-  return tally.finish()[0] as CellResult;
+  const counts = noCounts();
+  for await (const result of execute(plan, runner)) {
+    for (const reading of result.readings) tally.add(reading);
+    addCounts(counts, result.counts);
+  }
+  return { ...(tally.finish()[0] as CellResult), counts };
 }

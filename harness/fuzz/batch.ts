@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import type { Violation } from '../invariants/invariant.js';
 import type { NotChecked } from '../invariants/judge.js';
+import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
 import { randomStream } from '../kernel/random.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../world/simulate.js';
@@ -45,6 +46,7 @@ export interface BatchResult {
   readonly reached: Partial<Record<HardCase, number>>;
   readonly waived: Record<string, number>;
   readonly notChecked: readonly NotChecked[];
+  readonly counts: Counts;
   /** The first failure. */
   readonly find: Find | null;
   /** With `keepGoing`: a failure for each invariant that broke, in the order found. */
@@ -72,6 +74,7 @@ export function scenariosOf({ target, seed, index, runs }: Omit<Batch, 'waived'>
 export async function runBatch(batch: Batch, subject: Subject): Promise<BatchResult> {
   const { gateway, lostMs } = countingLostTime(subject);
   const tally = { runs: 0, steps: 0, reached: {} as BatchResult['reached'], waived: {} as BatchResult['waived'] };
+  const counts = noCounts();
   const notChecked = new Map<string, NotChecked>();
   const finds = new Map<string, CountedFind>();
   const isWaived = ({ invariant }: Violation): boolean => batch.waived.includes(invariant);
@@ -82,6 +85,7 @@ export async function runBatch(batch: Batch, subject: Subject): Promise<BatchRes
     const isDoneTwice = (isSuspect || tally.runs % TWICE_EVERY === 0) && !hasError(result);
     const violations = [...(isDoneTwice ? await differences(scenario, gateway, result) : []), ...result.violations];
     tally.runs++;
+    addCounts(counts, result.counts);
     tally.steps += scenario.steps?.length ?? 0;
     for (const name of reached) tally.reached[name] = (tally.reached[name] ?? 0) + 1;
     for (const skipped of result.notChecked) notChecked.set(skipped.check, skipped);
@@ -96,6 +100,7 @@ export async function runBatch(batch: Batch, subject: Subject): Promise<BatchRes
   const [first] = finds.values();
   return {
     ...tally,
+    counts,
     notChecked: [...notChecked.values()],
     find: first === undefined ? null : { run: first.run, scenario: first.scenario, violation: first.violation },
     ...(batch.keepGoing ? { finds: [...finds.values()], lostMs: lostMs() } : {}),

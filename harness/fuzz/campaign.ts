@@ -1,4 +1,5 @@
 import type { NotChecked } from '../invariants/judge.js';
+import { addCounts, type Counts, IN_SYMBOL, neverSent, noCounts } from '../invariants/tally.js';
 import { inOrder, type Runner } from '../work/runner.js';
 import { reachableCases, untried } from './aim.js';
 import { addFind, BATCH_RUNS, type Batch, type BatchResult, type CountedFind, type Find } from './batch.js';
@@ -26,6 +27,10 @@ export interface CampaignResult {
   /** In how many runs each hard case that the profiles and the gateway allow was reached. */
   readonly reached: Partial<Record<HardCase, number>>;
   readonly unreached: readonly HardCase[];
+  /** What the gateway refused, and the exemptions that it made use of. */
+  readonly counts: Omit<Counts, 'kinds'>;
+  /** The kinds of order that were asked for, and that no run sent. */
+  readonly neverSent: readonly string[];
   readonly waived: readonly WaiverUse[];
   readonly notChecked: readonly NotChecked[];
   /** The first failure. */
@@ -57,6 +62,7 @@ class Totals {
   readonly finds = new Map<string, CountedFind>();
   private lostMs = 0;
   private steps = 0;
+  private readonly counts = noCounts();
   private readonly reached: Map<HardCase, number>;
   private readonly waived = new Map<string, number>();
   private readonly notChecked: Map<string, NotChecked>;
@@ -73,6 +79,7 @@ class Totals {
   add(batch: BatchResult): void {
     this.runs += batch.runs;
     this.steps += batch.steps;
+    addCounts(this.counts, batch.counts);
     this.lostMs += batch.lostMs ?? 0;
     for (const find of batch.finds ?? (batch.find === null ? [] : [{ ...batch.find, failedRuns: 1 }]))
       addFind(this.finds, find);
@@ -84,11 +91,15 @@ class Totals {
 
   result({ waive, runs }: Campaign): CampaignResult {
     const finds = [...this.finds.values()];
+    const { kinds: _, ...counts } = this.counts;
     return {
       runs: this.runs,
       steps: this.steps,
       reached: Object.fromEntries(this.reached),
       unreached: [...this.reached].flatMap(([name, count]) => (count === 0 ? [name] : [])),
+      counts,
+      // Some symbols are drawn so rarely that every order in one may be over the limit.
+      neverSent: neverSent(this.counts, (kind) => kind.startsWith(IN_SYMBOL)),
       waived: waiverUses(waive, this.waived),
       notChecked: [...this.notChecked.values()],
       find: finds[0] ?? null,

@@ -28,7 +28,7 @@ export interface FuzzFailure extends Failure {
 }
 
 export interface FuzzResult extends Omit<CampaignResult, 'find' | 'finds'> {
-  /** Nothing failed, and every hard case was reached. */
+  /** Nothing failed, every hard case was reached, and every kind of order went out. */
   readonly ok: boolean;
   /** The first of `failures`. */
   readonly failure: FuzzFailure | null;
@@ -54,7 +54,7 @@ export async function findAndShrink(campaign: Campaign, runner: BatchRunner, gat
     const shrunk = await shrunkFailure(scenario, violation, gateway, campaign.target.fixed);
     failures.push({ ...shrunk, result: applyWaivers(shrunk.result, campaign.waive), run, runs: failedRuns });
   }
-  const ok = failures.length === 0 && totals.unreached.length === 0 && !totals.stoppedEarly;
+  const ok = failures.length === 0 && totals.unreached.length + totals.neverSent.length === 0 && !totals.stoppedEarly;
   return { ok, ...totals, failure: failures[0] ?? null, failures };
 }
 

@@ -1,5 +1,6 @@
 import type fc from 'fast-check';
 import { guardGateway } from '../adapters/guard.js';
+import { neverSentText } from '../report/count-lines.js';
 import { setupProblems } from '../scenario/check.js';
 import { parseScenario } from '../scenario/parse.js';
 import { readScenario } from '../scenario/read.js';
@@ -61,7 +62,7 @@ export async function assertGateway(gateway: Testable, options: FuzzOptions = {}
 }
 
 /**
- * Runs a scenario, or the file at a path, and throws with its story if it fails.
+ * Runs a scenario, or the file at a path, and throws with its story if it fails or is inconclusive.
  * @example test('a cancel crosses a fill', () => assertScenario(createGateway, 'scenarios/race.yaml'));
  */
 export async function assertScenario(
@@ -73,7 +74,8 @@ export async function assertScenario(
   const subject = subjectOf(gateway);
   const scenario = typeof source === 'string' ? readScenario(source) : source;
   const result = applyWaivers(await simulate(scenario, { gateway: subject }), waivers);
-  if (result.ok) return result;
+  if (result.ok && result.neverSent.length === 0) return result;
+  if (result.ok) throw new Error(`? ${result.name}: inconclusive, since ${neverSentText(result.neverSent)}`);
   throw new Error([`✗ ${result.name}`, ...(await storyLines(scenario, subject, result))].join('\n'));
 }
 

@@ -1,3 +1,4 @@
+import { countLines, neverSentText } from '../report/count-lines.js';
 import { failureStoryLines } from '../report/failure-story.js';
 import { storyOf } from '../report/story.js';
 import { plural, table } from '../report/text.js';
@@ -12,7 +13,7 @@ const LINE_WIDTH = 110;
 
 export async function storyLines(scenario: Scenario, gateway: Subject, result: RunResult): Promise<string[]> {
   const story = await storyOf(scenario, { gateway }, result);
-  return failureStoryLines(story, result.violations);
+  return failureStoryLines(scenario, story, result.violations);
 }
 
 /** What broke, and the few messages that led to it. */
@@ -28,7 +29,7 @@ export async function failureLines(failure: Failure, gateway: Subject, origin: s
 }
 
 /** What was tried, and what was not. */
-export function coverageLines({ reached, waived, notChecked }: FuzzResult): string[] {
+export function coverageLines({ reached, counts, waived, notChecked }: FuzzResult): string[] {
   const reasons = [...new Set(notChecked.map(({ reason }) => reason))];
   const checksFor = (reason: string): string[] =>
     notChecked.flatMap((skipped) => (skipped.reason === reason ? [skipped.check] : []));
@@ -37,12 +38,13 @@ export function coverageLines({ reached, waived, notChecked }: FuzzResult): stri
       'reached',
       Object.entries(reached).map(([name, runs]) => `${name} ${runs}`),
     ),
+    ...countLines(counts),
     ...waived.map(waiverLine),
     ...reasons.map((reason) => `  not checked: ${checksFor(reason).join(', ')}: ${reason}`),
   ];
 }
 
-export function verdictLine({ runs, steps, unreached, waived, failures, stoppedEarly }: FuzzResult): string {
+export function verdictLine({ runs, steps, unreached, neverSent, waived, failures, stoppedEarly }: FuzzResult): string {
   const work = `${plural(runs, 'run')}, ${plural(steps, 'step')}`;
   const excused = waivedFailures(waived);
   const line = (mark: string, ...clauses: string[]): string => `${mark} ${work}: ${clauses.filter(Boolean).join('; ')}`;
@@ -51,6 +53,7 @@ export function verdictLine({ runs, steps, unreached, waived, failures, stoppedE
     : '';
   if (failures.length > 0) return line('✗', `${plural(failures.length, 'invariant')} failed`, excused, stop);
   if (stoppedEarly) return line('?', 'inconclusive', excused, stop);
+  if (neverSent.length > 0) return line('?', `inconclusive, since ${neverSentText(neverSent)}`, excused);
   if (unreached.length > 0)
     return line('?', `inconclusive, since no run reached ${unreached.join(', ')}`, 'raise --runs', excused);
   return line('✓', excused, excused === '' ? 'every invariant held' : 'the other invariants held');

@@ -46,11 +46,11 @@ export function addCounts(total: Counts, more: Counts): Counts {
 
 /**
  * The kinds of order that were asked for and never went out. A scenario may be there to test that an order is refused,
- * so with `allowsUnavoidable` a kind is left out if each of its orders had to be refused.
+ * so a kind for which `allowsUnavoidable` holds is left out if each of its orders had to be refused.
  */
-export function neverSent({ kinds }: Counts, allowsUnavoidable = false): string[] {
+export function neverSent({ kinds }: Counts, allowsUnavoidable: (kind: string) => boolean): string[] {
   return Object.entries(kinds).flatMap(([kind, { sent, withheld, unavoidable }]) =>
-    sent === 0 && withheld > (allowsUnavoidable ? unavoidable : 0) ? [kind] : [],
+    sent === 0 && withheld > (allowsUnavoidable(kind) ? unavoidable : 0) ? [kind] : [],
   );
 }
 
@@ -97,7 +97,7 @@ export class Tally {
 
   private kindsOf(intent: OrderIntent, { account }: Placement): KindCount[] {
     if (intent.kind === 'replace') return [kindCount(this.counts, REPLACES)];
-    this.bySymbol[account.index] ??= kindCount(this.counts, `orders in ${account.symbol}`);
+    this.bySymbol[account.index] ??= kindCount(this.counts, IN_SYMBOL + account.symbol);
     return [
       kindCount(this.counts, ORDER_KINDS[intent.side]),
       kindCount(this.counts, ORDER_KINDS[intent.price === null ? 'market' : intent.tif]),
@@ -106,6 +106,7 @@ export class Tally {
   }
 }
 
+export const IN_SYMBOL = 'orders in ';
 const REPLACES = 'replaces';
 
 const ORDER_KINDS = {

@@ -12,6 +12,7 @@ import { sequenceDiagram } from './sequence-diagram.js';
 import { BRIEF, type StoryLength, storyOf } from './story.js';
 import { plural } from './text.js';
 import { formatTime, untoldLines } from './trace-lines.js';
+import { relevantRules } from './venue-rules.js';
 
 export interface Failure {
   readonly scenario: Scenario;
@@ -41,12 +42,14 @@ export async function failurePage({ scenario, gateway, result, replayCommand, in
   // A gateway that cannot even start leaves no trace.
   const neverStarted = story.length === 0 && first?.invariant === 'gateway-error';
   const isRepeatable = neverStarted || untoldLines(story, result.violations).length === 0;
+  const rules = relevantRules(scenario, story, result.violations);
   return page(
     `${first?.invariant ?? 'passed'}: ${result.name}`,
     html`<h1>${first === undefined ? 'Nothing broke.' : headline(first)}</h1>
 <p class="note">${result.name} · ${gateway.spec ?? 'the bundled gateway'} · seed ${result.seed}</p>
 <ul>${result.violations.map(violationItem)}</ul>
 ${!isRepeatable && html`<p class="bad">A second run, drawn below, did not fail in the same way. Does the gateway read the real clock, draw random numbers or keep state between runs?</p>`}
+${rules.length > 0 && html`<p>On this venue:</p><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`}
 <pre class="command">${replayCommand}</pre>
 ${story.length > 0 && html`<h2>Messages</h2>${sequenceDiagram(sequenceOf(story))}`}
 ${symbols.map((symbol) => html`<h2>Position and exposure in ${symbol}</h2>${exposureChart(readings.of(symbol), readings.limits)}`)}

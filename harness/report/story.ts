@@ -1,4 +1,5 @@
 import type { Violation } from '../invariants/invariant.js';
+import { PROBE_KEY } from '../record/placement.js';
 import type { TraceEntry } from '../record/trace.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, type SimulateOptions, simulate } from '../world/simulate.js';
@@ -10,14 +11,19 @@ export interface StoryLength {
   /** How many entries to keep ahead of the first violation, and of each later one. */
   readonly lead: number;
   readonly laterLead: number;
-  /** How many more to keep, from the start, about the orders concerned. Half as many of the latest faults are kept too. */
+  /** How many more to keep, from the start, about the orders concerned. Half as many of the latest faults, kills and mass cancels are kept too. */
   readonly background: number;
   /** Whether to tell an entry. A drop copy that the gateway acted on is told in any case. */
   shows(entry: TraceEntry, violations: readonly Violation[]): boolean;
 }
 
 /** A line that has come this often, with no change at the venue, is a retry, and says nothing new. */
-const REPEATS_MAX = 3;
+const REPEATS_MAX = 2;
+
+/** A scenario this short has usually been shrunk, so each of its steps is a cause. This many lines tell of them. */
+const FEW_STEPS_MAX = 16;
+const CAUSES_MAX = 40;
+const CAUSES: ReadonlySet<TraceEntry['type']> = new Set(['intent', 'fault', 'venue', 'notice']);
 
 /** A story that would leave out no more than this of its opening starts at the start. */
 const OPENING_MAX = 6;
@@ -55,6 +61,8 @@ export async function storyOf(
   const opening: TraceEntry[] = [];
   const faults: [number, TraceEntry][] = [];
   const retries = new WeakSet<TraceEntry>();
+  const hasFewSteps = (scenario.steps?.length ?? 0) <= FEW_STEPS_MAX && scenario.strategy === undefined;
+  const causes = new Set<string>();
   let intent: TraceEntry | undefined;
   const take = (entry: TraceEntry, wasActedOn: boolean): void => {
     const isEcho =
@@ -65,10 +73,18 @@ export async function storyOf(
     const count = (counts.get(entry.text) ?? 0) + 1;
     if (counts.size > 1000 || entry.type === 'venue') counts.clear();
     counts.set(entry.text, count);
-    const isRetry = count > REPEATS_MAX && entry.type !== 'intent' && entry.type !== 'venue';
-    const isBackground = entry.order !== undefined && orders.has(entry.order);
+    const isProbe = entry.type === 'intent' && entry.order === PROBE_KEY;
+    const isRetry = isProbe ? count > 1 : count > REPEATS_MAX && entry.type !== 'intent' && entry.type !== 'venue';
+    const isBackground = entry.order !== undefined && orders.has(entry.order) && !isRetry;
     if (isBackground && backgroundCount++ < length.background) kept.set(index, entry);
-    if (entry.type === 'fault' && faults.push([index, entry]) > length.background / 2) faults.shift();
+    // A step that repeats is told once here, whatever the numbers of its orders and fills.
+    const cause = hasFewSteps && CAUSES.has(entry.type) && !isRetry ? entry.text.replace(/#\d+| \(e\d+\)/g, '') : '';
+    if (cause !== '' && causes.size < CAUSES_MAX && !causes.has(cause)) {
+      causes.add(cause);
+      kept.set(index, entry);
+    }
+    const isFaultOrKill = entry.type === 'fault' || entry.kind === 'kill' || entry.kind === 'cancelAll';
+    if (isFaultOrKill && faults.push([index, entry]) > length.background / 2) faults.shift();
     // A retry is kept only if a violation follows it at once.
     const previous = recent.at(-1);
     if (entry.type !== 'violation' && previous !== undefined && retries.has(previous[1])) recent.pop();

@@ -19,6 +19,8 @@ const PREFIXES: Readonly<Record<TraceEntry['type'], string>> = {
 };
 
 const TEXT_WIDTH_MAX = 44;
+/** A violation's message that is longer than this starts a line of its own. */
+const NOTE_WIDTH_MAX = 64;
 
 /** To the microsecond, which is what tells a race's two halves apart. */
 export function formatTime(atNs: number): string {
@@ -45,7 +47,8 @@ export function traceLines(story: Story): string[] {
       });
     } else {
       const note = `${entry.text}   ◄ ${entry.kind}`;
-      if (last?.atNs === entry.atNs && !last.isMarked) Object.assign(last, { note, isMarked: true });
+      if (last?.atNs === entry.atNs && !last.isMarked && note.length <= NOTE_WIDTH_MAX)
+        Object.assign(last, { note, isMarked: true });
       else
         rows.push({
           time: last?.atNs === entry.atNs ? '' : formatTime(entry.atNs),
@@ -62,7 +65,7 @@ export function traceLines(story: Story): string[] {
     TEXT_WIDTH_MAX,
   );
   return rows.map(({ time, text, note }) =>
-    `  ${time.padStart(timeWidth)}  ${text.padEnd(textWidth)}   ${note}`.trimEnd(),
+    `  ${time.padStart(timeWidth)}  ${text === '' ? '' : `${text.padEnd(textWidth)} `}  ${note}`.trimEnd(),
   );
 }
 

@@ -1,6 +1,6 @@
 import { inOrder, type Runner } from '../work/runner.js';
 import { type Plan, placeOf, runCount, scenarioOf } from './plan.js';
-import type { Reading, Slice, SliceResult } from './slice.js';
+import type { Slice, SliceResult } from './slice.js';
 
 export type SliceRunner = Runner<Slice, SliceResult>;
 
@@ -24,8 +24,8 @@ export function runNumber({ index, count }: Shard, nth: number): number {
   return nth * count + index - 1;
 }
 
-/** The readings of a shard's runs from its `from`th on, in order, a few at a time. */
-export async function* execute(plan: Plan, runner: SliceRunner, shard = WHOLE, from = 0): AsyncGenerator<Reading[]> {
+/** The results of a shard's runs from its `from`th on, in order, a few at a time. */
+export async function* execute(plan: Plan, runner: SliceRunner, shard = WHOLE, from = 0): AsyncGenerator<SliceResult> {
   const total = runsIn(plan, shard);
   let size = 1;
   function* slices(): Generator<Slice> {
@@ -35,10 +35,10 @@ export async function* execute(plan: Plan, runner: SliceRunner, shard = WHOLE, f
       next = end;
     }
   }
-  for await (const { readings, elapsedMs } of inOrder(slices(), runner)) {
-    const fitting = Math.floor((SLICE_MS * readings.length) / elapsedMs);
+  for await (const result of inOrder(slices(), runner)) {
+    const fitting = Math.floor((SLICE_MS * result.readings.length) / result.elapsedMs);
     size = Math.max(1, Math.min(fitting, 2 * size, SLICE_RUNS_MAX));
-    yield readings;
+    yield result;
   }
 }
 

@@ -1,5 +1,7 @@
 import { stringify } from 'yaml';
+import { noCounts } from '../invariants/tally.js';
 import { METRIC_NAMES } from '../record/metric-names.js';
+import { countItems } from '../report/count-lines.js';
 import { plural, shellCommand } from '../report/text.js';
 import { withOverrides } from '../scenario/overrides.js';
 import { spell } from './axis.js';
@@ -8,6 +10,7 @@ import { type Criteria, formatValue } from './criteria.js';
 import { assignmentsOf, type Cell, settingsOf } from './grid.js';
 import { type Place, runCount, type Source } from './plan.js';
 import type { CheckedPlan } from './preflight.js';
+import { NEVER_SENT } from './slice.js';
 import { type CellResult, missingOf, type Score } from './tally.js';
 
 /** A finished sweep, in the words and figures that the terminal, the page and the JSON share. */
@@ -43,6 +46,7 @@ export class Findings {
       const span = (from: number): string => (seeds === 1 ? `seed ${from}` : `seeds ${from} to ${from + seeds - 1}`);
       lines.push(['swept', `${span(firstSeed)}: ${this.scores(winner.swept)}`]);
       lines.push(['confirmed', `${span(firstSeed + seeds)}: ${this.scores(winner.fresh)}`]);
+      lines.push(...countItems(winner.fresh.counts ?? noCounts()));
       lines.push(['replay', this.replay(winner.swept)]);
     }
     if (miss !== null) {
@@ -127,7 +131,7 @@ export class Findings {
     });
     return {
       caveat: this.caveat,
-      best: winner && { ...full(winner.swept), confirmed: full(winner.fresh) },
+      best: winner && { ...full(winner.swept), confirmed: { ...full(winner.fresh), counts: winner.fresh.counts } },
       neighbour: neighbour && full(neighbour),
       front: front.map(({ cell }) => this.params(cell)),
       ranking: ranked.map((result) => this.cellJson(result)),
@@ -174,7 +178,7 @@ export class Findings {
     const { violation, requirements } = result;
     const unmet = requirements.filter(({ failedRuns }) => failedRuns > 0);
     return [
-      ...(violation === null ? [] : [`breaks ${violation.invariants.join(', ')} in ${plural(violation.runs, 'run')}`]),
+      ...(violation === null ? [] : [`${describeBroken(violation.invariants)} in ${plural(violation.runs, 'run')}`]),
       ...new Set(missingOf(result).map((gap) => this.missingText(gap))),
       ...unmet.map((one) => {
         const worst = one.worst === null ? '' : ` (worst ${worstOf(one)})`;
@@ -228,4 +232,10 @@ function meanOf({ criterion: { metric }, mean, margin }: Score): string {
 
 function worstOf({ criterion, worst }: Score): string {
   return formatValue(criterion.metric, worst);
+}
+
+function describeBroken(invariants: readonly string[]): string {
+  return invariants.includes(NEVER_SENT)
+    ? 'a side, a symbol or a kind of order never reached the venue'
+    : `breaks ${invariants.join(', ')}`;
 }

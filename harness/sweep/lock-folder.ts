@@ -1,7 +1,8 @@
-import { mkdirSync, readdirSync, realpathSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from '../../src/driver/lock.js';
+import { makeFolder } from '../report/write-file.js';
 import { InputError } from '../scenario/problem.js';
 import type { Shard } from './execute.js';
 import { LOG_NAME, logName } from './run-log.js';
@@ -14,7 +15,7 @@ const PAUSE_MS_MAX = 100;
  * A whole sweep, or a merge, is shard 1 of 1.
  */
 export async function lockFolder(folder: string, fingerprint: string, shard: Shard): Promise<() => void> {
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   for (let attempt = 1; ; attempt++) {
     try {
       return claim(realpathSync(folder), fingerprint, shard);

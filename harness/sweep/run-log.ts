@@ -65,7 +65,7 @@ export class RunLog {
   /** Does the runs that follow the first `done`. */
   async fill(runner: SliceRunner, done: number, onProgress: (done: number) => void): Promise<void> {
     let nth = done;
-    for await (const readings of execute(this.plan, runner, this.shard, done)) {
+    for await (const { readings } of execute(this.plan, runner, this.shard, done)) {
       const lines = readings.map(({ traceHash, violations, values }) => {
         const text = JSON.stringify([traceHash, violations, values]);
         return `${this.sumOf(text, nth++)} ${text}\n`;

@@ -1,3 +1,4 @@
+import { addCounts, type Counts, neverSent, noCounts } from '../invariants/tally.js';
 import { METRIC_NAMES } from '../record/metric-names.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { simulate } from '../world/simulate.js';
@@ -9,7 +10,7 @@ export type Slice = { readonly scenario: Scenario; readonly seeds: number[] }[];
 /** What is kept of a run. */
 export interface Reading {
   readonly traceHash: string;
-  /** The invariants that it broke. */
+  /** The invariants that it broke, or else `NEVER_SENT`. */
   readonly violations: string[];
   /** In the order of `METRIC_NAMES`, with `null` for what was not measured. */
   readonly values: (number | null)[];
@@ -17,8 +18,13 @@ export interface Reading {
 
 export interface SliceResult {
   readonly readings: Reading[];
+  /** The sum over its runs. */
+  readonly counts: Counts;
   readonly elapsedMs: number;
 }
+
+/** A side, a symbol or a kind of order never reached the venue. A setting that stops the trading must not win. */
+export const NEVER_SENT = 'never-sent';
 
 /** Compares them as they are saved, where -0 is 0. */
 export function isSameReading(a: Reading | undefined, b: Reading | undefined): boolean {
@@ -28,15 +34,18 @@ export function isSameReading(a: Reading | undefined, b: Reading | undefined): b
 export async function runSlice(slice: Slice, gateway: Subject): Promise<SliceResult> {
   const startMs = performance.now();
   const readings: Reading[] = [];
+  const total = noCounts();
   for (const { scenario, seeds } of slice) {
     for (const seed of seeds) {
-      const { traceHash, violations, metrics } = await simulate(scenario, { gateway, seed });
+      const { traceHash, violations, metrics, counts } = await simulate(scenario, { gateway, seed });
+      const isEmpty = violations.length === 0 && neverSent(counts, () => false).length > 0;
+      addCounts(total, counts);
       readings.push({
         traceHash,
-        violations: [...new Set(violations.map(({ invariant }) => invariant))],
+        violations: isEmpty ? [NEVER_SENT] : [...new Set(violations.map(({ invariant }) => invariant))],
         values: METRIC_NAMES.map((name) => (Number.isFinite(metrics[name]) ? (metrics[name] as number) : null)),
       });
     }
   }
-  return { readings, elapsedMs: performance.now() - startMs };
+  return { readings, counts: total, elapsedMs: performance.now() - startMs };
 }

@@ -1,3 +1,4 @@
+import type { Counts } from '../invariants/tally.js';
 import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
 import { type Absence, absenceOf } from '../record/missing-metric.js';
 import { across, type Estimate, type Summary, summarize } from './aggregate.js';
@@ -33,6 +34,8 @@ export interface CellResult {
   readonly violation: { readonly invariants: readonly string[]; readonly at: Place; readonly runs: number } | null;
   /** In the order of `METRIC_NAMES`. */
   readonly means: readonly (number | null)[];
+  /** What the gateway refused and was excused. Only the runs that confirm a cell are counted. */
+  readonly counts?: Counts;
 }
 
 /** Readings are aggregated about this many at a time, so memory does not grow with the number of runs. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import Papa from 'papaparse';
 import { METRIC_NAMES } from '../record/metric-names.js';
 import type { OutputKind } from '../report/output-kinds.js';
-import { requireReplaceable } from '../report/write-file.js';
+import { makeFolder, requireReplaceable } from '../report/write-file.js';
 import { onInterrupt } from '../work/interrupt.js';
 import { spell } from './axis.js';
 import type { Criteria } from './criteria.js';
@@ -95,7 +95,7 @@ class CsvFile {
     private readonly kind: OutputKind,
   ) {
     this.draft = join(dirname(path), `.${randomUUID()}.tmp`);
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
   }
 
   add(row: unknown[]): void {

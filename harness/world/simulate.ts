@@ -138,7 +138,7 @@ class Run {
       metrics,
       notChecked,
       counts,
-      neverSent: neverSent(counts, mayTestRefusals(this.scenario)),
+      neverSent: neverSent(counts, () => mayTestRefusals(this.scenario)),
       idleSteps: script.idleSteps,
       ...stored,
     };

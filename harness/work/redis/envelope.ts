@@ -20,6 +20,12 @@ const find = z.strictObject({
   scenario: scenarioSchema,
   violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
 });
+const tallied = z.strictObject({
+  intents: count,
+  refused: counts,
+  excused: z.record(z.string(), z.strictObject({ count, order: z.string() })),
+  kinds: z.record(z.string(), z.strictObject({ sent: count, withheld: count, unavoidable: count })),
+});
 const ifWellFormed = (error: string) => ({ error, when: ({ issues }: z.core.ParsePayload) => issues.length === 0 });
 
 /**
@@ -33,6 +39,7 @@ const SCHEMAS = {
         profiles: z.array(z.enum(PROFILE_NAMES)).min(1).max(100),
         fixed: scenarioSchema.pick({ network: true, venue: true, gateway: true }),
         declares: z.custom((declares) => declaration.safeParse(declares).success),
+        affordableNs: counts,
       }),
       seed: count,
       index: count,
@@ -46,6 +53,7 @@ const SCHEMAS = {
       reached: counts,
       waived: counts,
       notChecked: z.array(z.strictObject({ check: z.string(), reason: z.string() })),
+      counts: tallied,
       find: find.nullable(),
       finds: z.array(find.extend({ failedRuns: count })).optional(),
       lostMs: z.number().min(0).optional(),
@@ -71,6 +79,7 @@ const SCHEMAS = {
           values: z.array(z.number().nullable()).length(METRIC_NAMES.length),
         }),
       ),
+      counts: tallied,
       elapsedMs: z.number().min(0),
     }),
   },

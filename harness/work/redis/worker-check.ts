@@ -45,7 +45,7 @@ export class WorkerCheck<Name extends Kind> {
 /** Leaves out the time taken, and the wording of a violation, which may hold paths of that machine. */
 function outcomeOf(result: object): string {
   return JSON.stringify(result, (key, value) => {
-    if (key === 'elapsedMs') return undefined;
+    if (key === 'elapsedMs' || key === 'lostMs') return undefined;
     return key === 'violation' ? [value.invariant, value.atNs] : value;
   });
 }

@@ -1,0 +1,30 @@
+import type { Counts } from '../invariants/tally.js';
+import { plural } from './text.js';
+
+/** What a gateway refused and was excused, each with its label. A pass prints these, so that an empty one shows. */
+export function countItems({ intents, refused, excused }: Omit<Counts, 'kinds'>): [label: string, text: string][] {
+  const refusals = Object.entries(refused).sort(([, a], [, b]) => b - a);
+  const refusedCount = refusals.reduce((sum, [, count]) => sum + count, 0);
+  const byReason = refusals.map(([reason, count]) => `${reason} ${count.toLocaleString('en-US')}`).join(', ');
+  const excuses = Object.entries(excused).map(([excuse, { count, order }]): [string, string] => [
+    'excused',
+    `${excuse}: ${count === 1 ? `order ${order}` : `${plural(count, 'time')}, first for order ${order}`}`,
+  ]);
+  if (refusedCount === 0) return excuses;
+  return [
+    ['refused', `${refusedCount.toLocaleString('en-US')} of ${plural(intents, 'intent')}: ${byReason}`],
+    ...excuses,
+  ];
+}
+
+export function countLines(counts: Omit<Counts, 'kinds'>): string[] {
+  return countItems(counts).map(([label, text]) => `  ${label} ${text}`);
+}
+
+const KINDS_NAMED_MAX = 6;
+
+/** Why a result is inconclusive. */
+export function neverSentText(kinds: readonly string[]): string {
+  const more = kinds.length > KINDS_NAMED_MAX ? ` and ${kinds.length - KINDS_NAMED_MAX} more kinds` : '';
+  return `${kinds.slice(0, KINDS_NAMED_MAX).join(', ')}${more} were asked for, and none reached the venue`;
+}
