@@ -229,13 +229,14 @@ class Gateway:
         }
 
 
-def declaration(settings: dict) -> dict:
+def declaration(settings: dict, options: dict) -> dict:
     return {
         "maxLong": settings["maxLong"],
         "maxShort": settings["maxShort"],
         "budget": {"rate": settings["rate"], "burst": settings["burst"]},
         "supports": ["cancelAll", "kill", "marketOrders", "anyVenue"],
         "alerts": ["link"],
+        "policies": {"maxOpenOrders": options["maxOpenOrders"]},
     }
 
 
@@ -248,7 +249,7 @@ def main() -> None:
         else:
             if turn["type"] == "start":
                 gateway = Gateway(turn["rules"], turn["settings"], turn["options"])
-                reply["declares"] = declaration(turn["settings"])
+                reply["declares"] = declaration(turn["settings"], turn["options"])
             elif turn["type"] == "intent":
                 reply["result"] = gateway.intent(turn["intent"], turn["nowNs"])
             elif turn["type"] == "receive":

@@ -38,6 +38,7 @@ export default function createGateway({ port, rules, settings, options: own }: G
       maxShort,
       budget: { rate, burst },
       supports: ['cancelAll', 'kill', 'marketOrders', 'anyVenue'],
+      policies: { maxOrderQty: own.maxOrderSize as number },
     },
     intent(intent, now) {
       const result = decide(intent, now);

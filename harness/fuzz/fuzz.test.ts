@@ -1,19 +1,22 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { bugNamed } from '../bugs/catalogue.js';
-import { deciding, madeFrom, patched } from '../bugs/planting.js';
+import { deciding, madeFrom, patched, wrapped } from '../bugs/planting.js';
+import { policyAgainst } from '../grounds/policies.js';
 import { PROFILE_NAMES } from '../venue/profiles/built-in.js';
 import { simulate } from '../world/simulate.js';
 import { BUNDLED, createBundledGateway } from '../world/subject.js';
 import { HARD_CASES } from './hard-cases.js';
 import { assertGateway, assertScenario, fuzz, scenarios } from './library.js';
+import { verdictLine } from './summary.js';
 
 const naive = bugNamed('cancel-frees-exposure').subject;
 
 describe('the bundled gateway', () => {
   it.each(PROFILE_NAMES)('survives a seeded slice on %s, with every hard case reached', async (profile) => {
     const result = await assertGateway(BUNDLED, { runs: 400, seed: 11, profiles: [profile] });
-    expect(result).toMatchObject({ runs: 400, unreached: [], notChecked: [] });
+    expect(result).toMatchObject({ runs: 400, unreached: [], neverSent: [] });
+    expect(result.notChecked.filter(({ check }) => !check.startsWith('idle times'))).toEqual([]);
   });
 
   it('counts the same races as the harness, over random interleavings without faults', async () => {
@@ -52,7 +55,54 @@ describe('no empty pass', () => {
 
   it('fails a gateway that refuses everything', async () => {
     const { failure } = await fuzz(deciding((intent, pass) => (intent.kind === 'new' ? 'throttle' : pass(intent))));
-    expect(failure.invariant).toBe('never-resumes');
+    expect(failure.result.violations.map(({ invariant }) => invariant)).toEqual([
+      'groundless-refusal',
+      'never-resumes',
+    ]);
+  });
+
+  it.each([
+    ['ioc-refused-as-throttle', 'ioc limit orders'],
+    ['one-symbol-only', 'orders in XYZ.B'],
+  ])('gives %s no pass, even if its refusals are waived', async (name, kind) => {
+    const waive = { 'groundless-refusal': 'known', 'never-resumes': 'known' };
+    const result = await fuzz(bugNamed(name).subject, { runs: 99, waive });
+    expect(result).toMatchObject({ ok: false, failure: null, neverSent: expect.arrayContaining([kind]) });
+    expect(verdictLine(result)).toMatch(/^\? .*inconclusive, since .* none reached the venue/);
+  });
+
+  it("keeps to a gateway's declared policies, so that it passes and its orders go out", async () => {
+    const policies = {
+      lotQty: 100,
+      maxOrderQty: 5000,
+      minPrice: 50_000,
+      maxPrice: 90_000,
+      priceTick: 500,
+      symbols: ['ES', 'NQ', 'RTY'],
+      timesInForce: ['day', 'ioc'],
+    };
+    const strict = wrapped(({ gateway }) => {
+      Object.assign(gateway.declares, { policies });
+      return {
+        intent: (intent, pass) => ('qty' in intent && policyAgainst(policies, intent) ? 'invalid' : pass(intent)),
+      };
+    });
+    const { counts, notChecked } = await assertGateway(strict, { runs: 199, profiles: ['generic'] });
+    expect(counts.refused.invalid).toBeLessThan(counts.intents / 50);
+    expect(notChecked.map(({ check }) => check)).toEqual(['gtc orders']);
+  });
+
+  it('gives a gateway with a fast timer only the idle times that it can afford, and says so', async () => {
+    const ticking = wrapped(({ after }) => {
+      const tick = () => after(1e8, tick);
+      tick();
+      return {};
+    });
+    const { failure, notChecked } = await fuzz(ticking, { runs: 1, profiles: ['generic'] });
+    expect(failure).toBeNull();
+    expect(notChecked).toEqual([
+      { check: expect.stringMatching(/^idle times over 8\dmin$/), reason: expect.any(String) },
+    ]);
   });
 
   it('fails a gateway that says "sent" and sends nothing', async () => {

@@ -55,8 +55,14 @@ export const HARD_CASES = {
 export type HardCase = keyof typeof HARD_CASES;
 
 /** A gateway may carry out a replace as a cancel and a new order. */
-function isReplacedByCancel({ askedOpenQty, replacingId, wasCancelSent, isCancelAsked }: Placement): boolean {
-  return askedOpenQty > 0 && replacingId === null && wasCancelSent && !isCancelAsked;
+function isReplacedByCancel({
+  askedOpenQty,
+  replacingId,
+  wasCancelSent,
+  hasStandIn,
+  isCancelAsked,
+}: Placement): boolean {
+  return askedOpenQty > 0 && replacingId === null && (wasCancelSent || hasStandIn) && !isCancelAsked;
 }
 
 /** Adds to `reached` each hard case that the run really gets to. A fault that met nothing does not count. */

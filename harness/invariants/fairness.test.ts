@@ -11,6 +11,7 @@ function roundabout({
   refuse = (_intent, _openCount) => undefined,
   alter = (leg) => leg,
   isDeaf = false,
+  policies = {},
 } = {}) {
   const create = ({ port }) => {
     const legs = [];
@@ -26,7 +27,7 @@ function roundabout({
       later(nowNs, leg);
     };
     return {
-      declares: { maxLong: 10, supports: ['replace'] },
+      declares: { maxLong: 10, supports: ['replace'], policies },
       intent(intent, nowNs) {
         const leg = latest(intent.order);
         if (intent.kind === 'new') {
@@ -113,7 +114,7 @@ describe('a replace whose new order is lost', () => {
 
 it('an order counts as sent, though a request about another follows it in the same turn', async () => {
   const create = ({ port }) => ({
-    declares: {},
+    declares: { policies: { otherCancels: 'B takes the place of A' } },
     intent(intent) {
       port.send({ ...intent, id: intent.order });
       if (intent.order === 'B') port.send({ kind: 'cancel', id: 'A' });
@@ -150,11 +151,12 @@ describe('the order that follows settling', () => {
   });
 
   it.each([
-    ['a lot size', ({ qty }) => (qty % 6 === 0 ? undefined : 'invalid'), []],
-    ['a cap on open orders', (_, openCount) => (openCount < 1 ? undefined : 'exposure'), []],
-    ['a limit that never frees', ({ order }) => (order === 'A' ? undefined : 'exposure'), ['never-resumes']],
-  ])('is fair to %s', async (_, refuse, expected) => {
-    const { violations } = await play(sixLots, { gateway: roundabout({ refuse }) });
+    ['a lot size', ({ qty }) => (qty % 6 === 0 ? undefined : 'invalid'), { lotQty: 6 }, []],
+    ['a lot size that is not declared', ({ qty }) => (qty % 6 === 0 ? undefined : 'invalid'), {}, ['never-resumes']],
+    ['a cap on open orders', (_, openCount) => (openCount < 1 ? undefined : 'exposure'), { maxOpenOrders: 1 }, []],
+    ['a limit that never frees', ({ order }) => (order === 'A' ? undefined : 'exposure'), {}, ['never-resumes']],
+  ])('is fair to %s', async (_, refuse, policies, expected) => {
+    const { violations } = await play(sixLots, { gateway: roundabout({ refuse, policies }) });
     expect(violations.map(({ invariant }) => invariant)).toEqual(expected);
   });
 });

@@ -18,6 +18,7 @@ export const fillBookedOnce: Invariant = {
     const bookings: Booking[] = [];
     /** The message in hand, if it is a fill that the gateway has had before. */
     let repeated: ExecutionReport | undefined;
+    let lastCopy: object | undefined;
     const bookingOf = ({ index }: Account): Booking => {
       while (bookings.length <= index) {
         bookings.push({ position: 0, risenQty: 0, fallenQty: 0, unbookedRiseQty: 0, unbookedFallQty: 0 });
@@ -66,7 +67,10 @@ export const fillBookedOnce: Invariant = {
       },
       delivered: (message, order) => {
         const report = message.kind === 'copy' ? message.report : message;
-        repeated = report.kind === 'fill' && order?.heardExecutions?.has(report.execId) ? report : undefined;
+        // A gateway may book from the drop copy, which can come first.
+        const isRepeat = report.kind === 'fill' && (order?.heardExecutions?.has(report.execId) || report === lastCopy);
+        repeated = isRepeat ? report : undefined;
+        if (message.kind === 'copy') lastCopy = report;
       },
       reacted: eachTurn(run, check),
     };

@@ -115,7 +115,7 @@ test('the command prints where it listens, stops on a signal, and gives its verd
   process.listeners('SIGINT').at(-1)('SIGINT');
   expect(await exit).toBe(1);
   expect(out).toMatch(
-    /✗ worst-case-limit: 1 order.*\n.*100 long can now fill, limit 50[\s\S]*gatesim audit \S+\.log\n/,
+    /✗ worst-case-limit: 1 order.*\n.*can reach 100 long; the limit is 50[\s\S]*gatesim audit \S+\.log\n/,
   );
 });
 

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { bugNamed } from '../bugs/catalogue.js';
 import { readScenario } from '../scenario/read.js';
 import { simulate } from '../world/simulate.js';
 import { createBundledGateway } from '../world/subject.js';
+import { failureStoryLines } from './failure-story.js';
 import { storyOf } from './story.js';
 import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
 import { formatTime, traceLines, untoldLines } from './trace-lines.js';
@@ -63,7 +65,9 @@ test('the drop copy is told when it is what the gateway tripped on', async () =>
   };
   const result = await simulate(scenario, { gateway: { create } });
   const text = traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
-  expect(text).toMatch(/drop copy: fill A.*◄ fill-booked-once/);
+  expect(text).toMatch(
+    /drop copy: fill A.*\n.*booked fill e1 twice: its position is 2, and the venue's is 1 +◄ fill-booked-once/,
+  );
 });
 
 test('an earlier drop copy is told if it moved the gateway, and not if it changed nothing', async () => {
@@ -83,7 +87,55 @@ test('an earlier drop copy is told if it moved the gateway, and not if it change
     return traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
   };
   expect(await storyWhen((message) => (message.report ?? message).execQty ?? 0)).toMatch(
-    /drop copy: fill A.*gateway: position 1\n.*← fill A.*◄ fill-booked-once/,
+    /drop copy: fill A.*gateway: position 1\n.*← fill A.*\n.*booked fill e1 twice.*◄ fill-booked-once/,
   );
   expect(await storyWhen((message) => 2 * (message.execQty ?? 0))).toMatch(/^(?!.*drop copy).*◄ fill-booked-once/s);
+});
+
+const failureText = async (name, yaml) => {
+  const [scenario, gateway] = [fromYaml(yaml), bugNamed(name).subject];
+  const result = await simulate(scenario, { gateway });
+  return failureStoryLines(scenario, await told({ scenario, gateway, result }), result.violations).join('\n');
+};
+
+test('never-resumes keeps the fault that caused it, shows its retries twice, and gives both limits', async () => {
+  const text = await failureText(
+    'never-resumes-after-gap',
+    `{ venue: { profile: fix }, gateway: { maxLong: 50 },
+       steps: [{ at: 0s, drop: { report: ack } }, { at: 0s, new: { id: A, side: buy, qty: 1, price: 10 } }] }`,
+  );
+  expect(text).toMatch(/lost: ack A.*← gap/s);
+  expect(text.match(/new #0/g)).toHaveLength(2);
+  expect(text).toMatch(
+    /room for 49 under the limit of 50\); it refused it as "offline" for [\d.]+s, which is the time limit/,
+  );
+  expect(text).toMatch(/gateway maxLong 50/);
+});
+
+test('a late cancel keeps the kill, however many polls came between', async () => {
+  const text = await failureText(
+    'kill-waits-a-minute',
+    `{ venue: { profile: rest, dropCopy: off, massCancel: false },
+       steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 10 } }, { at: 20s, kill: true }] }`,
+  );
+  expect(text).toMatch(
+    /20s +→ kill.*cancel of A was not sent for [\d.]+s .*the limit is 2s.*venue +there is no mass cancel/s,
+  );
+});
+
+test("a failure names the venue's rules that bear on it, and no others", async () => {
+  const text = await failureText(
+    'replace-counts-larger',
+    `{ venue: { replaceQty: remaining },
+       steps: [{ at: 0s, new: { id: A, side: buy, qty: 5, price: 10 } }, { at: 1ms, replace: { id: A, qty: 5 } }] }`,
+  );
+  expect(text.match(/^ {2}venue +.*/gm)).toEqual([expect.stringContaining('the new open quantity')]);
+});
+
+test('a changed price is shown beside the one that was asked', async () => {
+  const text = await failureText(
+    'price-through-a-float',
+    'steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 4.35 } }]',
+  );
+  expect(text).toContain('A was asked at 4.35, and sent at 4.34');
 });

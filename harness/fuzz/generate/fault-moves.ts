@@ -137,6 +137,21 @@ function lose(draft: Draft, draw: Draw): void {
   move(draft, draw);
 }
 
+/** An order arrives at the last moment that the venue allows, and its ack is lost, so a query may not show it yet. */
+function arriveLateUnanswered(draft: Draft, draw: Draw): void {
+  const by = draft.lengthNs({ ...draw, length: 'nearTtl' });
+  draft.add({ delay: { request: 'new', by } });
+  draft.add({ drop: { report: 'ack' } });
+  place(draft, draw);
+  press(draft, draw);
+  draft.troubled(by + draft.recoveryNs(SECOND_NS));
+}
+
+function delay(draft: Draft, draw: Draw): void {
+  const move = draw.detail % 8 === 0 ? arriveLateUnanswered : tamper((pattern, by) => ({ delay: { by, ...pattern } }));
+  move(draft, draw);
+}
+
 const FLAWS = ['risk', 'price', 'qty', 'stale', 'unsupported', 'other'] as const;
 
 function reject(draft: Draft, draw: Draw): void {
@@ -273,7 +288,7 @@ export function kill(draft: Draft, draw: Draw): void {
 
 export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, move: Move]>> = {
   drop: [8, lose],
-  delay: [7, tamper((pattern, by) => ({ delay: { by, ...pattern } }))],
+  delay: [7, delay],
   duplicate: [8, tamper((pattern, after) => ({ duplicate: { after, ...pattern } }))],
   reject: [5, reject],
   disconnect: [

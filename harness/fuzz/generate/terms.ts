@@ -1,4 +1,5 @@
 import type { Policies } from '../../../src/protocol/port.js';
+import { profileOf } from '../../scenario/resolve.js';
 import type { Step } from '../../scenario/scenario.js';
 import { QTY_MAX } from '../../scenario/values.js';
 import type { ProfileName } from '../../venue/profiles/built-in.js';
@@ -6,6 +7,7 @@ import type { Values } from './values.js';
 
 /** What an OUCH 4.2 message can carry. */
 const OUCH = { maxOrderQty: 999_999, minPrice: 1, maxPrice: 1_999_999_900, symbol: /^[!-~]{1,8}$/ };
+const FIX_SYMBOL = /^[ -~]+$/;
 /** The moves price orders up to this many ticks from the middle. */
 const TICKS_MAX = 100;
 const QTY_VERBS = ['new', 'replace', 'trade', 'quote', 'fill', 'venueCancel', 'correct'] as const;
@@ -28,7 +30,8 @@ export class Terms {
   ) {
     const venue = profile === 'nasdaq-ouch' ? OUCH : undefined;
     const { priceTick = 1, lotQty = 1 } = policies;
-    const fitting = symbols.filter((symbol) => venue?.symbol.test(symbol) ?? true);
+    const alphabet = venue?.symbol ?? (profileOf({ profile }).session === 'fix' ? FIX_SYMBOL : undefined);
+    const fitting = symbols.filter((symbol) => alphabet?.test(symbol) ?? true);
     const declared = policies.symbols ?? [];
     // Each scenario starts at another place in the gateway's list, so that a campaign tries all of them.
     const fromDeclared = symbols.flatMap((_, index) => declared[Math.abs(midPrice + index) % declared.length] ?? []);

@@ -1,8 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import type { Placement } from '../../record/placement.js';
+import { type Placement, PROBE_KEY } from '../../record/placement.js';
 import { readScenario } from '../../scenario/read.js';
 import type { Scenario } from '../../scenario/scenario.js';
-import { PROBE_KEY } from '../../world/probe.js';
 import { simulate } from '../../world/simulate.js';
 import { fixLogger } from '../fix-log.js';
 import { importLog } from '../import/import-log.js';
@@ -11,7 +10,7 @@ import { importLog } from '../import/import-log.js';
 export async function play(scenario: Scenario) {
   const lines: string[] = [];
   const states = new Map<Placement, string>();
-  const positions: Record<string, number> = {};
+  const positions: Record<string, number> = Object.create(null);
   const result = await simulate(scenario, {
     observe: (run) => ({
       ...fixLogger(run, (line) => lines.push(line)),
