@@ -105,7 +105,7 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     'out',
     'json',
   ])
-    .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1, RUNS_MAX), 2000)
+    .option('--runs <n>', 'the most scenarios for each bug', wholeNumber(1, RUNS_MAX), 5000)
     .option('--list', 'only list them');
 
   const sweep = add('sweep <paths...>', 'try many settings, and recommend the best', () => import('./sweep.js'), [

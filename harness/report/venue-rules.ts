@@ -35,7 +35,7 @@ const RULES: readonly ((profile: Profile, mentions: Mentions) => string | false)
   ({ bustReopens }, mentions) =>
     mentions('bust', 'correct') && `busted quantity ${bustReopens ? 'goes' : 'does not go'} back to work`,
   ({ queries }, mentions) =>
-    mentions('status', 'delay') &&
+    mentions('status') &&
     queries !== false &&
     `a request can arrive up to ${roughDuration(queries.requestTtl)} late${queries.lag === 0 ? '' : `, and an answer can be ${roughDuration(queries.lag)} old`}`,
   ({ queries }, mentions) => mentions('linkDown') && queries === false && 'there are no queries',

@@ -18,7 +18,11 @@ async function imported(script, selection = {}) {
 test('a run, its FIX log and the run of its import end alike', { timeout: 120_000 }, async () => {
   let orderCount = 0;
   const property = fc.asyncProperty(await scenarios(undefined, { profiles: ['fix'] }), async (scenario) => {
-    const trip = await roundTrip(scenario, join(folder, 'trip'));
+    // A replace's total, fills included, can pass the largest quantity that a scenario file holds. Import says so.
+    const trip = await roundTrip(scenario, join(folder, 'trip')).catch((error) => {
+      fc.pre(!/over the limit of 1000000000 steps/.test(error.message));
+      throw error;
+    });
     expect(trip?.after).toEqual(trip?.before);
     orderCount += Object.keys(trip?.before.states ?? {}).length;
   });
