@@ -1,7 +1,8 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FixMessage } from '../../src/wire/fix/framing.js';
 import { fixLogLine } from '../../src/wire/fix/log-line.js';
+import { makeFolder } from '../report/write-file.js';
 import type { RealTime } from './real-time.js';
 
 const LINES_HELD_MAX = 1000;
@@ -19,7 +20,7 @@ export class WireLog {
 
   /** Never over an earlier run's. */
   open(): void {
-    mkdirSync(dirname(this.path), { recursive: true });
+    makeFolder(dirname(this.path));
     this.fd = openSync(this.path, 'wx');
   }
 
