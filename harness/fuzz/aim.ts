@@ -60,7 +60,7 @@ export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readon
 }
 
 /**
- * Leaves the gateway idle with one order working, and sees how fast the run then uses up events. A gateway that wakes
+ * Leaves the gateway idle with one order partly filled, and sees how fast the run then uses up events. A gateway that wakes
  * every millisecond would take hours of real time to sit out a simulated day.
  */
 async function affordableTimes(
@@ -69,12 +69,12 @@ async function affordableTimes(
 ): Promise<Target['affordableNs']> {
   const affordableNs: { [Name in ProfileName]?: number } = {};
   for (const profile of target.profiles) {
-    const setup = roomySetup({ seed: 1, network: {}, gateway: {}, venue: { profile } }, target);
+    const setup = roomySetup(profile, target);
     const terms = new Terms(PLAIN_VALUES, target.declares.policies ?? {}, profile);
-    const order = { id: 'A', side: 'buy', qty: 1, price: terms.price(0), symbol: terms.symbols[0] } as const;
+    const order = { id: 'A', side: 'buy', qty: 2, price: terms.price(0), symbol: terms.symbols[0] } as const;
     const trial = {
       ...setup,
-      steps: [terms.fit({ at: 0, new: order })],
+      steps: [terms.fit({ at: 0, new: order }), terms.fit({ at: 0, fill: { id: 'A', qty: 1, onArrival: true } })],
       duration: IDLE_MAX_NS,
       maxEvents: IDLE_TRIAL_EVENTS,
     };

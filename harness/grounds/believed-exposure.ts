@@ -1,4 +1,3 @@
-import { Queue } from '../../src/collections/queue.js';
 import type { Side } from '../../src/protocol/basics.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import type { Clock } from '../kernel/scheduler.js';
@@ -15,10 +14,10 @@ export class BelievedExposure {
   private openCount = 0;
   private readonly openQty = new Map<AccountSide, number>();
   /**
-   * Closed orders that it may go on counting for a while: those that only a query or an older report has shown to be
-   * gone, and those that it has cancelled in order to replace them.
+   * Closed orders that it may go on counting until the time given, earliest first. Only a query or an older report has
+   * shown them to be gone, or a replace of theirs is still unanswered or to be carried out.
    */
-  private readonly lingering = new Queue<{ readonly order: Placement; readonly untilNs: number }>();
+  private readonly lingering = new Map<Placement, number>();
   private lastMessage: Inbound | null = null;
 
   constructor(
@@ -44,6 +43,11 @@ export class BelievedExposure {
         if (result !== 'sent' || order === undefined || (intent.kind !== 'new' && intent.kind !== 'replace')) return;
         this.count(order, order.countableQty + intent.qty);
       },
+      sent: (request, order) => {
+        // The new order of a replace may have waited in a queue for longer than the old one lingered.
+        if (request.kind === 'new' && order?.hasStandIn && order.countableQty < request.qty)
+          this.count(order, request.qty);
+      },
       changed: (order) => {
         // A bust can put quantity back to work.
         if (order.openQty > order.countableQty) this.count(order, order.openQty);
@@ -60,10 +64,11 @@ export class BelievedExposure {
       ended: (order) => {
         const message = this.lastMessage;
         const isFinal = message?.kind === 'reject' || isLatestView(message, order);
-        if (isFinal && !order.asks?.length) this.count(order, 0);
+        if (isFinal && !order.asks?.length && order.replaceReportsDue.length === 0) this.count(order, 0);
         else {
+          this.lingering.delete(order);
           this.dropLingering();
-          this.lingering.push({ order, untilNs: this.clock.nowNs + FIRST_GRACE_NS });
+          this.lingering.set(order, this.clock.nowNs + FIRST_GRACE_NS);
         }
       },
     };
@@ -72,9 +77,10 @@ export class BelievedExposure {
   private dropLingering(): void {
     const { nowNs } = this.clock;
     if (this.afterFault.includes(nowNs)) return;
-    for (let first = this.lingering.at(0); first !== undefined && first.untilNs < nowNs; first = this.lingering.at(0)) {
-      if (first.order.activeIndex < 0) this.count(first.order, 0);
-      this.lingering.shift();
+    for (const [order, untilNs] of this.lingering) {
+      if (untilNs >= nowNs) return;
+      if (order.activeIndex < 0) this.count(order, 0);
+      this.lingering.delete(order);
     }
   }
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { wrapped } from '../bugs/planting.js';
 import { hardCaseWatcher } from '../fuzz/hard-cases.js';
 import { parseScenario } from '../scenario/parse.js';
 import { simulate } from '../world/simulate.js';
@@ -158,5 +159,72 @@ describe('the order that follows settling', () => {
   ])('is fair to %s', async (_, refuse, policies, expected) => {
     const { violations } = await play(sixLots, { gateway: roundabout({ refuse, policies }) });
     expect(violations.map(({ invariant }) => invariant)).toEqual(expected);
+  });
+});
+
+describe('a gateway that uses its freedoms', () => {
+  const violationsOf = async (scenario, wrap) =>
+    (await play(scenario, { gateway: wrapped(wrap) })).violations.map(({ invariant }) => invariant);
+
+  it('may leave out the new order of a replace, when a mass cancel comes between the two halves', async () => {
+    const steps = `steps: [{ at: 0, ${BUY_A} }, { at: 1ms, ${REPLACE_A} }, { at: 2ms, cancelAll: { side: SIDE } }]`;
+    const cancelOnly = () => ({
+      intent: (intent, pass) => pass(intent.kind === 'replace' ? { kind: 'cancel', order: 'A' } : intent),
+    });
+    expect(await violationsOf(steps.replace('SIDE', 'buy'), cancelOnly)).toEqual([]);
+    expect(await violationsOf(steps.replace('SIDE', 'sell'), cancelOnly)).toEqual(['intent-dropped']);
+  });
+
+  it('owes no new order for a replace whose order had already filled', async () => {
+    const steps = `{ at: 1ms, fill: { id: A, qty: 10 } }, { at: 1ms, replace: { id: A, qty: 20, price: 99 } }, { at: 9s, cancel: A }`;
+    expect(await broken(steps)).toEqual([]);
+  });
+
+  it('may count the new order of each replace that it carries out in two halves', async () => {
+    const refuse = ({ order }, openCount) => (order === 'B' && openCount > 0 ? 'exposure' : undefined);
+    const second = '{ at: 20s, replace: { id: A, qty: 9, price: 99 } }';
+    const steps = `{ at: 1ms, ${REPLACE_A} }, ${second}, { at: 20000130us, new: { id: B, side: buy, qty: 2, price: 99 } }`;
+    expect(await broken(steps, { refuse })).toEqual([]);
+  });
+
+  it.each([
+    [4e9, []],
+    [9e9, ['intent-dropped']],
+  ])(
+    'with a maxOrderAgeNs of %d, an order that waits in a queue until then breaks %j',
+    async (maxOrderAgeNs, expected) => {
+      const ageing = ({ gateway, after }) => {
+        Object.assign(gateway.declares, { policies: { maxOrderAgeNs } });
+        after(maxOrderAgeNs, () => {});
+        return { intent: (intent, pass) => (intent.order === 'A' ? 'sent' : pass(intent)) };
+      };
+      expect(await violationsOf(`steps: [{ at: 0, ${BUY_A} }]`, ageing)).toEqual(expected);
+    },
+  );
+
+  it('may count a replace that is unanswered, though its order has filled', async () => {
+    const scenario = `{ venue: { replaceQty: remaining }, gateway: { maxLong: 20 }, steps: [{ at: 0, ${BUY_A} },
+      { at: 1ms, ${REPLACE_A} }, { at: 1ms, fill: { id: A, qty: 10 } }, { at: 1050us, new: { id: B, side: buy, qty: 5, price: 99 } }] }`;
+    const refusing = () => ({ intent: (intent, pass) => (intent.order === 'B' ? 'exposure' : pass(intent)) });
+    expect(await violationsOf(scenario, refusing)).toEqual([]);
+  });
+
+  it('may drop the order that follows settling from its queue, and is then asked for another', async () => {
+    const dropping = (count) => () => ({
+      intent: (intent, pass) => (typeof intent.order === 'number' && -intent.order < count ? 'sent' : pass(intent)),
+    });
+    expect(await violationsOf(`steps: [{ at: 0, ${BUY_A} }]`, dropping(1))).toEqual([]);
+    expect(await violationsOf(`steps: [{ at: 0, ${BUY_A} }]`, dropping(1000))).toEqual(['never-resumes']);
+  });
+
+  it('owes no break alert for a fill that it has booked from the drop copy', async () => {
+    const scenario = `steps: [{ at: 0, delay: { report: ack, by: 1.2s } }, { at: 0, ${BUY_A} }, { at: 200us, fill: { id: A, qty: 1 } },
+      { at: 210us, delay: { copy: any, by: 1s } }, { at: 210us, fill: { id: A, qty: 1 } }]`;
+    const silent = (booksCopies) => (tools) => {
+      tools.gateway.state.listener.broke = () => {};
+      return { receive: (message, pass) => pass(booksCopies && message.kind === 'copy' ? message.report : message) };
+    };
+    expect(await violationsOf(scenario, silent(true))).not.toContain('late-alert');
+    expect(await violationsOf(scenario, silent(false))).toEqual(['late-alert']);
   });
 });

@@ -1,7 +1,7 @@
 import { NO_LIMIT } from '../../src/protocol/basics.js';
 import type { Refusal } from '../../src/protocol/intents.js';
 import type { OrderIntent } from '../grounds/refusal-grounds.js';
-import { type Placement, PROBE_KEY } from '../record/placement.js';
+import { isProbe, type Placement } from '../record/placement.js';
 import { DIRECTIONS, type Invariant, limitsOf, requestName } from './invariant.js';
 
 /** An order or a replace is refused only on a ground that can be seen from outside, or by a declared policy. */
@@ -27,13 +27,16 @@ export const groundlessRefusal: Invariant = {
       const limit = limits[order.side];
       const worstQty = grounds.refusals.believed.worstQty(order.account, order.side) + intent.qty;
       const bound = limit === NO_LIMIT ? 'there is no limit' : `the limit is ${limit}`;
-      return `with it at most ${worstQty} ${DIRECTIONS[order.side]} could fill, and ${bound}`;
+      const { maxOpenOrders } = grounds.policies;
+      const crowding = maxOpenOrders === undefined ? '' : `; fewer than its ${maxOpenOrders} orders were open`;
+      const worst = `the position, the open orders and this one come to at most ${worstQty} ${DIRECTIONS[order.side]}`;
+      return `${worst}, and ${bound}${crowding}`;
     };
     return {
       decided: (intent, result, order) => {
         if (result === 'sent' || (intent.kind !== 'new' && intent.kind !== 'replace')) return;
         // The order that follows settling is for never-resumes to judge.
-        if (order === undefined || order.key === PROBE_KEY || grounds.refusals.of(intent, result, order)) return;
+        if (order === undefined || isProbe(order.key) || grounds.refusals.of(intent, result, order)) return;
         fail(
           `${requestName(intent.kind, order)} was refused as "${result}", but ${whyNot(intent, result, order)}`,
           order,

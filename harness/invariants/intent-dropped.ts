@@ -1,5 +1,5 @@
 import { isClosed, SECOND_NS } from '../../src/protocol/basics.js';
-import type { ReplaceIntent } from '../../src/protocol/intents.js';
+import { matchesFilter, type ReplaceIntent } from '../../src/protocol/intents.js';
 import type { OrderIntent } from '../grounds/refusal-grounds.js';
 import type { Placement } from '../record/placement.js';
 import { roughDuration } from '../scenario/units.js';
@@ -20,7 +20,7 @@ interface Queued {
   mayDecline: boolean;
   /** What allows the gateway to drop it. It may still send it. */
   excuse: Excuse | undefined;
-  /** For a replace: the gateway has cancelled the order, and owes a new one in its place. */
+  /** For a replace: the gateway's cancel has closed the order, and it owes a new one in its place. */
   isAwaitingStandIn: boolean;
 }
 
@@ -33,7 +33,6 @@ export const intentDropped: Invariant = {
     const queued = new Map<Placement, Queued>();
     /** The order of the intent in hand, until a request for it goes out. Others may go in the same turn. */
     let unsent: Placement | undefined;
-    let wasCancelledInTurn = false;
     /** The reading of the calm time when an order last left the queue. */
     let movedAtCalmNs = 0;
 
@@ -73,16 +72,10 @@ export const intentDropped: Invariant = {
     return {
       intended: (_intent, order) => {
         unsent = order;
-        wasCancelledInTurn = false;
       },
       sent: ({ kind }, order) => {
-        if (order === undefined || kind === 'queryStatus') return;
+        if (order === undefined || (kind !== 'new' && kind !== 'replace')) return;
         const entry = queued.size === 0 ? undefined : queued.get(order);
-        if (kind === 'cancel') {
-          wasCancelledInTurn ||= order === unsent;
-          if (entry?.intent.kind === 'replace') entry.isAwaitingStandIn = true;
-          return;
-        }
         if (order === unsent) unsent = undefined;
         if (entry === undefined) return;
         judgeDelay(order, entry);
@@ -90,6 +83,10 @@ export const intentDropped: Invariant = {
         movedAtCalmNs = conditions.calmNs;
       },
       decided: (intent, result, order) => {
+        // Between the cancel and the new order of a replace the order is closed, and a mass cancel covers it all the same.
+        if (intent.kind === 'cancelAll' && result === 'sent')
+          for (const each of queued.keys())
+            each.isCancelAsked ||= matchesFilter(intent, each.account.symbol, each.side);
         if (queued.size > 0 && intent.kind !== 'new')
           for (const each of order ? [order] : queued.keys()) dropIfOvertaken(each);
         if (result !== 'sent' || order === undefined || order !== unsent || run.gateway === null) return;
@@ -105,15 +102,20 @@ export const intentDropped: Invariant = {
           heardQty: order.heardQty,
           mayDecline: refusals.mayDecline(intent, order),
           excuse: run.hearsay.blindness === null ? undefined : 'dropped after an outage',
-          isAwaitingStandIn: wasCancelledInTurn || (earlier?.isAwaitingStandIn ?? false),
+          isAwaitingStandIn: earlier?.isAwaitingStandIn ?? false,
         });
+        dropIfOvertaken(order);
       },
       changed: (order, report) => {
-        // The order has ended by itself, so the gateway's cancel has nothing to replace.
-        const isOwnCancel = report?.kind === 'cancelled' && report.reason === 'requested';
-        const entry = queued.size === 0 || order.openQty > 0 || isOwnCancel ? undefined : queued.get(order);
-        if (entry !== undefined) entry.isAwaitingStandIn = false;
-        if (queued.size > 0) dropIfOvertaken(order);
+        const entry = queued.size === 0 ? undefined : queued.get(order);
+        if (entry === undefined) return;
+        entry.isAwaitingStandIn ||= report?.kind === 'cancelled' && report.reason === 'requested';
+        dropIfOvertaken(order);
+      },
+      reacted: () => {
+        const { maxOrderAgeNs } = grounds.policies;
+        if (queued.size > 0 && maxOrderAgeNs !== undefined)
+          excuseWhere('cancelled by a declared policy', ({ askedAtNs }) => clock.nowNs - askedAtNs >= maxOrderAgeNs);
       },
       delivered: (message, order) => {
         if (queued.size === 0) return;
@@ -123,7 +125,7 @@ export const intentDropped: Invariant = {
           excuseWhere('dropped after a bust', ({ account }) => account === order?.account);
         else if (message.kind === 'reject' && message.request === 'cancel' && order !== undefined) {
           // The venue has refused the first half of a replace, as it may refuse a whole one.
-          if (queued.get(order)?.isAwaitingStandIn) queued.delete(order);
+          if (queued.get(order)?.isAwaitingStandIn === false && order.wasCancelSent) queued.delete(order);
         }
       },
       crashed: afterOutage,

@@ -4,6 +4,7 @@ import { type ExecutionReport, isOverRate } from '../../src/protocol/reports.js'
 import type { Warning } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
+import { roughDuration } from '../scenario/units.js';
 import type { Invariant } from './invariant.js';
 
 const DEADLINE_NS = 5 * SECOND_NS;
@@ -32,12 +33,14 @@ export const lateAlert: Invariant = {
     const refusals = new Map<Placement, { count: number; readonly sinceNs: number }>();
     // A second copy of a fill reveals nothing new.
     const judgedFills = new WeakSet<ExecutionReport>();
+    /** The copy in hand, and the gateway's position before it. If that moves, the gateway has booked the fill. */
+    let copied: { readonly fill: ExecutionReport; readonly position: number | undefined } | undefined;
     let aliveSinceNs = 0;
     const expire = (cause: AlertCause): void => {
       const due = owed.get(cause);
       if (due === undefined || clock.nowNs <= due.dueAtNs) return;
       owed.delete(cause);
-      fail(`${due.event}, and the gateway raised no "${cause}" alert within the limit of 5s`, due.order);
+      fail(`${due.event}, and the gateway raised no "${cause}" alert in the 5s that followed`, due.order);
     };
     const owe = (cause: AlertCause, event: string, order?: Placement): void => {
       const isCovered = clock.nowNs - (alertedAtNs.get(cause) ?? Number.NEGATIVE_INFINITY) <= DEADLINE_NS;
@@ -50,9 +53,17 @@ export const lateAlert: Invariant = {
       if (judgedFills.has(fill)) return;
       judgedFills.add(fill);
       if (run.gateway === null || aliveSinceNs > clock.nowNs - (rules.dropCopyLagNs ?? 0) - 1) return;
-      const isStillMissing = order.heardExecutions?.has(fill.execId) !== true && order.untold === null;
-      if (isStillMissing && run.gateway.position(fill.symbol) !== order.account.position)
-        owe('break', `the drop copy showed a fill of ${orderName(order.key)} that the session did not`, order);
+      if (order.heardExecutions?.has(fill.execId) || order.untold !== null) return;
+      // A gateway that books from the drop copy has a position that the session's reports do not add up to.
+      const { buy, sell, position } = order.account;
+      const shown = run.gateway.position(fill.symbol);
+      if (shown === position || shown !== buy.heardQty - sell.heardQty) return;
+      const lag = roughDuration(rules.dropCopyLagNs ?? 0);
+      owe(
+        'break',
+        `${lag} after the drop copy showed a fill of ${orderName(order.key)}, it was still not booked`,
+        order,
+      );
     };
     grounds.cancels.onRefused((order) => {
       const streak = refusals.get(order) ?? { count: 0, sinceNs: clock.nowNs };
@@ -67,8 +78,14 @@ export const lateAlert: Invariant = {
       },
       delivered: (message, order) => {
         if (message.kind !== 'copy' || message.report.kind !== 'fill' || order === undefined) return;
-        if (!order.heardExecutions?.has(message.report.execId))
-          clock.at(clock.nowNs + (rules.dropCopyLagNs ?? 0) + 1, lagPassed, message.report, order);
+        if (order.heardExecutions?.has(message.report.execId)) return;
+        copied = { fill: message.report, position: run.gateway?.position(message.report.symbol) };
+        clock.at(clock.nowNs + (rules.dropCopyLagNs ?? 0) + 1, lagPassed, message.report, order);
+      },
+      reacted: () => {
+        if (copied !== undefined && run.gateway?.position(copied.fill.symbol) !== copied.position)
+          judgedFills.add(copied.fill);
+        copied = undefined;
       },
       alerted: (alert) => {
         alertedAtNs.set(alert.cause, clock.nowNs);

@@ -3,8 +3,10 @@ import type { NewIntent } from '../../src/protocol/intents.js';
 import type { ExecutionReport } from '../../src/protocol/reports.js';
 import type { VenueOrder } from '../venue/venue-order.js';
 
-/** The name of the order that follows settling. No strategy's order has it. */
-export const PROBE_KEY = 0;
+/** Whether this names an order that follows settling. Those count down from 0, and a strategy's count up from 1. */
+export function isProbe(key: OrderKey | undefined): boolean {
+  return typeof key === 'number' && key <= 0;
+}
 
 export const NO_REPORTS: readonly string[] = [];
 

@@ -62,7 +62,7 @@ const NOTICES: ReadonlySet<string> = new Set(['linkDown', 'linkUp', 'gap', 'caug
 
 /** A strategy's orders are numbered, and a step's are named. */
 export function orderName(key: OrderKey | undefined): string {
-  return typeof key === 'number' ? `#${key}` : (key ?? '');
+  return typeof key === 'number' ? `#${Math.max(key, 0)}` : (key ?? '');
 }
 
 export function readGauges({ gateway }: Evidence, { symbol, position: venuePosition }: Account): Gauges {

@@ -1,5 +1,5 @@
 import type { Violation } from '../invariants/invariant.js';
-import { PROBE_KEY } from '../record/placement.js';
+import { isProbe } from '../record/placement.js';
 import type { TraceEntry } from '../record/trace.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, type SimulateOptions, simulate } from '../world/simulate.js';
@@ -70,17 +70,17 @@ export async function storyOf(
     intent = entry.type === 'intent' ? entry : undefined;
     if (isEcho || !(wasActedOn || length.shows(entry, violations))) return;
     if (index < OPENING_MAX) opening.push(entry);
-    const count = (counts.get(entry.text) ?? 0) + 1;
-    if (counts.size > 1000 || entry.type === 'venue') counts.clear();
-    counts.set(entry.text, count);
-    const isProbe = entry.type === 'intent' && entry.order === PROBE_KEY;
-    const isRetry = isProbe ? count > 1 : count > REPEATS_MAX && entry.type !== 'intent' && entry.type !== 'venue';
+    // The lines of a step that repeats differ only in the numbers of their orders and fills.
+    const text = hasFewSteps ? entry.text.replace(/#\d+| \(e\d+\)/g, '') : entry.text;
+    const count = (counts.get(text) ?? 0) + 1;
+    const isAskedOrDone = entry.type === 'intent' || entry.type === 'venue';
+    if (counts.size > 1000 || (entry.type === 'venue' && (count === 1 || !hasFewSteps))) counts.clear();
+    counts.set(text, count);
+    const isRetry = isProbe(entry.order) ? count > 1 : count > REPEATS_MAX && (!isAskedOrDone || text !== entry.text);
     const isBackground = entry.order !== undefined && orders.has(entry.order) && !isRetry;
     if (isBackground && backgroundCount++ < length.background) kept.set(index, entry);
-    // A step that repeats is told once here, whatever the numbers of its orders and fills.
-    const cause = hasFewSteps && CAUSES.has(entry.type) && !isRetry ? entry.text.replace(/#\d+| \(e\d+\)/g, '') : '';
-    if (cause !== '' && causes.size < CAUSES_MAX && !causes.has(cause)) {
-      causes.add(cause);
+    if (hasFewSteps && CAUSES.has(entry.type) && causes.size < CAUSES_MAX && !causes.has(text)) {
+      causes.add(text);
       kept.set(index, entry);
     }
     const isFaultOrKill = entry.type === 'fault' || entry.kind === 'kill' || entry.kind === 'cancelAll';

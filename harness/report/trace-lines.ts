@@ -1,7 +1,7 @@
 import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { Violation } from '../invariants/invariant.js';
-import { PROBE_KEY } from '../record/placement.js';
-import { orderName, type TraceEntry } from '../record/trace.js';
+import { isProbe } from '../record/placement.js';
+import type { TraceEntry } from '../record/trace.js';
 import type { Story } from './story.js';
 
 const PREFIXES: Readonly<Record<TraceEntry['type'], string>> = {
@@ -82,9 +82,7 @@ export function untoldLines(story: Story, violations: readonly Violation[]): str
 export function gaugeNotes(story: Story): (entry: TraceEntry) => string {
   const shown = new Map<string, string>();
   const hasSeveralSymbols = new Set(story.flatMap((entry) => entry?.gauges?.symbol ?? [])).size > 1;
-  const probe = story.find(
-    (entry) => entry?.type === 'intent' && entry.text.startsWith(`new ${orderName(PROBE_KEY)} `),
-  );
+  const probe = story.find((entry) => entry?.type === 'intent' && isProbe(entry.order));
   return (entry) => {
     if (entry === probe) return 'a last order, to see that the gateway still trades';
     const note = gaugeNote(entry, shown);

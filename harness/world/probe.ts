@@ -2,12 +2,13 @@ import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, type Side } from '../../src/protoc
 import type { IntentResult, NewIntent } from '../../src/protocol/intents.js';
 import { policyAgainst } from '../grounds/policies.js';
 import { limitsOf, SIDES } from '../invariants/invariant.js';
-import { PROBE_KEY } from '../record/placement.js';
 import { DEFAULT_PRICE } from '../scenario/scenario.js';
 import { roughDuration } from '../scenario/units.js';
 import type { Stage } from './stage.js';
 
 const RETRY_MAX_NS = 5 * SECOND_NS;
+/** A gateway may drop an order from its queue, so one that has not gone out by then is followed by another. */
+const QUEUE_WAIT_NS = 20 * SECOND_NS;
 
 /**
  * A gateway that refuses everything breaks no other rule. So once the run has settled and been measured, it is asked
@@ -24,19 +25,23 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
     (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
   const policies = stage.gateway?.declares.policies ?? {};
   const startNs = clock.nowNs;
+  /** The names of the orders that were answered "sent", and when the last was. */
+  const taken: number[] = [];
+  let takenAtNs = 0;
+  let key = 0;
   let room = '';
   let waitNs = MILLISECOND_NS;
   let result: IntentResult = 'offline';
   const look = (): void => {
-    if ((ledger.withKey(PROBE_KEY)?.firstId ?? null) !== null) done();
+    if (taken.some((each) => (ledger.withKey(each)?.firstId ?? null) !== null)) done();
     else if (clock.nowNs >= deadlineNs) {
       const outcome = result === 'sent' ? 'answered "sent", and sent nothing' : `refused it as "${result}"`;
       const limit = `for ${roughDuration(clock.nowNs - startNs)}, which is the time limit`;
       const asked = `with every fault over, the gateway was asked for an order that fits${room}`;
-      judge.fail('never-resumes', `${asked}; it ${outcome} ${limit}`, PROBE_KEY);
+      judge.fail('never-resumes', `${asked}; it ${outcome} ${limit}`, key);
       done();
     } else {
-      clock.at(clock.nowNs + waitNs, result === 'sent' ? look : ask);
+      clock.at(clock.nowNs + waitNs, result === 'sent' && clock.nowNs < takenAtNs + QUEUE_WAIT_NS ? look : ask);
       // Uneven waits cannot fall into step with a poll that spends the budget just before each try.
       waitNs = ((3 * waitNs) % RETRY_MAX_NS) + MILLISECOND_NS;
     }
@@ -47,14 +52,19 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
       done();
       return;
     }
+    key = 0 - taken.length;
     const qty = Math.min(model?.qty ?? 1, roomQty(side));
     const price = model?.price ?? DEFAULT_PRICE;
     const tif = policies.timesInForce?.[0] ?? 'day';
-    const intent: NewIntent = { kind: 'new', order: PROBE_KEY, symbol: account.symbol, side, qty, price, tif };
+    const intent: NewIntent = { kind: 'new', order: key, symbol: account.symbol, side, qty, price, tif };
     const limit = limits?.[side] ?? NO_LIMIT;
     room = limit === NO_LIMIT ? '' : ` (${side} ${qty}, with room for ${roomQty(side)} under the limit of ${limit})`;
     stage.ask(intent, (answer) => {
       result = answer;
+      if (answer === 'sent') {
+        taken.push(key);
+        takenAtNs = clock.nowNs;
+      }
       const isAgainstPolicy = (answer === 'invalid' || answer === 'exposure') && policyAgainst(policies, intent);
       const isUnlikeModel = qty !== model?.qty || price !== model.price;
       if (isAgainstPolicy || (answer === 'invalid' && isUnlikeModel && policies.otherRefusals?.invalid)) done();

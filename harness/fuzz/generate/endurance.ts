@@ -5,7 +5,7 @@ import type { ProfileName } from '../../venue/profiles/built-in.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
 import { churn, crowd, flap, replaceOften, spread, trickle } from './long-moves.js';
-import { roomySetup, setups } from './setup.js';
+import { roomySetup } from './setup.js';
 import type { Target } from './target.js';
 import { burst, cancel, fill, place, replace } from './trading-moves.js';
 import { PLAIN_VALUES, values } from './values.js';
@@ -72,11 +72,11 @@ export function enduranceScenarios(target: Target, batchIndex: number): fc.Arbit
   const affordableNs = (profile: ProfileName): number => target.affordableNs[profile] ?? 0;
   const longestNs = Math.max(...target.profiles.map(affordableNs));
   const profiles = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
-  return fc.record({ drawn: setups({ ...target, profiles }), values, draw }).map(({ drawn, values, draw }) => {
-    const setup = roomySetup(drawn, target);
+  return fc.record({ profile: fc.constantFrom(...profiles), values, draw }).map(({ profile, values, draw }) => {
+    const setup = roomySetup(profile, target);
     // Terms that a gateway may refuse would waste the whole scenario.
     const draft = new Draft(setup, target.declares, { ...PLAIN_VALUES, nameOf: values.nameOf }, { isRoomy: true });
-    script(draft, draw, affordableNs(setup.venue.profile as ProfileName));
+    script(draft, draw, affordableNs(profile));
     return draft.scenario(MAX_EVENTS);
   });
 }

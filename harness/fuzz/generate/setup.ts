@@ -3,7 +3,7 @@ import { MICROSECOND_NS, MILLISECOND_NS, NO_LIMIT, SECOND_NS } from '../../../sr
 import type { Declaration } from '../../../src/protocol/port.js';
 import type { Distribution } from '../../kernel/random.js';
 import { defined, profileOf } from '../../scenario/resolve.js';
-import type { GatewaySpec, Scenario, VenueSpec } from '../../scenario/scenario.js';
+import { DEFAULT_SEED, type GatewaySpec, type Scenario, type VenueSpec } from '../../scenario/scenario.js';
 import type { ProfileName } from '../../venue/profiles/built-in.js';
 import type { Target } from './target.js';
 import { positionLimit, sometimes, weighted } from './values.js';
@@ -111,18 +111,14 @@ export function setups({ profiles, fixed, declares }: Target): fc.Arbitrary<Setu
   });
 }
 
-/** The setup with nothing in it that would slow a long scenario: no drawn limit, throttle or budget, and rare heartbeats. */
-export function roomySetup(
-  { seed, venue: { throttle: _, ...venue } }: Setup,
-  { fixed, declares }: Pick<Target, 'fixed' | 'declares'>,
-): Setup {
-  const isFree =
-    BASE_PROFILES.includes(venue.profile as ProfileName) && !(fixed.venue?.heartbeat ?? fixed.venue?.timeout);
+/** The setup for a long scenario: the plain profile, high limits, and rare heartbeats where those may be changed. */
+export function roomySetup(profile: ProfileName, { fixed, declares }: Pick<Target, 'fixed' | 'declares'>): Setup {
+  const isFree = BASE_PROFILES.includes(profile) && (fixed.venue?.heartbeat ?? fixed.venue?.timeout) === undefined;
   const heartbeats = isFree ? { heartbeat: 3600 * SECOND_NS, timeout: 7200 * SECOND_NS } : {};
   return {
-    seed,
+    seed: DEFAULT_SEED,
     network: fixed.network ?? {},
-    venue: { ...heartbeats, ...fixed.venue, ...venue },
+    venue: { ...heartbeats, ...fixed.venue, profile },
     gateway: { ...limitsFor(declares, ROOMY_LIMIT, ROOMY_LIMIT), ...fixed.gateway },
   };
 }

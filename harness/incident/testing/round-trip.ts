@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { type Placement, PROBE_KEY } from '../../record/placement.js';
+import { isProbe, type Placement } from '../../record/placement.js';
 import { readScenario } from '../../scenario/read.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { simulate } from '../../world/simulate.js';
@@ -15,7 +15,7 @@ export async function play(scenario: Scenario) {
     observe: (run) => ({
       ...fixLogger(run, (line) => lines.push(line)),
       changed: (order, report, addedQty) => {
-        if (report === null || order.key === PROBE_KEY) return;
+        if (report === null || isProbe(order.key)) return;
         states.set(order, `${report.status} ${report.cumQty}`);
         positions[report.symbol] = (positions[report.symbol] ?? 0) + (report.side === 'buy' ? addedQty : -addedQty);
       },
