@@ -3,6 +3,7 @@ import type { Violation } from '../invariants/invariant.js';
 import type { NotChecked } from '../invariants/judge.js';
 import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
 import { randomStream } from '../kernel/random.js';
+import { plural } from '../report/text.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../world/simulate.js';
 import type { Subject } from '../world/subject.js';
@@ -80,10 +81,12 @@ export async function runBatch(batch: Batch, subject: Subject): Promise<BatchRes
   const isWaived = ({ invariant }: Violation): boolean => batch.waived.includes(invariant);
   for (const scenario of scenariosOf(batch)) {
     const reached = new Set<HardCase>();
-    const result = await simulate(scenario, { gateway, observe: (run) => hardCaseWatcher(run, reached) });
+    const found = await simulate(scenario, { gateway, observe: (run) => hardCaseWatcher(run, reached) });
+    const isLong = tally.runs === BATCH_RUNS - 1 && enduranceScenarios(batch.target, batch.index) !== undefined;
+    const result = isLong ? withoutEventLimit(scenario, found) : found;
     const isSuspect = result.violations.some((each) => !isWaived(each) && !finds.has(each.invariant));
     const isDoneTwice = (isSuspect || tally.runs % TWICE_EVERY === 0) && !hasError(result);
-    const violations = [...(isDoneTwice ? await differences(scenario, gateway, result) : []), ...result.violations];
+    const violations = [...(isDoneTwice ? await differences(scenario, gateway, found) : []), ...result.violations];
     tally.runs++;
     addCounts(counts, result.counts);
     tally.steps += scenario.steps?.length ?? 0;
@@ -114,6 +117,14 @@ export function addFind(finds: Map<string, CountedFind>, find: CountedFind): voi
     ...(earlier ?? find),
     failedRuns: (earlier?.failedRuns ?? 0) + find.failedRuns,
   });
+}
+
+/** A gateway's timers may fire more often in a long run than they did in the trial that sized it. That is no fault. */
+function withoutEventLimit({ maxEvents = 0 }: Scenario, result: RunResult): RunResult {
+  if (result.metrics.events < maxEvents) return result;
+  const violations = result.violations.filter(({ invariant }) => invariant !== 'runaway');
+  const cutShort = { check: 'the end of a long run', reason: `it was stopped after ${plural(maxEvents, 'event')}` };
+  return { ...result, ok: violations.length === 0, violations, notChecked: [...result.notChecked, cutShort] };
 }
 
 function hasError({ violations }: RunResult): boolean {

@@ -92,6 +92,19 @@ describe('no empty pass', () => {
     expect(notChecked.map(({ check }) => check)).toEqual(['gtc orders']);
   });
 
+  it('does not fail a gateway whose timer is faster in a long run than in the trial that sized it', async () => {
+    const ticking = wrapped(({ gateway, port }) => ({
+      intent(intent, pass) {
+        const isLongRun = gateway.state.rules.session.heartbeatNs > 60e9 && intent.qty !== 2;
+        if (isLongRun) gateway.timer = (nowNs) => port.setTimer(nowNs + 1e6);
+        if (isLongRun) port.setTimer(0);
+        return pass(intent);
+      },
+    }));
+    const { failure, notChecked } = await fuzz(ticking, { runs: 100, profiles: ['generic'] });
+    expect([failure, notChecked.map(({ check }) => check)]).toEqual([null, ['the end of a long run']]);
+  });
+
   it('gives a gateway with a fast timer only the idle times that it can afford, and says so', async () => {
     const ticking = wrapped(({ after }) => {
       const tick = () => after(1e8, tick);

@@ -228,3 +228,11 @@ describe('a gateway that uses its freedoms', () => {
     expect(await violationsOf(scenario, silent(false))).toEqual(['late-alert']);
   });
 });
+
+it('a mid-send crash also follows an order that goes out from a timer', async () => {
+  const create = (setup) => ({ ...roundabout({ waitNs: 1e6 }).create(setup), declares: { supports: ['restart'] } });
+  const { timesOf } = await play(`steps: [{ at: 0, crash: { for: 1s, midSend: true } }, { at: 0, ${BUY_A} }]`, {
+    gateway: { create },
+  });
+  expect(timesOf('fault', 'restart')).toEqual([1e9 + 1e6]);
+});

@@ -43,6 +43,7 @@ export class GatewayHost {
   /** Requests sent while it is being made wait until those who judge them are in place. */
   private earlyRequests: Request[] | null = null;
   private crashAtNextSend: (() => void) | null = null;
+  private isInTimer = false;
 
   constructor(
     private readonly run: Evidence,
@@ -100,6 +101,7 @@ export class GatewayHost {
   takeTurn(): Promise<void> | undefined {
     const { gateway, firstAsker: asker } = this;
     const turn = this.dequeue();
+    this.isInTimer = turn === TIMER;
     if (gateway !== null && asker !== null) return this.giveIntent(gateway, turn as Intent, asker);
     if (gateway !== null)
       return turn === RESTART ? undefined : this.giveMessage(gateway, turn as Inbound | typeof TIMER);
@@ -183,7 +185,9 @@ export class GatewayHost {
     const order =
       request.kind === 'new' ? ledger.withKey(request.order) : isAboutOrder ? ledger.withId(request.id) : undefined;
     const crash = this.crashAtNextSend;
-    const isFatal = crash !== null && carriesOut(request, order, hearsay.intentInHand);
+    const isFatal =
+      crash !== null &&
+      (this.isInTimer ? leavesQueue(request, order) : carriesOut(request, order, hearsay.intentInHand));
     this.notify.sent(request, order, order !== undefined && ledger.sent(request, order));
     this.session.send(request);
     if (!isFatal) return;
@@ -217,7 +221,19 @@ export class GatewayHost {
   }
 }
 
-/** What was already owed may go first in an intent's turn, before the gateway has even stored that intent. */
+/** True if this request is the first to carry out an intent that the gateway took on earlier. */
+function leavesQueue({ kind }: Request, order: Placement | undefined): boolean {
+  if (order === undefined) return false;
+  if (kind === 'cancel') return !order.wasCancelSent;
+  return kind === 'new'
+    ? order.firstId === null || Boolean(order.asks?.length)
+    : kind === 'replace' && Boolean(order.asks?.length);
+}
+
+/**
+ * True if this request carries out the current intent. Queued requests can go out first in the same turn, before the
+ * gateway has stored that intent, and must not set off a mid-send crash.
+ */
 function carriesOut(request: Request, order: Placement | undefined, intent: Intent | null): boolean {
   if (intent === null || isQuery(request)) return false;
   if (intent.kind !== 'cancelAll' && intent.kind !== 'kill') return order?.key === intent.order;

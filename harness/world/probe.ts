@@ -37,7 +37,7 @@ export function probe(stage: Stage, deadlineNs: number, done: () => void): void 
     else if (clock.nowNs >= deadlineNs) {
       const outcome = result === 'sent' ? 'answered "sent", and sent nothing' : `refused it as "${result}"`;
       const limit = `for ${roughDuration(clock.nowNs - startNs)}, which is the time limit`;
-      const asked = `with every fault over, the gateway was asked for an order that fits${room}`;
+      const asked = `after settling, the gateway was asked for an order that fits${room}`;
       judge.fail('never-resumes', `${asked}; it ${outcome} ${limit}`, key);
       done();
     } else {

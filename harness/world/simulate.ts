@@ -114,7 +114,10 @@ class Run {
         if (++this.turnsAtOnce > this.turnsAtOnceMax) this.runAway('the gateway is in a loop that takes no time');
         const waiting = host.takeTurn();
         if (waiting !== undefined) return waiting;
-      } else if (clock.eventCount >= maxEvents) this.runAway(`the run has not ended after ${maxEvents} events`);
+      } else if (clock.eventCount >= maxEvents)
+        this.runAway(
+          `the run has not ended after ${maxEvents} events (messages, heartbeats and timers), which is its maxEvents`,
+        );
       else {
         const beforeNs = clock.nowNs;
         if (!clock.runNext()) throw new Error('the run came to a stop before it had settled');

@@ -13,7 +13,8 @@ import { PLAIN_VALUES, values } from './values.js';
 const HOUR_NS = 3600 * SECOND_NS;
 /** Past 2^32 milliseconds, which is 49.7 days. */
 export const IDLE_MAX_NS = 50 * 24 * HOUR_NS;
-const MAX_EVENTS = 20_000_000;
+/** Several times what a long scenario is sized for. */
+const MAX_EVENTS = 2_500_000;
 
 type Script = (draft: Draft, draw: Draw, affordableNs: number) => void;
 
