@@ -58,7 +58,8 @@ export class Draft {
   /** More than the gateway's budget or the venue's limit lets through at once. */
   readonly burstSize: number;
   private readonly supports: readonly Feature[];
-  private readonly tokenNs: number;
+  /** The time between requests that the tightest limit allows. */
+  readonly tokenNs: number;
   private readonly limits: Record<Side, number>;
   private readonly open: DraftOrder[] = [];
   private readonly positions = new Map<string, number>();

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
+import { profileOf } from '../../scenario/resolve.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import type { ProfileName } from '../../venue/profiles/built-in.js';
 import { Draft } from './draft.js';
-import { type Draw, draw } from './draw.js';
-import { churn, crowd, flap, replaceOften, spread, trickle } from './long-moves.js';
+import { type Draw, draw, pick } from './draw.js';
+import { churn, crowd, flap, replaceOften, saturate, spread, trickle } from './long-moves.js';
 import { roomySetup } from './setup.js';
 import type { Target } from './target.js';
 import { burst, cancel, fill, place, replace } from './trading-moves.js';
@@ -16,11 +17,15 @@ export const IDLE_MAX_NS = 50 * 24 * HOUR_NS;
 /** Several times what a long scenario is sized for. */
 const MAX_EVENTS = 2_500_000;
 
-type Script = (draft: Draft, draw: Draw, affordableNs: number) => void;
+interface Script {
+  write(draft: Draft, draw: Draw, affordableNs: number): void;
+  /** It is about the venue's rate limits, so it takes a profile that has some, and a budget that is above them. */
+  readonly needsLimits?: boolean;
+}
 
 /** Orders are left working and fills booked, nothing happens for a long time, and then everything must still work. */
 function idle(forNs: number): Script {
-  return (draft, draw, affordableNs) => {
+  const write: Script['write'] = (draft, draw, affordableNs) => {
     const idleNs = Math.min(forNs, affordableNs);
     const order = draft.working(draw);
     draft.add({ duplicate: { report: 'fill', after: idleNs } });
@@ -37,10 +42,23 @@ function idle(forNs: number): Script {
       draft.wait(draft.untilAnsweredNs);
     }
   };
+  return { write };
 }
 
 function repeated(move: (draft: Draft, draw: Draw, count: number) => void, count: number): Script {
-  return (draft, draw, affordableNs) => move(draft, draw, Math.min(count, Math.ceil(affordableNs / draft.paceNs / 4)));
+  return {
+    write: (draft, draw, affordableNs) =>
+      move(draft, draw, Math.min(count, Math.ceil(affordableNs / draft.paceNs / 4))),
+  };
+}
+
+/** Enough orders to fill the widest window twice over, with or without crashes. */
+function saturated(withCrashes: boolean): Script {
+  const { write } = repeated(
+    (draft, draw, count) => saturate(draft, { ...draw, variant: Number(withCrashes) }, count),
+    4000,
+  );
+  return { write, needsLimits: true };
 }
 
 /** The cheaper ones come first, so that a short campaign has them too. Each count is just past a common table size. */
@@ -54,10 +72,12 @@ const SCRIPTS: readonly Script[] = [
   repeated(flap, 130),
   idle(IDLE_MAX_NS),
   repeated(crowd, 520),
+  saturated(false),
+  saturated(true),
   repeated(churn, 10_500),
 ];
 
-/** Batches in a round, which is the default campaign. It has each script twice, and then the costliest once. */
+/** Batches in a round, which is the default campaign. It has each script three times, and then the costliest once. */
 const ROUND_BATCHES = 50;
 const PAST_16_BITS = repeated(churn, 66_000);
 
@@ -67,17 +87,24 @@ const PAST_16_BITS = repeated(churn, 66_000);
  */
 export function enduranceScenarios(target: Target, batchIndex: number): fc.Arbitrary<Scenario> | undefined {
   const turn = batchIndex % ROUND_BATCHES;
-  const script =
-    turn < 2 * SCRIPTS.length ? SCRIPTS[turn % SCRIPTS.length] : turn === 2 * SCRIPTS.length ? PAST_16_BITS : undefined;
+  const script = turn < 3 * SCRIPTS.length ? SCRIPTS[turn % SCRIPTS.length] : [PAST_16_BITS][turn - 3 * SCRIPTS.length];
   if (script === undefined) return undefined;
   const affordableNs = (profile: ProfileName): number => target.affordableNs[profile] ?? 0;
   const longestNs = Math.max(...target.profiles.map(affordableNs));
-  const profiles = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
-  return fc.record({ profile: fc.constantFrom(...profiles), values, draw }).map(({ profile, values, draw }) => {
-    const setup = roomySetup(profile, target);
+  const limited = target.profiles.filter(
+    (profile) => profileOf({ ...target.fixed.venue, profile }).throttle.length > 0,
+  );
+  const roomy = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
+  // Each round of the scripts takes the next profile.
+  const profile = pick(
+    Math.floor(batchIndex / SCRIPTS.length),
+    script.needsLimits && limited.length > 0 ? limited : roomy,
+  );
+  const setup = roomySetup(profile, target, script.needsLimits);
+  return fc.record({ values, draw }).map(({ values, draw }) => {
     // Terms that a gateway may refuse would waste the whole scenario.
     const draft = new Draft(setup, target.declares, { ...PLAIN_VALUES, nameOf: values.nameOf }, { isRoomy: true });
-    script(draft, draw, affordableNs(profile));
+    script.write(draft, draw, affordableNs(profile));
     return draft.scenario(MAX_EVENTS);
   });
 }

@@ -93,6 +93,7 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
     const howMany = pick(draw.variant, [{}, {}, {}, {}, {}, { count: 2 }, { count: draft.style.longFaultNs ? 20 : 5 }]);
     const step = stepFor({ ...pattern, ...howMany }, draft.lengthNs(draw));
     const isPlanted = draft.add(step);
+    if (isPlanted && pattern.request !== undefined && draw.detail % 3 === 0) hideAnswer(draft, draw);
     cause(draft, draw);
     if (!isPlanted) return;
     // On FIX a loss starts a recovery too, as soon as the gap shows.
@@ -107,6 +108,13 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
       cause(draft, draw);
     }
   };
+}
+
+/** The first answer to a request that was tampered with is lost or late too, so that something else comes first. */
+function hideAnswer(draft: Draft, draw: Draw): void {
+  const by = draft.lengthNs(draw) + draft.untilAnsweredNs;
+  const fault = pick(Math.floor(draw.detail / 3), [{ drop: { report: 'any' } }, { delay: { report: 'any', by } }]);
+  if (draft.add(fault)) draft.troubled(by + draft.recoveryNs(SECOND_NS));
 }
 
 /** While an order is in doubt, the strategy keeps asking for more than the limit allows, in case it is freed early. */
@@ -180,7 +188,15 @@ function reject(draft: Draft, draw: Draw): void {
   ]);
   draft.working(draw);
   const isPlanted = draft.add({ reject: { request, ...how } });
+  const repeatNs = 2 * draft.roundTripNs + draft.paceNs;
+  const isRepeated =
+    isPlanted && draw.move % 3 === 0 && draft.add({ duplicate: { report: 'reject', after: repeatNs } });
   cause(draft, draw);
+  if (isRepeated) {
+    // The second copy of the reject arrives while the next request of its kind is unanswered.
+    draft.wait(repeatNs + draft.roundTripNs / 2);
+    cause(draft, { ...draw, subVariant: draw.subVariant + 1 });
+  }
   if (!isPlanted || how.retryAfter === undefined) return;
   draft.troubled(how.retryAfter + draft.untilAnsweredNs);
   duringRetryAfter(draft, draw, how.retryAfter);
@@ -225,6 +241,17 @@ export function fallSilent(draft: Draft, draw: Draw): void {
   draft.wait(draft.gapNs({ ...draw, gap: 'calm' }));
   draft.add({ disconnect: { for: draft.lengthNs(draw), silent: true } });
   fill(draft, draw, order, MICROSECOND_NS);
+}
+
+/** Every order is closed and all is quiet for a while. Then a fill from before is busted, and that report is lost. */
+export function amendAfterLull(draft: Draft, draw: Draw): void {
+  draft.recover();
+  const order = draft.working(draw);
+  fill(draft, { ...draw, recency: 0 }, order);
+  if (!draft.add({ cancelAll: true }, draft.untilAnsweredNs)) cancel(draft, draw, order);
+  draft.wait(pick(draw.variant, [20, 20, 130, 130, 400]) * SECOND_NS);
+  draft.add({ drop: { report: 'bust' } });
+  draft.add({ bust: { id: order.id } });
 }
 
 function noteOutage(draft: Draft, { disconnect, crash, stall, halt }: Step, lengthNs: number): void {

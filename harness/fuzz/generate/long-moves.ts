@@ -13,6 +13,18 @@ export function churn(draft: Draft, draw: Draw, count: number): void {
   cancel(draft, draw, order);
 }
 
+/** Orders are asked for at twice the rate that the limits allow, and in half the cases the gateway crashes meanwhile. */
+export function saturate(draft: Draft, draw: Draw, count: number): void {
+  const side = draft.roomierSide;
+  const terms = { id: draft.nextId(), side, qty: 1, price: draft.price(side, 3), ...draft.inSymbol };
+  const everyNs = Math.ceil(draft.tokenNs / 2);
+  const crashes = pick(draw.variant, [0, 7]);
+  const crashEveryNs = Math.ceil((count * everyNs) / (crashes + 1));
+  if (crashes > 0) draft.add({ times: crashes, every: crashEveryNs, crash: { for: MILLISECOND_NS } }, crashEveryNs);
+  draft.repeat({ new: { ...terms, tif: 'ioc' } }, count, everyNs);
+  draft.troubled(draft.recoveryNs(MILLISECOND_NS));
+}
+
 /** More orders are open than one page or one batch holds, and then all must go. */
 export function crowd(draft: Draft, draw: Draw, count: number): void {
   const side = draft.roomierSide;
@@ -90,6 +102,7 @@ function withCount(move: typeof churn, counts: readonly number[]): Move {
 export const LONG_MOVES: readonly Move[] = (
   [
     [2, withCount(churn, COUNTS)],
+    [2, withCount(saturate, [130, 300, 700])],
     [2, withCount(crowd, [30, 70, 130])],
     [4, withCount(trickle, COUNTS)],
     [2, withCount(flap, [12, 12, 22])],

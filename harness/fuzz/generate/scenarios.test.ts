@@ -101,7 +101,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"f5ae1701ce6d6593"`,
+      `"cdd6a54812d816ad"`,
     );
   });
 });

@@ -5,9 +5,9 @@ import type { ProfileName } from '../../venue/profiles/built-in.js';
 import { FAULT_KINDS } from '../../venue/profiles/profile.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
-import { FAULT_MOVES, fallSilent, kill, slowDown } from './fault-moves.js';
+import { amendAfterLull, FAULT_MOVES, fallSilent, kill, slowDown } from './fault-moves.js';
 import { LONG_MOVES } from './long-moves.js';
-import { crashRepeatedly } from './recovery-moves.js';
+import { crashRepeatedly, crashWhileQueued } from './recovery-moves.js';
 import { setups } from './setup.js';
 import type { Target } from './target.js';
 import { type Move, makeRoom, TRADING_MOVES } from './trading-moves.js';
@@ -37,9 +37,11 @@ export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
       const draft = new Draft(setup, target.declares, values, { isRoomy, longFaultNs });
       const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
       const faultMoves = faults.map((kind) => FAULT_MOVES[kind]);
-      if (faults.includes('crash')) faultMoves.push([2, crashRepeatedly]);
+      if (faults.includes('crash')) faultMoves.push([2, crashRepeatedly], [1, crashWhileQueued]);
       const moves = [...TRADING_MOVES, [1, slowDown] as const, ...faultMoves];
-      const lastMoves = faults.includes('disconnect') ? [...faultMoves, [12, fallSilent] as const] : faultMoves;
+      const lastMoves = [...faultMoves];
+      if (faults.includes('disconnect')) lastMoves.push([12, fallSilent]);
+      if (faults.includes('bust')) lastMoves.push([8, amendAfterLull]);
       for (const [index, each] of draws.entries()) {
         // Early on, the draft still knows what is open and how much room there is.
         if (longMove !== undefined && index === Math.min(2, draws.length - 1)) {

@@ -12,6 +12,7 @@ export type Setup = Required<Pick<Scenario, 'network' | 'venue' | 'gateway' | 's
 
 const BASE_PROFILES: readonly ProfileName[] = ['generic', 'fix', 'rest'];
 const ROOMY_LIMIT = 100_000;
+const HIGH_RATE = { rate: 30_000, burst: 100 };
 
 function latency(...usualNs: number[]): fc.Arbitrary<Distribution> {
   const drawn = usualNs.flatMap((ns): Distribution[] => [
@@ -94,7 +95,6 @@ export function setups({ profiles, fixed, declares }: Target): fc.Arbitrary<Setu
   // A base profile has many variants and a preset one, so it is drawn twice as often.
   const profile = fc.constantFrom(...profiles, ...profiles.filter((name) => BASE_PROFILES.includes(name)));
   const readsRules = declares.supports?.includes('anyVenue') ?? false;
-  const isBudgetFixed = (fixed.gateway?.rate ?? fixed.gateway?.burst ?? fixed.gateway?.cancelReserve) !== undefined;
   return fc.record({ profile, network, conditions, dialect, gateway, seed: fc.nat() }).map((drawn) => {
     const { budget, maxLong, maxShort } = drawn.gateway;
     const varied = BASE_PROFILES.includes(drawn.profile)
@@ -106,21 +106,33 @@ export function setups({ profiles, fixed, declares }: Target): fc.Arbitrary<Setu
       seed: drawn.seed,
       network: Object.assign(defined(drawn.network), fixed.network),
       venue: coherent(Object.assign(defined(varied), fixed.venue, { profile: drawn.profile })),
-      gateway: Object.assign(limits, isBudgetFixed ? {} : budget, fixed.gateway),
+      gateway: Object.assign(limits, isBudgetFixed(fixed) ? {} : budget, fixed.gateway),
     };
   });
 }
 
 /** The setup for a long scenario: the plain profile, high limits, and rare heartbeats where those may be changed. */
-export function roomySetup(profile: ProfileName, { fixed, declares }: Pick<Target, 'fixed' | 'declares'>): Setup {
+export function roomySetup(
+  profile: ProfileName,
+  { fixed, declares }: Pick<Target, 'fixed' | 'declares'>,
+  hasHighRate = false,
+): Setup {
   const isFree = BASE_PROFILES.includes(profile) && (fixed.venue?.heartbeat ?? fixed.venue?.timeout) === undefined;
   const heartbeats = isFree ? { heartbeat: 3600 * SECOND_NS, timeout: 7200 * SECOND_NS } : {};
   return {
     seed: DEFAULT_SEED,
     network: fixed.network ?? {},
     venue: { ...heartbeats, ...fixed.venue, profile },
-    gateway: { ...limitsFor(declares, ROOMY_LIMIT, ROOMY_LIMIT), ...fixed.gateway },
+    gateway: {
+      ...limitsFor(declares, ROOMY_LIMIT, ROOMY_LIMIT),
+      ...(hasHighRate && !isBudgetFixed(fixed) ? HIGH_RATE : {}),
+      ...fixed.gateway,
+    },
   };
+}
+
+function isBudgetFixed({ gateway }: Target['fixed']): boolean {
+  return (gateway?.rate ?? gateway?.burst ?? gateway?.cancelReserve) !== undefined;
 }
 
 /** Only a limit that the gateway declares is set. It is drawn in lots. */
