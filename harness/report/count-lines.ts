@@ -1,5 +1,7 @@
 import type { Counts } from '../invariants/tally.js';
-import { plural } from './text.js';
+import { plural, wrap } from './text.js';
+
+const NAME_WIDTH_MAX = 40;
 
 /** What a gateway refused and was excused, each with its label. A pass prints these, so that an empty one shows. */
 export function countItems({ intents, refused, excused }: Omit<Counts, 'kinds'>): [label: string, text: string][] {
@@ -8,7 +10,7 @@ export function countItems({ intents, refused, excused }: Omit<Counts, 'kinds'>)
   const byReason = refusals.map(([reason, count]) => `${reason} ${count.toLocaleString('en-US')}`).join(', ');
   const excuses = Object.entries(excused).map(([excuse, { count, order }]): [string, string] => [
     'excused',
-    `${excuse}: ${count === 1 ? `order ${order}` : `${plural(count, 'time')}, first for order ${order}`}`,
+    `${excuse}: ${count === 1 ? '' : `${plural(count, 'time')}, first for `}order ${wrap(order, NAME_WIDTH_MAX, 1)}`,
   ]);
   if (refusedCount === 0) return excuses;
   return [
