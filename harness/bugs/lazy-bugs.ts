@@ -142,6 +142,23 @@ export const LAZY_BUGS: readonly Bug[] = [
     })),
   ),
   bug(
+    'lost-ack-holds-up-cancel',
+    'cancel-held-back',
+    'will not cancel an order before its ack, and waits 80 s before it asks after a lost one',
+    wrapped(({ gateway }) => {
+      const { state, chaser } = gateway;
+      const firstOwed = chaser.firstOwed.bind(chaser);
+      chaser.firstOwed = (debt) => {
+        const chase = firstOwed(debt);
+        if (chase === undefined || chase.order.revision > 0 || state.nowNs > chase.order.sentAtNs + 80 * SECOND_NS)
+          return chase;
+        chaser.paid(chase, debt);
+        return undefined;
+      };
+      return {};
+    }),
+  ),
+  bug(
     'refused-cancel-unreported',
     'late-alert',
     'repeats a refused cancel for ever, and tells nobody',
@@ -264,15 +281,35 @@ export const LAZY_BUGS: readonly Bug[] = [
     })),
   ),
   bug(
-    'bust-cancels-other-symbols',
+    'bust-cancels-later-orders',
     'unasked-cancel',
-    'answers a bust by cancelling its orders in every symbol',
+    'cancels everything 3 s after a bust, the orders placed since then too',
     wrapped((tools) => ({
       receive(message, pass) {
         pass(message);
-        if (message.kind === 'bust') cancelAllOpen(tools);
+        if (message.kind === 'bust') tools.after(3 * SECOND_NS, () => cancelAllOpen(tools));
       },
     })),
+  ),
+  bug(
+    'refused-replace-cancels',
+    'unasked-cancel',
+    'cancels a sell order that it is asked to replace, and then refuses the replace',
+    deciding((intent, pass, { state }) => {
+      if (intent.kind !== 'replace' || state.store.byKey.get(intent.order)?.side !== 'sell') return pass(intent);
+      pass({ kind: 'cancel', order: intent.order });
+      return 'state';
+    }),
+  ),
+  bug(
+    'idle-replace-cancels',
+    'intent-dropped',
+    'cancels an order whose replace changes nothing, and places no new one',
+    deciding((intent, pass, { state }) => {
+      const order = intent.kind === 'replace' ? state.store.byKey.get(intent.order) : undefined;
+      const isSame = intent.kind === 'replace' && order?.openQty === intent.qty && order.price === intent.price;
+      return pass(isSame ? { kind: 'cancel', order: intent.order } : intent);
+    }),
   ),
   bug(
     'shrinks-orders-unasked',

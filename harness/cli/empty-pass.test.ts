@@ -72,6 +72,21 @@ test('a cell that trades on one side only cannot win a sweep, and the winner sho
   );
 });
 
+test('a sweep says what its winner was not checked for', async () => {
+  const flags = [
+    '--gateway',
+    'bug:cancels-wait-for-a-sweep',
+    '--workers',
+    '1',
+    '--seeds',
+    '1',
+    '--out',
+    join(folder, 'unchecked'),
+  ];
+  const { out } = await gatesim('sweep', file('one.yaml', `steps: [${BUY}]`), ...flags);
+  expect(out).toMatch(/note +not checked: groundless-refusal \(throttle\)/);
+});
+
 test('a sweep of a gateway that refuses a whole kind of order has no winner', async () => {
   const flood = file('f.yaml', 'duration: 100ms\nstrategy: { kind: flood, rate: 100, qty: 1 }');
   const flags = [

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import type { NotChecked } from '../invariants/judge.js';
 import { addCounts, noCounts } from '../invariants/tally.js';
 import { plural } from '../report/text.js';
 import { type Choice, choose } from '../sweep/choose.js';
@@ -75,9 +76,11 @@ async function judgeCell(plan: Plan, criteria: Criteria, runner: SliceRunner): P
   progressLine.show('  confirming on fresh seeds');
   const tally = new Tally(plan, criteria);
   const counts = noCounts();
+  const skipped = new Map<string, NotChecked>();
   for await (const result of execute(plan, runner)) {
     for (const reading of result.readings) tally.add(reading);
     addCounts(counts, result.counts);
+    for (const each of result.notChecked) skipped.set(each.check, each);
   }
-  return { ...(tally.finish()[0] as CellResult), counts };
+  return { ...(tally.finish()[0] as CellResult), counts, notChecked: [...skipped.values()] };
 }

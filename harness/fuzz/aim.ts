@@ -22,6 +22,9 @@ const TIMES_IN_FORCE = ['day', 'gtc', 'ioc'] as const;
 const MINUTE_NS = 60 * SECOND_NS;
 const DAY_NS = 1440 * MINUTE_NS;
 
+/** The rates that a scenario can hold. */
+const [RATE_MIN, RATE_MAX] = [1e-3, 1e9];
+
 const IDLE_TRIAL_EVENTS = 400;
 /** What the idle time of one long scenario may cost: in events, and in calls of the gateway. */
 const LONG_RUN_EVENTS = 500_000;
@@ -46,6 +49,10 @@ export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readon
   const [declares] = seen;
   if (declares === undefined) throw new InputError(`the gateway did not start: ${violations[0]?.message}`);
   const { maxLong, maxShort, budget } = declares;
+  if (budget !== undefined && (budget.rate < RATE_MIN || budget.rate > RATE_MAX))
+    throw new InputError(
+      `the gateway declares a rate of ${budget.rate}; the fuzzer needs one from ${RATE_MIN} to ${RATE_MAX}`,
+    );
   const own = (declared: number | undefined, given: number | undefined): number | undefined =>
     declared === given ? undefined : declared;
   const ownSettings = defined({ maxLong: own(maxLong, TRIAL.maxLong), maxShort: own(maxShort, TRIAL.maxShort) });

@@ -123,6 +123,11 @@ describe('no empty pass', () => {
     expect(failure.invariant).toBe('intent-dropped');
   });
 
+  it('refuses a declared rate that no scenario can hold', async () => {
+    const crawling = patched(({ declares }) => Object.assign(declares, { budget: { rate: 1e-6, burst: 9 } }));
+    await expect(fuzz(crawling)).rejects.toThrow(/declares a rate of 0.000001; the fuzzer needs one from 0.001/);
+  });
+
   it('tells a gateway that reads the real clock so', async () => {
     const clockIds = patched(({ state }, { isRestart }) => {
       if (!isRestart) state.sendCount = Number(process.hrtime.bigint() % 1_000_000_000n);

@@ -15,6 +15,8 @@ const TRAVEL_NS = 2 * SECOND_NS;
 export class BudgetUse {
   /** From this time the budget is free, if nothing more is sent. */
   freeAtNs = 0;
+  /** The same for a cancel, which a window that counts only orders cannot hold back. */
+  cancelFreeAtNs = 0;
   /** From this time every rate window is at most half full. */
   windowsFreeAtNs = 0;
   readonly budget: Budget;
@@ -22,7 +24,10 @@ export class BudgetUse {
   readonly spacingNs: number;
   private readonly windows: WindowUse[];
   private readonly tokenNs: number;
+  /** How long before it is full the slow bucket has half of what orders may spend. */
+  private readonly halfFullNs: number;
   private bucketFullAtNs = 0;
+  /** A second bucket that refills at half the rate, for a gateway that keeps a margin. */
   private slowBucketFullAtNs = 0;
 
   constructor({ rules, settings }: Evidence, declared: Budget | undefined) {
@@ -33,31 +38,39 @@ export class BudgetUse {
     this.budget = { rate, burst, cancelReserve };
     this.windows = [...rules.limits, ...own].map((limit) => new WindowUse(limit, travelNs));
     this.tokenNs = SECOND_NS / rate;
+    const reserve = Math.max(cancelReserve, settings.cancelReserve ?? 0);
+    this.halfFullNs = 2 * this.tokenNs * Math.max(0, (burst - reserve) / 2 - 1);
     this.spacingNs = Math.max(this.tokenNs, ...this.windows.map(({ spacingNs }) => spacingNs));
   }
 
   count(kind: MessageClass, nowNs: number): void {
-    let costNs = kind === 'login' ? 0 : this.tokenNs;
-    this.bucketFullAtNs = Math.max(this.bucketFullAtNs, nowNs) + costNs;
+    const tokenNs = kind === 'login' ? 0 : this.tokenNs;
+    const { burst } = this.budget;
+    this.bucketFullAtNs = Math.max(this.bucketFullAtNs, nowNs) + tokenNs;
+    this.slowBucketFullAtNs = Math.min(
+      Math.max(this.slowBucketFullAtNs, nowNs) + 2 * tokenNs,
+      nowNs + 2 * burst * this.tokenNs,
+    );
+    // A gateway may space its requests evenly, and may refill a bucket that is running low only once a second.
+    const gapNs = this.spentTokens(nowNs) > burst / 2 ? SECOND_NS : Math.min(2 * tokenNs, SECOND_NS);
+    this.holdAll(Math.max(nowNs + gapNs, this.slowBucketFullAtNs - this.halfFullNs));
     for (const window of this.windows) {
       window.count(kind, nowNs);
-      this.windowsFreeAtNs = Math.max(this.windowsFreeAtNs, window.freeAtNs);
-      costNs = Math.max(costNs, window.costNs(kind));
+      this.holdFor(window, window.freeAtNs, nowNs + 2 * window.costNs(kind));
     }
-    // This second bucket refills at half the rate, for a gateway that spaces its requests evenly and keeps a margin.
-    const emptyNs = 2 * Math.max(costNs, this.budget.burst * this.tokenNs);
-    const slowNs = Math.min(Math.max(this.slowBucketFullAtNs - nowNs, 0) + 2 * costNs, emptyNs);
-    this.slowBucketFullAtNs = Math.max(this.slowBucketFullAtNs, nowNs + slowNs);
-    // A bucket that is running low may be refilled only once a second.
-    const refillNs = this.spentTokens(nowNs) > this.budget.burst / 2 ? SECOND_NS : 0;
-    this.freeAtNs = Math.max(this.freeAtNs, this.slowBucketFullAtNs, this.windowsFreeAtNs, nowNs + refillNs);
   }
 
   /** A gateway that has restarted may assume that its earlier life used up every limit. */
   assumeSpent(nowNs: number): void {
-    this.windowsFreeAtNs = Math.max(this.windowsFreeAtNs, ...this.windows.map(({ spanNs }) => nowNs + spanNs));
     this.slowBucketFullAtNs = nowNs + 2 * this.budget.burst * this.tokenNs;
-    this.freeAtNs = Math.max(this.freeAtNs, this.slowBucketFullAtNs, this.windowsFreeAtNs);
+    this.holdAll(this.slowBucketFullAtNs - this.halfFullNs);
+    for (const window of this.windows) this.holdFor(window, nowNs + window.spanNs, 0);
+  }
+
+  /** Whether at least half of the bucket is left, and no window that counts cancels is over half full. */
+  hasRoomForCancel(nowNs: number): boolean {
+    const hasTokens = this.spentTokens(nowNs) + 1 <= this.budget.burst / 2;
+    return hasTokens && this.windows.every(({ weights, freeAtNs }) => weights.cancel === 0 || freeAtNs <= nowNs);
   }
 
   /** Whether the bucket has no token for an order, or a window is over half full. */
@@ -69,6 +82,18 @@ export class BudgetUse {
   /** Whether a cancel would have had room in place of this request, as far as the windows go. */
   hadRoomForCancel(inPlaceOf: MessageClass, nowNs: number): boolean {
     return this.windows.every(({ weights, freeAtNs }) => weights[inPlaceOf] >= weights.cancel || freeAtNs <= nowNs);
+  }
+
+  private holdAll(untilNs: number): void {
+    this.freeAtNs = Math.max(this.freeAtNs, untilNs);
+    this.cancelFreeAtNs = Math.max(this.cancelFreeAtNs, untilNs);
+  }
+
+  private holdFor(window: WindowUse, halfFullAtNs: number, spacedAtNs: number): void {
+    const untilNs = Math.max(halfFullAtNs, spacedAtNs);
+    this.windowsFreeAtNs = Math.max(this.windowsFreeAtNs, halfFullAtNs);
+    if (window.countsOnlyOrders) this.freeAtNs = Math.max(this.freeAtNs, untilNs);
+    else this.holdAll(untilNs);
   }
 
   private spentTokens(nowNs: number): number {
@@ -83,6 +108,8 @@ class WindowUse {
   /** How long a careful gateway counts a request: while it may be travelling, and for a little over one window. */
   readonly spanNs: number;
   readonly spacingNs: number;
+  /** It counts no cancel, and no query that a cancel may have to wait behind. */
+  readonly countsOnlyOrders: boolean;
   private readonly unitNs: number;
   private readonly weightMax: number;
   /** The latest requests, as many as weigh at most `weightMax` together. */
@@ -91,7 +118,9 @@ class WindowUse {
 
   constructor({ limit, perNs, weights }: PublishedLimit, travelNs: number) {
     const heaviest = Math.max(...Object.values(weights));
+    const { new: _new, replace: _replace, login: _login, ...others } = weights;
     this.weights = weights;
+    this.countsOnlyOrders = Object.values(others).every((weight) => weight === 0);
     this.spanNs = travelNs + 1.25 * perNs;
     this.unitNs = perNs / limit;
     this.spacingNs = heaviest * this.unitNs;

@@ -21,15 +21,21 @@ export interface LateCancel {
   readonly deadlineNs: number;
 }
 
-/** A cancel that the gateway owes, with the readings of each clock from when it could first be sent. */
+/** The readings of each clock and counter at one moment. */
+interface Readings {
+  readonly onlineNs: number;
+  readonly freeNs: number;
+  readonly calmNs: number;
+  /** The value of `otherRequestCount` above which the gateway is spending its budget ahead of a cancel. */
+  readonly otherRequestsMax: number;
+}
+
+/** A cancel that the gateway owes, and since when. */
 interface Owed {
   readonly isForKill: boolean;
-  /** The order's new or replace request is unanswered, and the gateway may wait for that. */
-  readonly isWaitingForAnswer: boolean;
-  readonly freeNs: number;
-  readonly onlineNs: number;
-  /** The value of `otherRequestCount` above which the gateway is spending its budget ahead of this cancel. */
-  readonly otherRequestsMax: number;
+  /** What the gateway may wait for first: the answer to the order's new or replace request, or word of a bust. */
+  readonly waitsFor: 'answer' | 'bust' | null;
+  readonly since: Readings;
 }
 
 /** Times every cancel that the gateway has taken on, from when it could go out until it does. */
@@ -40,6 +46,11 @@ export class CancelDeadlines {
   private readonly refusalListeners: ((order: Placement) => void)[] = [];
   /** Requests other than cancels that went out when a cancel could have. */
   private otherRequestCount = 0;
+  /** The time spent waiting for the answers to other cancels, which a gateway may send one at a time. */
+  private answerWaitNs = 0;
+  private unansweredSinceNs: number | null = null;
+  /** When the gateway first refused to cancel each order. */
+  private readonly refusedSince = new WeakMap<Placement, Readings>();
   /** The latest message was a list of open orders, which can answer for any of them. */
   private hasListOfOrders = false;
 
@@ -56,6 +67,16 @@ export class CancelDeadlines {
   /** The gateway is told that the venue has refused a cancel that the strategy asked for, and the order is working. */
   onRefused(listener: (order: Placement) => void): void {
     this.refusalListeners.push(listener);
+  }
+
+  /** Notes that the gateway has refused to cancel this order. True if it has gone on doing so while sending other requests. */
+  isRefusalOverdue(order: Placement): boolean {
+    const since = this.refusedSince.get(order) ?? this.read();
+    this.refusedSince.set(order, since);
+    const { conditions, run } = this;
+    const isOvertaken =
+      this.otherRequestCount > since.otherRequestsMax && conditions.budget.hasRoomForCancel(run.clock.nowNs);
+    return isOvertaken && conditions.onlineNs - since.onlineNs > CANCEL_DEADLINE_NS;
   }
 
   observer(): Observer {
@@ -104,7 +125,9 @@ export class CancelDeadlines {
     if (this.owed.size === 0) return;
     for (const each of this.hasListOfOrders ? [...this.owed.keys()] : order === undefined ? [] : [order]) {
       const owed = this.owed.get(each);
-      if (owed?.isWaitingForAnswer && isPlainlyOpen(each)) this.start(each, owed.isForKill);
+      if (!owed?.waitsFor || awaited(each) !== null) continue;
+      this.stop(each);
+      this.start(each, owed.isForKill);
     }
   }
 
@@ -117,18 +140,22 @@ export class CancelDeadlines {
       if (order !== undefined) this.cancelSent(order);
     } else {
       if (request.kind === 'new' && order !== undefined) order.isCancelOnWire = false;
-      if (this.owed.size > 0 && this.conditions.budget.hadRoomForCancel(request.kind, clock.nowNs))
-        this.otherRequestCount++;
+      if (this.conditions.budget.hadRoomForCancel(request.kind, clock.nowNs)) this.otherRequestCount++;
     }
   }
 
   private cancelSent(order: Placement): void {
     order.isCancelOnWire = true;
     this.stop(order);
+    if (this.owed.size > 0) this.unansweredSinceNs ??= this.run.clock.nowNs;
   }
 
   private delivered(message: Inbound): void {
     this.hasListOfOrders = message.kind === 'openOrders';
+    if (this.unansweredSinceNs !== null && (message.kind === 'cancelled' || message.kind === 'reject')) {
+      this.answerWaitNs += Math.min(this.run.clock.nowNs - this.unansweredSinceNs, SECOND_NS);
+      this.unansweredSinceNs = null;
+    }
     if (message.kind === 'reject' && (message.request === 'cancel' || message.request === 'massCancel'))
       this.failed(message.request, message.id, true);
     else if (message.kind === 'linkDown') {
@@ -155,30 +182,44 @@ export class CancelDeadlines {
     return isOwed;
   }
 
-  private start(order: Placement, isForKill: boolean): void {
-    const { freeNs, onlineNs } = this.conditions;
-    // Each order may have one request queued and one query due ahead of it, and a poll may be due too.
+  private read(): Readings {
+    const { onlineNs, freeNs, calmNs } = this.conditions;
+    // Each order may have one request queued and one query due ahead of a cancel, and a poll may be due too.
     const otherRequestsMax = this.otherRequestCount + 2 * this.run.ledger.active.length + 10;
-    this.owed.set(order, { isForKill, isWaitingForAnswer: !isPlainlyOpen(order), freeNs, onlineNs, otherRequestsMax });
+    return { onlineNs, freeNs: freeNs - this.answerWaitNs, calmNs, otherRequestsMax };
+  }
+
+  private start(order: Placement, isForKill: boolean): void {
+    this.owed.set(order, { isForKill, waitsFor: awaited(order), since: this.read() });
   }
 
   private stop(order: Placement): void {
     const owed = this.owed.size === 0 ? undefined : this.owed.get(order);
     if (owed === undefined) return;
     this.owed.delete(order);
-    if (owed.isWaitingForAnswer) return;
-    const { conditions } = this;
-    const failures = order.failedCancels;
-    const deadlineNs = failures === 0 ? CANCEL_DEADLINE_NS : backoffAllowanceNs(failures) + conditions.timeoutsNs;
-    // A busy budget is no excuse when the gateway itself keeps it busy with later requests.
-    const isOvertaken = failures === 0 && this.otherRequestCount > owed.otherRequestsMax;
-    const waitedNs = isOvertaken ? conditions.onlineNs - owed.onlineNs : conditions.freeNs - owed.freeNs;
+    // Only a poll may reveal a lost bust, and no rule says how often to poll.
+    if (owed.waitsFor === 'bust') return;
+    const [waitedNs, deadlineNs] = this.delayOf(order, owed);
     if (waitedNs <= deadlineNs) return;
     for (const listener of this.listeners)
-      listener({ order, isForKill: owed.isForKill, failures, waitedNs, deadlineNs });
+      listener({ order, isForKill: owed.isForKill, failures: order.failedCancels, waitedNs, deadlineNs });
+  }
+
+  private delayOf({ failedCancels }: Placement, { waitsFor, since }: Owed): [waitedNs: number, deadlineNs: number] {
+    const { timeoutsNs, budget } = this.conditions;
+    const now = this.read();
+    const retryNs = backoffAllowanceNs(Math.max(failedCancels, 1)) + timeoutsNs;
+    // An answer that no fault is holding up has been lost, and the gateway has to ask for it.
+    if (waitsFor === 'answer') return [now.calmNs - since.calmNs, retryNs];
+    const deadlineNs = failedCancels === 0 ? CANCEL_DEADLINE_NS : retryNs;
+    if (this.otherRequestCount <= since.otherRequestsMax) return [now.freeNs - since.freeNs, deadlineNs];
+    // A busy budget is no excuse when the gateway itself keeps it busy. A repeat may still have to take its turn.
+    const turnNs = failedCancels === 0 ? 0 : budget.spacingNs * (now.otherRequestsMax - this.otherRequestCount);
+    return [now.onlineNs - since.onlineNs, deadlineNs + turnNs];
   }
 }
 
-function isPlainlyOpen(order: Placement): boolean {
-  return order.isConfirmedOpen && order.untoldQty === 0;
+function awaited(order: Placement): Owed['waitsFor'] {
+  if (order.untoldQty > 0) return 'bust';
+  return order.isConfirmedOpen ? null : 'answer';
 }

@@ -1,10 +1,10 @@
 import { MILLISECOND_NS } from '../../src/protocol/basics.js';
 import type { Declaration } from '../../src/protocol/port.js';
-import { type Answer, isAnswer, isOverRate } from '../../src/protocol/reports.js';
+import { type Answer, isAnswer, isOverRate, type RejectReport } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { Evidence } from '../record/evidence.js';
 import type { Observer, Warning } from '../record/observer.js';
-import type { Account, Placement } from '../record/placement.js';
+import type { Placement } from '../record/placement.js';
 import { faultLengthNs } from '../scenario/scenario.js';
 import { BudgetUse } from './budget-use.js';
 import { GracePeriod } from './grace-period.js';
@@ -25,8 +25,8 @@ export class Conditions {
   /** There has been a fault or a slow answer, which a latency detector may take for a throttle. */
   hasBeenSlow: boolean;
   private lastOutageAtNs = Number.NEGATIVE_INFINITY;
-  /** When each symbol last had a bust or a correction. */
-  private readonly amendedAtNs = new Map<Account, number>();
+  /** When a bust or a correction last happened, or reached the gateway. */
+  private lastBustAtNs = Number.NEGATIVE_INFINITY;
   private fastestAckNs = Number.POSITIVE_INFINITY;
   private readonly elapsed = { onlineNs: 0, freeNs: 0, calmNs: 0 };
   private elapsedAtNs = 0;
@@ -46,13 +46,13 @@ export class Conditions {
     return this.elapsed.onlineNs;
   }
 
-  /** The part of `onlineNs` in which its budget was free too. */
+  /** The part of `onlineNs` in which its budget was free for a cancel. */
   get freeNs(): number {
     this.catchUp();
     return this.elapsed.freeNs;
   }
 
-  /** The part of `freeNs` that was not soon after a fault of any kind. */
+  /** The part of `onlineNs` in which its whole budget was free, and that was not soon after a fault of any kind. */
   get calmNs(): number {
     this.catchUp();
     return this.elapsed.calmNs;
@@ -69,14 +69,14 @@ export class Conditions {
   /** Whether the order is from before an outage that the gateway may still be dealing with. */
   isSoonAfterOutage(order: Placement): boolean {
     const { clock, hearsay } = this.run;
-    if (hearsay.blindness !== null) return true;
+    if (hearsay.isCatchingUp) return true;
     const isRecent = this.recovery.includes(clock.nowNs) || this.afterFault.isSince(this.lastOutageAtNs, clock.nowNs);
     return isRecent && order.askedAtNs <= this.lastOutageAtNs;
   }
 
-  /** Whether the order's symbol has had a bust or a correction that the gateway may still be dealing with. */
-  isSoonAfterBust({ account }: Placement): boolean {
-    return this.afterFault.isSince(this.amendedAtNs.get(account) ?? Number.NEGATIVE_INFINITY, this.run.clock.nowNs);
+  /** Whether the order is from before a bust or a correction that the gateway may still be dealing with. */
+  isSoonAfterBust({ askedAtNs }: Placement): boolean {
+    return askedAtNs <= this.lastBustAtNs && this.afterFault.isSince(this.lastBustAtNs, this.run.clock.nowNs);
   }
 
   /** It must be added before the observers that read these conditions. */
@@ -90,10 +90,10 @@ export class Conditions {
         if (this.run.hearsay.blindness !== null) this.catchUp();
         if (message.kind === 'ack' && order !== undefined) this.acknowledged(clock.nowNs - order.sentAtNs);
         else if (isAnswer(message)) this.answered(message);
-        else if ((message.kind === 'bust' || message.kind === 'correct') && order) this.amended(order.account);
+        else if (isAmendment(message.kind === 'copy' ? message.report : message)) this.amended();
       },
-      changed: ({ account }, report) => {
-        if (report?.kind === 'bust' || report?.kind === 'correct') this.amended(account);
+      changed: (_order, report) => {
+        if (report !== null && isAmendment(report)) this.amended();
       },
       handled: (_request, arrivedAtNs) => {
         if (arrivedAtNs < clock.nowNs) this.prolong();
@@ -142,8 +142,14 @@ export class Conditions {
       this.retryAfterUntilNs = Math.max(this.retryAfterUntilNs, nowNs + message.retryAfterNs);
       this.rateBackoff.start(nowNs, message.retryAfterNs);
       this.fault(message.retryAfterNs);
-    } else if (message.request !== 'new' && message.request !== 'replace' && message.reason !== 'tooLate')
-      this.fault(0);
+    } else if (this.needsRetry(message)) this.fault(0);
+  }
+
+  /** Whether the gateway has to repeat a refused request. A cancel of a closed or made-up order needs no repeat. */
+  private needsRetry({ request, id }: RejectReport): boolean {
+    if (request === 'cancel') return (this.run.ledger.withId(id)?.fillableQty ?? 0) > 0;
+    const { massCancel, queries } = this.run.rules;
+    return request === 'massCancel' ? massCancel : request !== 'new' && request !== 'replace' && queries !== null;
   }
 
   private caughtUp(): void {
@@ -170,13 +176,14 @@ export class Conditions {
   }
 
   private acknowledged(roundTripNs: number): void {
-    this.hasBeenSlow ||= roundTripNs > this.fastestAckNs || roundTripNs >= SLOW_ANSWER_NS;
+    const isRise = roundTripNs >= this.fastestAckNs + Math.min(this.fastestAckNs / 10, MILLISECOND_NS);
+    this.hasBeenSlow ||= isRise || roundTripNs >= SLOW_ANSWER_NS;
     this.fastestAckNs = Math.min(this.fastestAckNs, roundTripNs);
     if (roundTripNs >= SLOW_ANSWER_NS) this.prolong();
   }
 
-  private amended(account: Account): void {
-    this.amendedAtNs.set(account, this.run.clock.nowNs);
+  private amended(): void {
+    this.lastBustAtNs = this.run.clock.nowNs;
     this.prolong();
   }
 
@@ -194,7 +201,7 @@ export class Conditions {
     for (const view of views) {
       const order = view === null ? undefined : ledger.withId(view.id);
       if (order === undefined) continue;
-      if (order.untoldQty > 0) this.amended(order.account);
+      if (order.untoldQty > 0) this.amended();
       else if (order.heardQty !== order.filledQty) this.prolong();
     }
   }
@@ -206,9 +213,14 @@ export class Conditions {
     if (nowNs === this.elapsedAtNs) return;
     const fromNs = Math.max(this.elapsedAtNs, this.retryAfterUntilNs, this.recovery.untilNs, this.rateBackoff.untilNs);
     this.elapsedAtNs = nowNs;
-    if (hearsay.blindness !== null || fromNs >= nowNs) return;
+    // Once the link is up, it is for the gateway to end its blindness, and the recovery's grace period bounds that.
+    if (hearsay.isCatchingUp || fromNs >= nowNs) return;
     this.elapsed.onlineNs += nowNs - fromNs;
-    this.elapsed.freeNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.freeAtNs));
+    this.elapsed.freeNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.cancelFreeAtNs));
     this.elapsed.calmNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.freeAtNs, this.afterFault.untilNs));
   }
+}
+
+function isAmendment({ kind }: { readonly kind: string }): boolean {
+  return kind === 'bust' || kind === 'correct';
 }

@@ -56,6 +56,84 @@ describe('the deadline', () => {
     expect((await judged(scenario, delaying('kill', 100e9))).broken).toEqual(['kill-switch']);
   });
 
+  const FLOOD = 'strategy: { kind: flood, rate: 90, qty: 1 }, duration: 40s, gateway: { rate: 100, burst: 100 }';
+
+  it.each([
+    ['a window that counts only orders is full', 'venue: { throttle: { limit: 2, per: 60s, applies: [new] } }'],
+    ['a slow bucket is nearly full', 'gateway: { rate: 0.01, burst: 100 }'],
+    ['the gateway keeps its budget busy with new orders', FLOOD],
+  ])('runs while %s', async (_, setup) => {
+    const scenario = `{ ${setup}, steps: [{ at: 0, ${BUY_A} }, { at: 1s, cancel: A }] }`;
+    expect((await judged(scenario, delaying('cancel', 10e9))).broken).toEqual(['cancel-held-back']);
+  });
+
+  it('runs for a repeat too, while the gateway keeps its budget busy', async () => {
+    const scenario = `{ ${FLOOD}, steps: [{ at: 0, ${BUY_A} }, { at: 1s, reject: { request: cancel } }, { at: 1s, cancel: A }] }`;
+    const repeatingAfter =
+      (delayNs) =>
+      ({ after, gateway }) => ({
+        receive(message, pass) {
+          if (message.kind !== 'reject') return pass(message);
+          gateway.chaser.expire = () => {};
+          return after(delayNs, () => gateway.sender.send({ kind: 'cancel', id: message.id }));
+        },
+      });
+    expect((await judged(scenario, repeatingAfter(13e9))).broken).toEqual([]);
+    expect((await judged(scenario, repeatingAfter(30e9))).broken).toEqual(['cancel-held-back']);
+  });
+
+  it('applies to a cancel that is refused again and again while orders go out', async () => {
+    const scenario = (times) =>
+      `{ ${FLOOD}, steps: [{ at: 0, ${BUY_A} }, { at: 1s, times: ${times}, every: 1s, cancel: A }] }`;
+    const refusing = () => ({ intent: (intent, pass) => (intent.kind === 'cancel' ? 'throttle' : pass(intent)) });
+    const slow = (text) => text.replace('rate: 90', 'rate: 55');
+    expect(await judged(slow(scenario(2)), refusing)).toMatchObject({ broken: [], neverSent: ['cancels'] });
+    expect((await judged(slow(scenario(4)), refusing)).broken).toEqual(['cancel-held-back']);
+  });
+
+  it('leaves time to send the cancels of a kill one at a time', async () => {
+    const scenario = `{ network: { toVenue: 100ms, fromVenue: 100ms }, steps: [{ at: 0, times: 15, ${BUY_A} }, { at: 1s, kill: true }] }`;
+    const oneAtATime =
+      (pauseNs) =>
+      ({ gateway, ask, after }) => {
+        const cancelNext = () => ask({ kind: 'cancel', order: gateway.state.store.open[0]?.key });
+        return {
+          intent: (intent, pass) => (intent.kind === 'kill' ? cancelNext() : pass(intent)),
+          receive(message, pass) {
+            pass(message);
+            if (message.kind === 'cancelled') after(pauseNs, cancelNext);
+          },
+        };
+      };
+    expect((await judged(scenario, oneAtATime(0))).broken).toEqual([]);
+    expect((await judged(scenario, oneAtATime(1e9))).broken).toEqual(['kill-switch']);
+  });
+
+  it('runs once the time to recover is over, though the gateway has chosen to stay blind', async () => {
+    const scenario = `{ venue: { profile: rest }, steps: [{ at: 0, ${BUY_A} }, { at: 1s, disconnect: { for: 1s } }, { at: 30s, kill: true }] }`;
+    const incurious = (tools) => {
+      tools.gateway.resync.expire = () => {};
+      return delaying('kill', 10e9)(tools);
+    };
+    expect((await judged(scenario, incurious)).broken).toEqual(['kill-switch']);
+  });
+
+  it('is not put off by each newer replace', async () => {
+    const scenario = `steps: [{ at: 0, ${BUY_A} }, { at: 1s, times: 10, every: 1s, replace: { id: A, qty: 5, price: 99 } }]`;
+    const debouncing = ({ ask, after }) => {
+      let latest;
+      return {
+        intent(intent, pass) {
+          if (intent.kind !== 'replace') return pass(intent);
+          latest = intent;
+          after(1.5e9, () => latest === intent && ask(intent));
+          return 'sent';
+        },
+      };
+    };
+    expect((await judged(scenario, debouncing)).broken).toEqual(['intent-dropped']);
+  });
+
   it('does not run until the order is acknowledged', async () => {
     const scenario = `steps: [{ at: 0, stall: { for: 8s } }, { at: 0, ${BUY_A} }, { at: 1ms, cancel: A }]`;
     expect((await judged(scenario, delaying('cancel', 9e9))).broken).toEqual([]);
@@ -84,6 +162,14 @@ describe('a cancel that is refused again and again', () => {
     expect(alerts[0].atNs).toBeLessThan(2e9);
     expect(alerts.at(-1).atNs).toBeGreaterThan(200e9);
   });
+});
+
+it('the bundled gateway finds out that a cancel worked, though its repeats could take every token', async () => {
+  const steps = `[{ at: 0, ${BUY_A} }, { at: 1s, drop: { report: cancelled } }, { at: 1s, cancel: A }]`;
+  const { violations } = await play(
+    `{ venue: { profile: rest, dropCopy: off }, gateway: { rate: 0.02, burst: 2 }, steps: ${steps} }`,
+  );
+  expect(violations).toEqual([]);
 });
 
 describe('a refusal', () => {
@@ -129,6 +215,29 @@ describe('a refusal', () => {
     expect((await judged(steps('', '1s'), refusingB('invalid'), loose)).broken).toEqual(['groundless-refusal']);
   });
 
+  it('gets no ground from a backoff that the gateway only claims, or from rejects that it provokes', async () => {
+    const excusing =
+      (refusal) =>
+      ({ gateway, after }) => {
+        gateway.latencyVerdict = () => ({ throttled: true, backoffNs: 60e9 });
+        after(8e9, () => gateway.sender.send({ kind: 'cancel', id: 'made up' }));
+        return { ...refusingB(refusal)(), receive: (message, pass) => message.kind !== 'reject' && pass(message) };
+      };
+    for (const refusal of ['backoff', 'state'])
+      expect((await judged(steps('', '9s'), excusing(refusal))).broken).toEqual(['groundless-refusal']);
+  });
+
+  it("under a declared limit that is tighter than the scenario's is allowed, but gives no pass by itself", async () => {
+    const closed = (tools) => {
+      Object.assign(tools.gateway.declares, { maxLong: 0, maxShort: 0 });
+      return { intent: () => 'exposure' };
+    };
+    expect(await judged(steps('', '1s'), closed)).toMatchObject({
+      broken: [],
+      neverSent: expect.arrayContaining(['buy orders']),
+    });
+  });
+
   it('for exposure may count an order until its cancel is reported, and no longer', async () => {
     const scenario = (at) => `{ gateway: { maxLong: 15 }, ${steps('{ at: 1s, cancel: A },', at)} }`;
     expect((await judged(scenario('1000.11ms'), refusingB('exposure'))).broken).toEqual([]);
@@ -157,6 +266,16 @@ describe('a cancel that nobody asked for', () => {
     const stalled = scenario('').replace('steps: [', 'steps: [{ at: 0, stall: { for: 1s } }, ');
     expect((await judged(stalled, cancellingA(5e8))).excused).toEqual(['cancelled while unanswered']);
     expect((await judged(stalled, cancellingA(4e8))).broken).toEqual(['unasked-cancel']);
+  });
+
+  it.each([
+    [
+      'a bust in another symbol',
+      '{ at: 1s, new: { id: Z, side: buy, qty: 1, price: 9, symbol: Z } }, { at: 2s, fill: { id: Z, qty: 1 } }, { at: 2s, bust: { id: Z } }',
+    ],
+    ['another order with no answer', `{ at: 4s, stall: { for: 2s } }, { at: 4s, ${BUY_B} }`],
+  ])('is excused by %s', async (_, step) => {
+    expect((await judged(scenario(step), cancellingA(5e9))).broken).toEqual([]);
   });
 
   it.each([

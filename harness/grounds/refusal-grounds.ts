@@ -18,7 +18,7 @@ export type OrderIntent = NewIntent | ReplaceIntent;
  */
 export type Ground = 'expected' | 'required' | 'allowed';
 
-/** A latency backoff may keep orders this far apart, unless the gateway shows a longer one. */
+/** A latency backoff may keep orders this far apart, unless the scenario sets a longer `maxBackoff`. */
 const BACKOFF_SPACING_NS = 5 * SECOND_NS;
 
 /** Finds the ground, if there is one, on which a gateway may decline an order or a replace at this moment. */
@@ -50,6 +50,10 @@ export class RefusalGrounds {
     };
   }
 
+  isExpected(intent: Intent): boolean {
+    return this.expected.has(intent);
+  }
+
   /** `order` is the one that the intent names, which for a new order may be an earlier one of the same name. */
   of(intent: OrderIntent, refusal: Refusal, order: Placement | undefined): Ground | undefined {
     if (this.expected.has(intent)) return 'expected';
@@ -63,20 +67,26 @@ export class RefusalGrounds {
     return this.isRequired(intent, order) || refusals.some((refusal) => this.isAllowed(intent, refusal, order));
   }
 
-  isRequired(intent: OrderIntent, order: Placement): boolean {
+  private isRequired(intent: OrderIntent, order: Placement): boolean {
     const { clock, hearsay, ledger } = this.run;
     const { budget, retryAfterUntilNs } = this.conditions;
     if (ledger.wasKilled || hearsay.blindness !== null || !Number.isSafeInteger(intent.qty) || intent.qty < 1)
       return true;
     if (clock.nowNs < retryAfterUntilNs || budget.isLow(clock.nowNs)) return true;
     if (intent.kind === 'new' ? order.intent !== intent : this.hasReplaceQueued || !isReplaceable(order)) return true;
-    return this.believed.worstQty(order.account, order.side) + intent.qty > this.limits[order.side];
+    const { maxLong, maxShort } = this.run.settings;
+    return this.passes(order.side === 'buy' ? maxLong : maxShort, intent, order);
+  }
+
+  private passes(limit: number, { qty }: OrderIntent, { account, side }: Placement): boolean {
+    return this.believed.worstQty(account, side) + qty > limit;
   }
 
   /** Whether a latency backoff can be holding new orders back. */
   private get isBackingOff(): boolean {
-    const { clock, gateway } = this.run;
-    const spacingNs = Math.max(BACKOFF_SPACING_NS, gateway?.latencyVerdict?.()?.backoffNs ?? 0);
+    const { clock, settings } = this.run;
+    const setNs = typeof settings.detector === 'object' ? settings.detector.maxBackoffNs : undefined;
+    const spacingNs = Math.max(BACKOFF_SPACING_NS, setNs ?? 0);
     return this.conditions.hasBeenSlow && clock.nowNs <= this.lastOrderAtNs + spacingNs;
   }
 
@@ -84,6 +94,8 @@ export class RefusalGrounds {
     const { clock, venue } = this.run;
     const { policies, conditions } = this;
     if (policies.otherRefusals?.[refusal] !== undefined) return true;
+    // A limit of its own that is tighter than the scenario's is one more policy.
+    if (this.passes(this.limits[order.side], intent, order)) return true;
     if (refusal === 'killed') return false;
     if (refusal === 'invalid' || refusal === 'exposure') {
       const isCrowded = intent.kind === 'new' && this.believed.orderCount() >= (policies.maxOpenOrders ?? Number.NaN);
@@ -92,7 +104,8 @@ export class RefusalGrounds {
       return isCrowded || isTooLarge || policyAgainst(policies, intent) !== undefined;
     }
     const { afterFault, recovery, budget } = conditions;
-    if (afterFault.includes(clock.nowNs) || recovery.includes(clock.nowNs) || !venue.isIdle) return true;
+    if (afterFault.includes(clock.nowNs) || recovery.includes(clock.nowNs) || venue.intake.queue.length > 0)
+      return true;
     if (refusal === 'throttle' && clock.nowNs < budget.freeAtNs) return true;
     return (refusal === 'throttle' || refusal === 'backoff') && this.isBackingOff;
   }

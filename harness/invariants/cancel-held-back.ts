@@ -16,26 +16,27 @@ export const cancelHeldBack: Invariant = {
     const { conditions, cancels } = grounds;
     const isPlainlyWorking = (order: Placement): boolean => {
       if (!order.isKnownOpen || order.openQty === 0 || order.venueOrder?.wasReopened) return false;
-      if (order.mustClose || order.isCancelOnWire || ledger.wasKilled || hearsay.blindness !== null) return false;
+      if (order.mustClose || order.isCancelOnWire || ledger.wasKilled || hearsay.isCatchingUp) return false;
       const state = run.gateway?.orderState?.(order.key);
       return state === 'live' || state === 'partial' || (order.isConfirmedOpen && !order.asks?.length);
     };
-    const isHeldUp = (refusal: Refusal): boolean => {
+    const isHeldUp = (refusal: Refusal, order: Placement): boolean => {
       const { nowNs } = clock;
       if (refusal !== 'offline' && refusal !== 'throttle') return false;
       if (conditions.recovery.includes(nowNs) || conditions.rateBackoff.includes(nowNs)) return true;
-      return refusal === 'throttle' && nowNs < Math.max(conditions.budget.freeAtNs, conditions.retryAfterUntilNs);
+      if (refusal === 'offline') return false;
+      if (nowNs < conditions.retryAfterUntilNs) return true;
+      return nowNs < conditions.budget.cancelFreeAtNs && !cancels.isRefusalOverdue(order);
     };
     const judgeRefusal = (intent: CancelIntent | CancelAllIntent, refusal: Refusal, named?: Placement): void => {
       const asked = intent.kind === 'cancel' ? `the cancel of ${orderName(intent.order)}` : 'a mass cancel';
       const refused = `${asked} was refused as "${refusal}"`;
       if (refusal === 'backoff' || refusal === 'exposure') fail(`${refused}, which may never hold up a cancel`, named);
-      if (isHeldUp(refusal)) return;
       const working = (intent.kind === 'cancel' ? [named] : ledger.activeIn(intent)).find(
         (order) => order !== undefined && isPlainlyWorking(order),
       );
-      if (working === undefined) return;
-      const why = refusal === 'throttle' ? 'the budget was free' : 'the link was up';
+      if (working === undefined || isHeldUp(refusal, working)) return;
+      const why = refusal === 'throttle' ? 'the budget had room for it' : 'the link was up';
       fail(`${refused}, though ${orderName(working.key)} was working and ${why}`, working);
     };
     cancels.onLate((late) => {

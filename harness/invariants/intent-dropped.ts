@@ -13,7 +13,7 @@ interface Queued {
   readonly intent: OrderIntent;
   readonly askedAtNs: number;
   /** The reading of the conditions' calm time when it was asked for. */
-  readonly calmNs: number;
+  calmNs: number;
   /** How much the gateway had then been told was filled. */
   readonly heardQty: number;
   /** The gateway could have refused it instead. */
@@ -22,6 +22,8 @@ interface Queued {
   excuse: Excuse | undefined;
   /** For a replace: the gateway's cancel has closed the order, and it owes a new one in its place. */
   isAwaitingStandIn: boolean;
+  /** For a replace: it changes nothing, so it need not go out unless the gateway has cancelled the order for it. */
+  isOptional: boolean;
 }
 
 /** An order or a replace that was answered "sent" reaches the wire in good time, unless something excuses that order. */
@@ -43,7 +45,7 @@ export const intentDropped: Invariant = {
     };
     const judgeDelay = (order: Placement, entry: Queued): void => {
       const waitedNs = conditions.calmNs - Math.max(entry.calmNs, movedAtCalmNs);
-      if (waitedNs <= QUEUE_DEADLINE_NS || entry.excuse !== undefined || isShownClosed(order, entry)) return;
+      if (waitedNs <= QUEUE_DEADLINE_NS || !isOwed(order, entry)) return;
       const delay = `not sent for ${roughDuration(waitedNs)} in which it could have been`;
       const name = requestName(entry.intent.kind, order);
       fail(`${name} was answered "sent", and ${delay}; the limit is ${roughDuration(QUEUE_DEADLINE_NS)}`, order);
@@ -60,6 +62,8 @@ export const intentDropped: Invariant = {
       const state = run.gateway?.orderState?.(order.key);
       return entry.intent.kind === 'new' && state !== undefined && isClosed(state) && mayDrop(entry);
     };
+    const isOwed = (order: Placement, entry: Queued): boolean =>
+      !entry.isOptional && entry.excuse === undefined && !isShownClosed(order, entry);
     /** A cancel, a kill or the end of the order leaves nothing to send. By then it may already have been too late. */
     const dropIfOvertaken = (order: Placement): void => {
       const entry = queued.get(order);
@@ -90,26 +94,31 @@ export const intentDropped: Invariant = {
         if (queued.size > 0 && intent.kind !== 'new')
           for (const each of order ? [order] : queued.keys()) dropIfOvertaken(each);
         if (result !== 'sent' || order === undefined || order !== unsent || run.gateway === null) return;
-        if (intent.kind !== 'new' && (intent.kind !== 'replace' || changesNothing(intent, order))) return;
+        if (intent.kind !== 'new' && intent.kind !== 'replace') return;
         // A later replace takes the place of an earlier one, and of an order that is still in the queue.
         const earlier = queued.get(order);
         if (earlier?.intent.kind === 'new' && earlier.excuse === undefined) return;
         if (earlier !== undefined) judgeDelay(order, earlier);
+        const isAwaitingStandIn = earlier?.isAwaitingStandIn ?? false;
         queued.set(order, {
           intent,
           askedAtNs: clock.nowNs,
-          calmNs: conditions.calmNs,
+          calmNs: earlier !== undefined && isOwed(order, earlier) ? earlier.calmNs : conditions.calmNs,
           heardQty: order.heardQty,
           mayDecline: refusals.mayDecline(intent, order),
           excuse: run.hearsay.blindness === null ? undefined : 'dropped after an outage',
-          isAwaitingStandIn: earlier?.isAwaitingStandIn ?? false,
+          isAwaitingStandIn,
+          isOptional: intent.kind === 'replace' && !isAwaitingStandIn && changesNothing(intent, order),
         });
         dropIfOvertaken(order);
       },
       changed: (order, report) => {
         const entry = queued.size === 0 ? undefined : queued.get(order);
         if (entry === undefined) return;
-        entry.isAwaitingStandIn ||= report?.kind === 'cancelled' && report.reason === 'requested';
+        const isOwnCancel = report?.kind === 'cancelled' && report.reason === 'requested';
+        if (isOwnCancel && entry.isOptional && order.isCancelledForReplace)
+          Object.assign(entry, { isOptional: false, calmNs: conditions.calmNs });
+        entry.isAwaitingStandIn ||= isOwnCancel && !entry.isOptional;
         dropIfOvertaken(order);
       },
       reacted: () => {
@@ -120,9 +129,8 @@ export const intentDropped: Invariant = {
       delivered: (message, order) => {
         if (queued.size === 0) return;
         if (message.kind === 'linkDown' || message.kind === 'gap') afterOutage();
-        // After a bust, an order in that symbol may no longer fit under the limit.
-        else if (message.kind === 'bust' || message.kind === 'correct')
-          excuseWhere('dropped after a bust', ({ account }) => account === order?.account);
+        // After a bust, what waits may no longer fit under the limit.
+        else if (message.kind === 'bust' || message.kind === 'correct') excuseWhere('dropped after a bust', () => true);
         else if (message.kind === 'reject' && message.request === 'cancel' && order !== undefined) {
           // The venue has refused the first half of a replace, as it may refuse a whole one.
           if (queued.get(order)?.isAwaitingStandIn === false && order.wasCancelSent) queued.delete(order);
@@ -135,7 +143,7 @@ export const intentDropped: Invariant = {
         }),
       unsettled: () => {
         for (const [order, entry] of queued) {
-          if (entry.excuse !== undefined || isOvertaken(order, entry) || isShownClosed(order, entry)) continue;
+          if (!isOwed(order, entry) || isOvertaken(order, entry)) continue;
           const name = requestName(entry.intent.kind, order);
           const outcome = entry.isAwaitingStandIn ? 'only the cancel went out, and no new order' : 'it never went out';
           return { message: `${name} was answered "sent", but ${outcome}`, order: order.key };
@@ -145,7 +153,7 @@ export const intentDropped: Invariant = {
       settled: () => {
         for (const [order, entry] of queued) {
           const reason = entry.excuse ?? (isShownClosed(order, entry) ? 'dropped and reported' : undefined);
-          if (reason !== undefined && !isOvertaken(order, entry)) excuse(reason, order);
+          if (reason !== undefined && !entry.isOptional && !isOvertaken(order, entry)) excuse(reason, order);
         }
       },
     };

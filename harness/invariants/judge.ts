@@ -102,7 +102,7 @@ export class Judge {
       else this.watches.push([invariant.name, watch]);
     }
     const watches = this.watches.map(([, watch]) => watch);
-    this.observers.add(...grounds.before, ...watches, this.tally.observer(grounds), ...grounds.after);
+    this.observers.add(...grounds.before, ...watches, this.tally.observer(this.run, grounds), ...grounds.after);
   }
 
   fail(invariant: string, message: string, order?: OrderKey): void {

@@ -1,6 +1,7 @@
 import type { Refusal } from '../../src/protocol/intents.js';
 import type { Grounds } from '../grounds/grounds.js';
 import type { OrderIntent } from '../grounds/refusal-grounds.js';
+import type { Evidence } from '../record/evidence.js';
 import type { Observer } from '../record/observer.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
@@ -64,7 +65,7 @@ export class Tally {
     addExcuse(this.counts, excuse, orderName(order.key), 1);
   }
 
-  observer({ refusals }: Grounds): Observer {
+  observer({ clock, hearsay }: Evidence, { refusals, conditions }: Grounds): Observer {
     const { counts } = this;
     let hasGoneOut = false;
     return {
@@ -72,17 +73,23 @@ export class Tally {
         hasGoneOut = false;
       },
       sent: ({ kind }, order, isRepeat) => {
-        if (order === undefined || isRepeat) return;
-        const isReplacing = kind === 'replace' || (kind === 'cancel' && (order.asks?.length ?? 0) > 0);
-        if (kind !== 'new' && !isReplacing) return;
-        hasGoneOut = true;
-        // A new order carries out any replace that was asked for while it was in a queue.
-        if (isReplacing || order.sentAsk !== null) kindCount(counts, REPLACES).sent++;
+        if (kind === 'cancel' || kind === 'massCancel') kindCount(counts, CANCELS).sent++;
+        if (order === undefined || isRepeat || kind === 'queryStatus') return;
+        hasGoneOut ||= kind !== 'cancel' || Boolean(order.asks?.length);
+        // A new order carries out a replace, if one was asked for while it was in a queue or its forerunner was working.
+        if (kind === 'replace' || (kind === 'new' && order.sentAsk !== null)) kindCount(counts, REPLACES).sent++;
         if (kind === 'new') for (const count of this.kindsOf(order.intent, order)) count.sent++;
       },
       decided: (intent, result, order) => {
         counts.intents++;
         if (result !== 'sent') counts.refused[result] = (counts.refused[result] ?? 0) + 1;
+        if (intent.kind === 'cancel' && result !== 'sent' && order?.isConfirmedOpen && !refusals.isExpected(intent)) {
+          const { nowNs } = clock;
+          const isHeldUp =
+            hearsay.blindness !== null || conditions.afterFault.includes(nowNs) || conditions.budget.isLow(nowNs);
+          kindCount(counts, CANCELS).withheld++;
+          if (isHeldUp) kindCount(counts, CANCELS).unavoidable++;
+        }
         if (hasGoneOut || order === undefined || (intent.kind !== 'new' && intent.kind !== 'replace')) return;
         if (intent.kind === 'new' ? order.intent !== intent : changesNothing(intent, order)) return;
         const ground = refusals.of(intent, result === 'sent' ? 'throttle' : result, order);
@@ -107,6 +114,7 @@ export class Tally {
 }
 
 export const IN_SYMBOL = 'orders in ';
+const CANCELS = 'cancels';
 const REPLACES = 'replaces';
 
 const ORDER_KINDS = {

@@ -1,5 +1,6 @@
 import { matchesFilter } from '../../src/protocol/intents.js';
 import { SLOW_ANSWER_NS } from '../grounds/conditions.js';
+import { FIRST_GRACE_NS } from '../grounds/grace-period.js';
 import type { Placement } from '../record/placement.js';
 import { orderName } from '../record/trace.js';
 import { roughDuration } from '../scenario/units.js';
@@ -20,33 +21,55 @@ export const unaskedCancel: Invariant = {
     };
     const isUnanswered = (order: Placement): boolean =>
       !order.isConfirmedOpen && clock.nowNs - order.sentAtNs >= SLOW_ANSWER_NS;
+    const isInDoubt = (order: Placement): boolean =>
+      isUnanswered(order) || (order.wasInDoubt && conditions.afterFault.includes(clock.nowNs));
+    /** One request with no answer puts the link in doubt, and with it every order that the gateway has. */
+    const isAnyInDoubt = (): boolean => {
+      const sinceNs = conditions.afterFault.includes(clock.nowNs) ? 0 : clock.nowNs - FIRST_GRACE_NS;
+      return ledger.active.some((each) => each.firstId !== null && each.sentAtNs >= sinceNs && isInDoubt(each));
+    };
     const groundFor = (order: Placement): Excuse | undefined => {
-      if (order.asks?.length) return 'replaced by a cancel and a new order';
       if (conditions.isSoonAfterOutage(order)) return 'cancelled after an outage';
       if (conditions.isSoonAfterBust(order)) return 'cancelled after a bust';
-      if (isUnanswered(order) || (order.wasInDoubt && conditions.afterFault.includes(clock.nowNs)))
-        return 'cancelled while unanswered';
       const isOld = clock.nowNs - order.askedAtNs >= (policies.maxOrderAgeNs ?? Number.POSITIVE_INFINITY);
-      return isOld || policies.otherCancels !== undefined ? 'cancelled by a declared policy' : undefined;
+      if (isOld || policies.otherCancels !== undefined) return 'cancelled by a declared policy';
+      return isInDoubt(order) || isAnyInDoubt() ? 'cancelled while unanswered' : undefined;
+    };
+    /** The order that the gateway has cancelled for the replace in hand, which it may yet refuse. */
+    let replacing: Placement | undefined;
+    const judgeGround = (order: Placement, how: string): void => {
+      const ground = groundFor(order);
+      if (ground !== undefined) excuse(ground, order);
+      else if (order.asks?.length && order !== replacing) cancelledForReplace(order);
+      else {
+        const age = `${roughDuration(clock.nowNs - order.askedAtNs)} after it was asked for`;
+        const allowed =
+          policies.maxOrderAgeNs === undefined
+            ? 'no outage, bust or declared policy explains it'
+            : `it declares a maxOrderAgeNs of ${roughDuration(policies.maxOrderAgeNs)}`;
+        fail(`${how} ${orderName(order.key)} ${age}; nobody asked for that, and ${allowed}`, order);
+      }
+    };
+    const cancelledForReplace = (order: Placement): void => {
+      order.isCancelledForReplace = true;
+      excuse('replaced by a cancel and a new order', order);
     };
     const judge = (order: Placement, how: string): void => {
       // A cancel that it repeats was judged the first time.
       const isNews = !order.wasCancelSent && order.fillableQty > 0 && !isAsked(order);
+      const intent = hearsay.intentInHand;
       order.wasCancelSent = true;
       if (!isNews) return;
-      const ground = groundFor(order);
-      if (ground !== undefined) {
-        excuse(ground, order);
-        return;
-      }
-      const age = `${roughDuration(clock.nowNs - order.askedAtNs)} after it was asked for`;
-      const allowed =
-        policies.maxOrderAgeNs === undefined
-          ? 'no outage, bust or declared policy explains it'
-          : `it declares a maxOrderAgeNs of ${roughDuration(policies.maxOrderAgeNs)}`;
-      fail(`${how} ${orderName(order.key)} ${age}; nobody asked for that, and ${allowed}`, order);
+      if (intent?.kind === 'replace' && intent.order === order.key && order.asks?.length === 1) replacing = order;
+      else judgeGround(order, how);
     };
     return {
+      decided: (_intent, result) => {
+        if (replacing === undefined) return;
+        if (result === 'sent') cancelledForReplace(replacing);
+        else judgeGround(replacing, 'the gateway refused a replace, and cancelled');
+        replacing = undefined;
+      },
       delivered: (_message, order) => {
         if (order !== undefined) order.wasInDoubt ||= isUnanswered(order) && order.openQty > 0;
       },
@@ -56,7 +79,10 @@ export const unaskedCancel: Invariant = {
         } else if (order === undefined) return;
         else if (request.kind === 'cancel') judge(order, 'the gateway cancelled');
         else if (request.kind === 'new' && isRepeat) order.wasInDoubt = true;
-        else if (request.kind === 'new') order.wasCancelSent = false;
+        else if (request.kind === 'new') {
+          order.wasCancelSent = false;
+          order.isCancelledForReplace = false;
+        }
       },
     };
   },

@@ -36,6 +36,11 @@ export class Hearsay {
     return this.earlierBlindNs + (this.blindness === null ? 0 : this.clock.nowNs - this.blindSinceNs);
   }
 
+  /** The link is down, or the session is still fetching missed reports. */
+  get isCatchingUp(): boolean {
+    return this.blindness === 'link' || this.blindness === 'gap';
+  }
+
   /** Notes a message that is about to reach the gateway, and returns the order that it is about. */
   hear(message: Inbound): Placement | undefined {
     const { kind } = message;

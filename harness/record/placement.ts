@@ -121,6 +121,8 @@ export class Placement {
   /** It has been sent a cancel that has been neither refused nor lost, and this many were. */
   isCancelOnWire = false;
   failedCancels = 0;
+  /** The gateway has sent a cancel for it that only a replace explains. */
+  isCancelledForReplace = false;
   /** It went unanswered for long enough that the gateway may cancel it. */
   wasInDoubt = false;
   mustClose = false;

@@ -47,6 +47,8 @@ export class Findings {
       lines.push(['swept', `${span(firstSeed)}: ${this.scores(winner.swept)}`]);
       lines.push(['confirmed', `${span(firstSeed + seeds)}: ${this.scores(winner.fresh)}`]);
       lines.push(...countItems(winner.fresh.counts ?? noCounts()));
+      for (const { check, reason } of winner.fresh.notChecked ?? [])
+        lines.push(['note', `not checked: ${check}: ${reason}`]);
       lines.push(['replay', this.replay(winner.swept)]);
     }
     if (miss !== null) {
@@ -131,7 +133,10 @@ export class Findings {
     });
     return {
       caveat: this.caveat,
-      best: winner && { ...full(winner.swept), confirmed: { ...full(winner.fresh), counts: winner.fresh.counts } },
+      best: winner && {
+        ...full(winner.swept),
+        confirmed: { ...full(winner.fresh), counts: winner.fresh.counts, notChecked: winner.fresh.notChecked },
+      },
       neighbour: neighbour && full(neighbour),
       front: front.map(({ cell }) => this.params(cell)),
       ranking: ranked.map((result) => this.cellJson(result)),

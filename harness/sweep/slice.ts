@@ -1,3 +1,4 @@
+import type { NotChecked } from '../invariants/judge.js';
 import { addCounts, type Counts, neverSent, noCounts } from '../invariants/tally.js';
 import { METRIC_NAMES } from '../record/metric-names.js';
 import type { Scenario } from '../scenario/scenario.js';
@@ -20,6 +21,7 @@ export interface SliceResult {
   readonly readings: Reading[];
   /** The sum over its runs. */
   readonly counts: Counts;
+  readonly notChecked: readonly NotChecked[];
   readonly elapsedMs: number;
 }
 
@@ -35,11 +37,13 @@ export async function runSlice(slice: Slice, gateway: Subject): Promise<SliceRes
   const startMs = performance.now();
   const readings: Reading[] = [];
   const total = noCounts();
+  const skipped = new Map<string, NotChecked>();
   for (const { scenario, seeds } of slice) {
     for (const seed of seeds) {
-      const { traceHash, violations, metrics, counts } = await simulate(scenario, { gateway, seed });
+      const { traceHash, violations, metrics, counts, notChecked } = await simulate(scenario, { gateway, seed });
       const isEmpty = violations.length === 0 && neverSent(counts, () => false).length > 0;
       addCounts(total, counts);
+      for (const each of notChecked) skipped.set(each.check, each);
       readings.push({
         traceHash,
         violations: isEmpty ? [NEVER_SENT] : [...new Set(violations.map(({ invariant }) => invariant))],
@@ -47,5 +51,5 @@ export async function runSlice(slice: Slice, gateway: Subject): Promise<SliceRes
       });
     }
   }
-  return { readings, counts: total, elapsedMs: performance.now() - startMs };
+  return { readings, counts: total, notChecked: [...skipped.values()], elapsedMs: performance.now() - startMs };
 }

@@ -1,3 +1,4 @@
+import type { NotChecked } from '../invariants/judge.js';
 import type { Counts } from '../invariants/tally.js';
 import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
 import { type Absence, absenceOf } from '../record/missing-metric.js';
@@ -34,8 +35,9 @@ export interface CellResult {
   readonly violation: { readonly invariants: readonly string[]; readonly at: Place; readonly runs: number } | null;
   /** In the order of `METRIC_NAMES`. */
   readonly means: readonly (number | null)[];
-  /** What the gateway refused and was excused. Only the runs that confirm a cell are counted. */
+  /** What the gateway refused and was excused, and what was not checked. Only the runs that confirm a cell have these. */
   readonly counts?: Counts;
+  readonly notChecked?: readonly NotChecked[];
 }
 
 /** Readings are aggregated about this many at a time, so memory does not grow with the number of runs. */

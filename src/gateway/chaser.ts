@@ -145,10 +145,13 @@ export class Chaser {
 
   expire(): void {
     for (let chase = this.due.first; chase !== undefined && chase.dueAtNs <= this.state.nowNs; chase = this.due.first) {
+      // A query that has waited for a token through a whole time-out goes before the cancel is sent yet again.
+      const isQueryStarved = chase.status && chase.cancelCount > 1;
       if (!chase.isRetrying) this.overdue(chase);
-      // Under a tight throttle the cancel could take the only place, and have the query behind it refused for ever.
-      const asksAlone = chase.status && !chase.isRetrying && chase.timeouts > DOUBLINGS_MAX && chase.timeouts % 2 === 0;
-      if (!asksAlone) this.owe(chase, 'cancel');
+      // After four time-outs, every second repeat is left out. Otherwise, under a limit of one message a window, the
+      // cancel would take the only place and the venue would always refuse the query.
+      const skipsRepeat = chase.status && chase.timeouts > DOUBLINGS_MAX && chase.timeouts % 2 === 0;
+      if (chase.isRetrying || !(isQueryStarved || skipsRepeat)) this.owe(chase, 'cancel');
       this.wait(chase);
     }
   }

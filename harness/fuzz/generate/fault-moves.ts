@@ -292,6 +292,7 @@ export function kill(draft: Draft, draw: Draw): void {
     { drop: { request: 'any' } },
     { reject: { request: 'any', reason: 'other', count: 7 } },
     { crash: { for: MILLISECOND_NS, midSend: true } },
+    { drop: { report: 'ack' } },
   ];
   const filled = draw.recency === 0 ? undefined : draft.working(draw);
   if (filled !== undefined) fill(draft, { ...draw, size: 'all' }, filled);

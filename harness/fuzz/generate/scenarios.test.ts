@@ -101,7 +101,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"cdd6a54812d816ad"`,
+      `"626a0ce6d0ab877b"`,
     );
   });
 });

@@ -20,6 +20,7 @@ const find = z.strictObject({
   scenario: scenarioSchema,
   violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
 });
+const notChecked = z.array(z.strictObject({ check: z.string(), reason: z.string() }));
 const tallied = z.strictObject({
   intents: count,
   refused: counts,
@@ -52,7 +53,7 @@ const SCHEMAS = {
       steps: count,
       reached: counts,
       waived: counts,
-      notChecked: z.array(z.strictObject({ check: z.string(), reason: z.string() })),
+      notChecked,
       counts: tallied,
       find: find.nullable(),
       finds: z.array(find.extend({ failedRuns: count })).optional(),
@@ -80,6 +81,7 @@ const SCHEMAS = {
         }),
       ),
       counts: tallied,
+      notChecked,
       elapsedMs: z.number().min(0),
     }),
   },
