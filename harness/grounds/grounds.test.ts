@@ -74,7 +74,8 @@ describe('the deadline', () => {
       ({ after, gateway }) => ({
         receive(message, pass) {
           if (message.kind !== 'reject') return pass(message);
-          gateway.chaser.expire = () => {};
+          gateway.chaser.cancelling = () => {};
+          gateway.chaser.firstOwed = () => undefined;
           return after(delayNs, () => gateway.sender.send({ kind: 'cancel', id: message.id }));
         },
       });
@@ -112,7 +113,7 @@ describe('the deadline', () => {
   it('runs once the time to recover is over, though the gateway has chosen to stay blind', async () => {
     const scenario = `{ venue: { profile: rest }, steps: [{ at: 0, ${BUY_A} }, { at: 1s, disconnect: { for: 1s } }, { at: 30s, kill: true }] }`;
     const incurious = (tools) => {
-      tools.gateway.resync.expire = () => {};
+      tools.gateway.resync.notice = () => {};
       return delaying('kill', 10e9)(tools);
     };
     expect((await judged(scenario, incurious)).broken).toEqual(['kill-switch']);
@@ -121,7 +122,7 @@ describe('the deadline', () => {
   it('is not put off by each newer replace', async () => {
     const scenario = `steps: [{ at: 0, ${BUY_A} }, { at: 1s, times: 10, every: 1s, replace: { id: A, qty: 5, price: 99 } }]`;
     const debouncing = ({ ask, after }) => {
-      let latest;
+      let latest = null;
       return {
         intent(intent, pass) {
           if (intent.kind !== 'replace') return pass(intent);

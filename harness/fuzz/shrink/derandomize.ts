@@ -1,4 +1,5 @@
 import type { Intent } from '../../../src/protocol/intents.js';
+import { isOverRate } from '../../../src/protocol/reports.js';
 import { type Distribution, isRandom, sampler, usualMaxNs } from '../../kernel/random.js';
 import type { Evidence } from '../../record/evidence.js';
 import type { Observer } from '../../record/observer.js';
@@ -79,6 +80,24 @@ export async function recorded(
   await simulate(scenario, { gateway, observe });
   const { strategy: _strategy, market: _market, duration: _duration, ...rest } = scenario;
   return { ...rest, steps: steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
+}
+
+/** The scenario without its throttle, and with a `reject` step for each request that the throttle refused. */
+export async function withPlantedRejects(scenario: Scenario, gateway: Subject): Promise<Scenario> {
+  const steps = [...(scenario.steps ?? [])];
+  const observe = ({ clock }: Evidence): Observer => ({
+    said: (message) => {
+      if (message.kind !== 'reject' || !isOverRate(message)) return;
+      const { request, retryAfterNs } = message;
+      const kind =
+        request === 'queryStatus' || request === 'queryOpenOrders' || request === 'queryFills' ? 'query' : request;
+      const wait = retryAfterNs > 0 ? { retryAfter: retryAfterNs } : {};
+      steps.push({ at: clock.nowNs, reject: { request: kind, reason: 'throttle', ...wait } });
+    },
+  });
+  await simulate(scenario, { gateway, observe });
+  const { throttle: _, ...venue } = scenario.venue ?? {};
+  return { ...scenario, venue, steps: steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
 }
 
 function stepFor(intent: Intent): Step {

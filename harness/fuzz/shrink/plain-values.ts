@@ -1,12 +1,4 @@
-import {
-  DEFAULT_PRICE,
-  DEFAULT_SYMBOL,
-  listOf,
-  orderIdOf,
-  type Scenario,
-  type Step,
-  verbOf,
-} from '../../scenario/scenario.js';
+import { DEFAULT_PRICE, DEFAULT_SYMBOL, orderIdOf, type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
 import { orderId } from '../generate/values.js';
 import type { Trial } from './fewer-steps.js';
 import { type Fields, omit } from './simpler.js';
@@ -32,13 +24,8 @@ export async function simplifyValues(trial: Trial): Promise<void> {
   if (prices.some((price) => reprice(price) !== price)) await trial.attempt(mapped(trial.best, 'price', reprice));
 }
 
-/** Tries smaller position limits, and a smaller rate limit, which takes fewer steps to reach. */
+/** Tries smaller position limits. */
 export async function simplifyLimits(trial: Trial, fixed: Scenario): Promise<void> {
-  const { venue } = trial.best;
-  const [throttle, second] = fixed.venue?.throttle === undefined ? listOf(venue?.throttle) : [];
-  if (throttle !== undefined && second === undefined)
-    for (const limit of [1, 2, 3].filter((each) => each < throttle.limit))
-      if (await trial.attempt({ ...trial.best, venue: { ...venue, throttle: { ...throttle, limit } } })) break;
   for (const key of ['maxLong', 'maxShort'] as const) {
     const limit = trial.best.gateway?.[key] ?? 0;
     if (key in (fixed.gateway ?? {}) || limit <= 100) continue;

@@ -3,9 +3,11 @@ import { parse } from 'yaml';
 import { bugNamed } from '../../bugs/catalogue.js';
 import { hearing, raiseBreak } from '../../bugs/planting.js';
 import { parseScenario } from '../../scenario/parse.js';
+import { verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
 import { simulate } from '../../world/simulate.js';
 import { BUNDLED } from '../../world/subject.js';
+import { withPlantedRejects } from './derandomize.js';
 import { shrink } from './shrink.js';
 
 /** Shrinks, and gives the result as it comes back from its file. */
@@ -90,4 +92,21 @@ describe('shrinking', () => {
       'expected position 50, got 60',
     );
   });
+});
+
+it('puts one planted reject in place of a throttle and the traffic that filled it', async () => {
+  const buy = (id, at) => `{ at: ${at}, new: { id: ${id}, side: buy, qty: 1, price: 99 } }`;
+  const scenario = parseScenario(
+    parse(`{ venue: { throttle: { limit: 7, per: 1s } }, gateway: { window: off },
+      steps: [${[...'ABCDEFG'].map((id, index) => buy(id, `${index * index * 10}ms`))}, { at: 400ms, cancel: G }] }`),
+  );
+  const gateway = bugNamed('throttled-cancel-frees-exposure').subject;
+  const [violation] = (await simulate(scenario, { gateway })).violations;
+  const planted = await withPlantedRejects(scenario, gateway);
+  expect(planted.venue).toEqual({});
+  expect((await shrink(planted, { gateway, violation })).scenario.steps.map(verbOf)).toEqual([
+    'new',
+    'cancel',
+    'reject',
+  ]);
 });

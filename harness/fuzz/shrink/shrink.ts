@@ -3,7 +3,7 @@ import { problemsOf } from '../../scenario/check.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { type RunResult, simulate } from '../../world/simulate.js';
 import type { Subject } from '../../world/subject.js';
-import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded } from './derandomize.js';
+import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded, withPlantedRejects } from './derandomize.js';
 import { foldIntoRepeat, removePairs, removeSteps, type Trial } from './fewer-steps.js';
 import { renameOrders, simplifyLimits, simplifyValues } from './plain-values.js';
 import { dropSettings, simplifySteps, tightenTimes } from './simpler.js';
@@ -30,6 +30,7 @@ const TRIALS_MAX = 6000;
 const EVENTS_MAX = 30_000_000;
 /** Steps are made plainer one by one only when there are few enough to read. */
 const READABLE_STEPS_MAX = 60;
+const FEW_STEPS_MAX = 6;
 
 /** Cuts a failing scenario down to a few plain steps, on which the same invariant still fails. */
 export async function shrink(scenario: Scenario, options: ShrinkOptions): Promise<Shrunk> {
@@ -49,6 +50,10 @@ export async function shrink(scenario: Scenario, options: ShrinkOptions): Promis
     await tightenTimes(trial);
     if (before === trial.best) await removePairs(trial);
     if (before === trial.best) await foldIntoRepeat(trial);
+    // It takes many steps to fill a rate window, and one to say that a request is refused.
+    const hasOwnThrottle = trial.best.venue?.throttle !== undefined && options.fixed?.venue?.throttle === undefined;
+    if (before === trial.best && hasOwnThrottle && (trial.best.steps?.length ?? 0) > FEW_STEPS_MAX)
+      await trial.attempt(await withPlantedRejects(trial.best, options.gateway));
   }
   await renameOrders(trial);
   const result = trial.result ?? (await simulate(trial.best, { gateway: options.gateway }));
