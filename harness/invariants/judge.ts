@@ -77,6 +77,8 @@ export class Judge {
   readonly violations: Violation[] = [];
   readonly notChecked: NotChecked[] = [];
   readonly tally = new Tally();
+  /** `null` until there is a gateway to watch. */
+  grounds: Grounds | null = null;
   private readonly watches: (readonly [name: string, watch: Watch])[] = [];
   private readonly counts = new Map<string, number>();
 
@@ -87,6 +89,7 @@ export class Judge {
 
   watch(gateway: Gateway, invariants = INVARIANTS): void {
     const grounds = new Grounds(this.run, gateway.declares, limitsOf(this.run, gateway));
+    this.grounds = grounds;
     for (const invariant of invariants) {
       const watch = invariant.watch(
         this.run,

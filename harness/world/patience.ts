@@ -11,8 +11,9 @@ const RECOVERY_REQUESTS = 30;
 
 /** The longest that the venue's time-outs, limits and bans can keep a right gateway from settling. */
 export function patienceNs(
-  { venue: { profile }, rules, settings, ledger, gateway }: Evidence,
+  { venue: { profile }, rules, settings, gateway }: Evidence,
   latencies: Latencies,
+  openOrderCount: number,
 ): number {
   const { queries, failedLogins, dropCopy, cancelOnDisconnect } = profile;
   const roundTripNs = Object.values(latencies).reduce((sum: number, latency) => sum + usualMaxNs(latency), 0);
@@ -33,6 +34,6 @@ export function patienceNs(
       ({ limit, perNs, weights }) => ((perNs + roundTripNs) * Math.max(...Object.values(weights))) / limit,
     ),
   );
-  const requestsNs = spacingNs * (REQUESTS_PER_ORDER * ledger.active.length + RECOVERY_REQUESTS);
+  const requestsNs = spacingNs * (REQUESTS_PER_ORDER * openOrderCount + RECOVERY_REQUESTS);
   return Math.ceil(waitsNs.reduce((sum, waitNs) => sum + waitNs, BACKOFF_ALLOWANCE_NS + requestsNs));
 }

@@ -1,5 +1,6 @@
 import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import { Alarm } from '../kernel/alarm.js';
+import type { Warning } from '../record/observer.js';
 import type { Network } from './network.js';
 import type { Stage } from './stage.js';
 
@@ -14,6 +15,8 @@ export class Settling {
   private lookAgainNs = FIRST_LOOK_NS;
   /** When the scenario last did something, or made the gateway wait until. The bound runs from there. */
   private disturbedUntilNs = 0;
+  /** Each fault allows one Retry-After to extend the bound. A gateway that goes on earning them must not prolong the run. */
+  private extensionsLeft = 0;
   private patienceNs = 0;
   private changedAtNs = 0;
   private isWatching = false;
@@ -48,7 +51,19 @@ export class Settling {
   }
 
   /** A planted fault has struck, and its effect lasts that long. */
-  disturb(forNs: number): void {
+  faultStruck(forNs: number): void {
+    this.extensionsLeft++;
+    this.disturb(forNs);
+  }
+
+  /** A Retry-After runs from when it is received, which can be long after the fault that caused it. */
+  warned(message: Warning): void {
+    if (message.kind !== 'reject' || message.retryAfterNs === 0 || this.extensionsLeft === 0) return;
+    this.extensionsLeft--;
+    this.disturb(message.retryAfterNs);
+  }
+
+  private disturb(forNs: number): void {
     this.disturbedUntilNs = Math.max(this.disturbedUntilNs, this.stage.clock.nowNs + forNs);
   }
 

@@ -73,7 +73,7 @@ export class World implements Stage, ScriptStage {
       triggered: (step) => this.script.triggered(step),
       sprang: (step, how, message) => {
         this.script.sprang(step);
-        this.settling.disturb(step.reject?.retryAfter ?? step.duplicate?.after ?? 0);
+        this.settling.faultStruck(step.reject?.retryAfter ?? step.duplicate?.after ?? 0);
         notify.tampered(how, message, step);
       },
     });
@@ -99,6 +99,7 @@ export class World implements Stage, ScriptStage {
   /** Sets the steps, the strategies and the counterparty going. */
   start(): void {
     const { steps = [], strategy, market, duration } = this.scenario;
+    this.observers.add({ warned: (message) => this.settling.warned(message) });
     this.venue.session.assumeLoggedIn();
     this.script.start(steps);
     for (const [index, spec] of listOf(strategy).entries()) {
@@ -129,7 +130,9 @@ export class World implements Stage, ScriptStage {
   }
 
   patienceNs(): number {
-    return patienceNs(this, this.network.latencies);
+    // The gateway may ask after each order that only a list of open orders has shown to be gone.
+    const believedCount = this.judge.grounds?.refusals.believed.orderCount() ?? 0;
+    return patienceNs(this, this.network.latencies, Math.max(this.ledger.active.length, believedCount));
   }
 
   private venueWatcher(): VenueWatcher {
