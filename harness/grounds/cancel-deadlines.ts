@@ -64,7 +64,7 @@ export class CancelDeadlines {
     this.listeners.push(listener);
   }
 
-  /** The gateway is told that the venue has refused a cancel that the strategy asked for, and the order is working. */
+  /** The gateway is told that the venue has refused a cancel that the strategy asked for, and the order can still fill. */
   onRefused(listener: (order: Placement) => void): void {
     this.refusalListeners.push(listener);
   }
@@ -169,7 +169,7 @@ export class CancelDeadlines {
     const filter = kind === 'massCancel' ? this.massCancels.get(id) : undefined;
     if (filter !== undefined) this.massCancels.delete(id);
     for (const order of kind === 'cancel' ? [ledger.withId(id)] : filter ? ledger.activeIn(filter) : []) {
-      if (!order?.isCancelOnWire || !this.oweAgain(order) || !wasRefused || order.openQty === 0) continue;
+      if (!order?.isCancelOnWire || !this.oweAgain(order) || !wasRefused) continue;
       for (const listener of this.refusalListeners) listener(order);
     }
   }

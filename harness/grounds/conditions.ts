@@ -156,8 +156,8 @@ export class Conditions {
     const { nowNs } = this.run.clock;
     const waitNs = Math.max(0, this.retryAfterUntilNs - nowNs) + this.repairNs;
     this.lastOutageAtNs = nowNs;
-    this.recovery.renew(nowNs, waitNs);
-    this.afterFault.renew(nowNs, waitNs);
+    this.recovery.resume(nowNs, waitNs);
+    this.afterFault.resume(nowNs, waitNs);
     this.waitForWindows();
   }
 

@@ -38,6 +38,12 @@ export class GracePeriod {
     this.untilNs = Math.max(this.untilNs, nowNs + extraNs + backoffAllowanceNs(this.faultCount));
   }
 
+  /** An outage is over. A gateway's backoffs may have stood still through it, so the faults before it still count. */
+  resume(nowNs: number, extraNs: number): void {
+    if (this.faultCount > 0) this.untilNs = Math.max(this.untilNs, nowNs);
+    this.renew(nowNs, extraNs);
+  }
+
   end(): void {
     this.untilNs = Number.NEGATIVE_INFINITY;
   }

@@ -68,6 +68,8 @@ export const lateAlert: Invariant = {
     grounds.cancels.onRefused((order) => {
       const streak = refusals.get(order) ?? { count: 0, sinceNs: clock.nowNs };
       refusals.set(order, streak);
+      // An order that has yet to reach the venue cannot be cancelled, which is no cause for alarm.
+      if (order.openQty === 0) return;
       if (++streak.count === REFUSALS_TO_ALERT && (alertedAtNs.get('overdue') ?? -1) < streak.sinceNs)
         owe('overdue', `the venue refused to cancel ${orderName(order.key)} ${REFUSALS_TO_ALERT} times`, order);
     });

@@ -50,7 +50,9 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   if (state.blind) return 'offline';
   const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
   // After a bust the position may be over the limit, and a replace that adds nothing is still welcome.
-  const isOver = addedQty > 0 && order.exposure.worst(order.side) + addedQty > limitOf(state, order.side);
+  // A busted fill that is still booked can make a larger order seem to add nothing, so its open quantity is checked too.
+  const addsRisk = addedQty > 0 || intent.qty > order.openQty;
+  const isOver = addsRisk && order.exposure.worst(order.side) + addedQty > limitOf(state, order.side);
   return isOver ? 'exposure' : paced(state, 'replace');
 }
 
