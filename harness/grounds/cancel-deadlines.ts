@@ -175,7 +175,8 @@ export class CancelDeadlines {
   }
 
   private oweAgain(order: Placement): boolean {
-    const isOwed = order.isCancelAsked && order.fillableQty > 0;
+    // A mass cancel does not bind the gateway for an order that it then took to be closed.
+    const isOwed = order.isCancelAsked && (order.mustClose || this.run.ledger.wasKilled) && order.fillableQty > 0;
     order.isCancelOnWire = false;
     order.failedCancels++;
     if (isOwed) this.start(order, this.run.ledger.wasKilled);
