@@ -27,7 +27,7 @@ export class Conditions {
   private lastOutageAtNs = Number.NEGATIVE_INFINITY;
   /** When a bust or a correction last happened, or reached the gateway. */
   private lastBustAtNs = Number.NEGATIVE_INFINITY;
-  private fastestAckNs = Number.POSITIVE_INFINITY;
+  private fastestAnswerNs = Number.POSITIVE_INFINITY;
   private readonly elapsed = { onlineNs: 0, freeNs: 0, calmNs: 0 };
   private elapsedAtNs = 0;
 
@@ -88,6 +88,9 @@ export class Conditions {
       delivered: (message, order) => {
         // The gateway's blindness may end with this message.
         if (this.run.hearsay.blindness !== null) this.catchUp();
+        // A fill can overtake its ack, and is then the first answer that a latency detector times.
+        if (message.kind === 'fill' || message.kind === 'cancelled')
+          this.fastestAnswerNs = Math.min(this.fastestAnswerNs, clock.nowNs - (order?.sentAtNs ?? 0));
         if (message.kind === 'ack' && order !== undefined) this.acknowledged(clock.nowNs - order.sentAtNs);
         else if (isAnswer(message)) this.answered(message);
         else if (isAmendment(message.kind === 'copy' ? message.report : message)) this.amended();
@@ -176,9 +179,9 @@ export class Conditions {
   }
 
   private acknowledged(roundTripNs: number): void {
-    const isRise = roundTripNs >= this.fastestAckNs + Math.min(this.fastestAckNs / 10, MILLISECOND_NS);
+    const isRise = roundTripNs >= this.fastestAnswerNs + Math.min(this.fastestAnswerNs / 10, MILLISECOND_NS);
     this.hasBeenSlow ||= isRise || roundTripNs >= SLOW_ANSWER_NS;
-    this.fastestAckNs = Math.min(this.fastestAckNs, roundTripNs);
+    this.fastestAnswerNs = Math.min(this.fastestAnswerNs, roundTripNs);
     if (roundTripNs >= SLOW_ANSWER_NS) this.prolong();
   }
 

@@ -101,7 +101,7 @@ describe('generated scenarios', () => {
 
   it('are pinned for a seed', () => {
     expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
-      `"626a0ce6d0ab877b"`,
+      `"0192c7b6aef0a90b"`,
     );
   });
 });

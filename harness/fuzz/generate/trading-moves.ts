@@ -153,7 +153,12 @@ export function burst(draft: Draft, draw: Draw): void {
 function onEmptyBudget(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
   burst(draft, { ...draw, variant: 0, subVariant: 1 });
-  pick(draw.detail, [cancel, replace, replace, cancelAll])(draft, draw, order);
+  const change = pick(draw.detail, [cancel, replace, replace, cancelAll]);
+  change(draft, draw, order);
+  // A gateway that replaces by a cancel and a new order is then between the two, waiting for a token.
+  const afterNs = draft.tokenNs * (1 + (draw.variant % 3)) + draft.untilAnsweredNs;
+  if (change === replace && draw.subVariant % 2 === 0)
+    draft.add(pick(draw.move, [{ cancelAll: true }, { cancel: order.id }]), afterNs);
   draft.recover();
   draft.wait(draft.gapNs({ ...draw, gap: 'quiet' }));
 }
