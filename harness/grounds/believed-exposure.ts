@@ -2,7 +2,7 @@ import type { Side } from '../../src/protocol/basics.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { Observer } from '../record/observer.js';
-import type { Account, AccountSide, Placement } from '../record/placement.js';
+import type { Account, Placement } from '../record/placement.js';
 import { FIRST_GRACE_NS, type GracePeriod } from './grace-period.js';
 
 /**
@@ -12,7 +12,6 @@ import { FIRST_GRACE_NS, type GracePeriod } from './grace-period.js';
 export class BelievedExposure {
   /** The orders that the gateway can believe to be open. */
   private openCount = 0;
-  private readonly openQty = new Map<AccountSide, number>();
   /**
    * Closed orders that it may go on counting until the time given, earliest first. Only a query or an older report has
    * shown them to be gone, or a replace of theirs is still unanswered or to be carried out.
@@ -34,7 +33,7 @@ export class BelievedExposure {
     this.dropLingering();
     const [own, other] = side === 'buy' ? [account.buy, account.sell] : [account.sell, account.buy];
     const heldQty = Math.max(own.filledQty, own.heardQty) - Math.min(other.filledQty, other.heardQty);
-    return Math.max(0, heldQty) + own.untoldQty + other.untoldQty + (this.openQty.get(own) ?? 0);
+    return Math.max(0, heldQty) + own.untoldQty + other.untoldQty + own.countableQty;
   }
 
   observer(): Observer {
@@ -85,8 +84,7 @@ export class BelievedExposure {
   }
 
   private count(order: Placement, qty: number): void {
-    const side = order.account.of(order.side);
-    this.openQty.set(side, (this.openQty.get(side) ?? 0) + qty - order.countableQty);
+    order.account.of(order.side).countableQty += qty - order.countableQty;
     this.openCount += Math.sign(qty) - Math.sign(order.countableQty);
     order.countableQty = qty;
   }

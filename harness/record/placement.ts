@@ -19,6 +19,8 @@ export class AccountSide {
   /** What its orders have filled, and how much of that the gateway has been told. */
   filledQty = 0;
   heardQty = 0;
+  /** The sum of its orders' `countableQty`. */
+  countableQty = 0;
 }
 
 /** The truth about one symbol. */

@@ -160,6 +160,8 @@ export class Chaser {
     const { order } = chase;
     if (chase.timeouts++ === 0) this.alert({ cause: 'overdue', message: `no answer yet for order ${order.key}` });
     if (order.cumQty !== order.filledQty) this.fillsMissing();
+    // A mass cancel has gone unanswered, and a single one needs the venue's id. It goes as soon as a report gives that.
+    if (!this.canUse(order, 'cancel')) chase.cancelledId = null;
     this.owe(chase, 'status');
   }
 
