@@ -66,6 +66,16 @@ function cancelAllOpen({ gateway, ask }: Tools): void {
   for (const { key } of gateway.state.openOrders({})) ask({ kind: 'cancel', order: key });
 }
 
+/** Cancels every open order 3 s after a message of that kind. */
+function cancellingAllAfter(kind: 'caughtUp' | 'bust'): Subject {
+  return wrapped((tools) => ({
+    receive(message, pass) {
+      pass(message);
+      if (message.kind === kind) tools.after(3 * SECOND_NS, () => cancelAllOpen(tools));
+    },
+  }));
+}
+
 /** For each exemption in docs/invariants.md, the laziest gateway that could hope to hide behind it. */
 export const LAZY_BUGS: readonly Bug[] = [
   bug(
@@ -273,23 +283,13 @@ export const LAZY_BUGS: readonly Bug[] = [
     'outage-cancels-later-orders',
     'unasked-cancel',
     'cancels everything 3 s after an outage, the orders placed since then too',
-    wrapped((tools) => ({
-      receive(message, pass) {
-        pass(message);
-        if (message.kind === 'caughtUp') tools.after(3 * SECOND_NS, () => cancelAllOpen(tools));
-      },
-    })),
+    cancellingAllAfter('caughtUp'),
   ),
   bug(
     'bust-cancels-later-orders',
     'unasked-cancel',
     'cancels everything 3 s after a bust, the orders placed since then too',
-    wrapped((tools) => ({
-      receive(message, pass) {
-        pass(message);
-        if (message.kind === 'bust') tools.after(3 * SECOND_NS, () => cancelAllOpen(tools));
-      },
-    })),
+    cancellingAllAfter('bust'),
   ),
   bug(
     'refused-replace-cancels',

@@ -23,7 +23,7 @@ export interface WaivedResult extends RunResult {
 }
 
 /** A run ends at either of these. */
-const RUN_ENDING = ['gateway-error', 'runaway'];
+export const RUN_ENDING = ['gateway-error', 'runaway'];
 
 /** Reads the values of `--waive`. */
 export function parseWaivers(texts: readonly string[] = []): Waivers {

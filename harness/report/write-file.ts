@@ -78,13 +78,18 @@ export function replaceFile(path: string, content: Content): void {
     writeFileSync(isRedirected ? (STANDARD_STREAMS[path] as number) : path, content);
     return;
   }
-  const draft = join(dirname(path), `.${randomUUID()}.tmp`);
+  const draft = draftPath(path);
   try {
     writeFileSync(draft, content);
     renameSync(draft, path);
   } finally {
     if (existsSync(draft)) rmSync(draft);
   }
+}
+
+/** A fresh name in the same folder, so that renaming the draft onto `path` is atomic. */
+export function draftPath(path: string): string {
+  return join(dirname(path), `.${randomUUID()}.tmp`);
 }
 
 /** Makes a folder and its parents. Node's `recursive` option never returns where the parent refuses, as /proc does. */

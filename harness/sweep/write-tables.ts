@@ -1,11 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import Papa from 'papaparse';
 import { METRIC_NAMES } from '../record/metric-names.js';
 import type { OutputKind } from '../report/output-kinds.js';
-import { makeFolder, requireReplaceable } from '../report/write-file.js';
+import { draftPath, makeFolder, requireReplaceable } from '../report/write-file.js';
 import { onInterrupt } from '../work/interrupt.js';
 import { spell } from './axis.js';
 import type { Criteria } from './criteria.js';
@@ -94,7 +93,7 @@ class CsvFile {
     private readonly path: string,
     private readonly kind: OutputKind,
   ) {
-    this.draft = join(dirname(path), `.${randomUUID()}.tmp`);
+    this.draft = draftPath(path);
     makeFolder(dirname(path));
   }
 

@@ -8,7 +8,7 @@ import { type Draw, draw, pick } from './draw.js';
 import { churn, crowd, flap, replaceOften, saturate, spread, trickle } from './long-moves.js';
 import { roomySetup } from './setup.js';
 import type { Target } from './target.js';
-import { burst, cancel, fill, place, replace } from './trading-moves.js';
+import { cancel, fill, place, replace, spendBudget } from './trading-moves.js';
 import { PLAIN_VALUES, values } from './values.js';
 
 const HOUR_NS = 3600 * SECOND_NS;
@@ -35,7 +35,7 @@ function idle(forNs: number): Script {
       draft.wait(draft.recoveryNs(SECOND_NS));
     draft.add({ bust: { id: order.id } });
     draft.wait(draft.untilAnsweredNs);
-    burst(draft, { ...draw, variant: 0, subVariant: 1 });
+    spendBudget(draft, draw);
     for (const move of [fill, replace, cancel, place]) {
       draft.recover();
       move(draft, draw, order);

@@ -5,7 +5,7 @@ import { RESET_KINDS } from '../../venue/sessions/fix-acceptor.js';
 import type { Draft } from './draft.js';
 import { type Draw, pick } from './draw.js';
 import { duringRecovery } from './recovery-moves.js';
-import { burst, cancel, cancelAll, fill, type Move, otherSymbol, place, replace, take } from './trading-moves.js';
+import { cancel, cancelAll, fill, type Move, otherSymbol, place, replace, spendBudget, take } from './trading-moves.js';
 
 type Pattern = Pick<NonNullable<Step['drop']>, 'report' | 'request' | 'copy'>;
 
@@ -299,7 +299,7 @@ export function kill(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
   pick(draw.variant, [place, replace, place])(draft, draw);
   if (draw.variant % 2 === 0) draft.add(pick(draw.detail, before));
-  else if (draw.variant % 3 === 0) burst(draft, { ...draw, variant: 0, subVariant: 1 });
+  else if (draw.variant % 3 === 0) spendBudget(draft, draw);
   if (!draft.add({ kill: true })) return;
   pick(draw.subVariant, [replace, place, replace, fill, place])(draft, draw, order);
   const afterwards: Step[] = [{ crash: { for: MILLISECOND_NS } }, { disconnect: { for: MILLISECOND_NS } }];

@@ -2,7 +2,7 @@ import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol
 import type { Step } from '../../scenario/scenario.js';
 import type { Draft, DraftOrder } from './draft.js';
 import { type Draw, pick } from './draw.js';
-import { burst, cancel, cancelAll, fill, place, replace } from './trading-moves.js';
+import { cancel, cancelAll, fill, place, replace, spendBudget } from './trading-moves.js';
 
 /** The message that marks each phase of a recovery. A profile that lacks the message leaves that phase out. */
 const GAP_PHASES: readonly NonNullable<Step['on']>[] = [{ request: 'resend' }, { report: 'resend' }];
@@ -106,7 +106,7 @@ export function crashRepeatedly(draft: Draft, draw: Draw): void {
 /** An intent comes when the budget is spent, and the gateway crashes just as it sends that from its queue. */
 export function crashWhileQueued(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
-  burst(draft, { ...draw, variant: 0, subVariant: 1 });
+  spendBudget(draft, draw);
   pick(draw.variant, [place, cancel, replace])(draft, draw, order);
   if (!draft.add({ crash: { for: MILLISECOND_NS, midSend: true } }, MICROSECOND_NS)) return;
   draft.wait(2 * draft.paceNs);

@@ -149,10 +149,15 @@ export function burst(draft: Draft, draw: Draw): void {
   }
 }
 
+/** A burst of immediate-or-cancel orders, all at once. It uses up the budget and leaves nothing working. */
+export function spendBudget(draft: Draft, draw: Draw): void {
+  burst(draft, { ...draw, variant: 0, subVariant: 1 });
+}
+
 /** A change to an order is asked for just when the budget is spent, and then nothing happens for a while. */
 function onEmptyBudget(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
-  burst(draft, { ...draw, variant: 0, subVariant: 1 });
+  spendBudget(draft, draw);
   const change = pick(draw.detail, [cancel, replace, replace, cancelAll]);
   change(draft, draw, order);
   // A gateway that replaces by a cancel and a new order is then between the two, waiting for a token.
