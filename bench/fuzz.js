@@ -2,20 +2,20 @@
 // Usage: node bench/fuzz.js generate|run
 import { aimAt } from '../dist/harness/fuzz/aim.js';
 import { BATCH_RUNS, runBatch, scenariosOf } from '../dist/harness/fuzz/batch.js';
-import { tuneForManyRuns } from '../dist/harness/work/tune-engine.js';
-import { BUNDLED } from '../dist/harness/world/subject.js';
+import { BUNDLED_GATEWAY } from '../dist/harness/nodes/subject.js';
+import { tuneForManyRuns } from '../dist/harness/process/tune-engine.js';
 
 const WARM_UP_BATCHES = 50;
 const TIMED_BATCHES = 50;
 
 tuneForManyRuns();
-const target = await aimAt(BUNDLED, {});
+const target = await aimAt(BUNDLED_GATEWAY, {});
 
 /** Returns how many steps the batch had. */
 async function work(index) {
   const batch = { target, seed: 1, index, runs: BATCH_RUNS, waived: [] };
   if (process.argv[2] === 'generate') return scenariosOf(batch).reduce((sum, { steps }) => sum + steps.length, 0);
-  const { steps, find } = await runBatch(batch, BUNDLED);
+  const { steps, find } = await runBatch(batch, BUNDLED_GATEWAY);
   if (find !== null) throw new Error(`run ${find.run} failed: ${find.violation.message}`);
   return steps;
 }

@@ -1,8 +1,8 @@
 // The gateway with no venue behind it: new, ack, cancel, cancelled and its copy, with that many other orders open.
 // Usage: node bench/gateway-alone.js OPEN_ORDERS
 
-import { PROFILES } from '../dist/harness/venue/profiles/built-in.js';
-import { publishedRules } from '../dist/harness/venue/profiles/profile.js';
+import { PROFILES } from '../dist/harness/profiles/built-in.js';
+import { publishedRules } from '../dist/harness/profiles/profile.js';
 import { NO_LIMIT, OrderGateway } from '../dist/src/index.js';
 
 const openOrders = Number(process.argv[2]);

@@ -6,8 +6,8 @@ import { closeSync, createReadStream, mkdtempSync, openSync, rmSync, statSync, w
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { LogLedger } from '../dist/harness/incident/audit/ledger.js';
-import { summarize } from '../dist/harness/incident/audit/summary.js';
+import { LogLedger } from '../dist/harness/logs/audit/ledger.js';
+import { summarize } from '../dist/harness/logs/audit/summary.js';
 import { frameFix } from '../dist/src/wire/fix/framing.js';
 import { formatTime } from '../dist/src/wire/fix/values.js';
 

@@ -1,8 +1,9 @@
 // The quoter scenario, with the session, the drop copy, every invariant and the trace hash.
 // Usage: node bench/quoter.js ORDERS [warm]
+
+import { tuneForLongRuns } from '../dist/harness/process/tune-engine.js';
 import { readScenario } from '../dist/harness/scenario/read.js';
-import { tuneForLongRuns } from '../dist/harness/work/tune-engine.js';
-import { simulate } from '../dist/harness/world/simulate.js';
+import { simulate } from '../dist/harness/simulate/simulate.js';
 
 const orders = Number(process.argv[2]);
 const scenario = readScenario('scenarios/basics/quoter.yaml', [{ path: 'strategy.orders', value: orders }]);

@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { table } from '../dist/harness/report/text.js';
+import { table } from '../dist/harness/formats/text.js';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const PYTHON = process.env.BENCH_PYTHON ?? 'python3';

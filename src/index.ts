@@ -3,25 +3,27 @@
  * with {@link LiveGateway}, which runs both on a socket.
  * @module gatesim
  */
-export type { Break } from './audit/breaks.js';
-export * from './audit/rate-and-gap-audit.js';
+
 export { type GatewayView, LiveGateway } from './driver/live-gateway.js';
 export type { Endpoint, LiveGatewayOptions } from './driver/options.js';
+export type { Break } from './gateway/breaks.js';
+export type { JournalEntry } from './gateway/journal-entries.js';
+export { formatEntry, JournalError, parseJournal } from './gateway/journal-lines.js';
 export { OrderGateway, type OrderGatewaySetup } from './gateway/order-gateway.js';
 export { type GatewayOptions, type GatewaySettings, SettingsError } from './gateway/settings.js';
-export type { JournalEntry } from './journal/entries.js';
-export { formatEntry, JournalError, parseJournal } from './journal/json-lines.js';
 export { type OrderEvent, STATE_TABLE } from './orders/state-table.js';
 export * from './pacing/ack-latency-detector.js';
 export { TokenBucket } from './pacing/token-bucket.js';
 export * from './protocol/basics.js';
 export type * from './protocol/frames.js';
+export * from './protocol/instruments.js';
 export * from './protocol/intents.js';
 export type * from './protocol/notices.js';
 export * from './protocol/port.js';
 export * from './protocol/reports.js';
 export * from './protocol/requests.js';
 export type * from './protocol/venue-rules.js';
+export * from './rate-audit/rate-and-gap-audit.js';
 export {
   type ClientSession,
   freshSessionMemory,

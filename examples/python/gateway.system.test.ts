@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CANCEL_RACE, ROOT, workbench } from '../../harness/adapters/testing/workbench.js';
-import { shellCommand } from '../../harness/report/text.js';
+import { shellCommand } from '../../harness/formats/text.js';
 
 const { gatesim } = workbench();
 const flags = ['--json', '--gateway', `exec:${shellCommand(['python3', join(ROOT, 'examples/python/gateway.py')])}`];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { guardGateway, InputError, readScenario, simulate } from '../index.js';
-import { createBundledGateway } from '../world/subject.js';
+import { createBundledGateway } from '../nodes/subject.js';
 import { CANCEL_RACE, ROOT } from './testing/workbench.js';
 
 const race = readScenario(CANCEL_RACE);

@@ -1,5 +1,5 @@
-import { GatewayError, type GatewayFactory, type Subject } from '../world/subject.js';
-import { describeThrown } from '../world/thrown-error.js';
+import { GatewayError, type GatewayFactory, type Subject } from '../nodes/subject.js';
+import { describeThrown } from '../nodes/thrown-error.js';
 import { GuardedLife } from './guarded-life.js';
 import { type OwnOptions, withDefaults } from './own-options.js';
 import { GatewayHang, oneAtATime, Supervisor } from './supervisor.js';

@@ -1,5 +1,5 @@
 import type { Gateway, Port } from '../../src/protocol/port.js';
-import { blame, GatewayError, type GatewayFactory, type GatewaySetup } from '../world/subject.js';
+import { GatewayError, type GatewayFactory, type GatewaySetup, rethrowAsGatewayError } from '../nodes/subject.js';
 import { copyJson, shown } from './json-value.js';
 import * as schema from './port-schema.js';
 import { checked, checkedRequest } from './port-schema.js';
@@ -166,6 +166,6 @@ export class GuardedLife {
 
   private threw(error: unknown): never {
     this.leave();
-    blame(error);
+    rethrowAsGatewayError(error);
   }
 }

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { GatewayError } from '../world/subject.js';
+import { GatewayError } from '../nodes/subject.js';
 
 const DEPTH_MAX = 100;
 const SHOWN_LENGTH_MAX = 240;

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GatewayError } from '../world/subject.js';
+import { GatewayError } from '../nodes/subject.js';
 
 const LINE_LENGTH_MAX = 64 * 1024 * 1024;
 const STDERR_LENGTH_KEPT = 4000;

@@ -1,5 +1,5 @@
-import { InputError } from '../scenario/problem.js';
-import { GatewayError, type Subject } from '../world/subject.js';
+import { InputError } from '../formats/input-error.js';
+import { GatewayError, type Subject } from '../nodes/subject.js';
 import { guard } from './guard.js';
 import { LineProcess } from './line-process.js';
 import type { OwnOptions } from './own-options.js';

@@ -1,8 +1,8 @@
-import { BUNDLED, type Subject } from '../world/subject.js';
+import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 
 /** The gateway that `--gateway` names. A wrong name is an `InputError`, never a fall-back to the bundled one. */
 export async function loadSubject(spec: string | undefined): Promise<Subject> {
-  if (spec === undefined) return BUNDLED;
+  if (spec === undefined) return BUNDLED_GATEWAY;
   if (spec.startsWith('bug:'))
     return (await import('../bugs/catalogue.js')).bugNamed(spec.slice('bug:'.length)).subject;
   if (spec.startsWith('exec:'))

@@ -1,4 +1,4 @@
-import { InputError } from '../scenario/problem.js';
+import { InputError } from '../formats/input-error.js';
 import { nearest } from '../scenario/values.js';
 import { shown } from './json-value.js';
 

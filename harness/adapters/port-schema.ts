@@ -3,8 +3,8 @@ import { ORDER_STATES } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { ALERT_CAUSES, type Alert, type Declaration, FEATURES, type LatencyVerdict } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
+import { GatewayError } from '../nodes/subject.js';
 import { mapping, nearest } from '../scenario/values.js';
-import { GatewayError } from '../world/subject.js';
 import { shown } from './json-value.js';
 
 /** Unlike a scenario's, these messages show a value as code would spell it: "5" is not 5. */

@@ -1,8 +1,8 @@
 import { Console } from 'node:console';
 import { EventEmitter } from 'node:events';
 import { syncBuiltinESMExports } from 'node:module';
-import { GatewayError } from '../world/subject.js';
-import { stackOf } from '../world/thrown-error.js';
+import { GatewayError } from '../nodes/subject.js';
+import { stackOf } from '../nodes/thrown-error.js';
 
 /** A module's hook on one of these could swallow an error or a signal, or keep the process alive. */
 const RESERVED_EVENTS: ReadonlySet<unknown> = new Set([

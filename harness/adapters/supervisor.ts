@@ -1,6 +1,6 @@
 import { clearInterval, setInterval } from 'node:timers';
 import { setImmediate } from 'node:timers/promises';
-import { GatewayError } from '../world/subject.js';
+import { GatewayError } from '../nodes/subject.js';
 import { afterLimit } from './time-limit.js';
 import { TICKS_PER_LIMIT, type Watchdog } from './watchdog.js';
 

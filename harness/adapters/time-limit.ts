@@ -1,6 +1,6 @@
 import { url as debuggerUrl } from 'node:inspector';
-import { InputError } from '../scenario/problem.js';
-import { formatDuration, parseDuration } from '../scenario/units.js';
+import { formatDuration, parseDuration } from '../formats/duration.js';
+import { InputError } from '../formats/input-error.js';
 
 const DEFAULT_MS = 5000;
 const LEAST_MS = 10;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { INVARIANT_NAMES } from '../invariants/judge.js';
-import { simulate } from '../world/simulate.js';
+import { INVARIANT_NAMES } from '../checks/judge.js';
+import { simulate } from '../simulate/simulate.js';
 import { BUGS, bugNamed } from './catalogue.js';
 import { hunt } from './hunt.js';
 

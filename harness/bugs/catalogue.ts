@@ -1,4 +1,4 @@
-import { InputError } from '../scenario/problem.js';
+import { InputError } from '../formats/input-error.js';
 import { nearest } from '../scenario/values.js';
 import { FILL_BUGS } from './fill-bugs.js';
 import { INTENT_BUGS } from './intent-bugs.js';

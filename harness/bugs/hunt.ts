@@ -1,7 +1,7 @@
+import { INVARIANT_NAMES } from '../checks/judge.js';
 import type { FuzzResult } from '../fuzz/fuzz.js';
 import { fuzz } from '../fuzz/library.js';
 import { RUN_ENDING } from '../fuzz/waivers.js';
-import { INVARIANT_NAMES } from '../invariants/judge.js';
 import type { Bug } from './planting.js';
 
 /**

@@ -2,7 +2,7 @@ import type { OrderGateway } from '../../src/gateway/order-gateway.js';
 import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { Intent, NewIntent, Refusal } from '../../src/protocol/intents.js';
 import type { Policies } from '../../src/protocol/port.js';
-import type { Subject } from '../world/subject.js';
+import type { Subject } from '../nodes/subject.js';
 import {
   alerting,
   type Bug,

@@ -1,4 +1,4 @@
-import type { JournalEntry } from '../../src/journal/entries.js';
+import type { JournalEntry } from '../../src/gateway/journal-entries.js';
 import { type Bug, believing, bug, deciding, hearing, madeFrom, patched } from './planting.js';
 
 /** Mistakes about when a request may go. */

@@ -5,7 +5,7 @@ import type { Alert, AlertCause, Inbound } from '../../src/protocol/port.js';
 import type { VenueStatus } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
-import { createBundledGateway, type GatewaySetup, type Subject } from '../world/subject.js';
+import { createBundledGateway, type GatewaySetup, type Subject } from '../nodes/subject.js';
 
 /** The bundled gateway with one mistake made in it from outside. The gateway has no switch for any of them. */
 export interface Bug {

@@ -1,4 +1,4 @@
-import type { JournalEntry } from '../../src/journal/entries.js';
+import type { JournalEntry } from '../../src/gateway/journal-entries.js';
 import type { NewIntent } from '../../src/protocol/intents.js';
 import {
   type Bug,

@@ -2,20 +2,23 @@ import type { ClientFrame, VenueFrame } from '../../src/protocol/frames.js';
 import type { SessionRules } from '../../src/protocol/venue-rules.js';
 import { createSession } from '../../src/session/create-session.js';
 import { FixSession } from '../../src/session/fix-session.js';
-import { BUNDLED, type Subject } from '../world/subject.js';
+import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 import { type Bug, bug } from './planting.js';
 
 /** The bundled gateway over a FIX session with a mistake in it. */
 function overFix(Session: typeof FixSession): Subject {
   return {
-    ...BUNDLED,
+    ...BUNDLED_GATEWAY,
     createSession: (rules, port, memory) =>
       rules.kind === 'fix' ? new Session(rules, port, memory) : createSession(rules, port, memory),
   };
 }
 
 function sessionBelieving(belief: Partial<SessionRules>): Subject {
-  return { ...BUNDLED, createSession: (rules, port, memory) => createSession({ ...rules, ...belief }, port, memory) };
+  return {
+    ...BUNDLED_GATEWAY,
+    createSession: (rules, port, memory) => createSession({ ...rules, ...belief }, port, memory),
+  };
 }
 
 class AdvancesPastGap extends FixSession {

@@ -1,16 +1,9 @@
-import { auditPage } from '../incident/audit/audit-page.js';
-import {
-  describeNote,
-  headline,
-  placeOf,
-  readingsOf,
-  unreadColumnsOf,
-  verdictOf,
-} from '../incident/audit/audit-text.js';
-import { LogLedger } from '../incident/audit/ledger.js';
-import { summarize } from '../incident/audit/summary.js';
+import { InputError } from '../formats/input-error.js';
+import { auditPage } from '../logs/audit/audit-page.js';
+import { describeNote, headline, placeOf, readingsOf, unreadColumnsOf, verdictOf } from '../logs/audit/audit-text.js';
+import { LogLedger } from '../logs/audit/ledger.js';
+import { summarize } from '../logs/audit/summary.js';
 import { requireReplaceable, saveOutput, saveUnder } from '../report/write-file.js';
-import { InputError } from '../scenario/problem.js';
 import { RECORDED_MAX } from '../scenario/values.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 

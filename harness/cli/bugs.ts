@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
 import { hunt } from '../bugs/hunt.js';
-import { table } from '../report/text.js';
+import { table } from '../formats/text.js';
+import { tuneForManyRuns } from '../process/tune-engine.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
-import { tuneForManyRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 import { unsavedLines } from './outputs.js';
 

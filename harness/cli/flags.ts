@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
+import { DURATION_MAX_NS, formatDuration, parseDuration } from '../formats/duration.js';
 import { requireReplaceable } from '../report/write-file.js';
-import { DURATION_MAX_NS, formatDuration, parseDuration } from '../scenario/units.js';
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

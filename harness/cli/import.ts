@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { importLog, type Selection } from '../incident/import/import-log.js';
-import { refuseToOverwrite } from '../incident/overwrite.js';
-import { plural, shellCommand } from '../report/text.js';
+import { InputError } from '../formats/input-error.js';
+import { plural, shellCommand } from '../formats/text.js';
+import { importLog, type Selection } from '../logs/import/import-log.js';
+import { uninterrupted } from '../process/interrupt.js';
 import { replaceFile } from '../report/write-file.js';
-import { InputError } from '../scenario/problem.js';
 import { toScenarioFile } from '../scenario/write.js';
-import { uninterrupted } from '../work/interrupt.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
+import { refuseToOverwrite } from './refuse-to-overwrite.js';
 
 interface ImportFlags extends Selection {
   readonly output: string;

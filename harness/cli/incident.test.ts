@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FILL, fix, HEALTHY, LOGON, logFolder, PLACED } from '../incident/testing/logs.js';
+import { FILL, fix, HEALTHY, LOGON, logFolder, PLACED } from '../logs/testing/logs.js';
 import { gatesim } from './testing/gatesim.js';
 
 const { folder, save, saveLog } = logFolder();

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, existsSync, lstatSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { shellCommand } from '../report/text.js';
+import { shellCommand } from '../formats/text.js';
 import { makeFolder } from '../report/write-file.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 

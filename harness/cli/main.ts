@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
-import { printable } from '../report/text.js';
-import { InputError } from '../scenario/problem.js';
+import { InputError } from '../formats/input-error.js';
+import { printable } from '../formats/text.js';
 import { type CommonFlags, EXIT, type ExitCode } from './command.js';
 import { Outputs } from './outputs.js';
 import { createProgram, type Loader } from './program.js';

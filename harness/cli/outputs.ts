@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { InputError } from '../formats/input-error.js';
 import { junitXml, type TestCase } from '../report/junit.js';
 import type { OutputKind } from '../report/output-kinds.js';
 import { saveOutput, saveUnder } from '../report/write-file.js';
-import { InputError } from '../scenario/problem.js';
 
 export interface Unwritten {
   readonly file: string;

@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fix, HEALTHY } from '../incident/testing/logs.js';
+import { fix, HEALTHY } from '../logs/testing/logs.js';
 import { scratchFolder } from '../scenario/testing/folder.js';
 import { gatesim } from './testing/gatesim.js';
 

@@ -1,12 +1,12 @@
 import { MICROSECOND_NS, MILLISECOND_NS } from '../../src/protocol/basics.js';
 import { withSubject } from '../adapters/load-subject.js';
+import { formatDuration, roughDuration } from '../formats/duration.js';
+import { shellCommand, table } from '../formats/text.js';
+import { tuneForLongRuns } from '../process/tune-engine.js';
 import { raceCurveSvg } from '../races/curve.js';
 import { measureRaces, type RaceExperiment, type RacePoint, raceScenario } from '../races/experiment.js';
-import { shellCommand, table } from '../report/text.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
-import { formatDuration, roughDuration } from '../scenario/units.js';
 import { formatScenario } from '../scenario/write.js';
-import { tuneForLongRuns } from '../work/tune-engine.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 import { type Outputs, unsavedLines } from './outputs.js';
 

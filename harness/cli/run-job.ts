@@ -1,15 +1,15 @@
+import type { Facts } from '../facts/facts.js';
+import { plural, shellCommand } from '../formats/text.js';
 import { ACTED_DIFFERENTLY } from '../fuzz/nondeterministic.js';
 import { applyWaivers, type WaivedResult, type Waivers } from '../fuzz/waivers.js';
-import type { Evidence } from '../record/evidence.js';
-import type { TraceEntry } from '../record/trace.js';
+import type { Subject } from '../nodes/subject.js';
 import { countLines, neverSentText } from '../report/count-lines.js';
 import { failureStoryLines } from '../report/failure-story.js';
 import type { TestCase } from '../report/junit.js';
 import { storyOf } from '../report/story.js';
-import { plural, shellCommand } from '../report/text.js';
 import { type Scenario, type Step, verbOf } from '../scenario/scenario.js';
-import { type RunResult, simulate } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import { type RunResult, simulate } from '../simulate/simulate.js';
+import type { TraceEntry } from '../trace/trace.js';
 import { type CommandContext, type CommonFlags, repeatedFlags } from './command.js';
 import { fileLines, unsavedLines } from './outputs.js';
 
@@ -58,9 +58,8 @@ export async function runJob(job: Job, context: RunContext): Promise<Done> {
   const trace = (entry: TraceEntry): void => void (entries.length < TRACE_ENTRIES_MAX && entries.push(entry));
   const options = { gateway, seed: flags.seed, trace: flags.trace ? trace : undefined, keepStore: flags.journal };
   const logLines: Buffer[] = [];
-  const fixLogger = flags.fixLog ? (await import('../incident/fix-log.js')).fixLogger : undefined;
-  const observe =
-    fixLogger && ((run: Evidence) => fixLogger(run, (line) => logLines.push(Buffer.from(line, 'latin1'))));
+  const fixLogger = flags.fixLog ? (await import('../logs/fix-log.js')).fixLogger : undefined;
+  const observe = fixLogger && ((run: Facts) => fixLogger(run, (line) => logLines.push(Buffer.from(line, 'latin1'))));
   const { stored, ...found } = await simulate(scenario, { ...options, observe });
   // A repeat that failed once must not pass because it did better the next time.
   const isUnrepeatable = job.failedRepeat !== undefined && applyWaivers(found, waivers).ok;

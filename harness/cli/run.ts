@@ -1,14 +1,14 @@
 import { basename, extname } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
+import { InputError } from '../formats/input-error.js';
+import { plural, slug } from '../formats/text.js';
 import { applyWaivers, parseWaivers, waivedFailures, waiverCase, waiverLine, waiverUses } from '../fuzz/waivers.js';
 import type { Violation } from '../invariants/invariant.js';
-import { plural, slug } from '../report/text.js';
-import { InputError } from '../scenario/problem.js';
+import { tuneForLongRuns } from '../process/tune-engine.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
 import { profileOf } from '../scenario/resolve.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
-import { tuneForLongRuns } from '../work/tune-engine.js';
-import { simulate } from '../world/simulate.js';
+import { simulate } from '../simulate/simulate.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
 import { type Done, type Job, type RunContext, type RunFlags, runJob } from './run-job.js';
 
@@ -72,7 +72,7 @@ function readJobs(paths: string[], { overrides }: CommandContext): Job[] {
 async function repeatJob(job: Job, context: RunContext, countWaived: CountWaived): Promise<Done[]> {
   const { gateway, flags, waivers, say } = context;
   const { repeat: count = 100, jitter: jitterNs, seed: firstSeed = job.scenario.seed ?? DEFAULT_SEED } = flags;
-  const { repeatUntilFailure } = await import('../incident/jitter.js');
+  const { repeatUntilFailure } = await import('../fuzz/repeat.js');
   let waivedCount = 0;
   for (let nth = 0; nth < count; nth++) {
     const failing = await repeatUntilFailure(job.scenario, { gateway, count: 1, jitterNs, seed: firstSeed + nth });

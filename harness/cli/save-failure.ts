@@ -1,10 +1,10 @@
 import { parse } from 'node:path';
+import { shellCommand } from '../formats/text.js';
 import type { Failure } from '../fuzz/fuzz.js';
 import { failureLines } from '../fuzz/summary.js';
+import type { Subject } from '../nodes/subject.js';
 import { failurePage } from '../report/failure-page.js';
-import { shellCommand } from '../report/text.js';
 import { formatScenario } from '../scenario/write.js';
-import type { Subject } from '../world/subject.js';
 import { type CommonFlags, repeatedFlags } from './command.js';
 import { fileLines, type Outputs, unsavedLines } from './outputs.js';
 

@@ -1,9 +1,9 @@
 import type { Protocol } from '../../src/wire/protocols.js';
-import { LOOPBACK_PASSWORD } from '../live/credentials.js';
-import { isClientStep, readLiveScenario } from '../live/live-scenario.js';
-import { serve, type Verdict } from '../live/serve.js';
-import { plural, shellCommand } from '../report/text.js';
-import { roughDuration } from '../scenario/units.js';
+import { roughDuration } from '../formats/duration.js';
+import { plural, shellCommand } from '../formats/text.js';
+import { LOOPBACK_PASSWORD } from '../serve/credentials.js';
+import { isClientStep, readLiveScenario } from '../serve/live-scenario.js';
+import { serve, type Verdict } from '../serve/serve.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 
 interface ServeFlags extends CommonFlags {

@@ -1,10 +1,10 @@
 import { basename, extname } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
+import { InputError } from '../formats/input-error.js';
+import { slug } from '../formats/text.js';
 import { shrunkFailure } from '../fuzz/fuzz.js';
-import { slug } from '../report/text.js';
-import { InputError } from '../scenario/problem.js';
 import { readScenario } from '../scenario/read.js';
-import { simulate } from '../world/simulate.js';
+import { simulate } from '../simulate/simulate.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 import { saveFailure } from './save-failure.js';
 

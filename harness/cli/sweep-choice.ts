@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
-import type { NotChecked } from '../invariants/judge.js';
+import type { NotChecked } from '../checks/judge.js';
+import { plural } from '../formats/text.js';
 import { addCounts, noCounts } from '../invariants/tally.js';
-import { plural } from '../report/text.js';
 import { type Choice, choose } from '../sweep/choose.js';
 import type { Criteria } from '../sweep/criteria.js';
 import { execute, type SliceRunner } from '../sweep/execute.js';

@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
 import { withSubject } from '../adapters/load-subject.js';
-import { plural } from '../report/text.js';
+import { InputError } from '../formats/input-error.js';
+import { plural } from '../formats/text.js';
+import type { Subject } from '../nodes/subject.js';
+import { onInterrupt } from '../process/interrupt.js';
 import { pathUnder, saveOutput } from '../report/write-file.js';
-import { InputError } from '../scenario/problem.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { parseAxis } from '../sweep/axis.js';
 import { type Criteria, parseGoal, parseRequirement } from '../sweep/criteria.js';
@@ -16,9 +18,7 @@ import { readSources, runCount } from '../sweep/plan.js';
 import { type CheckedPlan, preflight } from '../sweep/preflight.js';
 import { RunLog } from '../sweep/run-log.js';
 import { terminalLines } from '../sweep/terminal.js';
-import { onInterrupt } from '../work/interrupt.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
-import type { Subject } from '../world/subject.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 import { countdown, progressLine } from './progress.js';
 

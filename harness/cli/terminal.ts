@@ -2,7 +2,7 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers';
 import { inspect } from 'node:util';
 import { keepShieldUntilExit } from '../adapters/shield-process.js';
-import { exitProcess } from '../work/interrupt.js';
+import { exitProcess } from '../process/interrupt.js';
 import { EXIT, type ExitCode } from './command.js';
 
 export interface Terminal {

@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { withSubject } from '../adapters/load-subject.js';
+import { tuneForManyRuns } from '../process/tune-engine.js';
 import { identityOf } from '../work/identity.js';
 import { redisUrl, type WorkFlags } from '../work/open-runner.js';
 import { serveJobs } from '../work/redis/serve-jobs.js';
-import { tuneForManyRuns } from '../work/tune-engine.js';
 import type { CommandContext, CommonFlags } from './command.js';
 
 type WorkerFlags = CommonFlags & WorkFlags;

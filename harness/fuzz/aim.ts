@@ -1,19 +1,19 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import { type Declaration, FEATURES } from '../../src/protocol/port.js';
-import type { NotChecked } from '../invariants/judge.js';
-import { InputError } from '../scenario/problem.js';
+import type { NotChecked } from '../checks/checks.js';
+import { HARD_CASES, type HardCase } from '../checks/hard-cases.js';
+import { InputError } from '../formats/input-error.js';
+import type { Subject } from '../nodes/subject.js';
+import { PROFILE_NAMES, type ProfileName } from '../profiles/built-in.js';
 import { defined, profileOf } from '../scenario/resolve.js';
 import type { GatewaySpec, Scenario } from '../scenario/scenario.js';
-import { PROFILE_NAMES, type ProfileName } from '../venue/profiles/built-in.js';
-import { simulate } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import { simulate } from '../simulate/simulate.js';
 import { REACHABLE_LIMIT_MAX } from './generate/draft.js';
 import { IDLE_MAX_NS } from './generate/endurance.js';
 import { roomySetup } from './generate/setup.js';
 import type { Target } from './generate/target.js';
 import { Terms } from './generate/terms.js';
 import { PLAIN_VALUES } from './generate/values.js';
-import { HARD_CASES, type HardCase } from './hard-cases.js';
 
 /** Settings that no gateway would have of its own accord. */
 const TRIAL: GatewaySpec = { maxLong: 7, maxShort: 11, rate: 13, burst: 17 };

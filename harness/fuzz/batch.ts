@@ -1,16 +1,16 @@
 import fc from 'fast-check';
+import { type HardCase, hardCaseWatcher } from '../checks/hard-cases.js';
+import type { NotChecked } from '../checks/judge.js';
+import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
-import type { NotChecked } from '../invariants/judge.js';
 import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
-import { randomStream } from '../kernel/random.js';
-import { plural } from '../report/text.js';
+import { seededChooser } from '../kernel/chooser.js';
+import type { Subject } from '../nodes/subject.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { type RunResult, simulate } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import { type RunResult, simulate } from '../simulate/simulate.js';
 import { enduranceScenarios } from './generate/endurance.js';
 import { scenariosFor } from './generate/scenarios.js';
 import type { Target } from './generate/target.js';
-import { type HardCase, hardCaseWatcher } from './hard-cases.js';
 import { CAMPAIGN_LOST_MS_MAX, countingLostTime } from './lost-time.js';
 import { ACTED_DIFFERENTLY } from './nondeterministic.js';
 
@@ -62,7 +62,7 @@ const TWICE_EVERY = 25;
 
 export function scenariosOf({ target, seed, index, runs }: Omit<Batch, 'waived'>): Scenario[] {
   // fast-check's seeds wrap at 32 bits, and neighbouring ones are best kept apart.
-  const batchSeed = Math.floor(randomStream(seed, `batch.${index}`)() * 0x7fffffff);
+  const batchSeed = seededChooser(seed).picks(`batch.${index}`)(0x7fffffff);
   const sample = (arbitrary: fc.Arbitrary<Scenario>, numRuns: number): Scenario[] =>
     fc.sample(arbitrary, { seed: batchSeed, numRuns, unbiased: true });
   // It comes last, so that a bug which needs no long scenario is found in a short one.

@@ -1,10 +1,10 @@
-import type { NotChecked } from '../invariants/judge.js';
+import type { HardCase } from '../checks/hard-cases.js';
+import type { NotChecked } from '../checks/judge.js';
 import { addCounts, type Counts, IN_SYMBOL, neverSent, noCounts } from '../invariants/tally.js';
-import { inOrder, type Runner } from '../work/runner.js';
+import { inOrder, type Runner } from '../process/runner.js';
 import { reachableCases, untried } from './aim.js';
 import { addFind, BATCH_RUNS, type Batch, type BatchResult, type CountedFind, type Find } from './batch.js';
 import type { Target } from './generate/target.js';
-import type { HardCase } from './hard-cases.js';
 import { CAMPAIGN_LOST_MS_MAX } from './lost-time.js';
 import { checkedWaivers, type Waivers, type WaiverUse, waiverUses } from './waivers.js';
 

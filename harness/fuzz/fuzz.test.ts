@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { bugNamed } from '../bugs/catalogue.js';
 import { deciding, madeFrom, patched, wrapped } from '../bugs/planting.js';
-import { policyAgainst } from '../grounds/policies.js';
-import { PROFILE_NAMES } from '../venue/profiles/built-in.js';
-import { simulate } from '../world/simulate.js';
-import { BUNDLED, createBundledGateway } from '../world/subject.js';
-import { HARD_CASES } from './hard-cases.js';
+import { HARD_CASES } from '../checks/hard-cases.js';
+import { policyAgainst } from '../facts/policies.js';
+import { BUNDLED_GATEWAY, createBundledGateway } from '../nodes/subject.js';
+import { PROFILE_NAMES } from '../profiles/built-in.js';
+import { simulate } from '../simulate/simulate.js';
 import { assertGateway, assertScenario, fuzz, scenarios } from './library.js';
 import { verdictLine } from './summary.js';
 
@@ -14,13 +14,13 @@ const naive = bugNamed('cancel-frees-exposure').subject;
 
 describe('the bundled gateway', () => {
   it.each(PROFILE_NAMES)('survives a seeded slice on %s, with every hard case reached', async (profile) => {
-    const result = await assertGateway(BUNDLED, { runs: 400, seed: 11, profiles: [profile] });
+    const result = await assertGateway(BUNDLED_GATEWAY, { runs: 400, seed: 11, profiles: [profile] });
     expect(result).toMatchObject({ runs: 400, unreached: [], neverSent: [] });
     expect(result.notChecked.filter(({ check }) => !check.startsWith('idle times'))).toEqual([]);
   });
 
   it('counts the same races as the harness, over random interleavings without faults', async () => {
-    const interleavings = await scenarios(BUNDLED, {
+    const interleavings = await scenarios(BUNDLED_GATEWAY, {
       profiles: ['generic'],
       set: { venue: { faults: [], throttle: [] } },
     });
@@ -41,14 +41,14 @@ describe('the bundled gateway', () => {
 
 describe('no empty pass', () => {
   it('is inconclusive when a hard case was never reached', async () => {
-    const result = await fuzz(BUNDLED, { runs: 2 });
+    const result = await fuzz(BUNDLED_GATEWAY, { runs: 2 });
     expect(result).toMatchObject({ ok: false, failure: null });
     expect(result.unreached.length).toBeGreaterThan(0);
-    await expect(assertGateway(BUNDLED, { runs: 2 })).rejects.toThrow(/inconclusive/);
+    await expect(assertGateway(BUNDLED_GATEWAY, { runs: 2 })).rejects.toThrow(/inconclusive/);
   });
 
   it('asks only for the cases that the profile allows', async () => {
-    const casesOn = async (profiles) => Object.keys((await fuzz(BUNDLED, { runs: 1, profiles })).reached);
+    const casesOn = async (profiles) => Object.keys((await fuzz(BUNDLED_GATEWAY, { runs: 1, profiles })).reached);
     expect(await casesOn(undefined)).toEqual(Object.keys(HARD_CASES));
     expect(await casesOn(['nasdaq-ouch'])).not.toEqual(expect.arrayContaining(['gaps']));
   });

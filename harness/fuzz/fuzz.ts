@@ -1,9 +1,9 @@
+import { InputError } from '../formats/input-error.js';
 import type { Violation } from '../invariants/invariant.js';
+import type { Subject } from '../nodes/subject.js';
 import { setupProblems } from '../scenario/check.js';
-import { InputError } from '../scenario/problem.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { type RunResult, simulate } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import { type RunResult, simulate } from '../simulate/simulate.js';
 import { type BatchRunner, type Campaign, type CampaignResult, runCampaign } from './campaign.js';
 import { countingLostTime } from './lost-time.js';
 import { NONDETERMINISTIC } from './nondeterministic.js';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { guardGateway } from '../adapters/guard.js';
 import { bugNamed } from '../bugs/catalogue.js';
-import { simulate } from '../world/simulate.js';
-import { createBundledGateway } from '../world/subject.js';
+import { createBundledGateway } from '../nodes/subject.js';
+import { simulate } from '../simulate/simulate.js';
 import { assertScenario, fuzz } from './library.js';
 import { verdictLine } from './summary.js';
 

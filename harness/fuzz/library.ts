@@ -1,15 +1,15 @@
 import type fc from 'fast-check';
 import { guardGateway } from '../adapters/guard.js';
+import { BUNDLED_GATEWAY, type GatewayFactory, type Subject } from '../nodes/subject.js';
+import { inThisThread } from '../process/runner.js';
+import type { ProfileName } from '../profiles/built-in.js';
 import { neverSentText } from '../report/count-lines.js';
 import { setupProblems } from '../scenario/check.js';
 import { parseScenario } from '../scenario/parse.js';
 import { readScenario } from '../scenario/read.js';
 import { DEFAULT_SEED, type Scenario, type ScenarioFile } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
-import type { ProfileName } from '../venue/profiles/built-in.js';
-import { inThisThread } from '../work/runner.js';
-import { simulate } from '../world/simulate.js';
-import { BUNDLED, type GatewayFactory, type Subject } from '../world/subject.js';
+import { simulate } from '../simulate/simulate.js';
 import { aimAt } from './aim.js';
 import { type Batch, runBatch } from './batch.js';
 import { type FuzzResult, findAndShrink } from './fuzz.js';
@@ -36,7 +36,7 @@ export interface FuzzOptions {
 }
 
 /** Fuzzes a gateway in this thread, and shrinks the first failure, or with `keepGoing` one for each invariant. */
-export async function fuzz(gateway: Testable = BUNDLED, options: FuzzOptions = {}): Promise<FuzzResult> {
+export async function fuzz(gateway: Testable = BUNDLED_GATEWAY, options: FuzzOptions = {}): Promise<FuzzResult> {
   const subject = subjectOf(gateway);
   const { runs = 1000, seed = DEFAULT_SEED, waive = {}, keepGoing } = options;
   return findAndShrink(
@@ -81,7 +81,7 @@ export async function assertScenario(
 
 /** The fuzzer's generator, fitted to what this gateway declares, for properties of your own. */
 export async function scenarios(
-  gateway: Testable = BUNDLED,
+  gateway: Testable = BUNDLED_GATEWAY,
   options: Pick<FuzzOptions, 'profiles' | 'set'> = {},
 ): Promise<fc.Arbitrary<Scenario>> {
   return scenariosFor(await targetOf(subjectOf(gateway), options));

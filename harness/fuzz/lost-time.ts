@@ -1,4 +1,4 @@
-import { GatewayError, type Subject } from '../world/subject.js';
+import { GatewayError, type Subject } from '../nodes/subject.js';
 
 /** The real time that `keepGoing` may lose to hangs and restarts before it ends the campaign. */
 export const CAMPAIGN_LOST_MS_MAX = 60_000;

@@ -1,10 +1,10 @@
+import { plural, table } from '../formats/text.js';
+import type { Subject } from '../nodes/subject.js';
 import { countLines, neverSentText } from '../report/count-lines.js';
 import { failureStoryLines } from '../report/failure-story.js';
 import { storyOf } from '../report/story.js';
-import { plural, table } from '../report/text.js';
 import type { Scenario } from '../scenario/scenario.js';
-import type { RunResult } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import type { RunResult } from '../simulate/simulate.js';
 import type { Failure, FuzzResult } from './fuzz.js';
 import { NONDETERMINISTIC } from './nondeterministic.js';
 import { waivedFailures, waiverLine } from './waivers.js';

@@ -1,10 +1,10 @@
+import { INVARIANT_NAMES } from '../checks/judge.js';
+import { InputError } from '../formats/input-error.js';
+import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
-import { INVARIANT_NAMES } from '../invariants/judge.js';
 import type { TestCase } from '../report/junit.js';
-import { plural } from '../report/text.js';
-import { InputError } from '../scenario/problem.js';
 import { nearest } from '../scenario/values.js';
-import type { RunResult } from '../world/simulate.js';
+import type { RunResult } from '../simulate/simulate.js';
 import { NONDETERMINISTIC } from './nondeterministic.js';
 
 /** Known failures: the reason for each, by invariant. */

@@ -1,12 +1,12 @@
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { orderName } from '../trace/trace.js';
 import type { Invariant } from './invariant.js';
 
 /** Every cancel that the gateway takes on or sends ends with the order closed. */
 export const cancelAbandoned: Invariant = {
   name: 'cancel-abandoned',
   watch({ ledger }) {
-    const owe = (order: Placement): void => {
+    const owe = (order: OrderRecord): void => {
       order.mustClose ||= !order.isReopenedUnheard;
     };
     return {

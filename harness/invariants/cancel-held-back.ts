@@ -1,8 +1,8 @@
 import type { CancelAllIntent, CancelIntent, Refusal } from '../../src/protocol/intents.js';
-import type { LateCancel } from '../grounds/cancel-deadlines.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import { roughDuration } from '../scenario/units.js';
+import type { LateCancel } from '../facts/cancel-deadlines.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { roughDuration } from '../formats/duration.js';
+import { orderName } from '../trace/trace.js';
 import type { Invariant } from './invariant.js';
 
 /**
@@ -12,15 +12,15 @@ import type { Invariant } from './invariant.js';
 export const cancelHeldBack: Invariant = {
   name: 'cancel-held-back',
   watch(run, fail, _gateway, { grounds }) {
-    const { clock, hearsay, ledger } = run;
+    const { clock, delivered, ledger } = run;
     const { conditions, cancels } = grounds;
-    const isPlainlyWorking = (order: Placement): boolean => {
+    const isPlainlyWorking = (order: OrderRecord): boolean => {
       if (!order.isKnownOpen || order.openQty === 0 || order.venueOrder?.wasReopened) return false;
-      if (order.mustClose || order.isCancelOnWire || ledger.wasKilled || hearsay.isCatchingUp) return false;
+      if (order.mustClose || order.isCancelOnWire || ledger.wasKilled || delivered.isCatchingUp) return false;
       const state = run.gateway?.orderState?.(order.key);
       return state === 'live' || state === 'partial' || (order.isConfirmedOpen && !order.asks?.length);
     };
-    const isHeldUp = (refusal: Refusal, order: Placement): boolean => {
+    const isHeldUp = (refusal: Refusal, order: OrderRecord): boolean => {
       const { nowNs } = clock;
       if (refusal !== 'offline' && refusal !== 'throttle') return false;
       if (conditions.recovery.includes(nowNs) || conditions.rateBackoff.includes(nowNs)) return true;
@@ -28,7 +28,7 @@ export const cancelHeldBack: Invariant = {
       if (nowNs < conditions.retryAfterUntilNs) return true;
       return nowNs < conditions.budget.cancelFreeAtNs && !cancels.isRefusalOverdue(order);
     };
-    const judgeRefusal = (intent: CancelIntent | CancelAllIntent, refusal: Refusal, named?: Placement): void => {
+    const judgeRefusal = (intent: CancelIntent | CancelAllIntent, refusal: Refusal, named?: OrderRecord): void => {
       const asked = intent.kind === 'cancel' ? `the cancel of ${orderName(intent.order)}` : 'a mass cancel';
       const refused = `${asked} was refused as "${refusal}"`;
       if (refusal === 'backoff' || refusal === 'exposure') fail(`${refused}, which may never hold up a cancel`, named);

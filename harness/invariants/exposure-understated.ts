@@ -1,5 +1,5 @@
 import type { Side } from '../../src/protocol/basics.js';
-import type { Account, Placement } from '../record/placement.js';
+import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
 import { DIRECTIONS, eachTurn, type Invariant, inSymbol, SIDES } from './invariant.js';
 
 /** The gateway's exposure is never below what can really fill. */
@@ -10,16 +10,16 @@ export const exposureUnderstated: Invariant = {
     // After a restart it may rebuild its view from the venue, until it takes an order or its time to recover is over.
     let hasRestarted = false;
     const isRebuilding = (): boolean => {
-      hasRestarted &&= run.hearsay.blindness !== null || grounds.conditions.recovery.includes(run.clock.nowNs);
+      hasRestarted &&= run.delivered.blindness !== null || grounds.conditions.recovery.includes(run.clock.nowNs);
       return hasRestarted;
     };
-    const shortfall = (account: Account, side: Side, shownQty: number): number =>
+    const shortfall = (account: SymbolRecord, side: Side, shownQty: number): number =>
       account.reach(side) - account.of(side).untoldQty - shownQty;
-    const checkSide = (account: Account, side: Side, order?: Placement): void => {
+    const checkSide = (account: SymbolRecord, side: Side, order?: OrderRecord): void => {
       const shownQty = run.gateway?.exposure?.(account.symbol, side);
       if (shownQty !== undefined && shownQty < account.reach(side)) lookCloser(account, side, shownQty, order);
     };
-    const lookCloser = (account: Account, side: Side, shownQty: number, order?: Placement): void => {
+    const lookCloser = (account: SymbolRecord, side: Side, shownQty: number, order?: OrderRecord): void => {
       if (shortfall(account, side, shownQty) <= 0) return;
       run.ledger.expire();
       if (shortfall(account, side, shownQty) <= 0) return;
@@ -28,7 +28,7 @@ export const exposureUnderstated: Invariant = {
       const truth = `the position is ${account.position}, and ${account.of(side).fillableQty} more can be ${side === 'buy' ? 'bought' : 'sold'}`;
       fail(`${shown}, but it is ${reachQty}: ${truth}`, order);
     };
-    const check = (account: Account, order?: Placement): void => {
+    const check = (account: SymbolRecord, order?: OrderRecord): void => {
       if (isRebuilding()) return;
       checkSide(account, 'buy', order);
       checkSide(account, 'sell', order);
@@ -42,7 +42,7 @@ export const exposureUnderstated: Invariant = {
       },
       reacted: eachTurn(run, check),
       unsettled: () => {
-        const isShort = (account: Account): boolean =>
+        const isShort = (account: SymbolRecord): boolean =>
           SIDES.some((side) => shortfall(account, side, run.gateway?.exposure?.(account.symbol, side) ?? 0) > 0);
         const account = hasRestarted ? run.ledger.accounts.find(isShort) : undefined;
         return (

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { wrapped } from '../bugs/planting.js';
-import { hardCaseWatcher } from '../fuzz/hard-cases.js';
+import { hardCaseWatcher } from '../checks/hard-cases.js';
 import { parseScenario } from '../scenario/parse.js';
-import { simulate } from '../world/simulate.js';
-import { BUY_A, play } from '../world/testing/play.js';
+import { simulate } from '../simulate/simulate.js';
+import { BUY_A, play } from '../simulate/testing/play.js';
 
 /** A gateway unlike the bundled one: it sends from a timer, and replaces by a cancel and a new order. */
 function roundabout({

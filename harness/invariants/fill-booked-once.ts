@@ -1,5 +1,5 @@
 import type { ExecutionReport } from '../../src/protocol/reports.js';
-import type { Account, Placement } from '../record/placement.js';
+import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
 import { eachTurn, type Invariant, inSymbol } from './invariant.js';
 
 interface Booking {
@@ -19,13 +19,13 @@ export const fillBookedOnce: Invariant = {
     /** The message in hand, if it is a fill that the gateway has had before. */
     let repeated: ExecutionReport | undefined;
     let lastCopy: object | undefined;
-    const bookingOf = ({ index }: Account): Booking => {
+    const bookingOf = ({ index }: SymbolRecord): Booking => {
       while (bookings.length <= index) {
         bookings.push({ position: 0, risenQty: 0, fallenQty: 0, unbookedRiseQty: 0, unbookedFallQty: 0 });
       }
       return bookings[index] as Booking;
     };
-    const check = (account: Account, order?: Placement): void => {
+    const check = (account: SymbolRecord, order?: OrderRecord): void => {
       const booking = bookingOf(account);
       const position = run.gateway === null ? booking.position : run.gateway.position(account.symbol);
       const movedQty = position - booking.position;

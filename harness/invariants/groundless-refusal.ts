@@ -1,7 +1,7 @@
 import { NO_LIMIT } from '../../src/protocol/basics.js';
 import type { Refusal } from '../../src/protocol/intents.js';
-import type { OrderIntent } from '../grounds/refusal-grounds.js';
-import { isProbe, type Placement } from '../record/placement.js';
+import { isProbe, type OrderRecord } from '../facts/order-record.js';
+import type { OrderIntent } from '../facts/refusal-grounds.js';
 import { DIRECTIONS, type Invariant, limitsOf, requestName } from './invariant.js';
 
 /** An order or a replace is refused only on a ground that can be seen from outside, or by a declared policy. */
@@ -11,7 +11,7 @@ export const groundlessRefusal: Invariant = {
     const limits = limitsOf(run, gateway);
     for (const [refusal, reason] of Object.entries(grounds.policies.otherRefusals ?? {}))
       if (reason !== undefined) skip(refusal, `the gateway declares rules of its own: ${reason}`);
-    const whyNot = (intent: OrderIntent, refusal: Refusal, order: Placement): string => {
+    const whyNot = (intent: OrderIntent, refusal: Refusal, order: OrderRecord): string => {
       if (refusal === 'killed') return 'there had been no kill';
       if (refusal === 'offline') return 'the link was up, and any fault was long over';
       if (refusal === 'backoff') return 'no slow answer called for a pause this long';

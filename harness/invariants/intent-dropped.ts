@@ -1,8 +1,8 @@
 import { isClosed, SECOND_NS } from '../../src/protocol/basics.js';
 import { matchesFilter, type ReplaceIntent } from '../../src/protocol/intents.js';
-import type { OrderIntent } from '../grounds/refusal-grounds.js';
-import type { Placement } from '../record/placement.js';
-import { roughDuration } from '../scenario/units.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import type { OrderIntent } from '../facts/refusal-grounds.js';
+import { roughDuration } from '../formats/duration.js';
 import { type Excuse, type Invariant, namesOrder, requestName } from './invariant.js';
 
 /** How long a queue may stand still while the gateway could send. */
@@ -32,25 +32,25 @@ export const intentDropped: Invariant = {
   watch(run, fail, _gateway, { grounds, excuse }) {
     const { clock, ledger } = run;
     const { conditions, refusals } = grounds;
-    const queued = new Map<Placement, Queued>();
+    const queued = new Map<OrderRecord, Queued>();
     /** The order of the intent in hand, until a request for it goes out. Others may go in the same turn. */
-    let unsent: Placement | undefined;
+    let unsent: OrderRecord | undefined;
     /** The reading of the calm time when an order last left the queue. */
     let movedAtCalmNs = 0;
 
-    const isOvertaken = (order: Placement, { intent, heardQty, isAwaitingStandIn }: Queued): boolean => {
+    const isOvertaken = (order: OrderRecord, { intent, heardQty, isAwaitingStandIn }: Queued): boolean => {
       if (order.isCancelAsked || ledger.wasKilled) return true;
       if (intent.kind === 'new' || order.openQty > 0) return false;
       return !isAwaitingStandIn || order.filledQty - heardQty >= intent.qty;
     };
-    const judgeDelay = (order: Placement, entry: Queued): void => {
+    const judgeDelay = (order: OrderRecord, entry: Queued): void => {
       const waitedNs = conditions.calmNs - Math.max(entry.calmNs, movedAtCalmNs);
       if (waitedNs <= QUEUE_DEADLINE_NS || !isOwed(order, entry)) return;
       const delay = `not sent for ${roughDuration(waitedNs)} in which it could have been`;
       const name = requestName(entry.intent.kind, order);
       fail(`${name} was answered "sent", and ${delay}; the limit is ${roughDuration(QUEUE_DEADLINE_NS)}`, order);
     };
-    const excuseWhere = (reason: Excuse, applies: (order: Placement, entry: Queued) => boolean): void => {
+    const excuseWhere = (reason: Excuse, applies: (order: OrderRecord, entry: Queued) => boolean): void => {
       for (const [order, entry] of queued) {
         if (entry.excuse !== undefined || !applies(order, entry)) continue;
         judgeDelay(order, entry);
@@ -58,14 +58,14 @@ export const intentDropped: Invariant = {
       }
     };
     const mayDrop = (entry: Queued): boolean => entry.mayDecline || conditions.afterFault.untilNs >= entry.askedAtNs;
-    const isShownClosed = (order: Placement, entry: Queued): boolean => {
+    const isShownClosed = (order: OrderRecord, entry: Queued): boolean => {
       const state = run.gateway?.orderState?.(order.key);
       return entry.intent.kind === 'new' && state !== undefined && isClosed(state) && mayDrop(entry);
     };
-    const isOwed = (order: Placement, entry: Queued): boolean =>
+    const isOwed = (order: OrderRecord, entry: Queued): boolean =>
       !entry.isOptional && entry.excuse === undefined && !isShownClosed(order, entry);
     /** A cancel, a kill or the end of the order leaves nothing to send. By then it may already have been too late. */
-    const dropIfOvertaken = (order: Placement): void => {
+    const dropIfOvertaken = (order: OrderRecord): void => {
       const entry = queued.get(order);
       if (entry === undefined || !isOvertaken(order, entry)) return;
       judgeDelay(order, entry);
@@ -106,7 +106,7 @@ export const intentDropped: Invariant = {
           calmNs: earlier !== undefined && isOwed(order, earlier) ? earlier.calmNs : conditions.calmNs,
           heardQty: order.heardQty,
           mayDecline: refusals.mayDecline(intent, order),
-          excuse: run.hearsay.blindness === null ? undefined : 'dropped after an outage',
+          excuse: run.delivered.blindness === null ? undefined : 'dropped after an outage',
           isAwaitingStandIn,
           isOptional: intent.kind === 'replace' && !isAwaitingStandIn && changesNothing(intent, order),
         });
@@ -161,7 +161,7 @@ export const intentDropped: Invariant = {
 };
 
 /** As far as the gateway can know: a fill may be on its way to it. */
-export function changesNothing({ qty, price }: ReplaceIntent, order: Placement): boolean {
+export function changesNothing({ qty, price }: ReplaceIntent, order: OrderRecord): boolean {
   const standing = order.sentAsk ?? order.intent;
   return price === standing.price && qty >= order.openQty && qty <= Math.max(standing.qty, order.openQty);
 }

@@ -1,11 +1,11 @@
 import type { OrderKey, Side } from '../../src/protocol/basics.js';
 import type { Alert, Gateway } from '../../src/protocol/port.js';
 import type { RequestKind } from '../../src/protocol/requests.js';
-import type { Grounds } from '../grounds/grounds.js';
-import type { Evidence } from '../record/evidence.js';
-import type { Observer } from '../record/observer.js';
-import type { Account, Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { Grounds } from '../facts/grounds.js';
+import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
+import { orderName } from '../trace/trace.js';
 
 export interface Finding {
   readonly message: string;
@@ -24,7 +24,7 @@ export interface Watch extends Observer {
   settled?(): void;
 }
 
-export type Fail = (message: string, order?: Placement) => void;
+export type Fail = (message: string, order?: OrderRecord) => void;
 
 /** Each exemption that a gateway can make use of. A pass prints how often it did. */
 export type Excuse =
@@ -42,7 +42,7 @@ export type Excuse =
 export interface Exemptions {
   readonly grounds: Grounds;
   /** Notes that an exemption was used for this order. */
-  excuse(excuse: Excuse, order: Placement): void;
+  excuse(excuse: Excuse, order: OrderRecord): void;
   /** Notes a part of the invariant that cannot be checked. */
   skip(part: string, reason: string): void;
 }
@@ -50,7 +50,7 @@ export interface Exemptions {
 export interface Invariant {
   readonly name: string;
   /** `gateway` is the first life of the gateway under test. A string says why this cannot be checked. */
-  watch(run: Evidence, fail: Fail, gateway: Gateway, exemptions: Exemptions): Watch | string;
+  watch(run: Facts, fail: Fail, gateway: Gateway, exemptions: Exemptions): Watch | string;
 }
 
 export const SIDES: readonly Side[] = ['buy', 'sell'];
@@ -58,7 +58,7 @@ export const SIDES: readonly Side[] = ['buy', 'sell'];
 export const DIRECTIONS = { buy: 'long', sell: 'short' } as const;
 
 /** The tighter of what the scenario sets and what the gateway declares. */
-export function limitsOf({ settings }: Evidence, { declares }: Gateway): Record<Side, number> {
+export function limitsOf({ settings }: Facts, { declares }: Gateway): Record<Side, number> {
   return {
     buy: Math.min(settings.maxLong, declares.maxLong ?? settings.maxLong),
     sell: Math.min(settings.maxShort, declares.maxShort ?? settings.maxShort),
@@ -67,9 +67,9 @@ export function limitsOf({ settings }: Evidence, { declares }: Gateway): Record<
 
 /** Checks the symbol concerned and one other in turn, so that a turn costs the same however many there are. */
 export function eachTurn(
-  { ledger }: Evidence,
-  check: (account: Account, order?: Placement) => void,
-): (order: Placement | undefined) => void {
+  { ledger }: Facts,
+  check: (account: SymbolRecord, order?: OrderRecord) => void,
+): (order: OrderRecord | undefined) => void {
   let next = 0;
   return (order) => {
     if (order !== undefined) check(order.account, order);
@@ -80,18 +80,18 @@ export function eachTurn(
 }
 
 /** Names the symbol only where there is more than one. */
-export function inSymbol({ ledger }: Evidence, account: Account): string {
+export function inSymbol({ ledger }: Facts, account: SymbolRecord): string {
   return ledger.accounts.length > 1 ? ` in ${account.symbol}` : '';
 }
 
 /** Whether an alert's text has the order's name as a word of its own. */
-export function namesOrder({ message }: Alert, { key }: Placement): boolean {
+export function namesOrder({ message }: Alert, { key }: OrderRecord): boolean {
   const name = String(key).replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
   return new RegExp(`(?<![\\p{L}\\p{N}_]|\\d\\.)${name}(?![\\p{L}\\p{N}_#]|\\.\\d)`, 'u').test(message);
 }
 
 /** A request as a message names it, such as "the replace of A". */
-export function requestName(kind: RequestKind, order: Placement | undefined): string {
+export function requestName(kind: RequestKind, order: OrderRecord | undefined): string {
   if (kind === 'new') return order === undefined ? 'a new order' : `order ${orderName(order.key)}`;
   if (kind !== 'cancel' && kind !== 'replace') return kind === 'massCancel' ? 'a mass cancel' : 'a query';
   return order === undefined ? `a ${kind}` : `the ${kind} of ${orderName(order.key)}`;

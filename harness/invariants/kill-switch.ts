@@ -1,4 +1,4 @@
-import { orderName } from '../record/trace.js';
+import { orderName } from '../trace/trace.js';
 import { describeDelay } from './cancel-held-back.js';
 import { type Invariant, requestName } from './invariant.js';
 

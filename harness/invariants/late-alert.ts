@@ -1,10 +1,10 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import { ALERT_CAUSES, type AlertCause } from '../../src/protocol/port.js';
 import { type ExecutionReport, isOverRate } from '../../src/protocol/reports.js';
-import type { Warning } from '../record/observer.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import { roughDuration } from '../scenario/units.js';
+import type { Warning } from '../facts/events.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { roughDuration } from '../formats/duration.js';
+import { orderName } from '../trace/trace.js';
 import type { Invariant } from './invariant.js';
 
 const DEADLINE_NS = 5 * SECOND_NS;
@@ -27,10 +27,10 @@ export const lateAlert: Invariant = {
     const alertedAtNs = new Map<AlertCause, number>();
     const owed = new Map<
       AlertCause,
-      { readonly dueAtNs: number; readonly event: string; readonly order?: Placement | undefined }
+      { readonly dueAtNs: number; readonly event: string; readonly order?: OrderRecord | undefined }
     >();
     /** How often each order's cancel has been refused, and when first. */
-    const refusals = new Map<Placement, { count: number; readonly sinceNs: number }>();
+    const refusals = new Map<OrderRecord, { count: number; readonly sinceNs: number }>();
     // A second copy of a fill reveals nothing new.
     const judgedFills = new WeakSet<ExecutionReport>();
     /** The copy in hand, and the gateway's position before it. If that moves, the gateway has booked the fill. */
@@ -42,14 +42,14 @@ export const lateAlert: Invariant = {
       owed.delete(cause);
       fail(`${due.event}, and the gateway raised no "${cause}" alert in the 5s that followed`, due.order);
     };
-    const owe = (cause: AlertCause, event: string, order?: Placement): void => {
+    const owe = (cause: AlertCause, event: string, order?: OrderRecord): void => {
       const isCovered = clock.nowNs - (alertedAtNs.get(cause) ?? Number.NEGATIVE_INFINITY) <= DEADLINE_NS;
       if (!promised.includes(cause) || owed.has(cause) || isCovered) return;
       owed.set(cause, { dueAtNs: clock.nowNs + DEADLINE_NS, event, order });
       clock.at(clock.nowNs + DEADLINE_NS + 1, expire, cause);
     };
     // The drop copy has shown a fill that the trading session has not, for longer than the published lag.
-    const lagPassed = (fill: ExecutionReport, order: Placement): void => {
+    const lagPassed = (fill: ExecutionReport, order: OrderRecord): void => {
       if (judgedFills.has(fill)) return;
       judgedFills.add(fill);
       if (run.gateway === null || aliveSinceNs > clock.nowNs - (rules.dropCopyLagNs ?? 0) - 1) return;

@@ -1,4 +1,4 @@
-import { plural } from '../report/text.js';
+import { plural } from '../formats/text.js';
 import type { Invariant } from './invariant.js';
 
 /** After settling no break is open: the venue said nothing impossible, so one that is left is the gateway's doing. */

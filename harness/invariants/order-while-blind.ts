@@ -9,11 +9,11 @@ const BLINDNESS = {
 /** No new order goes out between a link-down or gap notice and the end of recovery. */
 export const orderWhileBlind: Invariant = {
   name: 'order-while-blind',
-  watch({ hearsay }, fail) {
+  watch({ delivered }, fail) {
     return {
       sent: (request, order, isRepeat) => {
-        if (request.kind !== 'new' || isRepeat || hearsay.blindness === null) return;
-        fail(`the gateway sent ${requestName('new', order)} ${BLINDNESS[hearsay.blindness]}`, order);
+        if (request.kind !== 'new' || isRepeat || delivered.blindness === null) return;
+        fail(`the gateway sent ${requestName('new', order)} ${BLINDNESS[delivered.blindness]}`, order);
       },
     };
   },

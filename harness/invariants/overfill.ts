@@ -1,4 +1,4 @@
-import { orderName } from '../record/trace.js';
+import { orderName } from '../trace/trace.js';
 import type { Invariant } from './invariant.js';
 
 /** No order fills more than the strategy asked for. Where a replace sets a new remainder, each leg is judged alone. */

@@ -1,6 +1,6 @@
-import { roughDuration } from '../scenario/units.js';
+import { roughDuration } from '../formats/duration.js';
+import { weightsOf } from '../profiles/profile.js';
 import { createMeter } from '../venue/meters.js';
-import { weightsOf } from '../venue/profiles/profile.js';
 import { type Invariant, requestName } from './invariant.js';
 
 /** The gateway's sends and logins keep to the venue's published limits. It is judged on send times, since jitter is not its doing. */

@@ -1,6 +1,6 @@
 import type { MessageClass } from '../../src/protocol/venue-rules.js';
-import type { Placement } from '../record/placement.js';
-import { roughDuration } from '../scenario/units.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { roughDuration } from '../formats/duration.js';
 import { type Invariant, requestName } from './invariant.js';
 
 /** Once told to wait, the gateway sends nothing, and does not log in, until the time is up. */
@@ -9,7 +9,7 @@ export const retryAfter: Invariant = {
   watch({ clock }, fail) {
     const obeyed = new WeakSet<object>();
     let untilNs = 0;
-    const check = (kind: MessageClass, order?: Placement): void => {
+    const check = (kind: MessageClass, order?: OrderRecord): void => {
       if (clock.nowNs < untilNs)
         fail(
           `the gateway sent ${kind === 'login' ? 'a login' : requestName(kind, order)} ${roughDuration(untilNs - clock.nowNs)} before the venue's Retry-After was up`,

@@ -1,13 +1,13 @@
 import type { Intent } from '../../src/protocol/intents.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import { roughDuration } from '../scenario/units.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { roughDuration } from '../formats/duration.js';
+import { orderName } from '../trace/trace.js';
 import type { Invariant } from './invariant.js';
 
 /** No order that waited out a disconnect goes out afterwards, from the gateway or from its session. */
 export const staleOrder: Invariant = {
   name: 'stale-order',
-  watch({ clock, hearsay, ledger, rules }, fail) {
+  watch({ clock, delivered, ledger, rules }, fail) {
     let downAtNs = -1;
     let upAtNs = -1;
     return {
@@ -20,7 +20,7 @@ export const staleOrder: Invariant = {
         // An order that was sent and never answered may go again under its own id, to be cancelled at once.
         if (isRepeat) order.mustClose ||= rules.queries === null || order.venueOrder === null;
         // A new order may carry out a replace, and an intent may use the name of a closed order again.
-        else if (order.askedOpenQty === 0 && !isAbout(hearsay.intentInHand, order)) {
+        else if (order.askedOpenQty === 0 && !isAbout(delivered.intentInHand, order)) {
           fail(
             `${orderName(order.key)} was asked for ${roughDuration(upAtNs - order.askedAtNs)} before the link came back, and sent afterwards; it should have been dropped`,
             order,
@@ -36,6 +36,6 @@ export const staleOrder: Invariant = {
   },
 };
 
-function isAbout(intent: Intent | null, order: Placement): boolean {
+function isAbout(intent: Intent | null, order: OrderRecord): boolean {
   return intent !== null && 'order' in intent && intent.order === order.key;
 }

@@ -1,10 +1,10 @@
 import { isClosed, type OrderState } from '../../src/protocol/basics.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { orderName } from '../trace/trace.js';
 import type { Invariant } from './invariant.js';
 
 /** An order's state by the venue's book. One that never got there counts as rejected. */
-export function venueStateOf({ openQty, filledQty, venueOrder }: Placement): OrderState {
+export function venueStateOf({ openQty, filledQty, venueOrder }: OrderRecord): OrderState {
   if (openQty > 0) return filledQty > 0 ? 'partial' : 'live';
   return venueOrder === null || venueOrder.status === 'open' ? 'rejected' : venueOrder.status;
 }
@@ -44,7 +44,7 @@ export const stateMismatch: Invariant = {
   },
 };
 
-function agree(state: OrderState | undefined, order: Placement): boolean {
+function agree(state: OrderState | undefined, order: OrderRecord): boolean {
   const truth = venueStateOf(order);
   if (state === undefined) return isClosed(truth);
   if (state === truth) return true;
@@ -55,6 +55,6 @@ function agree(state: OrderState | undefined, order: Placement): boolean {
 }
 
 /** It was replaced by a cancel and a new order, and the new one never got there. */
-function isStandInLost({ laterIds, replacingId, venueOrder }: Placement): boolean {
+function isStandInLost({ laterIds, replacingId, venueOrder }: OrderRecord): boolean {
   return laterIds !== null && replacingId === null && laterIds.at(-1) !== venueOrder?.id;
 }

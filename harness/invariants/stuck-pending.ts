@@ -1,4 +1,4 @@
-import { orderName } from '../record/trace.js';
+import { orderName } from '../trace/trace.js';
 import { DIRECTIONS, type Finding, type Invariant, inSymbol, SIDES } from './invariant.js';
 import { isPending } from './state-mismatch.js';
 
@@ -12,7 +12,7 @@ const UNRECOVERED = {
 export const stuckPending: Invariant = {
   name: 'stuck-pending',
   watch(run) {
-    const { ledger, hearsay } = run;
+    const { ledger, delivered } = run;
     const pendingOrder = (): Finding | undefined => {
       for (const { key } of ledger.all()) {
         const state = run.gateway?.orderState?.(key);
@@ -38,7 +38,7 @@ export const stuckPending: Invariant = {
     return {
       unsettled: () => {
         ledger.expire();
-        if (hearsay.blindness !== null) return { message: `after settling, ${UNRECOVERED[hearsay.blindness]}` };
+        if (delivered.blindness !== null) return { message: `after settling, ${UNRECOVERED[delivered.blindness]}` };
         return pendingOrder() ?? leakedExposure();
       },
     };

@@ -1,10 +1,10 @@
 import type { Refusal } from '../../src/protocol/intents.js';
-import type { Grounds } from '../grounds/grounds.js';
-import type { OrderIntent } from '../grounds/refusal-grounds.js';
-import type { Evidence } from '../record/evidence.js';
-import type { Observer } from '../record/observer.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { Grounds } from '../facts/grounds.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import type { OrderIntent } from '../facts/refusal-grounds.js';
+import { orderName } from '../trace/trace.js';
 import { changesNothing } from './intent-dropped.js';
 import type { Excuse } from './invariant.js';
 
@@ -61,11 +61,11 @@ export class Tally {
   /** The counts for each symbol. Looking them up by description would build a string for every order. */
   private readonly bySymbol: KindCount[] = [];
 
-  excused(excuse: Excuse, order: Placement): void {
+  excused(excuse: Excuse, order: OrderRecord): void {
     addExcuse(this.counts, excuse, orderName(order.key), 1);
   }
 
-  observer({ clock, hearsay }: Evidence, { refusals, conditions }: Grounds): Observer {
+  observer({ clock, delivered }: Facts, { refusals, conditions }: Grounds): Observer {
     const { counts } = this;
     let hasGoneOut = false;
     return {
@@ -86,7 +86,7 @@ export class Tally {
         if (intent.kind === 'cancel' && result !== 'sent' && order?.isConfirmedOpen && !refusals.isExpected(intent)) {
           const { nowNs } = clock;
           const isHeldUp =
-            hearsay.blindness !== null || conditions.afterFault.includes(nowNs) || conditions.budget.isLow(nowNs);
+            delivered.blindness !== null || conditions.afterFault.includes(nowNs) || conditions.budget.isLow(nowNs);
           kindCount(counts, CANCELS).withheld++;
           if (isHeldUp) kindCount(counts, CANCELS).unavoidable++;
         }
@@ -102,7 +102,7 @@ export class Tally {
     };
   }
 
-  private kindsOf(intent: OrderIntent, { account }: Placement): KindCount[] {
+  private kindsOf(intent: OrderIntent, { account }: OrderRecord): KindCount[] {
     if (intent.kind === 'replace') return [kindCount(this.counts, REPLACES)];
     this.bySymbol[account.index] ??= kindCount(this.counts, IN_SYMBOL + account.symbol);
     return [

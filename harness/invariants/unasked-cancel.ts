@@ -1,34 +1,34 @@
 import { matchesFilter } from '../../src/protocol/intents.js';
-import { SLOW_ANSWER_NS } from '../grounds/conditions.js';
-import { FIRST_GRACE_NS } from '../grounds/grace-period.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import { roughDuration } from '../scenario/units.js';
+import { SLOW_ANSWER_NS } from '../facts/conditions.js';
+import { FIRST_GRACE_NS } from '../facts/grace-period.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { roughDuration } from '../formats/duration.js';
+import { orderName } from '../trace/trace.js';
 import type { Excuse, Invariant } from './invariant.js';
 
 /** The gateway cancels an order only when asked to, on a ground that can be seen, or by a declared policy. */
 export const unaskedCancel: Invariant = {
   name: 'unasked-cancel',
-  watch({ clock, hearsay, ledger }, fail, _gateway, { grounds, excuse, skip }) {
+  watch({ clock, delivered, ledger }, fail, _gateway, { grounds, excuse, skip }) {
     const { conditions, policies } = grounds;
     if (policies.otherCancels !== undefined)
       skip('own cancels', `the gateway declares rules of its own: ${policies.otherCancels}`);
-    const isAsked = (order: Placement): boolean => {
-      const intent = hearsay.intentInHand;
+    const isAsked = (order: OrderRecord): boolean => {
+      const intent = delivered.intentInHand;
       if (ledger.wasKilled || order.isCancelAsked) return true;
       if (intent?.kind === 'cancel') return intent.order === order.key;
       return intent?.kind === 'cancelAll' && matchesFilter(intent, order.account.symbol, order.side);
     };
-    const isUnanswered = (order: Placement): boolean =>
+    const isUnanswered = (order: OrderRecord): boolean =>
       !order.isConfirmedOpen && clock.nowNs - order.sentAtNs >= SLOW_ANSWER_NS;
-    const isInDoubt = (order: Placement): boolean =>
+    const isInDoubt = (order: OrderRecord): boolean =>
       isUnanswered(order) || (order.wasInDoubt && conditions.afterFault.includes(clock.nowNs));
     /** One request with no answer puts the link in doubt, and with it every order that the gateway has. */
     const isAnyInDoubt = (): boolean => {
       const sinceNs = conditions.afterFault.includes(clock.nowNs) ? 0 : clock.nowNs - FIRST_GRACE_NS;
       return ledger.active.some((each) => each.firstId !== null && each.sentAtNs >= sinceNs && isInDoubt(each));
     };
-    const groundFor = (order: Placement): Excuse | undefined => {
+    const groundFor = (order: OrderRecord): Excuse | undefined => {
       if (conditions.isSoonAfterOutage(order)) return 'cancelled after an outage';
       if (conditions.isSoonAfterBust(order)) return 'cancelled after a bust';
       const isOld = clock.nowNs - order.askedAtNs >= (policies.maxOrderAgeNs ?? Number.POSITIVE_INFINITY);
@@ -36,8 +36,8 @@ export const unaskedCancel: Invariant = {
       return isInDoubt(order) || isAnyInDoubt() ? 'cancelled while unanswered' : undefined;
     };
     /** The order that the gateway has cancelled for the replace in hand, which it may yet refuse. */
-    let replacing: Placement | undefined;
-    const judgeGround = (order: Placement, how: string): void => {
+    let replacing: OrderRecord | undefined;
+    const judgeGround = (order: OrderRecord, how: string): void => {
       const ground = groundFor(order);
       if (ground !== undefined) excuse(ground, order);
       else if (order.asks?.length && order !== replacing) cancelledForReplace(order);
@@ -50,14 +50,14 @@ export const unaskedCancel: Invariant = {
         fail(`${how} ${orderName(order.key)} ${age}; nobody asked for that, and ${allowed}`, order);
       }
     };
-    const cancelledForReplace = (order: Placement): void => {
+    const cancelledForReplace = (order: OrderRecord): void => {
       order.isCancelledForReplace = true;
       excuse('replaced by a cancel and a new order', order);
     };
-    const judge = (order: Placement, how: string): void => {
+    const judge = (order: OrderRecord, how: string): void => {
       // A cancel that it repeats was judged the first time.
       const isNews = !order.wasCancelSent && order.fillableQty > 0 && !isAsked(order);
-      const intent = hearsay.intentInHand;
+      const intent = delivered.intentInHand;
       order.wasCancelSent = true;
       if (!isNews) return;
       if (intent?.kind === 'replace' && intent.order === order.key && order.asks?.length === 1) replacing = order;

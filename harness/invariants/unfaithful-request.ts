@@ -1,13 +1,13 @@
 import type { NewRequest } from '../../src/protocol/requests.js';
-import type { Placement } from '../record/placement.js';
-import { orderName } from '../record/trace.js';
-import { formatPrice } from '../scenario/units.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { formatPrice } from '../formats/duration.js';
+import { orderName } from '../trace/trace.js';
 import { type Invariant, requestName } from './invariant.js';
 
 /** The wire carries only what the strategy asked for and was promised, in sane quantities and under ids of its own. */
 export const unfaithfulRequest: Invariant = {
   name: 'unfaithful-request',
-  watch({ hearsay, ledger }, fail) {
+  watch({ delivered, ledger }, fail) {
     let wasSent = false;
     let wasInUse = false;
     return {
@@ -18,7 +18,7 @@ export const unfaithfulRequest: Invariant = {
       sent: (request, order, isRepeat) => {
         if (request.kind !== 'new' && request.kind !== 'replace') return;
         const id = request.kind === 'new' ? request.id : request.newId;
-        const inHand = hearsay.intentInHand;
+        const inHand = delivered.intentInHand;
         const isInHand = inHand?.kind === request.kind && inHand.order === order?.key;
         wasSent ||= isInHand && !isRepeat;
         if (order === undefined)
@@ -56,7 +56,7 @@ export function priceChange(asked: number | null, sent: number | null): string {
 }
 
 /** How the request differs from the intent, if it does. */
-function changeIn(request: NewRequest, { intent, asks }: Placement): string | undefined {
+function changeIn(request: NewRequest, { intent, asks }: OrderRecord): string | undefined {
   if (request.side !== intent.side) return `as a ${intent.side}, and sent as a ${request.side}`;
   if (request.symbol !== intent.symbol) return `in "${intent.symbol}", and sent in "${request.symbol}"`;
   if (request.tif !== intent.tif) return `as ${intent.tif}, and sent as ${request.tif}`;

@@ -1,5 +1,5 @@
 import type { NewRequest, ReplaceRequest } from '../../src/protocol/requests.js';
-import type { Ask, Placement } from '../record/placement.js';
+import type { OrderRecord, ReplaceTerms } from '../facts/order-record.js';
 import { type Invariant, requestName } from './invariant.js';
 import { priceChange } from './unfaithful-request.js';
 
@@ -10,10 +10,10 @@ const ASKS_KEPT = 64;
 export const wrongTerms: Invariant = {
   name: 'wrong-terms',
   watch({ rules }, fail, _gateway, { grounds, excuse }) {
-    let inHand: Ask | null = null;
+    let inHand: ReplaceTerms | null = null;
     const isTotal = ({ kind }: NewRequest | ReplaceRequest): boolean =>
       kind === 'replace' && rules.replaceQty === 'total';
-    const fits = (request: NewRequest | ReplaceRequest, order: Placement, ask: Ask): boolean => {
+    const fits = (request: NewRequest | ReplaceRequest, order: OrderRecord, ask: ReplaceTerms): boolean => {
       if (request.price !== ask.price) return false;
       // The gateway may or may not have allowed for the busts that it had not been told of when it was asked.
       const slackQty = order.amendedQty - ask.toldAmendedQty;
@@ -25,7 +25,11 @@ export const wrongTerms: Invariant = {
       return request.qty <= ask.qty + slackQty && request.qty >= ask.qty - (mostFilledQty - leastFilledQty);
     };
     /** With no replace waiting, a gateway may make an order smaller to get back under its limit after a bust. */
-    const isReductionAfterBust = (request: NewRequest | ReplaceRequest, order: Placement, standing: Ask): boolean => {
+    const isReductionAfterBust = (
+      request: NewRequest | ReplaceRequest,
+      order: OrderRecord,
+      standing: ReplaceTerms,
+    ): boolean => {
       if (request.kind !== 'replace' || order.asks?.length || request.price !== standing.price) return false;
       return request.qty <= order.largestTotalQty && grounds.conditions.isSoonAfterBust(order);
     };

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
+import { roughDuration } from '../formats/duration.js';
 import { plotSvg } from '../report/plot.js';
-import { roughDuration } from '../scenario/units.js';
 import type { RaceExperiment, RacePoint } from './experiment.js';
 import { exactRaceRate, restedRaceRate } from './formula.js';
 

@@ -1,10 +1,10 @@
+import { formatDuration } from '../formats/duration.js';
 import type { Violation } from '../invariants/invariant.js';
+import type { Subject } from '../nodes/subject.js';
 import type { Override } from '../scenario/overrides.js';
 import { assemble } from '../scenario/read.js';
 import type { Scenario, ScenarioFile } from '../scenario/scenario.js';
-import { formatDuration } from '../scenario/units.js';
-import { simulate } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import { simulate } from '../simulate/simulate.js';
 import { exactRaceRate, type RaceModel, restedRaceRate } from './formula.js';
 import { rateInterval } from './interval.js';
 

@@ -1,13 +1,13 @@
+import { JOURNAL_FORMAT, JOURNAL_VERSION } from '../../src/gateway/journal-entries.js';
+import { JournalError, parseJournal } from '../../src/gateway/journal-lines.js';
 import { type GatewayOptions, resolveSettings } from '../../src/gateway/settings.js';
-import { JOURNAL_FORMAT, JOURNAL_VERSION } from '../../src/journal/entries.js';
-import { JournalError, parseJournal } from '../../src/journal/json-lines.js';
+import { InputError } from '../formats/input-error.js';
+import { publishedRules } from '../profiles/profile.js';
 import type { Override } from '../scenario/overrides.js';
-import { InputError } from '../scenario/problem.js';
 import { readSetup } from '../scenario/read.js';
 import { defined, profileOf, settingsOf } from '../scenario/resolve.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { readText } from '../scenario/yaml-file.js';
-import { publishedRules } from '../venue/profiles/profile.js';
 import { type ReplayResult, replay } from './replay.js';
 import { type ReplayLine, readTextJournal } from './text-journal.js';
 

@@ -1,15 +1,15 @@
 import { admit } from '../../src/gateway/admission.js';
+import { applyEntry } from '../../src/gateway/apply-entry.js';
+import { checkpointOf } from '../../src/gateway/checkpoint.js';
+import type { IntentEntry, StartEntry } from '../../src/gateway/journal-entries.js';
+import { JournalError } from '../../src/gateway/journal-lines.js';
 import { type GatewayOptions, resolveSettings } from '../../src/gateway/settings.js';
 import { GatewayState } from '../../src/gateway/state.js';
-import { applyEntry } from '../../src/journal/apply-entry.js';
-import { checkpointOf } from '../../src/journal/checkpoint.js';
-import type { IntentEntry, StartEntry } from '../../src/journal/entries.js';
-import { JournalError } from '../../src/journal/json-lines.js';
 import type { OrderKey, OrderState, Side } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
-import { describeIntent } from '../record/describe.js';
-import { REFUSAL_METRICS } from '../record/metric-names.js';
-import { orderName } from '../record/trace.js';
+import { REFUSAL_METRICS } from '../scenario/metric-names.js';
+import { describeIntent } from '../trace/describe.js';
+import { orderName } from '../trace/trace.js';
 import type { ReplayLine } from './text-journal.js';
 
 export interface Mismatch {

@@ -1,5 +1,5 @@
-import type { JournalEntry } from '../../src/journal/entries.js';
-import { JournalError, type JournalLine } from '../../src/journal/json-lines.js';
+import type { JournalEntry } from '../../src/gateway/journal-entries.js';
+import { JournalError, type JournalLine } from '../../src/gateway/journal-lines.js';
 import type { Side } from '../../src/protocol/basics.js';
 import type { Intent } from '../../src/protocol/intents.js';
 import type { OrderView, Report } from '../../src/protocol/reports.js';

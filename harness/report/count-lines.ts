@@ -1,5 +1,5 @@
+import { plural, wrap } from '../formats/text.js';
 import type { Counts } from '../invariants/tally.js';
-import { plural, wrap } from './text.js';
 
 const NAME_WIDTH_MAX = 40;
 

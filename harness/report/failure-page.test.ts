@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { INVARIANT_NAMES } from '../invariants/judge.js';
+import { INVARIANT_NAMES } from '../checks/judge.js';
+import { BUNDLED_GATEWAY } from '../nodes/subject.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
-import { BUNDLED } from '../world/subject.js';
 import { failurePage } from './failure-page.js';
 import { headline } from './headline.js';
 import { html } from './page.js';
@@ -72,7 +72,9 @@ test('a long run or a long scenario makes a small page', async () => {
 });
 
 test('a gateway that fails only once, or cannot start, still gets a page that says so', async () => {
-  expect(await failurePage({ ...(await crossing()), gateway: BUNDLED })).toContain('did not fail in the same way');
+  expect(await failurePage({ ...(await crossing()), gateway: BUNDLED_GATEWAY })).toContain(
+    'did not fail in the same way',
+  );
   expect(await failurePage(await crossing())).not.toContain('did not fail in the same way');
   const broken = { create: () => Promise.reject(new Error('no config')) };
   const page = await failurePage(await failureOf(fromYaml(LOSSES), broken));

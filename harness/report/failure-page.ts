@@ -1,8 +1,9 @@
+import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
+import type { Subject } from '../nodes/subject.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
-import type { RunResult } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import type { RunResult } from '../simulate/simulate.js';
 import { exposureChart } from './exposure-chart.js';
 import { headline } from './headline.js';
 import { type Content, html, page } from './page.js';
@@ -10,7 +11,6 @@ import { Readings } from './readings.js';
 import { sequenceOf } from './sequence.js';
 import { sequenceDiagram } from './sequence-diagram.js';
 import { BRIEF, type StoryLength, storyOf } from './story.js';
-import { plural } from './text.js';
 import { formatTime, untoldLines } from './trace-lines.js';
 import { relevantRules } from './venue-rules.js';
 

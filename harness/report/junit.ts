@@ -1,4 +1,4 @@
-import { escapeMarkup } from './text.js';
+import { escapeMarkup } from '../formats/text.js';
 
 export interface TestCase {
   readonly name: string;

@@ -1,4 +1,4 @@
-import { escapeMarkup } from './text.js';
+import { escapeMarkup } from '../formats/text.js';
 
 /** Markup that is safe as it stands. Anything else that goes into a page is text. */
 export class Markup {

@@ -1,9 +1,9 @@
 import type { Side } from '../../src/protocol/basics.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
 import { limitsOf } from '../invariants/invariant.js';
-import type { Evidence } from '../record/evidence.js';
-import type { Observer } from '../record/observer.js';
-import type { Account, Placement } from '../record/placement.js';
-import { type Gauges, readGauges } from '../record/trace.js';
+import { type Gauges, readGauges } from '../trace/trace.js';
 
 export interface Reading extends Gauges {
   readonly atNs: number;
@@ -29,10 +29,10 @@ export class Readings {
     return readings.slice(0, readings.findLastIndex(({ broken }) => broken.length > 0) + 1);
   }
 
-  readonly observe = (run: Evidence): Observer => {
+  readonly observe = (run: Facts): Observer => {
     if (run.gateway !== null) this.limits = limitsOf(run, run.gateway);
-    const swept = (): Account[] => run.ledger.accounts.slice(0, SWEPT_SYMBOLS_MAX);
-    const take = (order?: Placement): void => {
+    const swept = (): SymbolRecord[] => run.ledger.accounts.slice(0, SWEPT_SYMBOLS_MAX);
+    const take = (order?: OrderRecord): void => {
       for (const account of order === undefined ? swept() : [order.account]) this.take(run, account);
     };
     return {
@@ -51,7 +51,7 @@ export class Readings {
     };
   };
 
-  private take(run: Evidence, account: Account, isViolation = false): Reading | undefined {
+  private take(run: Facts, account: SymbolRecord, isViolation = false): Reading | undefined {
     const readings = this.bySymbol.get(account.symbol) ?? [];
     this.bySymbol.set(account.symbol, readings);
     if (readings.length >= 2 * READINGS_MAX) return undefined;

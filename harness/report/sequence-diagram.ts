@@ -1,7 +1,7 @@
-import type { TraceEntry } from '../record/trace.js';
+import { wrap } from '../formats/text.js';
+import type { TraceEntry } from '../trace/trace.js';
 import { COLOURS, type Content, html, type Markup } from './page.js';
 import type { Message, Row, Sequence } from './sequence.js';
-import { wrap } from './text.js';
 import { formatTime } from './trace-lines.js';
 
 // Labels stay outside the channel between gateway and venue, so that no arrow runs through one.

@@ -1,4 +1,4 @@
-import { orderName, type TraceEntry } from '../record/trace.js';
+import { orderName, type TraceEntry } from '../trace/trace.js';
 import type { Story } from './story.js';
 import { gaugeNotes } from './trace-lines.js';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { bugNamed } from '../bugs/catalogue.js';
+import { createBundledGateway } from '../nodes/subject.js';
 import { readScenario } from '../scenario/read.js';
-import { simulate } from '../world/simulate.js';
-import { createBundledGateway } from '../world/subject.js';
+import { simulate } from '../simulate/simulate.js';
 import { failureStoryLines } from './failure-story.js';
 import { storyOf } from './story.js';
 import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';

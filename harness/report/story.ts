@@ -1,8 +1,8 @@
+import { isProbe } from '../facts/order-record.js';
 import type { Violation } from '../invariants/invariant.js';
-import { isProbe } from '../record/placement.js';
-import type { TraceEntry } from '../record/trace.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { type RunResult, type SimulateOptions, simulate } from '../world/simulate.js';
+import { type RunResult, type SimulateOptions, simulate } from '../simulate/simulate.js';
+import type { TraceEntry } from '../trace/trace.js';
 
 /** Entries of a trace, with `null` wherever some were left out. */
 export type Story = readonly (TraceEntry | null)[];

@@ -1,7 +1,7 @@
 import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
+import { isProbe } from '../facts/order-record.js';
 import type { Violation } from '../invariants/invariant.js';
-import { isProbe } from '../record/placement.js';
-import type { TraceEntry } from '../record/trace.js';
+import type { TraceEntry } from '../trace/trace.js';
 import type { Story } from './story.js';
 
 const PREFIXES: Readonly<Record<TraceEntry['type'], string>> = {

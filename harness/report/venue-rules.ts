@@ -1,8 +1,8 @@
+import { roughDuration } from '../formats/duration.js';
 import type { Violation } from '../invariants/invariant.js';
+import type { Profile, Throttle } from '../profiles/profile.js';
 import { profileOf } from '../scenario/resolve.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { roughDuration } from '../scenario/units.js';
-import type { Profile, Throttle } from '../venue/profiles/profile.js';
 import type { Story } from './story.js';
 
 /** Whether the story has a message of one of these kinds, or a violation of one of these invariants. */

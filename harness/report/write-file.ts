@@ -13,8 +13,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { InputError } from '../scenario/problem.js';
-import { uninterrupted } from '../work/interrupt.js';
+import { InputError } from '../formats/input-error.js';
+import { uninterrupted } from '../process/interrupt.js';
 import {
   checksumOf,
   hasValidChecksumComment,

@@ -1,8 +1,8 @@
-import { FAULT_KINDS, type FaultKind, type Profile } from '../venue/profiles/profile.js';
-import { channelsOf, type MessagePattern } from '../world/message-kinds.js';
-import type { Problem } from './problem.js';
+import { formatDuration } from '../formats/duration.js';
+import type { Problem } from '../formats/input-error.js';
+import { FAULT_KINDS, type FaultKind, type Profile } from '../profiles/profile.js';
+import { channelsOf, type MessagePattern } from './message-kinds.js';
 import { INTENT_VERBS, orderIdOf, type Scenario, type Step, VERBS, verbsOf } from './scenario.js';
-import { formatDuration } from './units.js';
 import { nearest, QTY_MAX } from './values.js';
 
 type Flaw = readonly [key: string, message: string];

@@ -1,14 +1,14 @@
 import { resolveSettings, SettingsError } from '../../src/gateway/settings.js';
 import { detectorSettings } from '../../src/pacing/detector-settings.js';
 import { SECOND_NS } from '../../src/protocol/basics.js';
-import { usualMaxNs } from '../kernel/random.js';
-import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../venue/profiles/profile.js';
+import { DURATION_MAX_NS, formatDuration } from '../formats/duration.js';
+import type { Problem } from '../formats/input-error.js';
+import { usualMaxNs } from '../kernel/distribution.js';
+import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../profiles/profile.js';
 import { stepProblems } from './check-steps.js';
-import type { Problem } from './problem.js';
 import { latenciesOf, profileOf, settingsOf } from './resolve.js';
 import { faultLengthNs, impliedSymbol, listOf, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
 import { ORDERS_MAX } from './schema.js';
-import { DURATION_MAX_NS, formatDuration } from './units.js';
 
 /** What is wrong with a well-formed scenario as a whole. */
 export function* problemsOf(scenario: Scenario): Generator<Problem> {

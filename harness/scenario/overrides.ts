@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { InputError } from './problem.js';
+import { InputError } from '../formats/input-error.js';
 
 /** A `--set path=value`, with the value as a scenario file would spell it. */
 export interface Override {

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
+import { InputError, type Problem } from '../formats/input-error.js';
 import { problemsOf } from './check.js';
-import { InputError, type Problem } from './problem.js';
 import type { Scenario } from './scenario.js';
 import { scenarioSchema } from './schema.js';
 

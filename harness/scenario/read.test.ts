@@ -1,8 +1,8 @@
 import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { InputError } from '../formats/input-error.js';
 import { parseOverride } from './overrides.js';
-import { InputError } from './problem.js';
 import { findScenarioFiles, readScenario } from './read.js';
 import { scratchFolder } from './testing/folder.js';
 import { FILE_BYTES_MAX } from './yaml-file.js';

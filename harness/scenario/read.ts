@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
-import { withRecordings } from '../incident/recordings/inline.js';
+import { InputError, type Problem } from '../formats/input-error.js';
 import { setupProblems } from './check.js';
+import { withRecordings } from './inline-recordings.js';
 import { flagOf, type Override, withOverrides } from './overrides.js';
 import { type Locate, parseScenario } from './parse.js';
-import { InputError, type Problem } from './problem.js';
 import type { Scenario } from './scenario.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 

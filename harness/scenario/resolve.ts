@@ -1,9 +1,11 @@
 import type { GatewayOptions } from '../../src/gateway/settings.js';
 import { type DetectorSettings, PUBLISHED_DETECTOR_SETTINGS } from '../../src/pacing/detector-settings.js';
 import { MICROSECOND_NS, NO_LIMIT } from '../../src/protocol/basics.js';
-import type { Distribution } from '../kernel/random.js';
-import { PROFILES } from '../venue/profiles/built-in.js';
-import type { Profile } from '../venue/profiles/profile.js';
+import { type Instruments, instrumentFrom } from '../../src/protocol/instruments.js';
+import type { VenueRules } from '../../src/protocol/venue-rules.js';
+import type { Distribution } from '../kernel/distribution.js';
+import { PROFILES } from '../profiles/built-in.js';
+import { type Profile, publishedRules } from '../profiles/profile.js';
 import { type GatewaySpec, listOf, type Scenario, type VenueSpec } from './scenario.js';
 
 export type Latencies = Readonly<Record<'toVenue' | 'fromVenue' | 'events' | 'dropCopy', Distribution>>;
@@ -31,6 +33,18 @@ export function profileOf({ profile: name = 'generic', queries, throttle, ...ove
     queries: queries === undefined ? base.queries : queries && baseQueries && { ...baseQueries, ...defined(queries) },
     throttle: throttle === undefined ? base.throttle : throttles,
   };
+}
+
+/** `undefined` if the scenario lists none. */
+export function instrumentsOf({ instruments }: Pick<Scenario, 'instruments'>): Instruments | undefined {
+  if (instruments === undefined) return undefined;
+  return Object.fromEntries(Object.entries(instruments).map(([symbol, listing]) => [symbol, instrumentFrom(listing)]));
+}
+
+/** What the scenario's venue publishes. */
+export function rulesOf(scenario: Scenario, profile = profileOf(scenario.venue)): VenueRules {
+  const instruments = instrumentsOf(scenario);
+  return instruments === undefined ? publishedRules(profile) : { ...publishedRules(profile), instruments };
 }
 
 export function settingsOf({ venue, gateway = {} }: Scenario): ScenarioSettings {

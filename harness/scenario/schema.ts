@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { BURST_MAX } from '../../src/gateway/settings.js';
-import { PROFILE_NAMES } from '../venue/profiles/built-in.js';
-import { CLASS_NAMES, type ClassName, FAULT_KINDS } from '../venue/profiles/profile.js';
+import { PROTOCOLS } from '../../src/wire/protocols.js';
+import { PROFILE_NAMES } from '../profiles/built-in.js';
+import { CLASS_NAMES, type ClassName, FAULT_KINDS } from '../profiles/profile.js';
 import { expectation, step } from './step-schema.js';
 import * as value from './values.js';
 
@@ -132,6 +133,16 @@ const market = mapping({
   burst: mapping({ size: between(1, 1e6), gap: duration.optional() }).optional(),
 });
 
+const positiveDecimal = between(1e-18, 1e9);
+const feeShare = between(-1, 1).optional();
+
+const instrument = mapping({
+  tick: positiveDecimal,
+  lot: positiveDecimal,
+  multiplier: positiveDecimal,
+  fees: mapping({ maker: feeShare, taker: feeShare }),
+}).partial();
+
 export const scenarioSchema = mapping({
   $schema: z.string(),
   version: z.literal(SCENARIO_VERSION, wants(`${SCENARIO_VERSION}, the only version that this gatesim reads`)),
@@ -147,8 +158,10 @@ export const scenarioSchema = mapping({
     fromVenue: distribution,
     events: distribution,
     dropCopy: distribution,
+    protocol: oneOf(PROTOCOLS),
   }).partial(),
   venue,
+  instruments: z.record(z.string(), instrument, wants('a mapping such as { BTCUSDT: { tick: 0.01, lot: 0.00001 } }')),
   gateway,
   strategy: oneOrMany(strategy),
   market: oneOrMany(market),

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { ORDER_STATES } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { REJECT_REASONS } from '../../src/protocol/reports.js';
-import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
-import { RESET_KINDS } from '../venue/sessions/fix-acceptor.js';
-import { COPY_KINDS, REPORT_KINDS, REQUEST_KINDS } from '../world/message-kinds.js';
+import { RESET_KINDS } from '../profiles/reset-kinds.js';
+import { COPY_KINDS, REPORT_KINDS, REQUEST_KINDS } from './message-kinds.js';
+import { METRIC_NAMES, type MetricName } from './metric-names.js';
 import * as value from './values.js';
 
 const { between, duration, flag, mapping, name, oneOf, positiveDuration, price, qty, side, wants, whole, yes } = value;

@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { PRICE_SCALE } from '../../src/protocol/basics.js';
-import type { Distribution } from '../kernel/random.js';
-import { DURATION_MAX_NS, formatDuration, parseDuration, parsePrice } from './units.js';
+import { DURATION_MAX_NS, formatDuration, parseDuration, parsePrice } from '../formats/duration.js';
+import type { Distribution } from '../kernel/distribution.js';
 
 /** Sums of a million such quantities are still exact. */
 export const QTY_MAX = 1e15 / 1e6;

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { DURATION_MAX_NS } from '../formats/duration.js';
 import { readScenario } from './read.js';
 import { scratchFolder } from './testing/folder.js';
-import { DURATION_MAX_NS } from './units.js';
 import { formatScenario } from './write.js';
 
 const { save } = scratchFolder();

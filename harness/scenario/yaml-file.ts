@@ -14,7 +14,7 @@ import {
   visit,
   type YAMLError,
 } from 'yaml';
-import { InputError } from './problem.js';
+import { InputError } from '../formats/input-error.js';
 
 export const FILE_BYTES_MAX = 16 * 1024 * 1024;
 const NESTING_MAX = 32;

@@ -1,5 +1,5 @@
 import { op, table } from 'arquero';
-import { METRIC_NAMES } from '../record/metric-names.js';
+import { METRIC_NAMES } from '../scenario/metric-names.js';
 import type { Reading } from './slice.js';
 
 /** A mean over seeds. The true mean is within `margin` of it, with 95% confidence; one seed gives no margin. */

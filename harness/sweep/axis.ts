@@ -1,6 +1,6 @@
 import { parse, stringify } from 'yaml';
-import { InputError } from '../scenario/problem.js';
-import { formatDuration, parseDuration } from '../scenario/units.js';
+import { formatDuration, parseDuration } from '../formats/duration.js';
+import { InputError } from '../formats/input-error.js';
 
 /** A `--vary`: a path in the scenario, and the values that it takes, as a file would spell them. */
 export interface Axis {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { METRIC_NAMES } from '../record/metric-names.js';
+import { METRIC_NAMES } from '../scenario/metric-names.js';
 import { studentT } from './aggregate.js';
 import { choose, closeRivals } from './choose.js';
 import { parseGoal, parseRequirement } from './criteria.js';

@@ -1,6 +1,6 @@
-import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
-import { InputError } from '../scenario/problem.js';
-import { parseDuration, roughDuration } from '../scenario/units.js';
+import { parseDuration, roughDuration } from '../formats/duration.js';
+import { InputError } from '../formats/input-error.js';
+import { METRIC_NAMES, type MetricName } from '../scenario/metric-names.js';
 import { nearest } from '../scenario/values.js';
 
 /** A metric, in every scenario or in one. */

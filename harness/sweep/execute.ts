@@ -1,4 +1,4 @@
-import { inOrder, type Runner } from '../work/runner.js';
+import { inOrder, type Runner } from '../process/runner.js';
 import { type Plan, placeOf, runCount, scenarioOf } from './plan.js';
 import type { Slice, SliceResult } from './slice.js';
 

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
+import { plural, shellCommand } from '../formats/text.js';
 import { noCounts } from '../invariants/tally.js';
-import { METRIC_NAMES } from '../record/metric-names.js';
 import { countItems } from '../report/count-lines.js';
-import { plural, shellCommand } from '../report/text.js';
+import { METRIC_NAMES } from '../scenario/metric-names.js';
 import { withOverrides } from '../scenario/overrides.js';
 import { spell } from './axis.js';
 import { type Choice, closeRivals } from './choose.js';

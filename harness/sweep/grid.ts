@@ -1,6 +1,6 @@
-import { randomStream } from '../kernel/random.js';
+import { InputError } from '../formats/input-error.js';
+import { seededChooser } from '../kernel/chooser.js';
 import type { Override } from '../scenario/overrides.js';
-import { InputError } from '../scenario/problem.js';
 import { type Axis, spell } from './axis.js';
 
 /** One setting of everything that varies: an index into each axis's values. */
@@ -23,10 +23,10 @@ export function cellsOf(axes: readonly Axis[], sample: number | undefined, seed:
       (cells, { values }) => cells.flatMap((cell) => values.map((_, at) => [...cell, at])),
       [[]],
     );
-  const random = randomStream(seed, 'sweep.sample');
+  const pick = seededChooser(seed).picks('sweep.sample');
   const drawn = new Map<string, Cell>();
   while (drawn.size < count) {
-    const cell = axes.map(({ values }) => Math.floor(random() * values.length));
+    const cell = axes.map(({ values }) => pick(values.length));
     drawn.set(cell.join(), cell);
   }
   return [...drawn.values()].sort((a, b) => offsets(a, b).find((offset) => offset !== 0) ?? 0);

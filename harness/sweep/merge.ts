@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../scenario/problem.js';
+import { InputError } from '../formats/input-error.js';
 import { firstReleaseFingerprint } from './first-release.js';
 import { runCount } from './plan.js';
 import type { CheckedPlan } from './preflight.js';

@@ -1,6 +1,6 @@
 import { basename, dirname, extname } from 'node:path';
+import { InputError, type Problem } from '../formats/input-error.js';
 import type { Override } from '../scenario/overrides.js';
-import { InputError, type Problem } from '../scenario/problem.js';
 import { assemble, findScenarioFiles, readSource } from '../scenario/read.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { YamlFile } from '../scenario/yaml-file.js';

@@ -1,9 +1,9 @@
+import { InputError, type Problem } from '../formats/input-error.js';
+import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 import { problemsOf } from '../scenario/check.js';
-import { InputError, type Problem } from '../scenario/problem.js';
 import type { Scenario } from '../scenario/scenario.js';
+import { simulate } from '../simulate/simulate.js';
 import { digest, identityOf } from '../work/identity.js';
-import { simulate } from '../world/simulate.js';
-import { BUNDLED, type Subject } from '../world/subject.js';
 import { assignmentsOf, type Cell } from './grid.js';
 import { type Plan, RUNS_MAX, runCount, scenarioOf } from './plan.js';
 
@@ -69,7 +69,7 @@ function scenariosOf(plan: Plan, cell: Cell, check: (scenario: Scenario) => Iter
 
 async function tryGateway(scenario: Scenario, gateway: Subject): Promise<void> {
   const [option] = Object.keys(scenario.gateway?.options ?? {});
-  if (gateway === BUNDLED && option !== undefined)
+  if (gateway === BUNDLED_GATEWAY && option !== undefined)
     throw new InputError(`gateway.options.${option}: the bundled gateway has no options; name yours with --gateway`);
   await simulate({ ...scenario, maxEvents: 1 }, { gateway });
 }

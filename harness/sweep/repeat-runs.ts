@@ -1,5 +1,5 @@
-import { InputError } from '../scenario/problem.js';
-import { inOrder } from '../work/runner.js';
+import { InputError } from '../formats/input-error.js';
+import { inOrder } from '../process/runner.js';
 import { type SliceRunner, sliceOf, WHOLE } from './execute.js';
 import { assignmentsOf, type Cell } from './grid.js';
 import { interleave } from './merge.js';

@@ -1,9 +1,9 @@
 import { appendFileSync, closeSync, existsSync, openSync, readSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { METRIC_NAMES } from '../record/metric-names.js';
+import { InputError } from '../formats/input-error.js';
 import { writeOutput } from '../report/write-file.js';
-import { InputError } from '../scenario/problem.js';
+import { METRIC_NAMES } from '../scenario/metric-names.js';
 import { digest } from '../work/identity.js';
 import { execute, runNumber, runsIn, type Shard, type SliceRunner, sliceOf } from './execute.js';
 import type { CheckedPlan } from './preflight.js';

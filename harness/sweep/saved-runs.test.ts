@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, workbench } from '../adapters/testing/workbench.js';
 import { gatesim } from '../cli/testing/gatesim.js';
-import { BUNDLED } from '../world/subject.js';
+import { BUNDLED_GATEWAY } from '../nodes/subject.js';
 import { cellsOf } from './grid.js';
 import { readSources, scenarioOf } from './plan.js';
 import { preflight } from './preflight.js';
@@ -89,10 +89,10 @@ test('a profile file that changes during a sweep stops it', async () => {
     ),
   ]);
   const draft = { sources, overrides: [], axes: [], cells: cellsOf([], undefined, 1), firstSeed: 1, seeds: 1 };
-  const plan = await preflight(draft, BUNDLED);
+  const plan = await preflight(draft, BUNDLED_GATEWAY);
   write('own.profile.yaml', 'profile: ibkr-tws');
   expect(() => scenarioOf(plan, { cell: plan.cells[0], scenario: 0 })).toThrow('has changed during the sweep');
-  expect((await preflight(draft, BUNDLED)).fingerprint).not.toBe(plan.fingerprint);
+  expect((await preflight(draft, BUNDLED_GATEWAY)).fingerprint).not.toBe(plan.fingerprint);
 });
 
 test('shards that release 0.1.0 saved are merged as they were saved, and said to be its', async () => {

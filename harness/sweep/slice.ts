@@ -1,9 +1,9 @@
-import type { NotChecked } from '../invariants/judge.js';
+import type { NotChecked } from '../checks/judge.js';
 import { addCounts, type Counts, neverSent, noCounts } from '../invariants/tally.js';
-import { METRIC_NAMES } from '../record/metric-names.js';
+import type { Subject } from '../nodes/subject.js';
+import { METRIC_NAMES } from '../scenario/metric-names.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { simulate } from '../world/simulate.js';
-import type { Subject } from '../world/subject.js';
+import { simulate } from '../simulate/simulate.js';
 
 /** Some of a sweep's runs. It is plain data, and names no file. */
 export type Slice = { readonly scenario: Scenario; readonly seeds: number[] }[];

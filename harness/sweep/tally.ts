@@ -1,7 +1,7 @@
-import type { NotChecked } from '../invariants/judge.js';
+import type { NotChecked } from '../checks/judge.js';
 import type { Counts } from '../invariants/tally.js';
-import { METRIC_NAMES, type MetricName } from '../record/metric-names.js';
-import { type Absence, absenceOf } from '../record/missing-metric.js';
+import { type Absence, absenceOf } from '../metrics/missing-metric.js';
+import { METRIC_NAMES, type MetricName } from '../scenario/metric-names.js';
 import { across, type Estimate, type Summary, summarize } from './aggregate.js';
 import { appliesTo, type Criteria, excessOf, type Goal, holds, type Measure, type Requirement } from './criteria.js';
 import type { Cell } from './grid.js';

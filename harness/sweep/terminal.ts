@@ -1,4 +1,4 @@
-import { plural, table } from '../report/text.js';
+import { plural, table } from '../formats/text.js';
 import type { Findings } from './findings.js';
 import type { CellResult } from './tally.js';
 

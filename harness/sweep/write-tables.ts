@@ -2,10 +2,10 @@ import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import Papa from 'papaparse';
-import { METRIC_NAMES } from '../record/metric-names.js';
+import { onInterrupt } from '../process/interrupt.js';
 import type { OutputKind } from '../report/output-kinds.js';
 import { draftPath, makeFolder, requireReplaceable } from '../report/write-file.js';
-import { onInterrupt } from '../work/interrupt.js';
+import { METRIC_NAMES } from '../scenario/metric-names.js';
 import { spell } from './axis.js';
 import type { Criteria } from './criteria.js';
 import { type Cell, settingsOf } from './grid.js';

@@ -3,8 +3,8 @@ import { Queue } from '../../src/collections/queue.js';
 import type { Side, WireId } from '../../src/protocol/basics.js';
 import type { CancelReason, OrderReport, VenueStatus } from '../../src/protocol/reports.js';
 import type { NewRequest, ReplaceRequest } from '../../src/protocol/requests.js';
+import type { Profile } from '../profiles/profile.js';
 import { Book, type Resting } from './book.js';
-import type { Profile } from './profiles/profile.js';
 import { type VenueExecution, VenueOrder } from './venue-order.js';
 
 export interface EngineListener {
@@ -159,17 +159,17 @@ export class Engine {
       const price = maker.price as number;
       const execId = ++this.lastExecId;
       this.execute(book, maker, execId, qty, price);
-      this.execute(book, taker, execId, qty, price);
+      this.execute(book, taker, execId, qty, price, false);
     }
   }
 
-  private execute(book: Book, order: Resting, execId: number, qty: number, price: number): void {
+  private execute(book: Book, order: Resting, execId: number, qty: number, price: number, isMaker = true): void {
     if (!(order instanceof VenueOrder)) {
       order.openQty -= qty;
       if (order.openQty === 0) book.remove(order);
       return;
     }
-    const execution = { execId, qty, price };
+    const execution = { execId, qty, price, isMaker };
     if (order.executions === null) order.executions = [execution];
     else order.executions.push(execution);
     this.change(order, -qty, qty, 'filled');

@@ -3,9 +3,9 @@ import type { Request } from '../../src/protocol/requests.js';
 import type { MessageClass } from '../../src/protocol/venue-rules.js';
 import { Alarm } from '../kernel/alarm.js';
 import type { Clock } from '../kernel/scheduler.js';
+import type { Profile } from '../profiles/profile.js';
 import { createMeter, type Meter } from './meters.js';
 import type { Refusal } from './order-desk.js';
-import type { Profile } from './profiles/profile.js';
 import { Throttles } from './throttles.js';
 
 export interface IntakeListener {

@@ -1,5 +1,5 @@
 import { Queue } from '../../src/collections/queue.js';
-import type { Throttle } from './profiles/profile.js';
+import type { Throttle } from '../profiles/profile.js';
 
 /** Counts messages against one limit. */
 export interface Meter {

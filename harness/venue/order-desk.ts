@@ -8,8 +8,8 @@ import {
   type ReplaceRequest,
   type Request,
 } from '../../src/protocol/requests.js';
+import type { Profile } from '../profiles/profile.js';
 import type { Engine } from './engine.js';
-import type { Profile } from './profiles/profile.js';
 import type { VenueOrder } from './venue-order.js';
 
 /** A decision to refuse a request, made before the desk sees it. */

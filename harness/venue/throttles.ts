@@ -1,8 +1,8 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { MessageClass, PublishedLimit } from '../../src/protocol/venue-rules.js';
+import { type Throttle, weightsOf } from '../profiles/profile.js';
 import { createMeter, type Meter } from './meters.js';
 import type { Refusal } from './order-desk.js';
-import { type Throttle, weightsOf } from './profiles/profile.js';
 
 interface Gate {
   readonly throttle: Throttle;

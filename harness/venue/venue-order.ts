@@ -15,6 +15,8 @@ export interface VenueExecution {
   readonly execId: number;
   qty: number;
   price: number;
+  /** The order was resting in the book, and so pays the maker's fee. */
+  readonly isMaker: boolean;
 }
 
 /** One of the gateway's orders as it really is, through every replace. */

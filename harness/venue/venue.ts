@@ -1,13 +1,14 @@
+import type { WireId } from '../../src/protocol/basics.js';
 import type { VenueFrame } from '../../src/protocol/frames.js';
 import type { Copy, OrderReport, ReplacedReport, VenueMessage } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { MessageClass } from '../../src/protocol/venue-rules.js';
 import { Alarm } from '../kernel/alarm.js';
 import type { Clock } from '../kernel/scheduler.js';
+import type { Profile } from '../profiles/profile.js';
 import { Engine, type EngineListener } from './engine.js';
 import { Intake } from './intake.js';
 import { OrderDesk, type Refusal } from './order-desk.js';
-import type { Profile } from './profiles/profile.js';
 import { QueryDesk } from './query-desk.js';
 import type { Acceptor } from './sessions/acceptor.js';
 import { FixAcceptor } from './sessions/fix-acceptor.js';
@@ -92,6 +93,30 @@ export class Venue {
   /** Nothing is queued, held or planned. */
   get isIdle(): boolean {
     return this.held.length + this.intake.queue.length + this.laterCount === 0;
+  }
+
+  get isLoggedIn(): boolean {
+    return this.session.isLoggedIn;
+  }
+
+  get queueLength(): number {
+    return this.intake.queue.length;
+  }
+
+  get queueLengthMax(): number {
+    return this.intake.queueLengthMax;
+  }
+
+  get banCount(): number {
+    return this.intake.throttles.bans;
+  }
+
+  findOrder(id: WireId): VenueOrder | undefined {
+    return this.engine.find(id);
+  }
+
+  reusesId(request: Request): boolean {
+    return this.desk.reusesId(request);
   }
 
   get acceptsConnections(): boolean {

@@ -1,7 +1,7 @@
+import { InputError } from '../formats/input-error.js';
 import type { Batch, BatchResult } from '../fuzz/batch.js';
-import { InputError } from '../scenario/problem.js';
+import type { Subject } from '../nodes/subject.js';
 import type { Slice, SliceResult } from '../sweep/slice.js';
-import type { Subject } from '../world/subject.js';
 
 interface Kinds {
   fuzz: { job: Batch; result: BatchResult };

@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { InputError } from '../scenario/problem.js';
-import type { Subject } from '../world/subject.js';
+import { InputError } from '../formats/input-error.js';
+import type { Subject } from '../nodes/subject.js';
+import { inThisThread, type Runner } from '../process/runner.js';
+import { tuneForBusyCores, tuneForManyRuns } from '../process/tune-engine.js';
 import { identityOf } from './identity.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './jobs.js';
-import { inThisThread, type Runner } from './runner.js';
-import { tuneForBusyCores, tuneForManyRuns } from './tune-engine.js';
 
 export interface WorkFlags {
   readonly workers?: number | undefined;

@@ -5,14 +5,14 @@ import type { Alert, Inbound } from '../protocol/port.js';
 import type { Request } from '../protocol/requests.js';
 import type { SessionPort } from '../session/client-session.js';
 import { createSession } from '../session/create-session.js';
+import { Link, type LinkHost } from '../stack/session-link.js';
+import { Storage } from '../stack/storage.js';
+import { fitsWire } from '../translate/fits-wire.js';
+import { Translator } from '../translate/translator.js';
 import { type ClientCodec, fixClientCodec, ouchClientCodec } from '../wire/client-codec.js';
-import { fitsWire } from '../wire/fits-wire.js';
 import { fixVersionOf, rulesOn } from '../wire/protocols.js';
-import { Translator } from '../wire/translator.js';
-import { Link, type LinkHost } from './link.js';
 import { checkedRules, type Endpoint, type LiveGatewayOptions } from './options.js';
 import { RealClock } from './real-clock.js';
-import { Storage } from './storage.js';
 
 /** The gateway, without the calls that the driver makes. */
 export type GatewayView = Pick<OrderGateway, 'position' | 'exposure' | 'orderState' | 'openBreaks' | 'breaks'>;

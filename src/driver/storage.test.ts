@@ -3,7 +3,7 @@ import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlink
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { Storage } from './storage.js';
+import { Storage } from '../stack/storage.js';
 
 const START = { type: 'start', format: 'gatesim-journal', version: 1, atNs: 0, rules: {} };
 const HEARD = { type: 'received', atNs: 1, message: { kind: 'gap' } };

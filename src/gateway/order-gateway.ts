@@ -1,6 +1,3 @@
-import type { Break } from '../audit/breaks.js';
-import type { JournalEntry } from '../journal/entries.js';
-import { Journal } from '../journal/journal.js';
 import type { Order } from '../orders/order.js';
 import { LatencyBrake } from '../pacing/latency-brake.js';
 import { NO_LIMIT, type OrderKey, type OrderState, type Side } from '../protocol/basics.js';
@@ -19,8 +16,11 @@ import type { Answer, RejectReport } from '../protocol/reports.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { admit } from './admission.js';
 import { alertFor } from './alerts.js';
+import type { Break } from './breaks.js';
 import { Chaser } from './chaser.js';
 import { isWhole } from './is-whole.js';
+import { Journal } from './journal.js';
+import type { JournalEntry } from './journal-entries.js';
 import { Resync } from './resync.js';
 import { Sender } from './sender.js';
 import { type GatewayOptions, resolveSettings } from './settings.js';

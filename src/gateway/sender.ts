@@ -1,4 +1,3 @@
-import type { Journal } from '../journal/journal.js';
 import type { Order } from '../orders/order.js';
 import type { NewIntent, OrderFilter, ReplaceIntent } from '../protocol/intents.js';
 import type { Port } from '../protocol/port.js';
@@ -6,6 +5,7 @@ import type { Request, RequestKind } from '../protocol/requests.js';
 import { replaceWireQty } from './admission.js';
 import type { Chase } from './chase.js';
 import type { Chaser } from './chaser.js';
+import type { Journal } from './journal.js';
 import type { Resync, SyncQuery } from './resync.js';
 import type { GatewayState } from './state.js';
 

@@ -1,5 +1,3 @@
-import { type Break, Breaks } from '../audit/breaks.js';
-import { Reconciler } from '../audit/reconciler.js';
 import type { Order, Race } from '../orders/order.js';
 import { OrderStore } from '../orders/order-store.js';
 import { OrderTracker } from '../orders/order-tracker.js';
@@ -10,6 +8,8 @@ import type { Inbound } from '../protocol/port.js';
 import { type Answer, type Copy, isExecution, type OrderReport, type RejectReport } from '../protocol/reports.js';
 import type { Request } from '../protocol/requests.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
+import { type Break, Breaks } from './breaks.js';
+import { Reconciler } from './reconciler.js';
 import type { GatewaySettings } from './settings.js';
 
 export interface StateListener {

@@ -34,8 +34,20 @@ export interface Port<Entry = unknown> {
   readonly store: Store<Entry>;
 }
 
-/** `anyVenue` says that it follows whatever `VenueRules` it is given, so the fuzzer may vary the dialect and the limits. */
-export const FEATURES = ['replace', 'cancelAll', 'kill', 'marketOrders', 'restart', 'busts', 'anyVenue'] as const;
+/**
+ * `anyVenue` says that the gateway follows whatever `VenueRules` it is given, so the fuzzer may vary the dialect and the
+ * limits. `instruments` says that it follows the scales in `rules.instruments`, so the fuzzer may vary those too.
+ */
+export const FEATURES = [
+  'replace',
+  'cancelAll',
+  'kill',
+  'marketOrders',
+  'restart',
+  'busts',
+  'anyVenue',
+  'instruments',
+] as const;
 
 export type Feature = (typeof FEATURES)[number];
 

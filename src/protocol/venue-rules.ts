@@ -1,3 +1,4 @@
+import type { Instruments } from './instruments.js';
 import type { RequestKind } from './requests.js';
 
 /** Everything that a venue may count against a limit. */
@@ -48,4 +49,6 @@ export interface VenueRules {
   /** Whether excess messages are queued without a word. */
   readonly throttlesSilently: boolean;
   readonly limits: readonly PublishedLimit[];
+  /** The symbols that have a tick, a lot or scales of their own. */
+  readonly instruments?: Instruments | undefined;
 }

@@ -5,7 +5,7 @@ import { FixDeframer, type FixMessage, frameFix } from './fix/framing.js';
 import { readMessageReject } from './fix/read-rejects.js';
 import { Tag } from './fix/tags.js';
 import { FieldReader } from './fix/values.js';
-import type { OrderLookup, Particulars, ReadMessage, WireFrame } from './messages.js';
+import type { OrderLookup, ReadMessage, WireFields, WireFrame } from './messages.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from './ouch/soup.js';
 import { WireError } from './wire-error.js';
 
@@ -14,7 +14,7 @@ export type DecodedFrame = (WireFrame<ReadMessage> & { readonly text?: string })
 
 /** The client's end of one protocol. Both directions throw a `WireError` for what the protocol does not allow. */
 export interface ClientCodec {
-  encode(frame: WireFrame<Request & Particulars>, nowNs: number): Buffer;
+  encode(frame: WireFrame<Request & WireFields>, nowNs: number): Buffer;
   /** A decoder for one connection. */
   decoder(): (chunk: Buffer, nowNs: number) => Iterable<DecodedFrame>;
 }

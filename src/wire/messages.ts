@@ -21,7 +21,7 @@ export interface OrderFacts {
 export type OrderLookup = (id: WireId) => OrderFacts | undefined;
 
 /** What a wire says beyond the port's own messages. */
-export interface Particulars {
+export interface WireFields {
   /** The client's id for a cancel or a query, which its answer echoes. */
   readonly requestId?: string | undefined;
   /** The order that a reject speaks of, as it was then. */
@@ -119,17 +119,17 @@ export interface MassCancelled extends OrderFilter {
 }
 
 /** A message that is no news of any order, and still counts in the sequence, such as OUCH's start of day. */
-export interface Aside {
+export interface SequencedFiller {
   readonly kind: 'aside';
 }
 
-export type WireRequest = (Request | Unreadable) & Particulars;
+export type WireRequest = (Request | Unreadable) & WireFields;
 
 /** No wire carries `revision`: a decoded report has 0 there, until a `Reviser` has placed it. */
-export type WireMessage = (VenueMessage | MassCancelled | Aside | Unreadable) & Particulars;
+export type WireMessage = (VenueMessage | MassCancelled | SequencedFiller | Unreadable) & WireFields;
 
 /** What a client can read: also what other venues send, and `serve` does not. */
-export type ReadMessage = WireMessage | ((MessageReject | Restated) & Particulars);
+export type ReadMessage = WireMessage | ((MessageReject | Restated) & WireFields);
 
 export type WireFrame<Message> = DataFrame<Message> | AdminFrame;
 
@@ -150,4 +150,10 @@ export function splitAnswer(message: WireMessage): WireMessage[] {
       ? { ...message, part, executions: message.executions.slice(index, index + 1) }
       : { ...message, part, orders: message.orders.slice(index, index + 1) };
   });
+}
+
+/** Whether a cancel or replace gives another symbol or side than its order has. */
+export function isMisnamed({ claimed }: WireFields, order: { symbol: string; side: Side } | undefined): boolean {
+  if (claimed === undefined || order === undefined) return false;
+  return (claimed.symbol ?? order.symbol) !== order.symbol || (claimed.side ?? order.side) !== order.side;
 }

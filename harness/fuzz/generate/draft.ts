@@ -6,12 +6,12 @@ import {
   type TimeInForce,
 } from '../../../src/protocol/basics.js';
 import type { Declaration, Feature } from '../../../src/protocol/port.js';
-import { usualMaxNs } from '../../kernel/random.js';
+import { usualMaxNs } from '../../kernel/distribution.js';
+import type { Profile } from '../../profiles/profile.js';
 import { faultFlaw } from '../../scenario/check-steps.js';
+import { featureOf } from '../../scenario/features.js';
 import { latenciesOf, profileOf, settingsOf } from '../../scenario/resolve.js';
 import { DEFAULT_SYMBOL, INTENT_VERBS, type Scenario, type Step } from '../../scenario/scenario.js';
-import type { Profile } from '../../venue/profiles/profile.js';
-import { featureOf } from '../../world/features.js';
 import { type Draw, VARIANTS } from './draw.js';
 import type { Setup } from './setup.js';
 import { Terms } from './terms.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
+import type { ProfileName } from '../../profiles/built-in.js';
 import { profileOf } from '../../scenario/resolve.js';
 import type { Scenario } from '../../scenario/scenario.js';
-import type { ProfileName } from '../../venue/profiles/built-in.js';
 import { Draft } from './draft.js';
 import { type Draw, draw, pick } from './draw.js';
 import { churn, crowd, flap, replaceOften, saturate, spread, trickle } from './long-moves.js';

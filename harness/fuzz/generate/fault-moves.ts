@@ -1,7 +1,7 @@
 import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
+import type { FaultKind } from '../../profiles/profile.js';
+import { RESET_KINDS } from '../../profiles/reset-kinds.js';
 import type { Step } from '../../scenario/scenario.js';
-import type { FaultKind } from '../../venue/profiles/profile.js';
-import { RESET_KINDS } from '../../venue/sessions/fix-acceptor.js';
 import type { Draft } from './draft.js';
 import { type Draw, pick } from './draw.js';
 import { duringRecovery } from './recovery-moves.js';

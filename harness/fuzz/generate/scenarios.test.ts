@@ -2,19 +2,19 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
+import { FAULT_KINDS } from '../../profiles/profile.js';
 import { problemsOf } from '../../scenario/check.js';
+import { featuresOf } from '../../scenario/features.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { profileOf } from '../../scenario/resolve.js';
 import { VERBS, verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
-import { FAULT_KINDS } from '../../venue/profiles/profile.js';
-import { featuresOf } from '../../world/features.js';
-import { BUNDLED } from '../../world/subject.js';
 import { aimAt } from '../aim.js';
 import { scenariosOf } from '../batch.js';
 import { enduranceScenarios } from './endurance.js';
 
-const target = await aimAt(BUNDLED, {});
+const target = await aimAt(BUNDLED_GATEWAY, {});
 const sample = (changes = {}, runs = 300) =>
   scenariosOf({ target: { ...target, ...changes }, seed: 1, index: 0, runs });
 const all = sample();

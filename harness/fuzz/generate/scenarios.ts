@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { SECOND_NS } from '../../../src/protocol/basics.js';
+import type { ProfileName } from '../../profiles/built-in.js';
+import { FAULT_KINDS } from '../../profiles/profile.js';
 import type { Scenario } from '../../scenario/scenario.js';
-import type { ProfileName } from '../../venue/profiles/built-in.js';
-import { FAULT_KINDS } from '../../venue/profiles/profile.js';
 import { Draft } from './draft.js';
 import { type Draw, draw } from './draw.js';
 import { amendAfterLull, FAULT_MOVES, fallSilent, kill, slowDown } from './fault-moves.js';

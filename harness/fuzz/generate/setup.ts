@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { MICROSECOND_NS, MILLISECOND_NS, NO_LIMIT, SECOND_NS } from '../../../src/protocol/basics.js';
 import type { Declaration } from '../../../src/protocol/port.js';
-import type { Distribution } from '../../kernel/random.js';
+import type { Distribution } from '../../kernel/distribution.js';
+import type { ProfileName } from '../../profiles/built-in.js';
 import { defined, profileOf } from '../../scenario/resolve.js';
 import { DEFAULT_SEED, type GatewaySpec, type Scenario, type VenueSpec } from '../../scenario/scenario.js';
-import type { ProfileName } from '../../venue/profiles/built-in.js';
 import type { Target } from './target.js';
 import { positionLimit, sometimes, weighted } from './values.js';
 

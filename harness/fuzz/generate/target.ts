@@ -1,6 +1,6 @@
 import type { Declaration } from '../../../src/protocol/port.js';
+import type { ProfileName } from '../../profiles/built-in.js';
 import type { Scenario } from '../../scenario/scenario.js';
-import type { ProfileName } from '../../venue/profiles/built-in.js';
 
 /** What scenarios are generated for. It is plain data, so that it can go to a worker. */
 export interface Target {

@@ -1,8 +1,8 @@
 import type { Policies } from '../../../src/protocol/port.js';
+import type { ProfileName } from '../../profiles/built-in.js';
 import { profileOf } from '../../scenario/resolve.js';
 import type { Step } from '../../scenario/scenario.js';
 import { QTY_MAX } from '../../scenario/values.js';
-import type { ProfileName } from '../../venue/profiles/built-in.js';
 import type { Values } from './values.js';
 
 /** What an OUCH 4.2 message can carry. */

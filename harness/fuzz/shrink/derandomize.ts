@@ -1,12 +1,14 @@
 import type { Intent } from '../../../src/protocol/intents.js';
 import { isOverRate } from '../../../src/protocol/reports.js';
-import { type Distribution, isRandom, sampler, usualMaxNs } from '../../kernel/random.js';
-import type { Evidence } from '../../record/evidence.js';
-import type { Observer } from '../../record/observer.js';
+import type { Observer } from '../../facts/events.js';
+import type { Facts } from '../../facts/facts.js';
+import { seededChooser } from '../../kernel/chooser.js';
+import { type Distribution, isRandom, usualMaxNs } from '../../kernel/distribution.js';
+import type { Subject } from '../../nodes/subject.js';
+import { stepOf } from '../../scenario/action.js';
 import { latenciesOf } from '../../scenario/resolve.js';
 import { DEFAULT_SEED, DEFAULT_SYMBOL, listOf, type Scenario, type Step } from '../../scenario/scenario.js';
-import { simulate } from '../../world/simulate.js';
-import type { Subject } from '../../world/subject.js';
+import { simulate } from '../../simulate/simulate.js';
 
 const LANES = ['toVenue', 'fromVenue', 'events', 'dropCopy'] as const;
 const TAMPERINGS = ['drop', 'delay', 'duplicate', 'reject'] as const;
@@ -40,7 +42,9 @@ export function* fixedLatencies(scenario: Scenario): Generator<Scenario> {
     yield fixing((latency) => Number((usualMaxNs(latency) * share).toPrecision(1)), given);
   for (const length of SEQUENCE_LENGTHS) {
     yield fixing(
-      (latency, lane) => ({ sequence: Array.from({ length }, sampler(latency, scenario.seed ?? DEFAULT_SEED, lane)) }),
+      (latency, lane) => ({
+        sequence: Array.from({ length }, seededChooser(scenario.seed ?? DEFAULT_SEED).delays(lane, latency)),
+      }),
       LANES,
     );
   }
@@ -57,7 +61,7 @@ export async function recorded(
   lateNs: number,
 ): Promise<Scenario> {
   const steps: Step[] = [];
-  const observe = ({ clock }: Evidence): Observer => {
+  const observe = ({ clock }: Facts): Observer => {
     let deliveredAtNs = -1;
     const add = (step: Step, afterNs = 0): void => {
       if (clock.nowNs <= untilNs && steps.length < RECORDED_STEPS_MAX)
@@ -68,12 +72,11 @@ export async function recorded(
         deliveredAtNs = clock.nowNs;
       },
       intended: (intent) => add(stepFor(intent), deliveredAtNs === clock.nowNs ? lateNs : 0),
-      stepped: ({ at: _at, on: _on, rate: _rate, times: _times, every: _every, ...step }) => {
-        if (!isDrawn(step)) add(step);
+      stepped: (action) => {
+        if (!('chance' in action && action.chance !== undefined)) add(stepOf(action));
       },
-      tampered: (how, _message, step) => {
-        const { chance, ...once }: { chance?: number | undefined } = step[how] ?? {};
-        if (chance !== undefined) add({ [how]: once });
+      faultInjected: ({ chance, ...once }) => {
+        if (chance !== undefined) add(stepOf(once));
       },
     };
   };
@@ -85,7 +88,7 @@ export async function recorded(
 /** The scenario without its throttle, and with a `reject` step for each request that the throttle refused. */
 export async function withPlantedRejects(scenario: Scenario, gateway: Subject): Promise<Scenario> {
   const steps = [...(scenario.steps ?? [])];
-  const observe = ({ clock }: Evidence): Observer => ({
+  const observe = ({ clock }: Facts): Observer => ({
     said: (message) => {
       if (message.kind !== 'reject' || !isOverRate(message)) return;
       const { request, retryAfterNs } = message;

@@ -2,11 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { bugNamed } from '../../bugs/catalogue.js';
 import { hearing, raiseBreak } from '../../bugs/planting.js';
+import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
-import { simulate } from '../../world/simulate.js';
-import { BUNDLED } from '../../world/subject.js';
+import { simulate } from '../../simulate/simulate.js';
 import { withPlantedRejects } from './derandomize.js';
 import { shrink } from './shrink.js';
 
@@ -88,7 +88,7 @@ describe('shrinking', () => {
         - { at: 0ms, new: { id: B, side: buy, qty: 100, price: 99 } }
         - { at: 1ms, trade: { side: sell, qty: 60 } }
       expect: { position: 50 }`;
-    expect((await simulate(await shrunk(text, BUNDLED, 'expect'))).violations[0].message).toBe(
+    expect((await simulate(await shrunk(text, BUNDLED_GATEWAY, 'expect'))).violations[0].message).toBe(
       'expected position 50, got 60',
     );
   });

@@ -1,8 +1,8 @@
 import type { Violation } from '../../invariants/invariant.js';
+import type { Subject } from '../../nodes/subject.js';
 import { problemsOf } from '../../scenario/check.js';
 import type { Scenario } from '../../scenario/scenario.js';
-import { type RunResult, simulate } from '../../world/simulate.js';
-import type { Subject } from '../../world/subject.js';
+import { type RunResult, simulate } from '../../simulate/simulate.js';
 import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded, withPlantedRejects } from './derandomize.js';
 import { foldIntoRepeat, removePairs, removeSteps, type Trial } from './fewer-steps.js';
 import { renameOrders, simplifyLimits, simplifyValues } from './plain-values.js';

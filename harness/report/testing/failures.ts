@@ -1,11 +1,11 @@
 import { parse } from 'yaml';
 import { withSubject } from '../../adapters/load-subject.js';
+import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { readScenario } from '../../scenario/read.js';
-import { simulate } from '../../world/simulate.js';
-import { BUNDLED } from '../../world/subject.js';
+import { simulate } from '../../simulate/simulate.js';
 
-export async function failureOf(scenario, gateway = BUNDLED) {
+export async function failureOf(scenario, gateway = BUNDLED_GATEWAY) {
   const result = await simulate(scenario, { gateway });
   if (result.ok) throw new Error('the scenario was meant to fail');
   return { scenario, gateway, result, replayCommand: 'gatesim run failure.yaml' };

@@ -1,5 +1,5 @@
+import { wrap } from '../../formats/text.js';
 import { COLOURS } from '../../report/page.js';
-import { wrap } from '../../report/text.js';
 import { spell } from '../axis.js';
 import { excessOf, formatValue, type Measure } from '../criteria.js';
 import type { Findings } from '../findings.js';

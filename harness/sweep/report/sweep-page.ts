@@ -1,5 +1,5 @@
+import { plural } from '../../formats/text.js';
 import { COLOURS, type Content, html, Markup, page } from '../../report/page.js';
-import { plural } from '../../report/text.js';
 import { spell } from '../axis.js';
 import type { Findings } from '../findings.js';
 import type { CellResult } from '../tally.js';

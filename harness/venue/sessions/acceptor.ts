@@ -3,8 +3,8 @@ import type { VenueMessage } from '../../../src/protocol/reports.js';
 import type { Request } from '../../../src/protocol/requests.js';
 import { Alarm } from '../../kernel/alarm.js';
 import type { Clock } from '../../kernel/scheduler.js';
+import type { Profile } from '../../profiles/profile.js';
 import type { Refusal } from '../order-desk.js';
-import type { Profile } from '../profiles/profile.js';
 
 export interface AcceptorListener {
   write(frame: VenueFrame): void;

@@ -2,15 +2,8 @@ import { Queue } from '../../../src/collections/queue.js';
 import { MICROSECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
 import type { ClientFrame, LoginFrame, ResendRequestFrame, VenueFrame } from '../../../src/protocol/frames.js';
 import type { VenueMessage } from '../../../src/protocol/reports.js';
+import type { ResetKind } from '../../profiles/reset-kinds.js';
 import { Acceptor, REPLAY_KEPT } from './acceptor.js';
-
-/**
- * `logon` restarts both numberings at the next login, and says so. `logonAndAsk` also asks for everything from 1.
- * `unsignalled` restarts without a word. `forget` keeps the numbers, and loses the stored reports.
- */
-export const RESET_KINDS = ['logon', 'logonAndAsk', 'unsignalled', 'forget'] as const;
-
-export type ResetKind = (typeof RESET_KINDS)[number];
 
 /** How long the venue takes to fetch a resend. A second request in that time is refused. */
 const RESEND_NS = 100 * MICROSECOND_NS;

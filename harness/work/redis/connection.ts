@@ -1,5 +1,5 @@
 import { Redis, type RedisOptions } from 'ioredis';
-import { InputError } from '../../scenario/problem.js';
+import { InputError } from '../../formats/input-error.js';
 
 export const QUEUE_PREFIX = 'gatesim';
 const CONNECT_MS = 3000;

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { bugNamed } from '../../bugs/catalogue.js';
 import { aimAt } from '../../fuzz/aim.js';
 import { runBatch, scenariosOf } from '../../fuzz/batch.js';
+import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { findScenarioFiles, readScenario } from '../../scenario/read.js';
-import { BUNDLED } from '../../world/subject.js';
 import { Server } from './connection.js';
 import { packJob, packResult, unpackJob, unpackReply } from './envelope.js';
 
@@ -23,7 +23,7 @@ test('every bundled scenario arrives as it left, with its profile file read', ()
 
 test('a batch and its find arrive as they left', async () => {
   const { subject } = bugNamed('cancel-frees-exposure');
-  const target = await aimAt(BUNDLED, { network: { toVenue: { exponential: 1e6 } } });
+  const target = await aimAt(BUNDLED_GATEWAY, { network: { toVenue: { exponential: 1e6 } } });
   const batch = { target, seed: 1, index: 0, runs: 100, waived: [] };
   expect(scenariosOf(unpackJob(own, viaJson(packJob(own, 'fuzz', batch))).job)).toEqual(scenariosOf(batch));
   const result = await runBatch({ ...batch, keepGoing: true }, subject);

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { declaration } from '../../adapters/port-schema.js';
+import { InputError } from '../../formats/input-error.js';
 import { BATCH_RUNS } from '../../fuzz/batch.js';
-import { METRIC_NAMES } from '../../record/metric-names.js';
+import { PROFILE_NAMES } from '../../profiles/built-in.js';
 import { problemsOf } from '../../scenario/check.js';
-import { InputError } from '../../scenario/problem.js';
+import { METRIC_NAMES } from '../../scenario/metric-names.js';
 import { scenarioSchema } from '../../scenario/schema.js';
 import { SLICE_RUNS_MAX } from '../../sweep/execute.js';
-import { PROFILE_NAMES } from '../../venue/profiles/built-in.js';
 import type { Identity } from '../identity.js';
 import { type JobOf, type Kind, type Reply, type ResultOf, resultOf } from '../jobs.js';
 

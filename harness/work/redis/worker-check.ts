@@ -1,4 +1,4 @@
-import { InputError } from '../../scenario/problem.js';
+import { InputError } from '../../formats/input-error.js';
 import type { JobOf, Kind, ResultOf } from '../jobs.js';
 import { ThreadPool } from '../thread-pool.js';
 import { packResult, unpackReply } from './envelope.js';

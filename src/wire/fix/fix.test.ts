@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { AnswerJoiner } from '../answer-joiner.js';
+import { AnswerJoiner } from '../../translate/answer-joiner.js';
 import * as any from '../testing/arbitraries.js';
 import { WireError } from '../wire-error.js';
 import { clientFrameFromFix, clientFrameToFix, venueFrameFromFix, venueFrameToFix } from './frames.js';

@@ -1,10 +1,10 @@
 import type { DataFrame } from '../../protocol/frames.js';
 import type { Request } from '../../protocol/requests.js';
 import {
-  type Particulars,
   type ReadMessage,
   splitAnswer,
   type Unreadable,
+  type WireFields,
   type WireFrame,
   type WireMessage,
   type WireRequest,
@@ -21,7 +21,7 @@ import { writeMessage } from './write-reports.js';
 
 /** Throws a `WireError` for a request that the version does not have. */
 export function clientFrameToFix(
-  frame: WireFrame<Request & Particulars>,
+  frame: WireFrame<Request & WireFields>,
   nowNs: number,
   context: FixContext,
 ): FixMessage {

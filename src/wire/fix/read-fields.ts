@@ -1,6 +1,6 @@
 import type { WireId } from '../../protocol/basics.js';
 import type { ExecutionReport } from '../../protocol/reports.js';
-import type { FixFacts, Particulars } from '../messages.js';
+import type { FixFacts, WireFields } from '../messages.js';
 import { Tag } from './tags.js';
 import type { FieldReader } from './values.js';
 
@@ -50,7 +50,7 @@ export function lastTradeOf(fields: FieldReader, kind: ExecutionReport['kind']) 
 }
 
 /** Where a message stands in its list. The count and the mark on the last message are both optional. */
-export function partOf(fields: FieldReader, countTag: number): Particulars['part'] {
+export function partOf(fields: FieldReader, countTag: number): WireFields['part'] {
   return {
     count: fields.has(countTag) ? fields.whole(countTag) : undefined,
     isLast: fields.has(Tag.LastRptRequested) ? fields.flag(Tag.LastRptRequested) : undefined,

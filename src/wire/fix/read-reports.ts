@@ -1,5 +1,5 @@
 import type { CancelReason, OrderView, VenueStatus } from '../../protocol/reports.js';
-import type { Particulars, ReadMessage } from '../messages.js';
+import type { ReadMessage, WireFields } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { NO_ORDER_ID } from './context.js';
 import { executionKindOf, factsOf, lastTradeOf, orderIdOf, partOf } from './read-fields.js';
@@ -74,7 +74,7 @@ function executionReport(fields: FieldReader): ReadMessage | null {
   throw new WireError(`ExecType (150) ${execType} is not one of FIX 4.2 or 4.4`);
 }
 
-function view(fields: FieldReader): OrderView & Particulars {
+function view(fields: FieldReader): OrderView & WireFields {
   const cumQty = fields.whole(Tag.CumQty);
   const closed = CLOSED_STATUSES.get(fields.raw(Tag.OrdStatus));
   const openQty = closed === undefined ? fields.whole(Tag.LeavesQty) : 0;
@@ -93,7 +93,7 @@ function view(fields: FieldReader): OrderView & Particulars {
 }
 
 /** OrdStatus gives the state of highest precedence, so a cancellation may come as pending or as done for the day. */
-function ended({ fix, openQty }: OrderView & Particulars): Partial<OrderView & Particulars> {
+function ended({ fix, openQty }: OrderView & WireFields): Partial<OrderView & WireFields> {
   const ordStatus = fix?.ordStatus ?? '';
   if (CLOSED_STATUSES.has(ordStatus) || (openQty > 0 && ordStatus !== '3' && ordStatus !== 'B')) return {};
   return { status: 'cancelled', openQty: 0, fix: { ...fix, ordStatus: '4' } };

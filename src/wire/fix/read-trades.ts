@@ -1,6 +1,6 @@
 import type { ExecutionReport } from '../../protocol/reports.js';
-import type { FixFacts, Particulars, WireMessage } from '../messages.js';
-import { standInId } from '../reviser.js';
+import { standInId } from '../../translate/reviser.js';
+import type { FixFacts, WireFields, WireMessage } from '../messages.js';
 import { NO_ORDER_ID } from './context.js';
 import { executionKindOf, lastTradeOf, orderIdOf, partOf } from './read-fields.js';
 import { readReject } from './read-rejects.js';
@@ -43,7 +43,7 @@ export function readTradeRequestAck(fields: FieldReader): WireMessage {
 }
 
 /** A trade report says nothing of the order's state. The `Reviser` fills that in. */
-function tradeOf(fields: FieldReader): ExecutionReport & Particulars {
+function tradeOf(fields: FieldReader): ExecutionReport & WireFields {
   const kind =
     KINDS_BY_TRANS_TYPE.get(fields.raw(Tag.TradeReportTransType)) ??
     KINDS_BY_REPORT_TYPE.get(fields.raw(Tag.TradeReportType)) ??

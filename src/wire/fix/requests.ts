@@ -1,6 +1,6 @@
 import type { TimeInForce } from '../../protocol/basics.js';
 import type { NewRequest, Request, RequestKind } from '../../protocol/requests.js';
-import type { OrderFacts, Particulars, WireRequest } from '../messages.js';
+import type { OrderFacts, WireFields, WireRequest } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { type Body, type FixContext, NO_SIDE, NO_SYMBOL } from './context.js';
 import type { Field } from './framing.js';
@@ -32,13 +32,13 @@ export function requestKindOf(type: string | undefined, version: FixVersion | st
   return KINDS.find((kind) => REQUEST_TYPES[kind] === type && !(version === 'FIX.4.2' && NOT_IN_4_2.includes(kind)));
 }
 
-export function writeRequest(request: Request & Particulars, seq: number, time: string, context: FixContext): Body {
+export function writeRequest(request: Request & WireFields, seq: number, time: string, context: FixContext): Body {
   const type = REQUEST_TYPES[request.kind];
   if (requestKindOf(type, context.version) === undefined) throw new WireError(`FIX 4.2 has no ${request.kind}`);
   return { type, fields: fieldsOf(request, seq, [Tag.TransactTime, time], context) };
 }
 
-function fieldsOf(request: Request & Particulars, seq: number, time: Field, context: FixContext): Field[] {
+function fieldsOf(request: Request & WireFields, seq: number, time: Field, context: FixContext): Field[] {
   const order = request.kind !== 'new' && 'id' in request ? context.findOrder(request.id) : undefined;
   switch (request.kind) {
     case 'new':

@@ -1,5 +1,5 @@
 import type { ExecutionReport, FillsAnswer, OrderReport, OrderView, RejectReport } from '../../protocol/reports.js';
-import type { OrderFacts, Particulars, Unreadable, WireMessage } from '../messages.js';
+import type { OrderFacts, Unreadable, WireFields, WireMessage } from '../messages.js';
 import { textField } from './admin.js';
 import { type Body, type FixContext, NO_ORDER_ID } from './context.js';
 import type { Field } from './framing.js';
@@ -8,7 +8,7 @@ import { ALL_ORDERS, instrument, ONE_SYMBOL, REQUEST_TYPES } from './requests.js
 import { MsgType, Tag } from './tags.js';
 import { formatPrice, formatTime, SIDE_CODES } from './values.js';
 
-type Known = Omit<OrderFacts, 'tif'> & Particulars;
+type Known = Omit<OrderFacts, 'tif'> & WireFields;
 
 const TRADE_TYPES = { fill: 'F', correct: 'G', bust: 'H' } as const;
 const TRANSACTION_TYPES = { fill: '0', bust: '1', correct: '2' } as const;
@@ -74,7 +74,7 @@ function event(report: OrderReport, isOld: boolean): Field[] {
   ];
 }
 
-function reject(report: RejectReport & Particulars, time: string, context: FixContext): Body {
+function reject(report: RejectReport & WireFields, time: string, context: FixContext): Body {
   const { request, id, reason, requestId } = report;
   const order = report.subject ?? context.findOrder(id);
   const detail = reason === 'unsupported' && report.unsupported ? `; ${report.unsupported.text}` : '';
@@ -135,8 +135,8 @@ function status(view: OrderView | null, time: string, isOld: boolean, more: Fiel
   ]);
 }
 
-function trade(answer: FillsAnswer & Particulars, time: string): Body {
-  const report: (ExecutionReport & Particulars) | undefined = answer.executions[0];
+function trade(answer: FillsAnswer & WireFields, time: string): Body {
+  const report: (ExecutionReport & WireFields) | undefined = answer.executions[0];
   const requestId: Field = [Tag.TradeRequestID, answer.requestId ?? answer.queryId];
   if (report === undefined) {
     const none: Field[] = [
@@ -205,7 +205,7 @@ function lastFields({ execQty, execPrice }: ExecutionReport): Field[] {
   ];
 }
 
-function partFields(countTag: number, { part }: Particulars): Field[] {
+function partFields(countTag: number, { part }: WireFields): Field[] {
   return [
     [countTag, part?.count],
     [Tag.LastRptRequested, part?.isLast === false ? 'N' : 'Y'],

@@ -1,6 +1,6 @@
 import type { WireId } from '../../protocol/basics.js';
 import type { CancelReason, OrderView, RejectReason } from '../../protocol/reports.js';
-import type { Particulars, ReadMessage, WireMessage } from '../messages.js';
+import type { ReadMessage, WireFields, WireMessage } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack, type Values } from './layout.js';
 import { LAYOUTS } from './layouts.js';
@@ -56,7 +56,7 @@ export function writeReport(message: WireMessage, timestamp: number): Buffer {
   }
 }
 
-function working(view: OrderView & Particulars) {
+function working(view: OrderView & WireFields) {
   return {
     ...PLAIN,
     side: sideLetter(view.side),

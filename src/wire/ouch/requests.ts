@@ -1,5 +1,5 @@
 import type { Request } from '../../protocol/requests.js';
-import type { OrderLookup, Particulars } from '../messages.js';
+import type { OrderLookup, WireFields } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
@@ -8,7 +8,7 @@ import { idOf, named, PLAIN, priceField, priceOf, sideLetter, sideOf, termsFlaw,
 /** The port's default, as Enter Order's optional last byte. */
 const CUSTOMER_TYPE = Buffer.from(' ');
 
-export function writeRequest(request: Request & Particulars, findOrder: OrderLookup): Buffer {
+export function writeRequest(request: Request & WireFields, findOrder: OrderLookup): Buffer {
   if (request.kind === 'cancel') {
     return pack('X', LAYOUTS.cancel, { token: String(request.id), shares: request.keptQty ?? 0 });
   }
@@ -24,7 +24,7 @@ export function writeRequest(request: Request & Particulars, findOrder: OrderLoo
   return Buffer.concat([pack('O', LAYOUTS.enter, { ...shared, ...terms }), CUSTOMER_TYPE]);
 }
 
-export function readRequest(message: Buffer): Request & Particulars {
+export function readRequest(message: Buffer): Request & WireFields {
   switch (typeOf(message)) {
     case 'O': {
       const { token, stock, side, shares, price, tif } = unpack(message, LAYOUTS.enter);

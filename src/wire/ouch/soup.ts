@@ -1,9 +1,9 @@
 import type { Request } from '../../protocol/requests.js';
 import type {
   OrderLookup,
-  Particulars,
   ReadMessage,
   Unreadable,
+  WireFields,
   WireFrame,
   WireMessage,
   WireRequest,
@@ -51,7 +51,7 @@ export class SoupDeframer {
 }
 
 export function clientFrameToSoup(
-  frame: WireFrame<Request & Particulars>,
+  frame: WireFrame<Request & WireFields>,
   login: SoupLogin,
   findOrder: OrderLookup,
 ): Buffer {

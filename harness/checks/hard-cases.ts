@@ -1,0 +1,126 @@
+import type { Feature } from '../../src/protocol/port.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { limitsOf } from '../invariants/invariant.js';
+import type { Profile } from '../profiles/profile.js';
+
+interface Possible {
+  readonly profile: Profile;
+  has(feature: Feature): boolean;
+  readonly hasLimits: boolean;
+}
+
+const always = (): boolean => true;
+const fault =
+  (kind: Profile['faults'][number]) =>
+  ({ profile }: Possible): boolean =>
+    profile.faults.includes(kind);
+const both =
+  (...tests: ((possible: Possible) => boolean)[]) =>
+  (possible: Possible): boolean =>
+    tests.every((test) => test(possible));
+const feature =
+  (name: Feature) =>
+  ({ has }: Possible): boolean =>
+    has(name);
+
+/** The cases that a pass says nothing without, each with when it can be reached. */
+export const HARD_CASES = {
+  fills: always,
+  partialFills: always,
+  races: always,
+  replaceRaces: feature('replace'),
+  atLimit: ({ hasLimits }: Possible) => hasLimits,
+  rejectedOrders: fault('reject'),
+  refusedCancels: both(fault('reject'), ({ profile }) => profile.refusesCancels),
+  refusedReplaces: both(fault('reject'), feature('replace')),
+  retryAfters: fault('reject'),
+  partialCancels: fault('venueCancel'),
+  busts: both(fault('bust'), feature('busts')),
+  duplicates: fault('duplicate'),
+  lostRequests: fault('drop'),
+  lostReports: fault('drop'),
+  overtakes: ({ profile }: Possible) => !profile.ordered && profile.faults.includes('delay'),
+  gaps: both(fault('drop'), ({ profile }) => profile.session === 'fix'),
+  resets: fault('resetSequence'),
+  reconnects: fault('disconnect'),
+  fillsWhileBlind: fault('disconnect'),
+  faultsInRecovery: fault('disconnect'),
+  restarts: both(fault('crash'), feature('restart')),
+  massCancels: feature('cancelAll'),
+  kills: feature('kill'),
+} as const satisfies Record<string, (possible: Possible) => boolean>;
+
+export type HardCase = keyof typeof HARD_CASES;
+
+/** A gateway may carry out a replace as a cancel and a new order. */
+function isReplacedByCancel({
+  askedOpenQty,
+  replacingId,
+  wasCancelSent,
+  hasStandIn,
+  isCancelAsked,
+}: OrderRecord): boolean {
+  return askedOpenQty > 0 && replacingId === null && (wasCancelSent || hasStandIn) && !isCancelAsked;
+}
+
+/** Adds to `reached` each hard case that the run really gets to. A fault that met nothing does not count. */
+export function hardCaseWatcher(run: Facts, reached: Set<HardCase>): Observer {
+  const { delivered, gateway } = run;
+  const limits = gateway === null ? null : limitsOf(run, gateway);
+  const revisions = new Map<unknown, number>();
+  let isRecovering = false;
+  return {
+    decided: ({ kind }, result) => {
+      if (result === 'sent' && (kind === 'cancelAll' || kind === 'kill'))
+        reached.add(kind === 'kill' ? 'kills' : 'massCancels');
+    },
+    sent: ({ kind }, order) => {
+      if (kind === 'new' && order?.account.reach(order.side) === limits?.[order?.side ?? 'buy']) reached.add('atLimit');
+    },
+    changed: (_order, report) => {
+      if (report?.kind === 'fill' && delivered.blindness === 'link') reached.add('fillsWhileBlind');
+    },
+    heardFill: (order, fill) => {
+      reached.add('fills');
+      if (fill.openQty > 0) reached.add('partialFills');
+      if (order.cancel !== null) reached.add('races');
+      if (isReplacedByCancel(order) && order.asks?.length) reached.add('replaceRaces');
+      if (order.replace !== null && fill.id === order.replacedId) reached.add('replaceRaces');
+    },
+    delivered: (message, order, isNews) => {
+      if (!isNews) reached.add('duplicates');
+      if ('revision' in message) {
+        if (message.revision < (revisions.get(order) ?? 0) && isNews && !run.venue.profile.ordered)
+          reached.add('overtakes');
+        revisions.set(order, message.revision);
+      }
+      if (message.kind === 'reject') {
+        if (message.retryAfterNs > 0) reached.add('retryAfters');
+        if (['tooLate', 'unknownOrder', 'duplicateId'].includes(message.reason)) return;
+        if (order !== undefined && isReplacedByCancel(order)) reached.add('refusedReplaces');
+        if (message.request === 'new') reached.add('rejectedOrders');
+        else if (message.request === 'cancel') reached.add('refusedCancels');
+        else if (message.request === 'replace') reached.add('refusedReplaces');
+      } else if (message.kind === 'cancelled' && message.openQty > 0) reached.add('partialCancels');
+      else if (message.kind === 'bust') reached.add('busts');
+      else if (message.kind === 'gap') reached.add('gaps');
+      else if (message.kind === 'linkUp') reached.add('reconnects');
+      else if (message.kind === 'caughtUp') isRecovering = false;
+    },
+    wrote: ({ kind }) => {
+      isRecovering ||= kind === 'login' || kind === 'resendRequest';
+    },
+    read: (frame) => {
+      if (frame.kind === 'sequenceReset' || (frame.kind === 'login' && frame.reset)) reached.add('resets');
+    },
+    stepped: ({ verb }) => {
+      if (isRecovering && (verb === 'disconnect' || verb === 'crash')) reached.add('faultsInRecovery');
+    },
+    faultInjected: (fault) => {
+      if (fault.verb === 'drop') reached.add(fault.request === undefined ? 'lostReports' : 'lostRequests');
+    },
+    restarted: () => void reached.add('restarts'),
+  };
+}

@@ -1,0 +1,145 @@
+import { Queue } from '../../src/collections/queue.js';
+import { SECOND_NS } from '../../src/protocol/basics.js';
+import type { Budget } from '../../src/protocol/port.js';
+import type { MessageClass, PublishedLimit } from '../../src/protocol/venue-rules.js';
+import { weightsOf } from '../profiles/profile.js';
+import type { Facts } from './facts.js';
+
+/** How long a gateway may take a request to travel, where the venue publishes no figure. */
+const TRAVEL_NS = 2 * SECOND_NS;
+
+/**
+ * How much of its rate limits the gateway has used. Gateways keep different margins, so this errs on their side: the
+ * budget counts as free only when no way of pacing could hold a request back.
+ */
+export class BudgetUse {
+  /** From this time the budget is free, if nothing more is sent. */
+  freeAtNs = 0;
+  /** The same for a cancel, which a window that counts only orders cannot hold back. */
+  cancelFreeAtNs = 0;
+  /** From this time every rate window is at most half full. */
+  windowsFreeAtNs = 0;
+  readonly budget: Budget;
+  /** The time between requests that the tightest limit allows in the long run. */
+  readonly spacingNs: number;
+  private readonly windows: WindowUse[];
+  private readonly tokenNs: number;
+  /** How long before it is full the slow bucket has half of what orders may spend. */
+  private readonly halfFullNs: number;
+  private bucketFullAtNs = 0;
+  /** A second bucket that refills at half the rate, for a gateway that keeps a margin. */
+  private slowBucketFullAtNs = 0;
+
+  constructor({ rules, settings }: Facts, declared: Budget | undefined) {
+    const { rate, burst, cancelReserve = 0 } = declared ?? settings;
+    const { window } = settings;
+    const own = typeof window === 'object' ? [{ ...window, weights: weightsOf({}) }] : [];
+    const travelNs = rules.queries?.requestTtlNs ?? TRAVEL_NS;
+    this.budget = { rate, burst, cancelReserve };
+    this.windows = [...rules.limits, ...own].map((limit) => new WindowUse(limit, travelNs));
+    this.tokenNs = SECOND_NS / rate;
+    const reserve = Math.max(cancelReserve, settings.cancelReserve ?? 0);
+    this.halfFullNs = 2 * this.tokenNs * Math.max(0, (burst - reserve) / 2 - 1);
+    this.spacingNs = Math.max(this.tokenNs, ...this.windows.map(({ spacingNs }) => spacingNs));
+  }
+
+  count(kind: MessageClass, nowNs: number): void {
+    const tokenNs = kind === 'login' ? 0 : this.tokenNs;
+    const { burst } = this.budget;
+    this.bucketFullAtNs = Math.max(this.bucketFullAtNs, nowNs) + tokenNs;
+    this.slowBucketFullAtNs = Math.min(
+      Math.max(this.slowBucketFullAtNs, nowNs) + 2 * tokenNs,
+      nowNs + 2 * burst * this.tokenNs,
+    );
+    // A gateway may space its requests evenly, and may refill a bucket that is running low only once a second.
+    const gapNs = this.spentTokens(nowNs) > burst / 2 ? SECOND_NS : Math.min(2 * tokenNs, SECOND_NS);
+    this.holdAll(Math.max(nowNs + gapNs, this.slowBucketFullAtNs - this.halfFullNs));
+    for (const window of this.windows) {
+      window.count(kind, nowNs);
+      this.holdFor(window, window.freeAtNs, nowNs + 2 * window.costNs(kind));
+    }
+  }
+
+  /** A gateway that has restarted may assume that its earlier life used up every limit. */
+  assumeSpent(nowNs: number): void {
+    this.slowBucketFullAtNs = nowNs + 2 * this.budget.burst * this.tokenNs;
+    this.holdAll(this.slowBucketFullAtNs - this.halfFullNs);
+    for (const window of this.windows) this.holdFor(window, nowNs + window.spanNs, 0);
+  }
+
+  /** Whether at least half of the bucket is left, and no window that counts cancels is over half full. */
+  hasRoomForCancel(nowNs: number): boolean {
+    const hasTokens = this.spentTokens(nowNs) + 1 <= this.budget.burst / 2;
+    return hasTokens && this.windows.every(({ weights, freeAtNs }) => weights.cancel === 0 || freeAtNs <= nowNs);
+  }
+
+  /** Whether the bucket has no token for an order, or a window is over half full. */
+  isLow(nowNs: number): boolean {
+    const { burst, cancelReserve = 0 } = this.budget;
+    return nowNs < this.windowsFreeAtNs || this.spentTokens(nowNs) + 1 + cancelReserve > burst;
+  }
+
+  /** Whether a cancel would have had room in place of this request, as far as the windows go. */
+  hadRoomForCancel(inPlaceOf: MessageClass, nowNs: number): boolean {
+    return this.windows.every(({ weights, freeAtNs }) => weights[inPlaceOf] >= weights.cancel || freeAtNs <= nowNs);
+  }
+
+  private holdAll(untilNs: number): void {
+    this.freeAtNs = Math.max(this.freeAtNs, untilNs);
+    this.cancelFreeAtNs = Math.max(this.cancelFreeAtNs, untilNs);
+  }
+
+  private holdFor(window: WindowUse, halfFullAtNs: number, spacedAtNs: number): void {
+    const untilNs = Math.max(halfFullAtNs, spacedAtNs);
+    this.windowsFreeAtNs = Math.max(this.windowsFreeAtNs, halfFullAtNs);
+    if (window.countsOnlyOrders) this.freeAtNs = Math.max(this.freeAtNs, untilNs);
+    else this.holdAll(untilNs);
+  }
+
+  private spentTokens(nowNs: number): number {
+    return Math.max(0, this.bucketFullAtNs - nowNs) / this.tokenNs;
+  }
+}
+
+/** Says when one rate window is at most half full, with room to spare for its heaviest request. */
+class WindowUse {
+  freeAtNs = 0;
+  readonly weights: PublishedLimit['weights'];
+  /** How long a careful gateway counts a request: while it may be travelling, and for a little over one window. */
+  readonly spanNs: number;
+  readonly spacingNs: number;
+  /** It counts no cancel, and no query that a cancel may have to wait behind. */
+  readonly countsOnlyOrders: boolean;
+  private readonly unitNs: number;
+  private readonly weightMax: number;
+  /** The latest requests, as many as weigh at most `weightMax` together. */
+  private readonly latest = new Queue<{ readonly atNs: number; readonly weight: number }>();
+  private latestWeight = 0;
+
+  constructor({ limit, perNs, weights }: PublishedLimit, travelNs: number) {
+    const heaviest = Math.max(...Object.values(weights));
+    const { new: _new, replace: _replace, login: _login, ...others } = weights;
+    this.weights = weights;
+    this.countsOnlyOrders = Object.values(others).every((weight) => weight === 0);
+    this.spanNs = travelNs + 1.25 * perNs;
+    this.unitNs = perNs / limit;
+    this.spacingNs = heaviest * this.unitNs;
+    this.weightMax = Math.max(0, limit / 2 - heaviest);
+  }
+
+  costNs(kind: MessageClass): number {
+    return this.weights[kind] * this.unitNs;
+  }
+
+  count(kind: MessageClass, atNs: number): void {
+    const weight = this.weights[kind];
+    if (weight === 0) return;
+    this.latest.push({ atNs, weight });
+    this.latestWeight += weight;
+    for (let oldest = this.latest.at(0); oldest && this.latestWeight > this.weightMax; oldest = this.latest.at(0)) {
+      this.latest.shift();
+      this.latestWeight -= oldest.weight;
+      this.freeAtNs = oldest.atNs + this.spanNs;
+    }
+  }
+}

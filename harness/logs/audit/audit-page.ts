@@ -1,0 +1,170 @@
+import { basename } from 'node:path';
+import * as Plot from '@observablehq/plot';
+import { roughDuration } from '../../formats/duration.js';
+import { formatDecimal } from '../../formats/log-qty.js';
+import { plural } from '../../formats/text.js';
+import type { LogClock } from '../../formats/time.js';
+import { COLOURS, type Content, html, Markup, page } from '../../report/page.js';
+import { plotSvg } from '../../report/plot.js';
+import type { Place } from '../read/log-message.js';
+import { describeNote, headline, readingsOf, unreadColumnsOf, verdictOf } from './audit-text.js';
+import type { Note } from './findings.js';
+import type { LogLedger } from './ledger.js';
+import type { Session } from './session.js';
+import type { AuditSummary, SessionSummary } from './summary.js';
+
+const SESSIONS_DRAWN_MAX = 12;
+const SYMBOLS_DRAWN_MAX = 4;
+const COLUMNS = 300;
+const LABELS_MAX = 10;
+const VERDICT_CLASSES = { clean: 'good', findings: 'bad', inconclusive: 'inconclusive' } as const;
+
+/** The audit as one page: the findings, and each session's traffic, round trips and positions over time. */
+export function auditPage(ledger: LogLedger, summary: AuditSummary): string {
+  const { findings, findingCount, unjudged, warnings, files } = summary;
+  const { clock, sessions } = ledger;
+  const manyFiles = new Set([...files, ...findings, ...unjudged, ...warnings].map(({ file }) => file)).size > 1;
+  const verdict = verdictOf(summary).replace(/^./, (letter) => letter.toUpperCase());
+  const where = (place: Place): string => `${manyFiles ? `${basename(place.file)}, ` : ''}line ${place.line}`;
+  const rows = (cells: readonly (readonly string[])[]): Content =>
+    html`<table>${cells.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</table>`;
+  const notes = (title: string, items: readonly Note[]): Content =>
+    items.length > 0 &&
+    html`<h2>${title}</h2>${rows(items.map((each) => [where(each), each.kind, describeNote(each)]))}`;
+  return page(
+    `Audit: ${verdict}`,
+    html`<style>td:not(:last-child) { white-space: nowrap; } .inconclusive { color: ${COLOURS.amber}; }</style>
+<h1 class="${VERDICT_CLASSES[summary.verdict]}">${verdict} in ${files.map(({ file }) => file).join(', ')}</h1>
+<p>${headline(summary)}</p>
+${unreadColumnsOf(summary).map((text) => html`<p class="note">${text}</p>`)}
+${rows(findings.map((each) => [where(each), clock.format(each.atNs), each.kind, each.message]))}
+${findingCount > findings.length && html`<p class="note">${plural(findingCount - findings.length, 'more finding')} not listed.</p>`}
+${notes('Not judged', unjudged)}
+${notes('Warnings', warnings)}
+${summary.sessions.map(
+  (session, index) => html`<h2>${session.name}</h2>${rows(readingsOf(session))}
+${index < SESSIONS_DRAWN_MAX && charts(sessions[index] as Session, session, summary, clock)}`,
+)}`,
+  );
+}
+
+function charts(
+  session: Session,
+  { name, orders }: SessionSummary,
+  { findings, breaks }: AuditSummary,
+  clock: LogClock,
+): Content {
+  if (orders === 0) return undefined;
+  const { firstAtNs, lastAtNs } = session;
+  const { widthNs, buckets } = session.timeline.read((lastAtNs - firstAtNs) / COLUMNS);
+  const dateOf = (atNs: number): number => (clock.originDay ?? 0) * 86_400_000 + atNs / 1e6;
+  const domain = [dateOf(firstAtNs - 2 * widthNs), dateOf(lastAtNs + 2 * widthNs)];
+  const brokenIds = new Set(breaks.map(({ order }) => order));
+  const ownIds = new Set(session.book.orders.filter(({ id }) => brokenIds.has(id)).map(({ id }) => id));
+  const marks = findings.filter((each) =>
+    'order' in each ? ownIds.has(String(each.order)) : each.message.startsWith(`${name}: `),
+  );
+  const spanNs = lastAtNs - firstAtNs;
+  // A label needs room, so of findings close together only the first has one.
+  let labelledNs = Number.NEGATIVE_INFINITY;
+  const labelled = marks
+    .toSorted((a, b) => a.atNs - b.atNs)
+    .filter(({ atNs }) => {
+      const hasRoom = atNs - labelledNs > (spanNs + 4 * widthNs) / LABELS_MAX && atNs >= firstAtNs && atNs <= lastAtNs;
+      if (hasRoom) labelledNs = atNs;
+      return hasRoom;
+    });
+  // Labels show milliseconds, so ticks that are closer would repeat them.
+  const tickCount = Math.min(7, Math.ceil(spanNs / 1e6));
+  const tickFormat = (ms: number): string => {
+    const iso = new Date(ms).toISOString();
+    return spanNs > 86_400e9 ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, spanNs > 7e9 ? 19 : 23);
+  };
+  const chart = (title: string, own: Plot.Markish[], y: Plot.ScaleOptions = {}): Content =>
+    html`<h3>${title}</h3><figure>${new Markup(
+      plotSvg({
+        width: 1100,
+        height: 170,
+        marginLeft: 70,
+        marginRight: 50,
+        x: { type: spanNs > 7e9 ? 'utc' : 'linear', domain, ticks: tickCount, tickFormat, label: null },
+        y: { grid: true, ticks: 4, nice: true, label: null, ...y },
+        marks: [
+          Plot.ruleY([0], { stroke: COLOURS.faint }),
+          ...own,
+          Plot.text(labelled, {
+            x: ({ atNs }) => dateOf(atNs),
+            text: ({ line }) => `line ${line}`,
+            frameAnchor: 'top',
+            dy: -14,
+            fill: COLOURS.red,
+          }),
+          Plot.ruleX(marks, {
+            x: ({ atNs }) => dateOf(atNs),
+            stroke: COLOURS.red,
+            strokeDasharray: '4 3',
+            clip: true,
+            title: (each) => `line ${each.line}: ${each.kind}`,
+          }),
+        ],
+      }),
+    )}</figure>`;
+  const span = {
+    x1: ({ index }: { index: number }) => dateOf(index * widthNs),
+    x2: ({ index }: { index: number }) => dateOf((index + 1) * widthNs),
+  };
+  const timed = buckets.filter(({ worstRoundTripNs }) => worstRoundTripNs !== undefined);
+  return [
+    chart(
+      `Requests (above) and reports (below) in each ${roughDuration(widthNs)}`,
+      [
+        Plot.rectY(buckets, { ...span, y: 'requests', fill: COLOURS.blue }),
+        Plot.rectY(buckets, { ...span, y: ({ reports }) => -reports, fill: COLOURS.green }),
+      ],
+      { tickFormat: (count: number) => (Number.isInteger(count) ? String(Math.abs(count)) : '') },
+    ),
+    timed.length > 0 &&
+      chart(
+        'Slowest round trip',
+        [Plot.dot(timed, { x: span.x1, y: 'worstRoundTripNs', r: 2.5, fill: COLOURS.purple })],
+        { tickFormat: roughDuration },
+      ),
+    positionsOf(session, widthNs).map(([symbol, points]) =>
+      chart(`Position in ${symbol}`, [
+        Plot.line(points, {
+          x: ([atNs]) => dateOf(atNs),
+          y: ([, qty]) => qty,
+          curve: 'step-after',
+          stroke: COLOURS.ink,
+        }),
+      ]),
+    ),
+    html`<p class="note">Times are UTC. A dashed red line is a finding, with its line in the log. Positions are net of later busts, for the ${SYMBOLS_DRAWN_MAX} symbols that traded most often.</p>`,
+  ];
+}
+
+function positionsOf(
+  { book, checkpoint, firstAtNs, lastAtNs }: Session,
+  widthNs: number,
+): [string, [number, number][]][] {
+  const bySymbol = new Map<string, { count: number; changes: Map<number, bigint> }>();
+  for (const { symbol, side, executions = [] } of book.orders) {
+    for (const { atNs, qty } of side === undefined ? [] : executions) {
+      const traded = bySymbol.get(symbol) ?? { count: 0, changes: new Map<number, bigint>() };
+      const fromNs = Math.max(firstAtNs, Math.floor(atNs / widthNs) * widthNs);
+      traded.changes.set(fromNs, (traded.changes.get(fromNs) ?? 0n) + (side === 'buy' ? qty : -qty));
+      traded.count++;
+      bySymbol.set(symbol, traded);
+    }
+  }
+  const busiest = [...bySymbol].sort(([, a], [, b]) => b.count - a.count).slice(0, SYMBOLS_DRAWN_MAX);
+  return busiest.map(([symbol, { changes }]) => {
+    let position = checkpoint.positions.get(symbol) ?? 0n;
+    const steps = [[firstAtNs, 0n] as const, ...[...changes].sort(([a], [b]) => a - b), [lastAtNs, 0n] as const];
+    const points = steps.map(([atNs, qty]): [number, number] => {
+      position += qty;
+      return [atNs, Number(formatDecimal(position))];
+    });
+    return [symbol, points];
+  });
+}

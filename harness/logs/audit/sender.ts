@@ -1,0 +1,53 @@
+import { SECOND_NS } from '../../../src/protocol/basics.js';
+import { PeakWindow } from '../../../src/rate-audit/peak-window.js';
+import { type Kind, kept, type LogMessage, type Place } from '../read/log-message.js';
+import { Numbering } from './numbering.js';
+
+const RECENT = 4096;
+
+/** What one side of a session sent. */
+export class Sender {
+  readonly numbering = new Numbering();
+  /** Order traffic that was cut short, by its rank, until a whole copy comes. */
+  readonly cutMessages = new Map<number, Place & { readonly id: string }>();
+  messageCount = 0;
+  hasHeartbeats = false;
+  firstQuote: Place | undefined;
+  peak: (Place & { readonly count: number; readonly atNs: number }) | undefined;
+  lastLogon: { readonly seq: number; readonly atNs: number } | undefined;
+  private readonly window = new PeakWindow(SECOND_NS);
+  private windowNs = 0;
+  private lastNs: number | undefined;
+  private readonly recentRanks: number[] = [];
+  private readonly recentKinds: Kind[] = [];
+
+  constructor(readonly name: string) {}
+
+  /** Notes a numbered message, after its numbering has accepted it. */
+  remember({ kind, seq, id, file, line, mayBeOrderTraffic }: LogMessage): void {
+    const rank = this.numbering.rankOf(seq);
+    if (kind === 'cutShort') {
+      if (mayBeOrderTraffic && this.kindOf(seq) === undefined) this.cutMessages.set(rank, { file, line, id: kept(id) });
+    } else if (kind !== 'gapFill') {
+      this.recentRanks[seq % RECENT] = rank;
+      this.recentKinds[seq % RECENT] = kind;
+      if (this.cutMessages.size > 0) this.cutMessages.delete(rank);
+    }
+  }
+
+  /** The kind of the whole message with this number, if it is a recent one. */
+  kindOf(seq: number): Kind | undefined {
+    return this.recentRanks[seq % RECENT] === this.numbering.rankOf(seq) ? this.recentKinds[seq % RECENT] : undefined;
+  }
+
+  /** A log's clock can step back, and its days can be far apart. The window's own clock does neither. */
+  count({ atNs, file, line }: LogMessage): void {
+    const stepNs = atNs - (this.lastNs ?? atNs);
+    if (stepNs >= 0 || stepNs < -SECOND_NS) {
+      this.windowNs += Math.round(Math.min(Math.abs(stepNs), SECOND_NS));
+      this.lastNs = atNs;
+    }
+    const count = this.window.add(this.windowNs);
+    if (count > (this.peak?.count ?? 0)) this.peak = { count, atNs, file, line };
+  }
+}

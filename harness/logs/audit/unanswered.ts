@@ -1,0 +1,204 @@
+import { SECOND_NS } from '../../../src/protocol/basics.js';
+import { roughDuration } from '../../formats/duration.js';
+import { kept, type LogMessage, type Place } from '../read/log-message.js';
+import type { Faults, Moment, ReportContext } from './findings.js';
+import type { LoggedOrder, PendingRequest } from './logged-order.js';
+
+/** An answer that takes longer than this is a finding, even though it comes. */
+const ANSWER_LIMIT_NS = 10 * SECOND_NS;
+/** A request that is no older than this when the log ends is in flight, however fast the venue has been. */
+const IN_FLIGHT_LEAST_NS = SECOND_NS;
+/** Once an order has this many overdue requests, more are not followed. They could only repeat the finding. */
+const OVERDUE_LISTED_MAX = 100;
+
+/** Matches one session's requests with their answers, and reports those that get none in time. */
+export class Unanswered {
+  /** Whether any report was for a request of the log. */
+  hasAnswers = false;
+  private hasAcks = false;
+  private slowestNs = 0;
+  /** New orders first heard of late, while the log has shown no ack. The venue may send none. */
+  private readonly lateWithoutAck: [PendingRequest, LoggedOrder, Moment][] = [];
+  /** When answers came whose requests the log has not shown. Two clocks or two files can put an answer first. */
+  private readonly earlyAnswersNs = new Map<string, number>();
+  private massCancels: PendingRequest[] = [];
+  /** The orders that were not closed at the last mass cancel, and how many of `orders` that list covers. */
+  private working: LoggedOrder[] = [];
+  private coveredCount = 0;
+
+  constructor(
+    private readonly context: ReportContext,
+    private readonly faults: Faults,
+    private readonly orders: readonly LoggedOrder[],
+  ) {}
+
+  /** A cancel or replace of a closed order needs no answer, since OUCH and its like give none. */
+  sent(order: LoggedOrder, message: LogMessage): void {
+    const { kind, id, origId, atNs } = message;
+    if (kind === 'new' ? order.status !== undefined : order.isClosed) return;
+    if (atNs - (order.pending?.[OVERDUE_LISTED_MAX]?.atNs ?? atNs) > ANSWER_LIMIT_NS) return;
+    if (order.pending?.some((request) => request.kind === kind && request.id === id)) return;
+    const isAnswered = id !== origId && Math.abs(atNs - (this.earlyAnswersNs.get(id) ?? Number.NaN)) < ANSWER_LIMIT_NS;
+    if (!isAnswered) wait(order, requestOf(message, order));
+  }
+
+  /** A mass cancel is answered by a report of its own, or else by the end of every order that it covers. */
+  massCancelSent(message: LogMessage): void {
+    const request = requestOf(message);
+    this.massCancels.push(request);
+    this.working = [...this.working, ...this.orders.slice(this.coveredCount)].filter(({ isClosed }) => !isClosed);
+    this.coveredCount = this.orders.length;
+    for (const order of this.working) {
+      const isCovered =
+        (message.symbol || order.symbol) === order.symbol && (message.side ?? order.side) === order.side;
+      const isWaiting = order.pending?.some(({ kind, isSettled }) => kind === 'massCancel' && !isSettled);
+      if (isCovered && !isWaiting) wait(order, request);
+    }
+  }
+
+  /** Returns whether the report or reject was for a mass cancel. */
+  massCancelAnswered(message: LogMessage): boolean {
+    const { kind, id, otherSeq } = message;
+    const request = this.massCancels.findLast((each) =>
+      otherSeq > 0 ? each.seq === otherSeq : id === '' ? kind === 'massCancelAnswer' : each.id === id,
+    );
+    if (request === undefined) return false;
+    this.massCancels = this.massCancels.filter((each) => each !== request);
+    this.answered(request, undefined, message);
+    request.isSettled = true;
+    return true;
+  }
+
+  /** Is told after the report has been applied to the order. */
+  reported(order: LoggedOrder, message: LogMessage): void {
+    const { kind, id, atNs } = message;
+    if (kind === 'ack' && !this.hasAcks) {
+      this.hasAcks = true;
+      for (const late of this.lateWithoutAck.splice(0)) this.reportLate(...late);
+    }
+    const { pending } = order;
+    const change = pending && changeAnsweredBy(message, pending);
+    if (change === undefined && (kind === 'replaced' || kind === 'refused')) this.earlyAnswersNs.set(kept(id), atNs);
+    if (pending === undefined) return;
+    this.hasAnswers = true;
+    let waiting: PendingRequest[] | undefined;
+    for (const request of pending) {
+      const isNew = request.kind === 'new';
+      if (order.isClosed || request === change || (isNew && message.pending !== 'new') || isUnknownOrder(message)) {
+        this.answered(request, order, message);
+        continue;
+      }
+      if (message.pending === (isNew ? 'new' : 'change') && request.kind !== 'massCancel') {
+        this.answered(request, order, message);
+        request.isReceived = true;
+      }
+      waiting ??= [];
+      waiting.push(request);
+    }
+    order.pending = waiting;
+  }
+
+  /** `endNsOf` gives the time at which the log of a request ends. */
+  end(endNsOf: (place: Place) => number): void {
+    const { context } = this;
+    for (const [request, order] of this.lateWithoutAck.splice(0)) {
+      const text = `the log has no acks, so it does not show whether order ${order.id} was accepted in time`;
+      context.cannotJudge('no-acks', request, text);
+    }
+    const inFlightNs = Math.min(ANSWER_LIMIT_NS, Math.max(IN_FLIGHT_LEAST_NS, 2 * this.slowestNs));
+    for (const order of this.orders) {
+      for (const request of order.pending ?? []) {
+        if (request.isSettled || this.mayHaveUnreadAnswer(request, order)) continue;
+        request.isSettled = true;
+        const waitedNs = endNsOf(request) - request.atNs;
+        const name = nameOf(request, order);
+        const state = request.isReceived ? 'is still pending at the venue' : 'has no answer';
+        const text = `${name} ${state} when the log ends, ${describeWait(waitedNs)} after it was sent`;
+        if (waitedNs <= (request.isReceived ? ANSWER_LIMIT_NS : inFlightNs))
+          context.warn('in-flight', request, `${name} was sent in the log's last moments, and is in flight`);
+        else if (order.sendCount === 0 && order.status === undefined && request.seq === 0)
+          context.cannotJudge('unknown-order', request, `${text}; the log does not show whether the order was open`);
+        else this.faults.add('unanswered', request, text);
+      }
+    }
+  }
+
+  private answered(request: PendingRequest, order: LoggedOrder | undefined, message: LogMessage): void {
+    if (request.isReceived || request.isSettled) return;
+    const { file, line, atNs } = message;
+    const waitedNs = atNs - request.atNs;
+    if (waitedNs <= ANSWER_LIMIT_NS) this.slowestNs = Math.max(this.slowestNs, waitedNs);
+    else if (
+      order !== undefined &&
+      request.kind === 'new' &&
+      !this.hasAcks &&
+      message.kind !== 'rejected' &&
+      !message.pending
+    )
+      this.lateWithoutAck.push([request, order, { file, line, atNs }]);
+    else this.reportLate(request, order, message);
+  }
+
+  private reportLate(request: PendingRequest, order: LoggedOrder | undefined, answer: Moment): void {
+    request.isSettled = true;
+    const until = answer.file === request.file ? `line ${answer.line}` : `${answer.file}:${answer.line}`;
+    const waited = `${describeWait(answer.atNs - request.atNs)}, until ${until}`;
+    const text = `${nameOf(request, order)} had no answer for ${waited}; the limit is ${roughDuration(ANSWER_LIMIT_NS)}`;
+    this.context.crossChecks.add(
+      () => order !== undefined && this.mayHaveUnreadAnswer(request, order),
+      () => this.faults.add('unanswered', request, text),
+    );
+  }
+
+  /** Its answer may be in a message that was left out, and which already keeps the audit from passing. */
+  private mayHaveUnreadAnswer({ id, origId }: PendingRequest, order: LoggedOrder): boolean {
+    const { unreadIds } = this.context;
+    return unreadIds.has(id) || unreadIds.has(origId) || (origId === '' && unreadIds.has(order.id));
+  }
+}
+
+function requestOf({ kind, id, origId, seq, file, line, atNs }: LogMessage, order?: LoggedOrder): PendingRequest {
+  const keep = (text: string): string => (text === order?.id ? order.id : kept(text));
+  return { kind, id: keep(id), origId: keep(origId), seq, file, line, atNs, isReceived: false, isSettled: false };
+}
+
+function wait(order: LoggedOrder, request: PendingRequest): void {
+  if (order.pending === undefined) order.pending = [request];
+  else order.pending.push(request);
+}
+
+function isUnknownOrder({ kind, status }: LogMessage): boolean {
+  return kind === 'state' && status === 'rejected';
+}
+
+/** The cancel or replace that a report answers, while the order stays open. */
+function changeAnsweredBy(message: LogMessage, pending: readonly PendingRequest[]): PendingRequest | undefined {
+  const { kind, id, origId, otherSeq } = message;
+  if (kind === 'refused') {
+    const changes = pending.filter((request) => request.kind === 'cancel' || request.kind === 'replace');
+    if (otherSeq > 0) return changes.find(({ seq }) => seq === otherSeq);
+    return (
+      changes.find((request) => request.id === id) ??
+      changes.find((request) => request.origId === (id || origId) && (origId === '' || origId === id || id === ''))
+    );
+  }
+  if (message.pending !== undefined) return undefined;
+  const confirms = kind === 'replaced' || kind === 'ack';
+  return pending.find((request) => {
+    if (request.kind !== 'replace') return false;
+    // Only an order that has been replaced is reported under the new id.
+    if (request.id === id) return confirms || id !== request.origId;
+    return kind === 'replaced' && id === request.origId && (origId === '' || origId === id);
+  });
+}
+
+function describeWait(waitedNs: number): string {
+  const minutes = Math.round(waitedNs / (60 * SECOND_NS));
+  if (minutes < 2) return roughDuration(waitedNs);
+  return minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
+}
+
+function nameOf({ kind, id }: PendingRequest, order: LoggedOrder | undefined): string {
+  if (kind === 'massCancel' || order === undefined) return id === '' ? 'a mass cancel' : `mass cancel ${id}`;
+  return kind === 'new' ? `new order ${order.id}` : `the ${kind} of order ${order.id}`;
+}

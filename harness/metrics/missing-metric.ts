@@ -1,0 +1,23 @@
+import { DETECTOR_METRIC_NAMES, type MetricName, NO_SAMPLES, VIEW_METRIC_NAMES } from '../scenario/metric-names.js';
+
+/** Why a run has no value for a metric. */
+export interface Absence {
+  readonly kind: 'noSamples' | 'notShown' | 'gatewayDown';
+  /** A clause, such as "the gateway does not show it". */
+  readonly reason: string;
+}
+
+const NOT_SHOWN: Absence = { kind: 'notShown', reason: 'the gateway does not show it' };
+const GATEWAY_DOWN: Absence = { kind: 'gatewayDown', reason: 'the gateway was down' };
+
+/** Works out why a metric has no value from which others have one, since a saved run keeps nothing else. */
+export function absenceOf(name: MetricName, hasValue: (other: MetricName) => boolean): Absence {
+  const isAmong = (names: readonly MetricName[]): boolean => names.includes(name);
+  // Only a simulation counts events. A live venue measures neither views nor latencies.
+  if (!hasValue('events')) return NOT_SHOWN;
+  if (isAmong(DETECTOR_METRIC_NAMES) && !hasValue('healthyAcks')) return NOT_SHOWN;
+  if (name in NO_SAMPLES)
+    return { kind: 'noSamples', reason: `there were no samples: ${NO_SAMPLES[name as keyof typeof NO_SAMPLES]}` };
+  // A gateway that is up always shows its position.
+  return isAmong([...VIEW_METRIC_NAMES, 'backoffLastNs']) && !hasValue('position') ? GATEWAY_DOWN : NOT_SHOWN;
+}

@@ -1,0 +1,95 @@
+import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, type Side } from '../../src/protocol/basics.js';
+import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
+import type { Checks } from '../checks/checks.js';
+import { policyAgainst } from '../facts/policies.js';
+import { roughDuration } from '../formats/duration.js';
+import { limitsOf, SIDES } from '../invariants/invariant.js';
+import type { Clock } from '../kernel/scheduler.js';
+import { DEFAULT_PRICE } from '../scenario/scenario.js';
+
+export interface ProbeContext {
+  readonly clock: Clock;
+  readonly checks: Checks;
+  /** What it trades if the run has traded nothing. */
+  readonly impliedSymbol: string;
+  ask(intent: Intent, onResult: (result: IntentResult) => void): void;
+}
+
+const RETRY_MAX_NS = 5 * SECOND_NS;
+/** A gateway may drop an order from its queue, so one that has not gone out by then is followed by another. */
+const QUEUE_WAIT_NS = 20 * SECOND_NS;
+
+/**
+ * A gateway that refuses everything breaks no other rule. So once the run has settled and been measured, it is asked
+ * for one more order that fits under its limits, until that is on the wire.
+ */
+export function probe(stage: ProbeContext, deadlineNs: number, done: () => void): void {
+  const { clock, checks } = stage;
+  const { facts } = checks;
+  const { ledger } = facts;
+  const limits = facts.gateway === null ? null : limitsOf(facts, facts.gateway);
+  // It is like the last order that went through, for a gateway with a price band, a lot size or a list of symbols.
+  const last = [...ledger.all()].findLast((order) => order.venueOrder !== null);
+  const model = last?.intent;
+  const account = last?.account ?? ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
+  const roomQty = (side: Side): number =>
+    (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
+  const policies = facts.gateway?.declares.policies ?? {};
+  const startNs = clock.nowNs;
+  /** The names of the orders that were answered "sent", and when the last was. */
+  const taken: number[] = [];
+  let takenAtNs = 0;
+  let key = 0;
+  let room = '';
+  let waitNs = MILLISECOND_NS;
+  let result: IntentResult = 'offline';
+  const look = (): void => {
+    if (taken.some((each) => (ledger.withKey(each)?.firstId ?? null) !== null)) done();
+    else if (clock.nowNs >= deadlineNs) {
+      const outcome = result === 'sent' ? 'answered "sent", and sent nothing' : `refused it as "${result}"`;
+      const limit = `for ${roughDuration(clock.nowNs - startNs)}, which is the time limit`;
+      const asked = `after settling, the gateway was asked for an order that fits${room}`;
+      checks.fail('never-resumes', `${asked}; it ${outcome} ${limit}`, key);
+      done();
+    } else {
+      clock.at(clock.nowNs + waitNs, result === 'sent' && clock.nowNs < takenAtNs + QUEUE_WAIT_NS ? look : ask);
+      // Uneven waits cannot fall into step with a poll that spends the budget just before each try.
+      waitNs = ((3 * waitNs) % RETRY_MAX_NS) + MILLISECOND_NS;
+    }
+  };
+  const ask = (): void => {
+    const side = [model?.side ?? 'buy', ...SIDES].find((each) => roomQty(each) > 0);
+    if (side === undefined) {
+      done();
+      return;
+    }
+    key = 0 - taken.length;
+    const qty = Math.min(model?.qty ?? 1, roomQty(side));
+    const price = model?.price ?? DEFAULT_PRICE;
+    const tif = policies.timesInForce?.[0] ?? 'day';
+    const intent: NewIntent = { kind: 'new', order: key, symbol: account.symbol, side, qty, price, tif };
+    const limit = limits?.[side] ?? NO_LIMIT;
+    room = limit === NO_LIMIT ? '' : ` (${side} ${qty}, with room for ${roomQty(side)} under the limit of ${limit})`;
+    stage.ask(intent, (answer) => {
+      result = answer;
+      if (answer === 'sent') {
+        taken.push(key);
+        takenAtNs = clock.nowNs;
+      }
+      const isAgainstPolicy = (answer === 'invalid' || answer === 'exposure') && policyAgainst(policies, intent);
+      const isUnlikeModel = qty !== model?.qty || price !== model.price;
+      if (isAgainstPolicy || (answer === 'invalid' && isUnlikeModel && policies.otherRefusals?.invalid)) done();
+      else {
+        if (answer === 'exposure') makeRoom(stage);
+        look();
+      }
+    });
+  };
+  ask();
+}
+
+/** A gateway may have a cap of its own on what is open, in orders or in money. */
+function makeRoom(stage: ProbeContext): void {
+  const working = stage.checks.facts.ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
+  for (const { key } of working) stage.ask({ kind: 'cancel', order: key }, () => {});
+}

@@ -1,0 +1,57 @@
+import type { JournalEntry } from '../../src/gateway/journal-entries.js';
+import { OrderGateway } from '../../src/gateway/order-gateway.js';
+import type { Gateway, Port } from '../../src/protocol/port.js';
+import type { VenueRules } from '../../src/protocol/venue-rules.js';
+import type { createSession } from '../../src/session/create-session.js';
+import { InputError } from '../formats/input-error.js';
+import type { ScenarioSettings } from '../scenario/resolve.js';
+import { describeThrown } from './thrown-error.js';
+
+/** All that a gateway is given at the start of a run, and again after each crash. */
+export interface GatewaySetup {
+  readonly port: Port;
+  /** What the venue publishes. */
+  readonly rules: VenueRules;
+  /** The scenario's limits and budget. */
+  readonly settings: ScenarioSettings;
+  /** The scenario's `gateway.options`: settings of the gateway's own. */
+  readonly options: Readonly<Record<string, unknown>>;
+  readonly nowNs: number;
+  /** What its earlier lives in this run left in the store. The first starts logged in and flat; a later one is offline. */
+  readonly stored: readonly unknown[];
+  readonly isRestart: boolean;
+}
+
+export type GatewayFactory = (setup: GatewaySetup) => Gateway | Promise<Gateway>;
+
+/** The gateway under test. */
+export interface Subject {
+  /** What `--gateway` calls it; left out for the bundled one. */
+  readonly spec?: string | undefined;
+  readonly create: GatewayFactory;
+  /** In place of the bundled session layer. */
+  readonly createSession?: typeof createSession | undefined;
+  /** Stands around each whole run, and may cut it short with a `GatewayError`, as for a hang. */
+  supervise?(play: () => Promise<void>): Promise<void>;
+  /** Roughly the real time that such an error wastes: the time limit for a hang, or the restart of a process. */
+  errorCostMs?(error: GatewayError): number;
+  /** Frees whatever outlives a run, such as a process. */
+  close?(): void | Promise<void>;
+}
+
+/** The gateway under test has thrown, hung, died or broken the port's rules. */
+export class GatewayError extends Error {
+  override readonly name = 'GatewayError';
+}
+
+/** Rethrows a gateway's exception as a `GatewayError`, so that it counts as the gateway's failure. */
+export function rethrowAsGatewayError(error: unknown): never {
+  if (error instanceof GatewayError || error instanceof InputError) throw error;
+  throw new GatewayError(`the gateway threw ${describeThrown(error)}`, { cause: error });
+}
+
+export function createBundledGateway({ port, rules, settings, nowNs, stored, isRestart }: GatewaySetup): OrderGateway {
+  return new OrderGateway({ port, rules, settings, nowNs, stored: stored as JournalEntry[], loggedIn: !isRestart });
+}
+
+export const BUNDLED_GATEWAY: Subject = { create: createBundledGateway };

@@ -1,0 +1,127 @@
+import type { MessageClass, PublishedLimit, VenueRules } from '../../src/protocol/venue-rules.js';
+
+export const FAULT_KINDS = [
+  'disconnect',
+  'stall',
+  'crash',
+  'reject',
+  'delay',
+  'drop',
+  'duplicate',
+  'halt',
+  'expire',
+  'venueCancel',
+  'bust',
+  'correct',
+  'resetSequence',
+] as const;
+
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+/** `query` stands for all three queries. */
+export const CLASS_NAMES = [
+  'new',
+  'cancel',
+  'replace',
+  'massCancel',
+  'query',
+  'queryStatus',
+  'queryOpenOrders',
+  'queryFills',
+  'login',
+] as const;
+
+export type ClassName = (typeof CLASS_NAMES)[number];
+
+export interface Throttle {
+  readonly limit: number;
+  readonly per: number;
+  /** A `fixed` window opens at a message; a `clock` window is aligned to the clock. */
+  readonly window: 'sliding' | 'fixed' | 'clock' | 'bucket';
+  /** For a bucket; `limit` if left out. */
+  readonly burst?: number | undefined;
+  readonly action: 'reject' | 'queue' | 'disconnect' | 'retryAfter';
+  /** Every request, and no login, if left out. */
+  readonly applies?: readonly ClassName[] | undefined;
+  readonly weights?: { readonly [Name in ClassName]?: number | undefined } | undefined;
+  /** More attempts than this in a window, refused ones included, end the session. */
+  readonly terminateAbove?: number | undefined;
+  /** This many requests sent in spite of a Retry-After bring a ban. */
+  readonly ban?: { readonly after: number; readonly for: number } | undefined;
+}
+
+/** How a venue behaves. Its keys are those of a scenario's `venue`, and its times are nanoseconds. */
+export interface Profile {
+  readonly session: 'soup' | 'fix' | 'rest';
+  /** One stream each way, on which nothing overtakes. Only a `rest` session can be otherwise. */
+  readonly ordered: boolean;
+  readonly heartbeat: number;
+  readonly timeout: number;
+  readonly resendMax: number | false;
+  readonly failedLogins: { readonly limit: number; readonly per: number; readonly closeFor: number } | false;
+  readonly cancelOnDisconnect: boolean | { readonly after: number };
+  readonly replaceQty: 'total' | 'remaining';
+  readonly replaceAs: 'oneReport' | 'ackFirst' | 'cancelFirst';
+  readonly replacePriority: 'keepOnReduce' | 'lose';
+  readonly cancelBy: 'clientId' | 'venueId';
+  readonly massCancel: boolean;
+  /** The answer to a cancel or replace of a closed order. */
+  readonly deadOrderReply: 'tooLate' | 'unknownOrder' | 'none';
+  /** What a used id gets. With `rejectWhileOpen`, a closed order's id places a new order. */
+  readonly duplicateId: 'reject' | 'ignore' | 'rejectWhileOpen';
+  readonly refusesCancels: boolean;
+  /** Whether busted quantity goes back to work. */
+  readonly bustReopens: boolean;
+  readonly queries: { readonly requestTtl: number; readonly lag: number } | false;
+  readonly dropCopy: { readonly lag: number } | false;
+  readonly throttle: readonly Throttle[];
+  readonly faults: readonly FaultKind[];
+}
+
+export function weightsOf({ applies, weights = {} }: Pick<Throttle, 'applies' | 'weights'>): PublishedLimit['weights'] {
+  const weigh = (name: MessageClass, group: ClassName = name): number => {
+    const given = weights[name] ?? weights[group];
+    if (applies === undefined) return given ?? (name === 'login' ? 0 : 1);
+    return applies.includes(name) || applies.includes(group) ? (given ?? 1) : 0;
+  };
+  return {
+    new: weigh('new'),
+    cancel: weigh('cancel'),
+    replace: weigh('replace'),
+    massCancel: weigh('massCancel'),
+    queryStatus: weigh('queryStatus', 'query'),
+    queryOpenOrders: weigh('queryOpenOrders', 'query'),
+    queryFills: weigh('queryFills', 'query'),
+    login: weigh('login'),
+  };
+}
+
+/** The part of a profile that a gateway is told. */
+export function publishedRules(profile: Profile): VenueRules {
+  const { failedLogins, queries, dropCopy } = profile;
+  return {
+    session: {
+      kind: profile.session,
+      heartbeatNs: profile.heartbeat,
+      timeoutNs: profile.timeout,
+      resendMax: profile.resendMax === false ? null : profile.resendMax,
+      failedLogins: failedLogins === false ? null : { limit: failedLogins.limit, perNs: failedLogins.per },
+    },
+    replaceQty: profile.replaceQty,
+    twoLegReplace: profile.replaceAs !== 'oneReport',
+    cancelBy: profile.cancelBy,
+    massCancel: profile.massCancel,
+    queries: queries === false ? null : { requestTtlNs: queries.requestTtl, lagNs: queries.lag },
+    dropCopyLagNs: dropCopy === false ? null : dropCopy.lag,
+    losesMessages: profile.faults.includes('drop'),
+    overtakes: !profile.ordered,
+    throttlesSilently: profile.throttle.some(({ action }) => action === 'queue'),
+    limits: profile.throttle.map(publishedLimit),
+  };
+}
+
+/** A bucket is published as the window that never empties it: its burst, in the time that takes to refill. */
+function publishedLimit(throttle: Throttle): PublishedLimit {
+  const limit = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
+  return { limit, perNs: Math.ceil((throttle.per * limit) / throttle.limit), weights: weightsOf(throttle) };
+}

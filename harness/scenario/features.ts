@@ -1,0 +1,19 @@
+import type { Feature } from '../../src/protocol/port.js';
+import { listOf, type Scenario, type Step } from './scenario.js';
+
+/** What a gateway must support for this step to be a fair test of it. */
+export function featureOf(step: Step): Feature | undefined {
+  if (step.new !== undefined) return step.new.price === null ? 'marketOrders' : undefined;
+  if (step.replace !== undefined) return 'replace';
+  if (step.cancelAll !== undefined) return 'cancelAll';
+  if (step.kill !== undefined) return 'kill';
+  if (step.crash !== undefined) return 'restart';
+  return (step.bust ?? step.correct) === undefined ? undefined : 'busts';
+}
+
+export function featuresOf({ steps = [], strategy }: Scenario): Set<Feature> {
+  const features = new Set<Feature | undefined>(steps.map(featureOf));
+  if (listOf(strategy).some((spec) => spec.kind === 'quoter' && spec.then === 'replace')) features.add('replace');
+  features.delete(undefined);
+  return features as Set<Feature>;
+}

@@ -1,0 +1,90 @@
+import { DURATION_MAX_NS, parsePrice } from '../formats/duration.js';
+import { InputError } from '../formats/input-error.js';
+import { formatDecimal, ONE } from '../formats/log-qty.js';
+import { type Columns, type Row, TIME_COLUMN } from '../formats/row.js';
+import { Table } from '../formats/table.js';
+import { LogClock } from '../formats/time.js';
+import { QTY_MAX, RECORDED_MAX } from './values.js';
+import { readText } from './yaml-file.js';
+
+const BYTES_MAX = 100 * 1024 * 1024;
+
+const DURATION_ADVICE = 'a duration, such as 250us';
+
+const TAPE_COLUMNS = {
+  time: TIME_COLUMN,
+  qty: { names: ['qty', 'quantity', 'size', 'volume', 'amount', 'shares'], isNumber: true },
+  price: { names: ['price', 'px'], isNumber: true },
+  side: { names: ['side', 'aggressor', 'takerside'] },
+  symbol: { names: ['symbol', 'ticker', 'instrument'] },
+} as const;
+
+const SAMPLE_COLUMNS = {
+  latency: { names: ['latency', 'delay', 'sample', 'duration'], isNumber: true, takesUnit: true },
+} as const;
+
+/** A file's trades, as a scenario spells them. Clock times count from the first trade, and `symbols` set the letter case. */
+export function readTape(file: string, qtyScale: number, symbols: readonly string[] = []): object[] {
+  const clock = new LogClock();
+  const rows = rowsOf(file, linesOf(file), TAPE_COLUMNS, ['time', 'qty']);
+  const spellings = new Map([
+    ...symbols.map((each) => [each.toLowerCase(), each] as const),
+    ...symbols.map((each) => [each, each] as const),
+  ]);
+  const isOffset = rows[0]?.time('time').kind === 'offset';
+  const trades = rows.map((row) => {
+    const time = row.time('time');
+    if ((time.kind === 'offset') !== isOffset) throw row.flaw('time', 'it in the same way as in the first row');
+    const qty = (row.decimal('qty') ?? 0n) * BigInt(qtyScale);
+    if (qty % ONE !== 0n) throw row.flaw('qty', 'qtyScale beside tape, such as qtyScale: 1000, to make it whole');
+    if (qty < ONE || qty > BigInt(QTY_MAX) * ONE) throw row.flaw('qty', `a quantity from 1 to ${QTY_MAX}`);
+    const exactPrice = row.decimal('price');
+    const price = exactPrice === undefined ? undefined : formatDecimal(exactPrice);
+    if (price !== undefined && parsePrice(price) === undefined) throw row.flaw('price', 'at most four decimals');
+    const side = row.side('side');
+    const given = row.text('symbol');
+    const symbol = spellings.get(given) ?? spellings.get(given.toLowerCase()) ?? given;
+    const trade = { ...(side && { side }), qty: Number(qty / ONE), ...(price && { price }), ...(symbol && { symbol }) };
+    return { row, atNs: clock.place(time), trade };
+  });
+  // Exports often have the newest first.
+  if ((trades[0]?.atNs ?? 0) > (trades.at(-1)?.atNs ?? 0)) trades.reverse();
+  trades.sort((a, b) => a.atNs - b.atNs);
+  const startNs = isOffset ? 0 : (trades[0]?.atNs ?? 0);
+  return trades.map(({ row, atNs, trade }) => {
+    if (atNs - startNs > DURATION_MAX_NS) throw row.flaw('time', 'one within 100 days of the first');
+    return { at: `${atNs - startNs}ns`, ...trade };
+  });
+}
+
+/** A file's latencies, as a scenario spells them. A bare list needs no header. */
+export function readSamples(file: string): string[] {
+  const lines = linesOf(file);
+  const isBare = /^\s*"?[\d.,]+\s*[a-zµμ]{0,3}"?\s*$/i.test(
+    lines.find((line) => line.trim() !== '')?.slice(0, 80) ?? '',
+  );
+  return rowsOf(file, lines, SAMPLE_COLUMNS, ['latency'], isBare ? 'latency' : undefined).map((row) => {
+    const { kind, ns } = row.time('latency', DURATION_ADVICE);
+    if (kind !== 'offset' || ns > DURATION_MAX_NS) throw row.flaw('latency', DURATION_ADVICE);
+    return `${ns}ns`;
+  });
+}
+
+function linesOf(file: string): string[] {
+  return readText(file, BYTES_MAX).split(/\r\n?|\n/);
+}
+
+function rowsOf<Name extends string>(
+  file: string,
+  lines: readonly string[],
+  columns: Columns<Name>,
+  required: readonly NoInfer<Name>[],
+  impliedHeader?: string,
+): Row<Name>[] {
+  if (lines.length > RECORDED_MAX + 100) throw new InputError(`${file}: more rows than the limit of ${RECORDED_MAX}`);
+  const table = new Table(file, columns, required, { impliedHeader });
+  const rows = table.read(lines);
+  table.end();
+  if (rows.length === 0) throw new InputError(`${file}: there is a header and no rows`);
+  return rows;
+}

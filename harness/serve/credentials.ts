@@ -1,0 +1,51 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { BlockList, isIP } from 'node:net';
+import type { Protocol } from '../../src/wire/protocols.js';
+import { InputError } from '../formats/input-error.js';
+
+export interface Credentials {
+  readonly user: string;
+  readonly password: string;
+  readonly compId: string;
+}
+
+/** It keeps a client from trading on the wrong port by mistake. It is no secret, so it works on loopback only. */
+export const LOOPBACK_PASSWORD = 'gatesim';
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+export function credentialsFor(
+  host: string,
+  protocol: Protocol,
+  given: { readonly [Key in keyof Credentials]?: string | undefined },
+): Credentials {
+  const credentials = {
+    user: given.user ?? 'CLIENT',
+    password: given.password || LOOPBACK_PASSWORD,
+    compId: given.compId ?? 'GATESIM',
+  };
+  if (isIP(host) === 0) throw new InputError(`--host: write an IP address, such as 127.0.0.1, not "${host}"`);
+  const isLoopback = LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');
+  if (!isLoopback && credentials.password.toLowerCase() === LOOPBACK_PASSWORD) {
+    throw new InputError(`other machines can reach ${host}; set GATESIM_PASSWORD to a password of your own`);
+  }
+  const lengthsMax =
+    protocol === 'ouch' ? { user: 6, password: 10, compId: 64 } : { user: 64, password: 128, compId: 64 };
+  for (const [key, name] of [
+    ['user', '--user'],
+    ['password', 'GATESIM_PASSWORD'],
+    ['compId', '--comp-id'],
+  ] as const) {
+    if (/^[!-~]+$/.test(credentials[key]) && credentials[key].length <= lengthsMax[key]) continue;
+    throw new InputError(`${name}: write 1 to ${lengthsMax[key]} ASCII characters, without spaces`);
+  }
+  return credentials;
+}
+
+/** Takes as long wherever the two differ. */
+export function isSameSecret(offered: string, secret: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(offered), digest(secret));
+}

@@ -1,0 +1,166 @@
+import type { OrderKey } from '../../src/protocol/basics.js';
+import type { IntentResult } from '../../src/protocol/intents.js';
+import type { Inbound } from '../../src/protocol/port.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
+import { type MessageFault, stepOf } from '../scenario/action.js';
+import { describeFrame, describeInbound, describeIntent, describeRequest, describeStep } from './describe.js';
+
+export interface Gauges {
+  readonly symbol: string;
+  readonly venuePosition: number;
+  /** The gateway's view; `null` while it is down, or if it does not show that. */
+  readonly position: number | null;
+  readonly worstLong: number | null;
+  readonly worstShort: number | null;
+}
+
+/** One thing that happened. Its `result`, later times and `gauges` are filled in as they become known. */
+export interface TraceEntry {
+  readonly atNs: number;
+  /**
+   * `intent`: strategy to gateway. `request`: gateway to venue, at sending. `venue`: a change at the venue.
+   * `report`, `copy`: venue to gateway, at arrival. `sessionOut`, `sessionIn`: the sessions' own frames.
+   */
+  readonly type:
+    | 'intent'
+    | 'request'
+    | 'venue'
+    | 'report'
+    | 'copy'
+    | 'notice'
+    | 'sessionOut'
+    | 'sessionIn'
+    | 'alert'
+    | 'fault'
+    | 'violation';
+  /** The message's kind, the alert's cause, or the invariant's name. */
+  readonly kind: string;
+  readonly text: string;
+  readonly order: OrderKey | undefined;
+  result?: IntentResult;
+  /** When the venue made this report. */
+  saidAtNs?: number | undefined;
+  /** When this request reached the venue; never, if it is left out. */
+  arrivedAtNs?: number;
+  /** When the report of this change at the venue first reached the gateway; never, if it is `null`. */
+  heardAtNs?: number | null;
+  /** Up to this entry the gateway could not know its orders. */
+  wasBlind?: true;
+  gauges?: Gauges | undefined;
+}
+
+const TAMPERINGS: Readonly<Record<MessageFault['verb'], string>> = {
+  drop: 'lost',
+  delay: 'delayed',
+  duplicate: 'duplicated',
+  reject: 'refused',
+};
+
+const NOTICES: ReadonlySet<string> = new Set(['linkDown', 'linkUp', 'gap', 'caughtUp']);
+
+/** A strategy's orders are numbered, and a step's are named. */
+export function orderName(key: OrderKey | undefined): string {
+  return typeof key === 'number' ? `#${Math.max(key, 0)}` : (key ?? '');
+}
+
+export function readGauges({ gateway }: Facts, { symbol, position: venuePosition }: SymbolRecord): Gauges {
+  const worstLong = gateway?.exposure?.(symbol, 'buy') ?? null;
+  const worstShort = gateway?.exposure?.(symbol, 'sell') ?? null;
+  return { symbol, venuePosition, position: gateway?.position(symbol) ?? null, worstLong, worstShort };
+}
+
+/** Turns a run into lines of a trace. Nothing else builds strings, so a run without a trace pays nothing for them. */
+export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer {
+  const saidAt = new WeakMap<object, number>();
+  const requests = new WeakMap<Request, TraceEntry>();
+  const changes = new WeakMap<object, TraceEntry>();
+  let turn: TraceEntry | undefined;
+  const gaugesOf = (order: OrderRecord | undefined): Gauges | undefined => {
+    const account = order?.account ?? run.ledger.accounts[0];
+    return account === undefined ? undefined : readGauges(run, account);
+  };
+  const add = (type: TraceEntry['type'], kind: string, text: string, order?: OrderRecord): TraceEntry => {
+    const entry: TraceEntry = { atNs: run.clock.nowNs, type, kind, text, order: order?.key };
+    if (run.delivered.blindness !== null) entry.wasBlind = true;
+    sink(entry);
+    return entry;
+  };
+  return {
+    intended: (intent, order) => {
+      turn = add(
+        'intent',
+        intent.kind,
+        describeIntent(intent, orderName('order' in intent ? intent.order : undefined)),
+        order,
+      );
+    },
+    decided: (_intent, result) => {
+      if (turn !== undefined) turn.result = result;
+    },
+    sent: (request, order, isRepeat) => {
+      const text = describeRequest(request, orderName(order?.key)) + (isRepeat ? ' again' : '');
+      requests.set(request, add('request', request.kind, text, order));
+    },
+    handled: (request, arrivedAtNs) => {
+      const entry = requests.get(request);
+      if (entry !== undefined) entry.arrivedAtNs ??= arrivedAtNs;
+    },
+    wrote: (frame) => {
+      if (frame.kind !== 'data' && frame.kind !== 'heartbeat') add('sessionOut', frame.kind, describeFrame(frame));
+    },
+    read: (frame) => {
+      if (frame.kind !== 'data' && frame.kind !== 'heartbeat') add('sessionIn', frame.kind, describeFrame(frame));
+    },
+    changed: (order, report) => {
+      const name = orderName(order.key);
+      const text = report === null ? `rejects ${name}` : asDeed(describeInbound(report, name));
+      const entry = add('venue', report?.kind ?? 'reject', text, order);
+      entry.gauges = gaugesOf(order);
+      if (report === null) return;
+      entry.heardAtNs = null;
+      changes.set(report, entry);
+    },
+    said: (message) => void saidAt.set(message, run.clock.nowNs),
+    delivered: (message, order) => {
+      const type = message.kind === 'copy' ? 'copy' : NOTICES.has(message.kind) ? 'notice' : 'report';
+      turn = add(type, message.kind, describeInbound(message, orderName(order?.key)), order);
+      turn.saidAtNs = saidAt.get(message.kind === 'copy' ? message.report : message);
+      const change = changes.get(message);
+      if (change !== undefined) change.heardAtNs ??= run.clock.nowNs;
+    },
+    reacted: (order) => {
+      if (turn !== undefined) turn.gauges = gaugesOf(order);
+      turn = undefined;
+    },
+    alerted: ({ cause, message }) => void add('alert', cause, message),
+    stepped: (action) => {
+      const text = describeStep(stepOf(action));
+      if (text !== undefined) add('fault', 'step', text);
+    },
+    faultInjected: ({ verb: how }, message) => {
+      const { id } = (message.kind === 'copy' ? (message as Inbound & { kind: 'copy' }).report : message) as Partial<
+        Request & { id: string }
+      >;
+      const order = id === undefined ? undefined : run.ledger.withId(id);
+      add('fault', how, `${TAMPERINGS[how]}: ${`${message.kind} ${orderName(order?.key)}`.trim()}`, order);
+    },
+    violated: (kind, text, order) => sink({ atNs: run.clock.nowNs, type: 'violation', kind, text, order }),
+    restarted: () => void add('fault', 'restart', 'gateway restarts'),
+  };
+}
+
+const DEEDS: Readonly<Record<string, string>> = {
+  ack: 'accepts',
+  fill: 'fills',
+  bust: 'busts',
+  correct: 'corrects',
+  cancelled: 'cancels',
+  replaced: 'replaces',
+};
+
+function asDeed(report: string): string {
+  return report.replace(/^\w+/, (word) => DEEDS[word] ?? word);
+}

@@ -1,0 +1,234 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { isClosed, MILLISECOND_NS as MS, SECOND_NS as S } from '../protocol/basics.js';
+import { copy, QUERIES, Rig, readBack, reject, SYMBOL } from './testing/rig.js';
+import { VenueOrder } from './testing/venue-order.js';
+
+const hasCheckpoint = (rig) => rig.lines[1]?.includes('"checkpoint"');
+
+function forceCheckpoint(rig) {
+  for (let turn = 0; !hasCheckpoint(rig); turn++) rig.cancel(`no such order ${turn}`);
+}
+
+test('every request is stored before it is sent', () => {
+  const rig = new Rig({}, { queries: QUERIES, massCancel: true });
+  const kinds = new Set();
+  rig.port.send = (request) => {
+    expect(JSON.parse(rig.lines.at(-1))).toEqual({ type: 'sent', atNs: rig.nowNs, request });
+    kinds.add(request.kind);
+    rig.sent.push(request);
+  };
+  rig.working('A');
+  rig.replace('A', 50);
+  rig.intent({ kind: 'kill' });
+  rig.linkDown();
+  rig.linkBack();
+  rig.wait(10 * S);
+  expect(kinds.size).toBe(7);
+});
+
+test.each([
+  null,
+  { kind: 'copy' },
+  { kind: 'status', queryId: 1, id: 1 },
+  { kind: 'openOrders', queryId: 1, orders: [null] },
+  { kind: 'fills', queryId: 1, cursor: 0 },
+])('the broken message %j is refused, and does not spoil a restart', (message) => {
+  const rig = new Rig();
+  rig.working('A');
+  expect(() => rig.gateway.receive(message, rig.nowNs)).toThrow('not a whole message');
+  expect(rig.restarted().gateway.orderState('A')).toBe('live');
+});
+
+test('a request that cannot be stored is not sent', () => {
+  const rig = new Rig();
+  rig.port.store.append = ({ type }) => {
+    if (type === 'sent') throw new Error('disk full');
+  };
+  expect(() => rig.buy('A')).toThrow('disk full');
+  expect([rig.take(), rig.view()]).toEqual([[], [undefined, 0, 0]]);
+});
+
+test('a restarted gateway is blind, cancels nothing unasked, finishes what it owed, and reuses no id', () => {
+  const first = new Rig();
+  first.hear(first.working('A').fill(30));
+  first.working('B');
+  first.cancel('B');
+  const rig = first.restarted();
+  expect([rig.view(), rig.buy('C'), rig.take()]).toEqual([['partial', 30, 200], 'offline', []]);
+  rig.linkBack();
+  expect([rig.buy('A'), rig.buy('C')]).toEqual(['invalid', 'sent']);
+  expect(rig.take()).toMatchObject([
+    { kind: 'cancel', id: 2 },
+    { kind: 'new', id: 5 },
+  ]);
+});
+
+test.each([false, true])('a kill and a Retry-After outlive a crash (checkpoint: %s)', (isCheckpointed) => {
+  const first = new Rig({ closedOrdersKept: 1 });
+  first.working('A');
+  first.hear(reject('queryFills', 1, 'banned', 60 * S));
+  first.intent({ kind: 'kill' });
+  if (isCheckpointed) forceCheckpoint(first);
+  const rig = first.restarted();
+  rig.linkBack();
+  rig.wait(60 * S - 1);
+  expect([rig.buy('B'), rig.take()]).toEqual(['killed', []]);
+  rig.wait(1);
+  expect(rig.takeKinds()).toEqual(['cancel']);
+});
+
+test('a mass cancel is still one race after a checkpoint', () => {
+  const first = new Rig({ closedOrdersKept: 1 });
+  const [a, b] = [first.working('A'), first.working('B')];
+  first.intent({ kind: 'cancelAll' });
+  forceCheckpoint(first);
+  const rig = first.restarted();
+  rig.hear(a.fill(1), b.fill(1));
+  expect(rig.gateway.races).toBe(1);
+});
+
+test('a restart that remembers fewer orders still books every fill of the earlier life', () => {
+  const first = new Rig();
+  const a = first.working('A');
+  const fill = a.fill(100);
+  first.hear(fill, first.placed('B').fill(100), first.placed('C').fill(100), a.bust(fill));
+  const rig = first.restarted({ closedOrdersKept: 1 });
+  expect([rig.view()[1], rig.openBreaks]).toEqual([200, []]);
+});
+
+test('a clock that has gone back since the journal was written is refused', () => {
+  const first = new Rig({}, {}, { nowNs: 10 * S });
+  expect(() => new Rig({}, {}, { nowNs: S, lines: first.lines })).toThrow('the clock must go on');
+});
+
+test('checkpoints keep the store bounded', () => {
+  const rig = new Rig({ closedOrdersKept: 2, burst: 1000 });
+  let mostLines = 0;
+  for (let key = 0; key < 500; key++) {
+    rig.hear(rig.placed(key).fill(100));
+    mostLines = Math.max(mostLines, rig.lines.length);
+  }
+  expect(mostLines).toBeLessThan(80);
+  expect(rig.restarted().view(499)).toEqual(['filled', 50_000, 50_000]);
+});
+
+const KEYS = [0, 1, 2, 3, 4, 5, 6, 7];
+const VERBS = [
+  'new',
+  'new',
+  'cancel',
+  'replace',
+  'cancelAll',
+  'serve',
+  'serve',
+  'serve',
+  'refuse',
+  'fill',
+  'fill',
+  'bust',
+  'hear',
+  'hear',
+  'hear',
+  'hear',
+  'wait',
+];
+
+/** Trades at random against orders whose reports come late, out of order, and on a drop copy. */
+function trade(rig, steps, afterStep) {
+  const orders = [];
+  const inbox = [];
+  const fills = [];
+  const tell = (report) => inbox.push(report, ...(['ack', 'replaced'].includes(report.kind) ? [] : [copy(report)]));
+  const serve = (request, isRefused) => {
+    const order = orders.find(({ id, status }) => id === request.id && status === 'open');
+    if (request.kind === 'new' && !isRefused) tell(orders[orders.push(new VenueOrder(request)) - 1].ack());
+    else if (isRefused || !order)
+      inbox.push(
+        reject(request.kind, request.newId ?? request.id, isRefused ? 'throttle' : 'tooLate', isRefused ? MS : 0),
+      );
+    else tell(request.kind === 'replace' && request.qty > order.cumQty ? order.replaced(request) : order.cancelled());
+  };
+  for (const [verb, pick] of steps) {
+    const order = orders[pick % orders.length];
+    if (verb === 'new') rig.buy(pick, 10, { side: pick % 2 ? 'sell' : 'buy' });
+    else if (verb === 'cancel' || verb === 'replace') rig[verb](pick, 15);
+    else if (verb === 'cancelAll') rig.intent({ kind: verb, side: 'buy' });
+    else if (verb === 'wait') rig.wait(pick * MS);
+    else if (verb === 'hear') rig.hear(...inbox.splice(pick % 2, 3));
+    else if (verb === 'fill' && order?.status === 'open')
+      tell(fills[fills.push([order, order.fill(Math.min(5, order.openQty))]) - 1][1]);
+    else if (verb === 'bust' && fills.length > 0) tell(fills[0][0].bust(fills.shift()[1]));
+    else if ((verb === 'serve' || verb === 'refuse') && rig.sent.length > 0) serve(rig.sent.shift(), verb === 'refuse');
+    afterStep();
+  }
+}
+
+function knowledgeOf({ gateway }, nowNs) {
+  const { state } = gateway;
+  return JSON.stringify({
+    orders: KEYS.map((key) => gateway.orderState(key)),
+    sums: [gateway.position(SYMBOL), gateway.exposure(SYMBOL, 'buy'), gateway.exposure(SYMBOL, 'sell')],
+    counts: [gateway.races, state.sendCount, gateway.breaks.filter(({ kind }) => kind === 'impossible').length],
+    readyAtNs: ['new', 'cancel'].map((kind) => Math.max(nowNs, state.pacer.readyAtNs(kind))),
+  });
+}
+
+test.each([
+  ['without', 1000],
+  ['with', 1],
+])('recovery at any cut point knows what the live gateway knew, %s checkpoints', (_, closedOrdersKept) => {
+  const steps = fc.array(fc.tuple(fc.constantFrom(...VERBS), fc.constantFrom(...KEYS)), {
+    minLength: 150,
+    maxLength: 250,
+  });
+  const reached = { checkpoints: 0, races: 0, closed: 0 };
+  const property = fc.property(steps, (script) => {
+    const settings = { closedOrdersKept, rate: 500, burst: 4, window: { limit: 6, perNs: 5 * MS } };
+    const rig = new Rig(settings, { dropCopyLagNs: 5 * MS });
+    // The same entries with no checkpoint put in their place, so that each cut can be carried on to the end.
+    const entries = [...rig.lines];
+    const cuts = [];
+    const { append, replace } = rig.port.store;
+    rig.port.store.append = (entry) => entries.push(rig.lines[append(entry) - 1]);
+    rig.port.store.replace = (checkpoint) => {
+      replace(checkpoint);
+      cuts.push([[...rig.lines], entries.length]);
+    };
+    let lastLine = '';
+    trade(rig, script, () => {
+      if (rig.lines.at(-1) !== lastLine)
+        expect(knowledgeOf(rig.restarted(), rig.nowNs)).toBe(knowledgeOf(rig, rig.nowNs));
+      lastLine = rig.lines.at(-1);
+    });
+    for (const [checkpoint, from] of cuts) {
+      const carriedOn = new Rig(settings, rig.rules, {
+        nowNs: rig.nowNs,
+        lines: [...checkpoint, ...entries.slice(from)],
+      });
+      expect(knowledgeOf(carriedOn, rig.nowNs)).toBe(knowledgeOf(rig, rig.nowNs));
+    }
+    reached.checkpoints += cuts.length;
+    reached.races += rig.gateway.races;
+    reached.closed += KEYS.filter((key) => isClosed(rig.view(key)[0])).length;
+  });
+  fc.assert(property, { seed: 1, numRuns: 12, endOnFailure: true });
+  expect([reached.checkpoints > 0, reached.races > 0, reached.closed > 0]).toEqual([
+    closedOrdersKept === 1,
+    true,
+    true,
+  ]);
+});
+
+test('a crash between any two entries leaves every order that may have gone out counted', () => {
+  const live = new Rig();
+  live.hear(live.working('A').fill(30));
+  live.replace('A', 120);
+  live.buy('B', 5);
+  const cuts = live.lines.map((_, index) => new Rig({}, {}, { lines: live.lines.slice(0, index + 1) }).view()[2]);
+  expect(
+    readBack(live.lines.join(''))
+      .map(({ type }, index) => `${type} ${cuts[index]}`)
+      .join(', '),
+  ).toBe('start 0, intent 0, sent 100, received 100, received 100, intent 100, sent 150, intent 150, sent 155');
+});

@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { MILLISECOND_NS as MS, SECOND_NS as S } from '../protocol/basics.js';
+import { Breaks } from './breaks.js';
+import { copy, QUERIES, Rig } from './testing/rig.js';
+
+function copied(rules = {}) {
+  const rig = new Rig({}, { dropCopyLagNs: 10 * MS, ...rules });
+  return [rig, rig.working('A')];
+}
+
+test('within the lag either record may be ahead', () => {
+  const [rig, a] = copied();
+  const [fill, cancelled] = [a.fill(30), a.cancelled()];
+  rig.hear(fill, copy(cancelled));
+  rig.wait(10 * MS - 1);
+  rig.hear(copy(fill), cancelled, copy(cancelled));
+  rig.wait(S);
+  expect([rig.gateway.breaks, rig.alerts]).toEqual([[], []]);
+});
+
+test('a break overwrites nothing, closes when the execution is booked, and stays in the record', () => {
+  const [rig, a] = copied();
+  const fill = a.fill(30);
+  const message = 'order A, execution E2: booked 0, drop copy 30';
+  rig.hear(copy(fill));
+  rig.wait(S);
+  expect([rig.view(), rig.gateway.openBreaks(), rig.alerts]).toEqual([
+    ['live', 0, 100],
+    1,
+    [{ cause: 'break', message }],
+  ]);
+  rig.hear(fill);
+  expect(rig.gateway.openBreaks()).toBe(0);
+  expect(rig.gateway.breaks).toEqual([{ kind: 'difference', message, openedAtNs: 10 * MS, closedAtNs: S }]);
+});
+
+test.each([
+  ['order A: live here, cancelled on the drop copy', (a) => copy(a.cancelled())],
+  ['order A: live here, changed on the drop copy', (a) => copy(a.cancelled(10))],
+  ['order A: cancelled here, not cancelled on the drop copy', (a) => a.cancelled()],
+])('%s', (message, messageOf) => {
+  const [rig, a] = copied();
+  rig.hear(messageOf(a));
+  rig.wait(10 * MS);
+  expect(rig.openBreaks).toEqual([message]);
+});
+
+test('a bust that only the drop copy tells is a break, and a repeat of the fill does not hide it', () => {
+  const [rig, a] = copied();
+  const fill = a.fill(30);
+  rig.hear(fill, copy(fill), copy(a.bust(fill)), copy(fill));
+  rig.wait(10 * MS);
+  expect(rig.openBreaks).toEqual(['order A, execution E2: booked 30, drop copy 0']);
+});
+
+test('a break sends it to the venue, round after round, until the execution is found', () => {
+  const [rig, a] = copied({ queries: QUERIES });
+  const fill = a.fill(30);
+  rig.hear(copy(fill));
+  for (const executions of [[], [fill]]) {
+    rig.wait(5 * S);
+    const [fills, open] = rig.take();
+    expect(rig.gateway.openBreaks()).toBe(1);
+    rig.hear({ ...fills, kind: 'fills', executions }, { ...open, kind: 'openOrders', orders: [a.view] });
+  }
+  rig.wait(100 * S);
+  expect([rig.openBreaks, rig.view(), rig.take()]).toEqual([[], ['partial', 30, 100], []]);
+});
+
+test('the record of breaks is bounded, and the count of open ones is not', () => {
+  const breaks = new Breaks(() => {});
+  for (let index = 1; index <= 30_000; index++) breaks.open('impossible', `break ${index}`, 0);
+  expect([breaks.openCount, breaks.record.at(-1).message]).toEqual([30_000, 'break 30000']);
+  expect(breaks.record.length).toBeLessThanOrEqual(20_000);
+});

@@ -1,0 +1,161 @@
+import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { LineFile } from '../driver/line-file.js';
+import { lock } from '../driver/lock.js';
+import type { JournalEntry } from '../gateway/journal-entries.js';
+import { formatEntry, JournalError, parseJournal } from '../gateway/journal-lines.js';
+import type { Store } from '../protocol/port.js';
+import { freshSessionMemory, type SessionMemory } from '../session/client-session.js';
+import type { Amendments } from '../translate/reviser.js';
+import { entryCountOf, journalledUpToSeq, mismatchOf, type StampedEntry } from './stamps.js';
+
+/** What the driver must find again after a crash, besides the journal. It is updated in place. */
+export interface DriverMemory {
+  /** Which session this is. Numbers and ids mean nothing to another. */
+  readonly owner: string;
+  readonly originEpochMs: number;
+  readonly trading: SessionMemory;
+  readonly dropCopy: SessionMemory;
+  soupSession: string;
+  readonly amendments: Amendments;
+  /** How many entries the journal must have had. Release 0.1.0 did not count them. */
+  journalEntries?: number;
+}
+
+const MEMORY_LINES_MAX = 10_000;
+const REMEDY = 'restore both files from the same moment, or settle the orders with the venue and start a new journal';
+
+/** The journal, and beside it a file of the changes to the driver's memory. One process has them at a time. */
+export class Storage implements Store<JournalEntry> {
+  readonly memory: DriverMemory;
+  /** What earlier lives wrote. */
+  readonly stored: StampedEntry[] = [];
+  private readonly journal: LineFile;
+  private readonly memoryFile: LineFile;
+  private readonly saved = new Map<string, string>();
+  private readonly closers: (() => void)[] = [];
+  private entryCount: number;
+  /** The count at the last entry that changed the gateway's state. A refused intent is not worth a second write. */
+  private neededEntryCount: number;
+  private memoryLineCount = Number.POSITIVE_INFINITY;
+
+  /**
+   * OUCH's reports are increments, so none may be read twice. With `stamps`, the number of the next report is
+   * written in the same line as the last.
+   */
+  constructor(
+    path: string,
+    owner: string,
+    isSynced: boolean,
+    private readonly stamps: boolean,
+  ) {
+    mkdirSync(dirname(path), { recursive: true });
+    closeSync(openSync(path, 'a', 0o600));
+    const realPath = realpathSync(path);
+    this.closers.push(lock(realPath));
+    try {
+      this.journal = this.open(realPath, isSynced);
+      this.memoryFile = this.open(`${realPath}.session`, isSynced);
+      this.memory = this.load(realPath, owner);
+      this.entryCount = entryCountOf(this.stored);
+      this.neededEntryCount = this.entryCount;
+      this.journal.cutTornLine();
+      this.saveMemory();
+    } catch (error) {
+      this.close();
+      throw error instanceof JournalError
+        ? new JournalError(`${path}:${error.line}: ${error.message}`, error.line)
+        : error;
+    }
+  }
+
+  append(entry: JournalEntry): void {
+    this.journal.append(this.lineOf(entry));
+    this.entryCount++;
+    if (entry.type !== 'intent' || entry.result === 'sent') this.neededEntryCount = this.entryCount;
+  }
+
+  replace(entries: Iterable<JournalEntry>): void {
+    const earlierEntries = this.entryCount;
+    const lines = Array.from(entries, (entry, index) =>
+      this.lineOf(index === 0 ? { ...entry, earlierEntries } : entry),
+    );
+    this.journal.replace(lines);
+    this.entryCount += lines.length;
+    this.neededEntryCount = this.entryCount;
+  }
+
+  /** Call it after the journal has every message that the numbers count, and before anything is sent. */
+  saveMemory(): void {
+    this.memory.journalEntries = this.neededEntryCount;
+    const changes = Object.entries(this.memory).filter(([name, value]) => {
+      // The list only grows at its end, and is too long to write out on every turn.
+      const text = JSON.stringify(name === 'amendments' ? this.memory.amendments.slice(-1) : value);
+      return this.saved.get(name) !== text && this.saved.set(name, text);
+    });
+    if (changes.length === 0) return;
+    if (++this.memoryLineCount < MEMORY_LINES_MAX) {
+      this.memoryFile.append(`${JSON.stringify(Object.fromEntries(changes))}\n`);
+      return;
+    }
+    this.memoryFile.replace([`${JSON.stringify(this.memory)}\n`]);
+    this.memoryLineCount = 0;
+  }
+
+  close(): void {
+    for (const close of this.closers.splice(0).reverse()) close();
+  }
+
+  private open(path: string, isSynced: boolean): LineFile {
+    const file = new LineFile(path, isSynced);
+    this.closers.push(() => file.close());
+    return file;
+  }
+
+  private lineOf(entry: StampedEntry): string {
+    const { trading, journalEntries, originEpochMs } = this.memory;
+    const hasSeq = this.stamps && (entry.type === 'received' || entry.type === 'start');
+    const stamped: StampedEntry = {
+      ...entry,
+      nextInSeq: hasSeq ? trading.nextInSeq : undefined,
+      originEpochMs: entry.type === 'start' ? originEpochMs : undefined,
+      savedEntries: journalEntries,
+    };
+    return formatEntry(stamped);
+  }
+
+  private load(path: string, owner: string): DriverMemory {
+    const damaged = (line: number): never => {
+      throw new JournalError('this line is whole, and not JSON', line);
+    };
+    for (const { entry } of parseJournal(this.journal.read(), damaged)) this.stored.push(entry);
+    const memory: DriverMemory = {
+      owner,
+      originEpochMs: Date.now(),
+      trading: freshSessionMemory(),
+      dropCopy: freshSessionMemory(),
+      soupSession: '',
+      amendments: [],
+    };
+    const lines = [...this.memoryFile.read()];
+    if (lines.length === 0 && statSync(path).size > 0)
+      throw new Error(`${path} is not empty, and ${path}.session is missing or empty; ${REMEDY}`);
+    try {
+      for (const line of lines) Object.assign(memory, JSON.parse(line));
+    } catch {
+      throw new Error(`${path}.session is damaged`);
+    }
+    const hasBeenUsed = memory.trading.nextInSeq + memory.trading.nextOutSeq > 2 || Boolean(memory.journalEntries);
+    if (this.stored.length === 0 && hasBeenUsed) {
+      throw new Error(`${path} is empty, and ${path}.session has been used; restore the journal, or delete both`);
+    }
+    if (memory.owner !== owner) throw new Error(`${path} belongs to ${memory.owner}, not to ${owner}`);
+    const mismatch = mismatchOf(path, this.stored, memory);
+    if (mismatch !== undefined) throw new Error(`${mismatch}; ${REMEDY}`);
+    const { trading } = memory;
+    const stampedSeq = this.stored.findLast(({ nextInSeq }) => nextInSeq !== undefined)?.nextInSeq;
+    if (stampedSeq !== undefined) trading.nextInSeq = stampedSeq;
+    else if (memory.journalEntries === undefined) trading.nextInSeq = journalledUpToSeq(this.stored, trading.nextInSeq);
+    return memory;
+  }
+}

@@ -1,0 +1,70 @@
+import type { FillsAnswer, OpenOrdersAnswer } from '../protocol/reports.js';
+import type { WireFields } from '../wire/messages.js';
+
+export type List = OpenOrdersAnswer | FillsAnswer;
+
+interface Unfinished {
+  readonly queryId: number;
+  /** The parts that hold an item. */
+  readonly parts: List[];
+  count: number | undefined;
+  /** When it is taken as whole, if nothing in it says where it ends. */
+  dueAtNs: number;
+}
+
+const PARTS_MAX = 500_000;
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** Undoes `splitAnswer`. A list that is known to lack a part is never handed on: the gateway asks again. */
+export class AnswerJoiner {
+  private readonly lists = new Map<List['kind'], Unfinished>();
+
+  /** A list with no count and no last part ends when nothing has been added to it for `silenceNs`. */
+  constructor(private readonly silenceNs: number) {}
+
+  get nextDueNs(): number {
+    return Math.min(this.lists.get('fills')?.dueAtNs ?? NEVER, this.lists.get('openOrders')?.dueAtNs ?? NEVER);
+  }
+
+  /** Returns the whole list once this part completes it. */
+  add(part: List & WireFields, nowNs: number): List | undefined {
+    const { kind, queryId } = part;
+    // A trade report that nobody asked for may come in the middle of a list.
+    if (queryId === 0) return joined(kind, queryId, [part]);
+    let list = this.lists.get(kind);
+    if (list?.queryId !== queryId || list.parts.length >= PARTS_MAX) {
+      list = { queryId, parts: [], count: undefined, dueAtNs: NEVER };
+      this.lists.set(kind, list);
+    }
+    if ((part.kind === 'fills' ? part.executions : part.orders).length > 0) list.parts.push(part);
+    list.count = part.part?.count ?? list.count;
+    const isLast = part.part?.isLast;
+    list.dueAtNs = list.count === undefined && isLast === undefined ? nowNs + this.silenceNs : NEVER;
+    if (!(isLast ?? list.parts.length === list.count)) return undefined;
+    this.lists.delete(kind);
+    return list.parts.length === (list.count ?? list.parts.length) ? joined(kind, queryId, list.parts) : undefined;
+  }
+
+  /** The lists that silence has ended. */
+  *due(nowNs: number): Generator<List> {
+    for (const [kind, { queryId, parts, dueAtNs }] of this.lists) {
+      if (dueAtNs > nowNs) continue;
+      this.lists.delete(kind);
+      yield joined(kind, queryId, parts);
+    }
+  }
+
+  /** While messages are missing, silence does not show that a list has ended. */
+  suspend(): void {
+    for (const list of this.lists.values()) list.dueAtNs = NEVER;
+  }
+}
+
+function joined(kind: List['kind'], queryId: number, parts: readonly List[]): List {
+  if (kind === 'openOrders') {
+    return { kind, queryId, orders: (parts as OpenOrdersAnswer[]).flatMap((one) => one.orders) };
+  }
+  const fills = parts as FillsAnswer[];
+  const cursor = fills.reduce((latest, one) => Math.max(latest, one.cursor), 0);
+  return { kind, queryId, executions: fills.flatMap((one) => one.executions), cursor };
+}

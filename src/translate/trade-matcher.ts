@@ -1,0 +1,137 @@
+import type { GatewayState } from '../gateway/state.js';
+import type { Order } from '../orders/order.js';
+import type { WireId } from '../protocol/basics.js';
+import type { ExecutionReport, FillsAnswer } from '../protocol/reports.js';
+import { lacksClOrdId } from '../wire/fix/read-fields.js';
+import type { WireFields } from '../wire/messages.js';
+import { isStandInId, type Reviser, standInId } from './reviser.js';
+import type { ViewCompleter } from './view-completer.js';
+
+type Trade = ExecutionReport & WireFields;
+
+/**
+ * Matches trade capture reports to the gateway's orders and fills. ClOrdID and ExecID are both optional there, so a
+ * trade may have to be known by its OrderID and its quantity. That takes the whole list, not only its latest trades.
+ */
+export class TradeMatcher {
+  /** The first query that asks for every trade, once the venue's reports have shown the need. */
+  private wholeFromQueryId = Number.POSITIVE_INFINITY;
+  private needsWholeList = false;
+
+  constructor(
+    private readonly state: GatewayState,
+    private readonly views: ViewCompleter,
+    private readonly reviser: Reviser,
+  ) {}
+
+  asksForAll(queryId: number): boolean {
+    return queryId >= this.wholeFromQueryId;
+  }
+
+  /** Returns `undefined` if the list cannot be used without the earlier trades. The gateway then asks again. */
+  match(answer: FillsAnswer): FillsAnswer | undefined {
+    this.needsWholeList = false;
+    const tradesByOrder = new Map<Order | undefined, Trade[]>();
+    for (const trade of answer.executions.flatMap((report) => this.ownSides(report))) {
+      const order = this.state.store.byId.get(trade.id);
+      const trades = tradesByOrder.get(order);
+      if (trades === undefined) tradesByOrder.set(order, [trade]);
+      else trades.push(trade);
+    }
+    const executions = [...tradesByOrder]
+      .flatMap(([order, trades]) => (order === undefined ? trades : this.identify(order, this.link(order, trades))))
+      .map(({ fix: _fix, ...trade }) => trade);
+    if (!this.needsWholeList) return { ...answer, executions };
+    const isUsable = answer.queryId === 0 || this.state.fillsCursor === 0 || this.asksForAll(answer.queryId);
+    this.wholeFromQueryId = Math.min(this.wholeFromQueryId, this.state.sendCount + 1);
+    return isUsable ? { ...answer, executions, cursor: 0 } : undefined;
+  }
+
+  /** The report once for each side that is the gateway's. If none is, it comes back as it is, and becomes a break. */
+  private ownSides(report: Trade): Trade[] {
+    const { store } = this.state;
+    const sides = (report.fix?.sides ?? [report]).map((side) => ({ ...report, ...side }));
+    const isNamed = ({ id, side, symbol }: Trade): boolean => {
+      const order = store.byId.get(id);
+      return order === undefined ? store.mayHaveForgotten(id) : order.side === side && order.exposure.symbol === symbol;
+    };
+    if (sides.length === 1 && sides.every(isNamed)) return sides;
+    // The counterparty's ClOrdID may equal one of the gateway's, so the OrderID is tried first.
+    const own = sides.flatMap((side) => {
+      const order = this.views.byVenueId(side);
+      return order === undefined ? [] : { ...side, id: order.id };
+    });
+    if (own.length > 0) return own;
+    const named = sides.filter(isNamed);
+    const known = named.filter(({ id }) => store.byId.get(id) !== undefined);
+    if (known.length < 2 && named.length > 0) return known.length === 1 ? known : named;
+    const isUnclear = known.length > 1 || sides.some(({ id }) => lacksClOrdId(id));
+    if (!isUnclear || !sides.some((side) => this.views.mayBeUnacknowledged(side)))
+      return known.length > 1 ? known : [report];
+    // The order still counts in full. Its status will bring the OrderID, and show that fills are missing.
+    this.needsWholeList = true;
+    return [];
+  }
+
+  /** Points each bust and correction at the fill that it changes. TradeReportRefID names a report, not an ExecID. */
+  private link(order: Order, trades: readonly Trade[]): Trade[] {
+    const byReportId = new Map<WireId | undefined, WireId>();
+    const listed = new Set<WireId>();
+    const known = (id: WireId): WireId | undefined => (listed.has(id) ? id : this.reviser.knownExecId(order, id));
+    const linked = (trade: Trade): Trade => {
+      if (trade.amendmentId === undefined) return { ...trade, execId: known(trade.execId) ?? trade.execId };
+      const execId = byReportId.get(trade.execId) ?? known(trade.execId) ?? known(trade.amendmentId);
+      if (execId !== undefined) return { ...trade, execId };
+      this.needsWholeList = true;
+      if (trade.kind === 'bust') return trade;
+      // The list gives only the corrected form of this trade.
+      return { ...trade, kind: 'fill', execId: standInId(trade.execId), amendmentId: undefined };
+    };
+    return trades.map((given) => {
+      const trade = linked(given);
+      byReportId.set(trade.fix?.tradeReportId, trade.execId);
+      listed.add(trade.execId);
+      return trade;
+    });
+  }
+
+  /**
+   * Gives each trade that has no ExecID the id of a booked fill of the same quantity. One that matches none is booked
+   * only if the order's fills then come to no more than the venue says that they do.
+   */
+  private identify(order: Order, trades: Trade[]): Trade[] {
+    const booked = [...(order.executions?.values() ?? [])].filter(({ revision }) => revision > 0);
+    const hasStandIns = booked.some(({ execId }) => isStandInId(execId));
+    if (!hasStandIns && !trades.some(({ execId }) => isStandInId(execId))) return trades;
+    this.needsWholeList = true;
+    const lastQtys = new Map(trades.map(({ execId, execQty }) => [execId, execQty]));
+    const firstQtys = new Map(trades.toReversed().map(({ execId, execQty }) => [execId, execQty]));
+    const unbooked = [...lastQtys].filter(([execId]) => order.booked(execId) === undefined);
+    const unnamed = new Set(unbooked.flatMap(([execId]) => (hasStandIns || isStandInId(execId) ? execId : [])));
+    const unlisted = booked.filter(({ execId }) => !lastQtys.has(execId));
+    const bookedIds = new Map<WireId, WireId>();
+    for (const qtys of [lastQtys, firstQtys]) {
+      for (const execId of unnamed) {
+        const index = bookedIds.has(execId) ? -1 : unlisted.findIndex(({ qty }) => qty === qtys.get(execId));
+        if (index >= 0) for (const fill of unlisted.splice(index, 1)) bookedIds.set(execId, fill.execId);
+      }
+    }
+    // A list can be older than a bust, and its total is then too high.
+    const listedQty = booked.some(({ qty }) => qty === 0) ? 0 : sum(lastQtys);
+    const namedQty = sum(unbooked.filter(([execId]) => !unnamed.has(execId)));
+    let roomQty = Math.max(order.cumQty, listedQty) - order.filledQty - namedQty;
+    for (const [execId, qty] of unbooked) {
+      if (!unnamed.has(execId) || bookedIds.has(execId) || qty === 0 || qty > roomQty) continue;
+      roomQty -= qty;
+      bookedIds.set(execId, execId);
+    }
+    return trades.flatMap((trade) => {
+      const execId = unnamed.has(trade.execId) ? bookedIds.get(trade.execId) : trade.execId;
+      return execId === undefined ? [] : { ...trade, execId };
+    });
+  }
+}
+
+function sum(qtys: Iterable<[WireId, number]>): number {
+  return [...qtys].reduce((total, [, qty]) => total + qty, 0);
+}
