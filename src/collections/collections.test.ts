@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { DueHeap } from './due-heap.js';
 import { IdMap } from './id-map.js';
 import { Queue } from './queue.js';
+import { SwapSet } from './swap-set.js';
 
 function forAllSteps(step, maxLength, check) {
   fc.assert(fc.property(fc.array(step, { maxLength, size: 'max' }), check), { seed: 1, numRuns: 60 });
@@ -48,5 +49,17 @@ test('a due heap gives the earliest item through any moves and removals', () => 
       expect(heap.firstDueAtNs).toBe(times()[0] ?? Number.POSITIVE_INFINITY);
     }
     expect(heap.all().map((item) => model.get(item))).toEqual(times());
+  });
+});
+
+test('a swap set behaves as a Set', () => {
+  forAllSteps(fc.tuple(fc.constantFrom('add', 'delete'), fc.nat(5)), 30, (steps) => {
+    const items = Array.from({ length: 6 }, () => ({ setIndex: -1 }));
+    const [set, model] = [new SwapSet(), new Set()];
+    for (const [call, index] of steps) for (const each of [set, model]) each[call](items[index]);
+    expect(items.map((item) => set.has(item))).toEqual(items.map((item) => model.has(item)));
+    expect(set.items.map((item) => items.indexOf(item)).sort()).toEqual(
+      [...model].map((item) => items.indexOf(item)).sort(),
+    );
   });
 });
