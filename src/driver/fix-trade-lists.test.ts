@@ -121,3 +121,11 @@ test("a trade that is none of the gateway's is a break", () => {
     expect.stringContaining('OrderID V8'),
   ]);
 });
+
+test.each(['55=ABC|552=1|54=1', '55=XYZ|552=1|54=2'])(
+  "a trade with an order's ClOrdID and another symbol or side (%s) is a break, and is not booked",
+  (fields) => {
+    const venue = listing().say(`35=AE|571=T1|17=X1|32=40|60=20260101-10:00:00|${fields}|37=V1|11=1`);
+    expect([venue.belief[1], venue.breaks]).toEqual([0, [expect.stringContaining('symbol or side')]]);
+  },
+);

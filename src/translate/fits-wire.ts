@@ -2,7 +2,7 @@ import { replaceWireQty } from '../gateway/admission.js';
 import type { GatewayState } from '../gateway/state.js';
 import type { Intent } from '../protocol/intents.js';
 import type { Request } from '../protocol/requests.js';
-import type { ClientCodec } from '../wire/client-codec.js';
+import type { ClientCodec } from '../wire/codec.js';
 import { WireError } from '../wire/wire-error.js';
 
 /** Whether the protocol can carry what this would send. It is tried first, since a journalled request is owed for good. */

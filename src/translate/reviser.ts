@@ -8,6 +8,7 @@ import {
   type OrderView,
   type VenueMessage,
 } from '../protocol/reports.js';
+import { isStandInId } from '../wire/fix/read-fields.js';
 import type { WireFields } from '../wire/messages.js';
 
 type Execution = ExecutionReport & WireFields;
@@ -24,17 +25,6 @@ interface Story {
 }
 
 const AMENDMENTS_KEPT = 2000;
-
-const STAND_IN_PREFIX = 'trade report ';
-
-/** The id under which a trade is booked when its trade capture report gives no ExecID. */
-export function standInId(tradeReportId: WireId): string {
-  return STAND_IN_PREFIX + tradeReportId;
-}
-
-export function isStandInId(execId: WireId): boolean {
-  return typeof execId === 'string' && execId.startsWith(STAND_IN_PREFIX);
-}
 
 /** The order as the gateway has it, for a report whose own view is missing or out of date. */
 export function heldView(order: Order, venueId: WireId): OrderView {
@@ -76,7 +66,7 @@ export class Reviser {
       case 'fills':
         return { ...message, executions: this.history(message.executions) };
       default: {
-        const order = this.findOrder(message.id);
+        const order = this.orderOf(message);
         if (order === undefined) return message;
         return isExecution(message)
           ? this.executed(order, { ...message, execId: this.bookedIdOf(order, message) })
@@ -107,6 +97,15 @@ export class Reviser {
   /** Whether any of the order's fills has been busted or corrected. */
   isAmended(order: Order): boolean {
     return this.amendments.some(([, execId]) => order.booked(execId) !== undefined);
+  }
+
+  /**
+   * The order that a report is about. A report with another symbol has its numbers in another scale, and one with
+   * another side is another order's. Both are passed on unchanged, for the gateway to refuse.
+   */
+  private orderOf({ id, symbol, side }: OrderView): Order | undefined {
+    const order = this.findOrder(id);
+    return order?.exposure.symbol === symbol && order.side === side ? order : undefined;
   }
 
   /** A report may name by its ExecID a fill that is booked under a stand-in id. The quantities show which one. */
@@ -166,7 +165,7 @@ export class Reviser {
     const strays: ExecutionReport[] = [];
     const stories = new Map<Order, Story>();
     for (const report of executions) {
-      const order = this.findOrder(report.id);
+      const order = this.orderOf(report);
       if (order === undefined) {
         strays.push(report);
         continue;

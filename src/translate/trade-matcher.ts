@@ -2,9 +2,9 @@ import type { GatewayState } from '../gateway/state.js';
 import type { Order } from '../orders/order.js';
 import type { WireId } from '../protocol/basics.js';
 import type { ExecutionReport, FillsAnswer } from '../protocol/reports.js';
-import { lacksClOrdId } from '../wire/fix/read-fields.js';
+import { isStandInId, lacksClOrdId, standInId } from '../wire/fix/read-fields.js';
 import type { WireFields } from '../wire/messages.js';
-import { isStandInId, type Reviser, standInId } from './reviser.js';
+import type { Reviser } from './reviser.js';
 import type { ViewCompleter } from './view-completer.js';
 
 type Trade = ExecutionReport & WireFields;

@@ -1,6 +1,6 @@
 import { SECOND_NS } from '../protocol/basics.js';
+import { hasDefaultScales, type Instrument } from '../protocol/instruments.js';
 import type { SessionRules, VenueRules } from '../protocol/venue-rules.js';
-import type { FixVersion } from './fix/tags.js';
 
 export const PROTOCOLS = ['fix44', 'fix42', 'ouch'] as const;
 
@@ -9,8 +9,13 @@ export type Protocol = (typeof PROTOCOLS)[number];
 export type RuleOptions = Partial<Omit<VenueRules, 'session'>> & { readonly session?: Partial<SessionRules> };
 
 /** An OUCH venue's drop copy speaks FIX 4.4. */
-export function fixVersionOf(protocol: Protocol): FixVersion {
+export function fixVersionOf(protocol: Protocol): 'FIX.4.2' | 'FIX.4.4' {
   return protocol === 'fix42' ? 'FIX.4.2' : 'FIX.4.4';
+}
+
+/** FIX carries any scales. OUCH 4.2 has whole shares, and prices with four decimals. */
+export function carriesInstrument(protocol: Protocol, instrument: Instrument): boolean {
+  return protocol !== 'ouch' || hasDefaultScales(instrument);
 }
 
 /** Assumes nothing that a venue may lack, and turns off whatever the protocol has no message for. */

@@ -1,3 +1,4 @@
+import type { Instruments } from '../../protocol/instruments.js';
 import type { OrderLookup } from '../messages.js';
 import type { Field } from './framing.js';
 import type { FixVersion } from './tags.js';
@@ -12,6 +13,8 @@ export interface FixContext {
   readonly originEpochMs: number;
   /** For what FIX repeats in a cancel, a replace, a status request or a reject. */
   readonly findOrder: OrderLookup;
+  /** The scales of quantities and prices, by symbol. */
+  readonly instruments?: Instruments | undefined;
   /** Sent at logon: as Password (554) in 4.4, and as RawData (96) in 4.2, which has no such field. */
   readonly password?: string | undefined;
 }

@@ -1,6 +1,8 @@
 import type { DataFrame } from '../../protocol/frames.js';
+import type { Instruments } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
 import {
+  type OrderLookup,
   type ReadMessage,
   splitAnswer,
   type Unreadable,
@@ -43,18 +45,36 @@ export function venueFrameToFix(frame: WireFrame<WireMessage>, nowNs: number, co
   return splitAnswer(frame.message).map((part) => withHeader(writeMessage(part, time, context), frame, nowNs, context));
 }
 
-/** `sentAtNs` is the time of reading: the sender's clock is not ours. */
-export function clientFrameFromFix(message: FixMessage, nowNs: number): WireFrame<WireRequest> {
+/**
+ * `findOrder` gives the scales of a replace that has no Symbol (55). A request whose scales are not known, or whose
+ * numbers are finer than them, comes back `unreadable`. `sentAtNs` is the time of reading, on the reader's clock.
+ */
+export function clientFrameFromFix(
+  message: FixMessage,
+  nowNs: number,
+  instruments?: Instruments,
+  findOrder: OrderLookup = () => undefined,
+): WireFrame<WireRequest> {
   return readFrame(message, nowNs, (fields, seq) => {
     const kind = requestKindOf(fields.type, message.version);
-    return kind ? readRequest(kind, fields) : unreadable(fields, seq, 'this MsgType (35) is not supported', true);
+    return kind
+      ? readRequest(kind, fields, { instruments, findOrder })
+      : unreadable(fields, seq, 'this MsgType (35) is not supported', true);
   });
 }
 
-/** A message that is no news to a gateway, such as a pending cancel, comes back as a heartbeat. */
-export function venueFrameFromFix(message: FixMessage, nowNs: number): WireFrame<ReadMessage> {
+/**
+ * `findOrder` gives the symbol of a report that has none. A quantity finer than its scale makes the report
+ * `unreadable`. A message that changes no order, such as a pending cancel, comes back as a heartbeat.
+ */
+export function venueFrameFromFix(
+  message: FixMessage,
+  nowNs: number,
+  instruments?: Instruments,
+  findOrder: OrderLookup = () => undefined,
+): WireFrame<ReadMessage> {
   return readFrame(message, nowNs, (fields, seq) => {
-    const content = readMessage(fields);
+    const content = readMessage(fields, { instruments, findOrder });
     return content === undefined ? unreadable(fields, seq, 'this MsgType (35) is not supported', true) : content;
   });
 }

@@ -1,10 +1,12 @@
 import type { WireId } from '../../protocol/basics.js';
+import type { Instrument } from '../../protocol/instruments.js';
 import type { ExecutionReport } from '../../protocol/reports.js';
 import type { FixFacts, WireFields } from '../messages.js';
 import { Tag } from './tags.js';
 import type { FieldReader } from './values.js';
 
 const NO_CL_ORD_ID = 'OrderID ';
+const STAND_IN_PREFIX = 'trade report ';
 
 /**
  * The id of the order that a report is about. The gateway's orders have numbers for ids and its cancels do not, so a
@@ -20,10 +22,19 @@ export function lacksClOrdId(id: WireId): boolean {
   return typeof id === 'string' && id.startsWith(NO_CL_ORD_ID);
 }
 
-export function factsOf(fields: FieldReader): FixFacts {
+/** The id under which a trade is booked when its trade capture report gives no ExecID. */
+export function standInId(tradeReportId: WireId): string {
+  return STAND_IN_PREFIX + tradeReportId;
+}
+
+export function isStandInId(execId: WireId): boolean {
+  return typeof execId === 'string' && execId.startsWith(STAND_IN_PREFIX);
+}
+
+export function factsOf(fields: FieldReader, orderQty?: number): FixFacts {
   return {
     ordStatus: fields.fitText(Tag.OrdStatus),
-    orderQty: fields.fitWhole(Tag.OrderQty),
+    orderQty,
     origClOrdId: fields.optionalId(Tag.OrigClOrdID),
     orderId: fields.optionalId(Tag.OrderID),
     execId: fields.optionalId(Tag.ExecID),
@@ -41,11 +52,11 @@ export function executionKindOf(fields: FieldReader): ExecutionReport['kind'] | 
   return execType === 'F' || execType === '1' || execType === '2' ? 'fill' : undefined;
 }
 
-export function lastTradeOf(fields: FieldReader, kind: ExecutionReport['kind']) {
+export function lastTradeOf(fields: FieldReader, kind: ExecutionReport['kind'], scales: Instrument) {
   return {
     kind,
-    execQty: kind === 'bust' ? 0 : fields.whole(Tag.LastQty),
-    execPrice: fields.has(Tag.LastPx) ? fields.nearestPrice(Tag.LastPx) : 0,
+    execQty: kind === 'bust' ? 0 : fields.whole(Tag.LastQty, scales.qtyDecimals),
+    execPrice: fields.has(Tag.LastPx) ? fields.nearestPrice(Tag.LastPx, scales.priceDecimals) : 0,
   };
 }
 

@@ -1,3 +1,4 @@
+import { instrumentOf } from '../../protocol/instruments.js';
 import type { CancelReason, OrderView, VenueStatus } from '../../protocol/reports.js';
 import type { ReadMessage, WireFields } from '../messages.js';
 import { WireError } from '../wire-error.js';
@@ -6,6 +7,7 @@ import { executionKindOf, factsOf, lastTradeOf, orderIdOf, partOf } from './read
 import { readCancelReject, readMessageReject, readOrderReject, readReject } from './read-rejects.js';
 import { readTradeReport, readTradeRequestAck } from './read-trades.js';
 import { readQueryId } from './requests.js';
+import { reportedSymbol, type ScaleSource } from './scales.js';
 import { MsgType, Tag } from './tags.js';
 import type { FieldReader } from './values.js';
 
@@ -27,10 +29,10 @@ const CANCEL_REASONS: readonly CancelReason[] = ['requested', 'ioc', 'disconnect
  * Reads one application message of a venue's, in the spelling of 4.2 or of 4.4. Returns `null` if it is no news, and
  * `undefined` if its type is not known.
  */
-export function readMessage(fields: FieldReader): ReadMessage | null | undefined {
+export function readMessage(fields: FieldReader, source: ScaleSource): ReadMessage | null | undefined {
   switch (fields.type) {
     case MsgType.ExecutionReport:
-      return executionReport(fields);
+      return executionReport(fields, source);
     case MsgType.OrderCancelReject:
       return readCancelReject(fields);
     case MsgType.OrderMassCancelReport:
@@ -39,7 +41,7 @@ export function readMessage(fields: FieldReader): ReadMessage | null | undefined
     case MsgType.BusinessMessageReject:
       return readMessageReject(fields);
     case MsgType.TradeCaptureReport:
-      return readTradeReport(fields);
+      return readTradeReport(fields, source);
     case MsgType.TradeCaptureReportRequestAck:
       return readTradeRequestAck(fields);
     default:
@@ -47,18 +49,19 @@ export function readMessage(fields: FieldReader): ReadMessage | null | undefined
   }
 }
 
-function executionReport(fields: FieldReader): ReadMessage | null {
+function executionReport(fields: FieldReader, source: ScaleSource): ReadMessage | null {
   const execType = fields.text(Tag.ExecType);
-  if (execType === 'I' || fields.raw(Tag.ExecTransType) === '3') return status(fields);
+  if (execType === 'I' || fields.raw(Tag.ExecTransType) === '3') return status(fields, source);
   const kind = executionKindOf(fields);
   if (kind !== undefined) {
     const ownId = fields.id(Tag.ExecID);
     const ids = kind === 'fill' ? { execId: ownId } : { execId: fields.id(Tag.ExecRefID), amendmentId: ownId };
-    return { ...view(fields), ...lastTradeOf(fields, kind), ...ids };
+    const order = view(fields, source);
+    return { ...order, ...lastTradeOf(fields, kind, instrumentOf(source.instruments, order.symbol)), ...ids };
   }
   if (NO_NEWS.has(execType)) return null;
   if (execType === '8') return readOrderReject(fields);
-  const order = view(fields);
+  const order = view(fields, source);
   if (execType === '0') return { kind: 'ack', ...order };
   if (execType === '5') {
     const id = fields.optionalId(Tag.ClOrdID) ?? order.id;
@@ -74,21 +77,23 @@ function executionReport(fields: FieldReader): ReadMessage | null {
   throw new WireError(`ExecType (150) ${execType} is not one of FIX 4.2 or 4.4`);
 }
 
-function view(fields: FieldReader): OrderView & WireFields {
-  const cumQty = fields.whole(Tag.CumQty);
+function view(fields: FieldReader, source: ScaleSource): OrderView & WireFields {
+  const symbol = reportedSymbol(fields, source);
+  const { qtyDecimals, priceDecimals } = instrumentOf(source.instruments, symbol);
+  const cumQty = fields.whole(Tag.CumQty, qtyDecimals);
   const closed = CLOSED_STATUSES.get(fields.raw(Tag.OrdStatus));
-  const openQty = closed === undefined ? fields.whole(Tag.LeavesQty) : 0;
+  const openQty = closed === undefined ? fields.whole(Tag.LeavesQty, qtyDecimals) : 0;
   return {
     id: orderIdOf(fields),
     venueId: fields.id(Tag.OrderID),
     revision: 0,
-    symbol: fields.text(Tag.Symbol),
+    symbol,
     side: fields.side(),
-    price: fields.has(Tag.Price) ? fields.nearestPrice(Tag.Price) : null,
+    price: fields.has(Tag.Price) ? fields.nearestPrice(Tag.Price, priceDecimals) : null,
     status: closed ?? (openQty > 0 ? 'open' : cumQty > 0 ? 'filled' : 'cancelled'),
     cumQty,
     openQty,
-    fix: factsOf(fields),
+    fix: factsOf(fields, fields.fitWhole(Tag.OrderQty, qtyDecimals)),
   };
 }
 
@@ -99,7 +104,7 @@ function ended({ fix, openQty }: OrderView & WireFields): Partial<OrderView & Wi
   return { status: 'cancelled', openQty: 0, fix: { ...fix, ordStatus: '4' } };
 }
 
-function status(fields: FieldReader): ReadMessage | null {
+function status(fields: FieldReader, source: ScaleSource): ReadMessage | null {
   const isUnknown =
     fields.raw(Tag.OrdStatus) === '8' &&
     (fields.raw(Tag.OrdRejReason) === '5' || fields.raw(Tag.OrderID) === NO_ORDER_ID);
@@ -107,11 +112,11 @@ function status(fields: FieldReader): ReadMessage | null {
     const { queryId } = readQueryId(fields, Tag.MassStatusReqID);
     return isUnknown || fields.raw(Tag.TotNumReports) === '0'
       ? { kind: 'openOrders', queryId, orders: [], part: { count: 0, isLast: true } }
-      : { kind: 'openOrders', queryId, orders: [view(fields)], part: partOf(fields, Tag.TotNumReports) };
+      : { kind: 'openOrders', queryId, orders: [view(fields, source)], part: partOf(fields, Tag.TotNumReports) };
   }
   // A venue that is still working on a request has not yet said what came of it.
   if (fields.raw(Tag.OrdStatus) === 'A' || fields.raw(Tag.OrdStatus) === 'E') return null;
   const { queryId } = readQueryId(fields, Tag.OrdStatusReqID);
   const id = fields.optionalId(Tag.OrigClOrdID) ?? orderIdOf(fields);
-  return { kind: 'status', queryId, id, order: isUnknown ? null : view(fields) };
+  return { kind: 'status', queryId, id, order: isUnknown ? null : view(fields, source) };
 }

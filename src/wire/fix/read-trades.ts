@@ -1,10 +1,11 @@
+import { instrumentOf } from '../../protocol/instruments.js';
 import type { ExecutionReport } from '../../protocol/reports.js';
-import { standInId } from '../../translate/reviser.js';
 import type { FixFacts, WireFields, WireMessage } from '../messages.js';
 import { NO_ORDER_ID } from './context.js';
-import { executionKindOf, lastTradeOf, orderIdOf, partOf } from './read-fields.js';
+import { executionKindOf, lastTradeOf, orderIdOf, partOf, standInId } from './read-fields.js';
 import { readReject } from './read-rejects.js';
 import { readQueryId } from './requests.js';
+import { reportedSymbol, type ScaleSource } from './scales.js';
 import { Tag } from './tags.js';
 import { type FieldReader, SIDES } from './values.js';
 
@@ -25,9 +26,9 @@ const KINDS_BY_REPORT_TYPE = new Map<string | undefined, ExecutionReport['kind']
 const REQUEST_REJECTED = '2';
 
 /** One part of a list of trades. A report that no request asked for is a whole list of one, under query id 0. */
-export function readTradeReport(fields: FieldReader): WireMessage {
+export function readTradeReport(fields: FieldReader, source: ScaleSource): WireMessage {
   const { queryId } = readQueryId(fields, Tag.TradeRequestID);
-  const trade = tradeOf(fields);
+  const trade = tradeOf(fields, source);
   const isAsked = fields.has(Tag.TradeRequestID);
   const part = isAsked ? partOf(fields, Tag.TotNumTradeReports) : { count: 1, isLast: true };
   return { kind: 'fills', queryId, executions: [trade], cursor: isAsked ? (trade.epochMs ?? 0) : 0, part };
@@ -43,7 +44,7 @@ export function readTradeRequestAck(fields: FieldReader): WireMessage {
 }
 
 /** A trade report says nothing of the order's state. The `Reviser` fills that in. */
-function tradeOf(fields: FieldReader): ExecutionReport & WireFields {
+function tradeOf(fields: FieldReader, source: ScaleSource): ExecutionReport & WireFields {
   const kind =
     KINDS_BY_TRANS_TYPE.get(fields.raw(Tag.TradeReportTransType)) ??
     KINDS_BY_REPORT_TYPE.get(fields.raw(Tag.TradeReportType)) ??
@@ -53,15 +54,17 @@ function tradeOf(fields: FieldReader): ExecutionReport & WireFields {
   const ownId = fields.optionalId(Tag.ExecID) ?? standInId(tradeReportId);
   const groups = fields.groups(Tag.Side).filter((group) => Object.hasOwn(SIDES, group.raw(Tag.Side) ?? ''));
   const sides = groups.length > 1 ? groups.map(sideOf) : [sideOf(fields)];
+  // With two sides, a ClOrdID may be the counterparty's, so it cannot stand in for the symbol.
+  const symbol = groups.length > 1 ? fields.text(Tag.Symbol) : reportedSymbol(fields, source);
   return {
     ...(sides[0] as TradeSide),
     revision: 0,
-    symbol: fields.text(Tag.Symbol),
+    symbol,
     price: null,
     status: 'open',
     cumQty: 0,
     openQty: 0,
-    ...lastTradeOf(fields, kind),
+    ...lastTradeOf(fields, kind, instrumentOf(source.instruments, symbol)),
     execId: kind === 'fill' ? ownId : (fields.optionalId(Tag.TradeReportRefID) ?? ownId),
     amendmentId: kind === 'fill' ? undefined : ownId,
     epochMs: fields.epochMs(Tag.TransactTime),

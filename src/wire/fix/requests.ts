@@ -1,11 +1,13 @@
 import type { TimeInForce } from '../../protocol/basics.js';
+import { type Instrument, instrumentOf } from '../../protocol/instruments.js';
 import type { NewRequest, Request, RequestKind } from '../../protocol/requests.js';
 import type { OrderFacts, WireFields, WireRequest } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { type Body, type FixContext, NO_SIDE, NO_SYMBOL } from './context.js';
 import type { Field } from './framing.js';
+import { givenSymbol, type ScaleSource, scalesOf } from './scales.js';
 import { type FixVersion, MsgType, Tag } from './tags.js';
-import { type FieldReader, formatPrice, formatTime, SIDE_CODES, TIF_CODES } from './values.js';
+import { type FieldReader, formatTime, priceField, qtyField, SIDE_CODES, TIF_CODES } from './values.js';
 
 export const REQUEST_TYPES: Readonly<Record<RequestKind, string>> = {
   new: MsgType.NewOrderSingle,
@@ -42,14 +44,21 @@ function fieldsOf(request: Request & WireFields, seq: number, time: Field, conte
   const order = request.kind !== 'new' && 'id' in request ? context.findOrder(request.id) : undefined;
   switch (request.kind) {
     case 'new':
-      return [[Tag.ClOrdID, request.id], ...instrument(request), ...terms(request), time];
+      return [
+        [Tag.ClOrdID, request.id],
+        ...symbolAndSide(request),
+        ...terms(request, instrumentOf(context.instruments, request.symbol)),
+        time,
+      ];
     case 'cancel':
       return [
         [Tag.ClOrdID, request.requestId ?? `C${request.id}.${seq}`],
         [Tag.OrigClOrdID, request.id],
         [Tag.OrderID, request.venueId ?? undefined],
-        ...instrument(order),
-        [Tag.OrderQty, order === undefined ? 0 : order.cumQty + order.openQty],
+        ...symbolAndSide(order),
+        order === undefined
+          ? [Tag.OrderQty, 0]
+          : qtyField(Tag.OrderQty, order.cumQty + order.openQty, instrumentOf(context.instruments, order.symbol)),
         time,
       ];
     case 'replace':
@@ -57,8 +66,8 @@ function fieldsOf(request: Request & WireFields, seq: number, time: Field, conte
         [Tag.ClOrdID, request.newId],
         [Tag.OrigClOrdID, request.id],
         [Tag.OrderID, order?.venueId ?? undefined],
-        ...instrument(order),
-        ...terms({ ...request, tif: order?.tif ?? 'day' }),
+        ...symbolAndSide(order),
+        ...terms({ ...request, tif: order?.tif ?? 'day' }, scalesOf(context.instruments, order?.symbol)),
         time,
       ];
     case 'massCancel':
@@ -73,7 +82,7 @@ function fieldsOf(request: Request & WireFields, seq: number, time: Field, conte
       return [
         [Tag.ClOrdID, request.id],
         [Tag.OrdStatusReqID, context.version === 'FIX.4.2' ? undefined : request.queryId],
-        ...instrument(order),
+        ...symbolAndSide(order),
       ];
     case 'queryOpenOrders':
       return [
@@ -85,19 +94,24 @@ function fieldsOf(request: Request & WireFields, seq: number, time: Field, conte
   }
 }
 
-export function instrument(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined, sideCode?: string): Field[] {
+export function symbolAndSide(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined, sideCode?: string): Field[] {
   return [
     [Tag.Symbol, order?.symbol ?? NO_SYMBOL],
     [Tag.Side, order === undefined ? NO_SIDE : (sideCode ?? SIDE_CODES[order.side])],
   ];
 }
 
-function terms({ qty, price, tif }: Pick<NewRequest, 'qty' | 'price' | 'tif'>): Field[] {
+/** A replace of an unknown order may have no scales. It then has no numbers either, and the venue refuses it. */
+function terms(
+  { qty, price, tif }: Pick<NewRequest, 'qty' | 'price' | 'tif'>,
+  scales: Instrument | undefined,
+): Field[] {
+  if (scales === undefined) return [];
   return [
     [Tag.HandlInst, 1],
-    [Tag.OrderQty, qty],
+    qtyField(Tag.OrderQty, qty, scales),
     [Tag.OrdType, price === null ? MARKET : LIMIT],
-    [Tag.Price, price === null ? undefined : formatPrice(price)],
+    priceField(Tag.Price, price, scales),
     [Tag.TimeInForce, TIF_CODES[tif]],
   ];
 }
@@ -115,15 +129,17 @@ function tradeRange(fromEpochMs = 0): Field[] {
 }
 
 /** A query's id may be any text, so `requestId` holds it as it came. */
-export function readRequest(kind: RequestKind, fields: FieldReader): WireRequest {
+export function readRequest(kind: RequestKind, fields: FieldReader, source: ScaleSource): WireRequest {
   switch (kind) {
     case 'new': {
       const id = fields.id(Tag.ClOrdID);
+      const symbol = fields.text(Tag.Symbol);
+      const { qtyDecimals, priceDecimals } = instrumentOf(source.instruments, symbol);
       const isLimit = fields.choice(Tag.OrdType, { [MARKET]: false, [LIMIT]: true });
-      const price = isLimit ? fields.price(Tag.Price) : null;
+      const price = isLimit ? fields.price(Tag.Price, priceDecimals) : null;
       const tif = fields.has(Tag.TimeInForce) ? fields.choice(Tag.TimeInForce, TIFS) : 'day';
-      const qty = fields.whole(Tag.OrderQty);
-      return { kind, id, order: id, symbol: fields.text(Tag.Symbol), side: fields.side(), qty, price, tif };
+      const qty = fields.whole(Tag.OrderQty, qtyDecimals);
+      return { kind, id, order: id, symbol, side: fields.side(), qty, price, tif };
     }
     case 'cancel': {
       const venueId = fields.has(Tag.OrderID) ? fields.id(Tag.OrderID) : undefined;
@@ -131,7 +147,12 @@ export function readRequest(kind: RequestKind, fields: FieldReader): WireRequest
     }
     case 'replace': {
       const [id, newId] = [fields.id(Tag.OrigClOrdID), fields.id(Tag.ClOrdID)];
-      return { kind, id, newId, qty: fields.whole(Tag.OrderQty), price: fields.price(Tag.Price) };
+      // The order's own symbol comes first, since it is that order which the numbers will be applied to.
+      const scales = scalesOf(source.instruments, source.findOrder(id)?.symbol ?? givenSymbol(fields));
+      if (scales === undefined)
+        throw new WireError('Symbol (55) is missing, and OrigClOrdID (41) names no known order');
+      const qty = fields.whole(Tag.OrderQty, scales.qtyDecimals);
+      return { kind, id, newId, qty, price: fields.price(Tag.Price, scales.priceDecimals) };
     }
     case 'massCancel': {
       const hasSymbol = fields.choice(Tag.MassCancelRequestType, { [ONE_SYMBOL]: true, [ALL_ORDERS]: false });

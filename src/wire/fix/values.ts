@@ -1,7 +1,9 @@
-import { PRICE_SCALE, SECOND_NS, type Side, type TimeInForce, type WireId } from '../../protocol/basics.js';
+import { SECOND_NS, type Side, type TimeInForce, type WireId } from '../../protocol/basics.js';
+import { decimalsOf, formatUnits, parseBigUnits, parseUnits } from '../../protocol/decimal.js';
+import type { Instrument } from '../../protocol/instruments.js';
 import { idFromText } from '../messages.js';
 import { WireError } from '../wire-error.js';
-import { type FixMessage, isPrintable } from './framing.js';
+import { type Field, type FixMessage, isPrintable } from './framing.js';
 import { Tag, tagName } from './tags.js';
 
 export const SIDE_CODES: Readonly<Record<Side, string>> = { buy: '1', sell: '2' };
@@ -9,14 +11,27 @@ export const TIF_CODES: Readonly<Record<TimeInForce, string>> = { day: '0', gtc:
 
 /** Short sales are sales. */
 export const SIDES: Readonly<Record<string, Side>> = { 1: 'buy', 2: 'sell', 5: 'sell', 6: 'sell' };
-const PRICE_PLACES = 4;
 const TEXT_LENGTH_MAX = 128;
 
-export function formatPrice(price: number): string {
-  const size = Math.abs(price);
-  const fraction = String(size % PRICE_SCALE).padStart(PRICE_PLACES, '0');
-  const whole = (size - (size % PRICE_SCALE)) / PRICE_SCALE;
-  return `${price < 0 ? '-' : ''}${whole}${`.${fraction}`.replace(/\.?0*$/, '')}`;
+/**
+ * Writes a count of 10^-decimals as a decimal with no exponent. A faulty gateway's count may not be whole. It then
+ * gets more decimals than its scale has, so that no reader takes it for a valid one.
+ */
+export function formatDecimal(units: number, decimals: number): string {
+  if (Number.isSafeInteger(units)) return formatUnits(units, decimals);
+  const extraDecimals = decimalsOf(units);
+  const finerUnits = parseBigUnits(String(units), extraDecimals);
+  return finerUnits === undefined ? String(units) : formatUnits(finerUnits, decimals + extraDecimals);
+}
+
+/** The field is left out if there is no quantity. */
+export function qtyField(tag: number, qty: number | undefined, { qtyDecimals }: Instrument): Field {
+  return [tag, qty === undefined ? undefined : formatDecimal(qty, qtyDecimals)];
+}
+
+/** The field is left out if there is no price. */
+export function priceField(tag: number, price: number | null, { priceDecimals }: Instrument): Field {
+  return [tag, price === null ? undefined : formatDecimal(price, priceDecimals)];
 }
 
 /** A UTCTimestamp. FIX 4.2 and 4.4 allow three places; a log's own clock may have nine. */
@@ -91,30 +106,25 @@ export class FieldReader {
     return this.has(tag) ? this.id(tag) : undefined;
   }
 
-  /** For a number that can be done without: `undefined` if it is missing or not whole. */
-  fitWhole(tag: number): number | undefined {
-    const value = this.scaled(tag, 0);
-    return value >= 0 ? value : undefined;
+  /** A count of 10^-decimals, or `undefined` if the field is missing, negative or has more decimals. */
+  fitWhole(tag: number, decimals = 0): number | undefined {
+    const units = this.units(tag, decimals);
+    return units !== undefined && units >= 0 ? units : undefined;
   }
 
-  /** Engines that hold quantities as floats write `100.0`. */
-  whole(tag: number): number {
-    const value = this.scaled(tag, 0);
-    if (value >= 0) return value;
-    throw this.flaw(tag, 'a whole number');
+  /** A count of 10^-decimals, never rounded. Engines that hold quantities as floats write `100.0`. */
+  whole(tag: number, decimals = 0): number {
+    return this.fitWhole(tag, decimals) ?? this.refuseNumber(tag, decimals);
   }
 
-  price(tag: number): number {
-    const value = this.scaled(tag, PRICE_PLACES);
-    if (!Number.isNaN(value)) return value;
-    throw this.flaw(tag, `a number with at most ${PRICE_PLACES} decimals`);
+  price(tag: number, decimals: number): number {
+    return this.units(tag, decimals) ?? this.refuseNumber(tag, decimals);
   }
 
-  /** For a price that is only reported: a fill must be booked even if its price is finer than ours. */
-  nearestPrice(tag: number): number {
-    const exact = this.scaled(tag, PRICE_PLACES);
-    const value = Number.isNaN(exact) ? Math.round(Number(this.raw(tag)) * PRICE_SCALE) : exact;
-    return Number.isSafeInteger(value) ? value : this.price(tag);
+  /** For a price that is only reported: a fill must be booked even if its price is finer than the scale. */
+  nearestPrice(tag: number, decimals: number): number {
+    const units = this.units(tag, decimals) ?? Math.round(Number(this.raw(tag)) * Number(`1e${decimals}`));
+    return Number.isSafeInteger(units) ? units : this.refuseNumber(tag, decimals);
   }
 
   side(): Side {
@@ -136,13 +146,16 @@ export class FieldReader {
     throw this.flaw(tag, `one of ${Object.keys(choices).join(', ')}`);
   }
 
-  /** Exact, or NaN. */
-  private scaled(tag: number, places: number): number {
-    const [, sign, whole, fraction = ''] = /^(-?)(?=\.?\d)(\d*)(?:\.(\d*))?$/.exec(this.raw(tag) ?? '') ?? [];
-    if (whole === undefined || /[^0]/.test(fraction.slice(places))) return Number.NaN;
-    const size = Number(whole + fraction.slice(0, places).padEnd(places, '0'));
-    if (!Number.isSafeInteger(size)) return Number.NaN;
-    return sign === '-' ? 0 - size : size;
+  /** FIX's numbers have no exponent and no plus sign. */
+  private units(tag: number, decimals: number): number | undefined {
+    const text = this.raw(tag) ?? '';
+    return /[e+]/i.test(text) ? undefined : parseUnits(text, decimals);
+  }
+
+  private refuseNumber(tag: number, decimals: number): never {
+    const wanted = decimals === 0 ? 'a whole number' : `a number with at most ${decimals} decimals`;
+    const isTooLarge = Number(this.raw(tag)) * Number(`1e${decimals}`) > Number.MAX_SAFE_INTEGER;
+    throw this.flaw(tag, isTooLarge ? `at most ${formatUnits(Number.MAX_SAFE_INTEGER, decimals)}` : wanted);
   }
 
   private flaw(tag: number, wanted: string): WireError {

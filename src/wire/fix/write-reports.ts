@@ -1,12 +1,13 @@
+import { DEFAULT_INSTRUMENT, instrumentOf } from '../../protocol/instruments.js';
 import type { ExecutionReport, FillsAnswer, OrderReport, OrderView, RejectReport } from '../../protocol/reports.js';
 import type { OrderFacts, Unreadable, WireFields, WireMessage } from '../messages.js';
 import { textField } from './admin.js';
 import { type Body, type FixContext, NO_ORDER_ID } from './context.js';
 import type { Field } from './framing.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonText } from './reasons.js';
-import { ALL_ORDERS, instrument, ONE_SYMBOL, REQUEST_TYPES } from './requests.js';
+import { ALL_ORDERS, ONE_SYMBOL, REQUEST_TYPES, symbolAndSide } from './requests.js';
 import { MsgType, Tag } from './tags.js';
-import { formatPrice, formatTime, SIDE_CODES } from './values.js';
+import { formatTime, priceField, qtyField, SIDE_CODES } from './values.js';
 
 type Known = Omit<OrderFacts, 'tif'> & WireFields;
 
@@ -17,26 +18,28 @@ const PARTIAL_DECLINE = 5;
 
 /** Writes one message of a venue's. A list must have been through `splitAnswer`. */
 export function writeMessage(message: WireMessage, time: string, context: FixContext): Body {
-  const isOld = context.version === 'FIX.4.2';
   switch (message.kind) {
     case 'reject':
       return reject(message, time, context);
     case 'status': {
       const askedId = message.order?.id === message.id || message.order === null ? undefined : message.id;
-      return status(message.order, time, isOld, [
+      return status(message.order, time, context, [
         [Tag.ClOrdID, message.order?.id ?? message.id],
         [Tag.OrigClOrdID, askedId],
-        [Tag.OrdStatusReqID, isOld ? undefined : (message.requestId ?? (message.queryId || undefined))],
+        [
+          Tag.OrdStatusReqID,
+          context.version === 'FIX.4.2' ? undefined : (message.requestId ?? (message.queryId || undefined)),
+        ],
       ]);
     }
     case 'openOrders':
-      return status(message.orders[0] ?? null, time, isOld, [
+      return status(message.orders[0] ?? null, time, context, [
         [Tag.ClOrdID, message.orders[0]?.id],
         [Tag.MassStatusReqID, message.requestId ?? message.queryId],
         ...partFields(Tag.TotNumReports, message),
       ]);
     case 'fills':
-      return trade(message, time);
+      return trade(message, time, context);
     case 'massCancelled': {
       const scope = message.symbol === undefined ? ALL_ORDERS : ONE_SYMBOL;
       return massCancelReport(message.id, scope, [
@@ -49,15 +52,16 @@ export function writeMessage(message: WireMessage, time: string, context: FixCon
     case 'unreadable':
       return refusal(message);
     default:
-      return executionReport(message, time, [
+      return executionReport(message, time, context, [
         [Tag.ClOrdID, message.requestId ?? message.id],
         [Tag.OrigClOrdID, message.kind === 'replaced' ? message.previousId : message.requestId && message.id],
-        ...event(message, isOld),
+        ...event(message, context),
       ]);
   }
 }
 
-function event(report: OrderReport, isOld: boolean): Field[] {
+function event(report: OrderReport, context: FixContext): Field[] {
+  const isOld = context.version === 'FIX.4.2';
   const plain = (execType: string): Field[] => kindFields(changeIdOf(report), execType, isOld ? '0' : undefined);
   if (report.kind === 'ack') return plain('0');
   if (report.kind === 'replaced') return plain('5');
@@ -70,7 +74,7 @@ function event(report: OrderReport, isOld: boolean): Field[] {
   return [
     ...kindFields(execIdOf(report), execType, isOld ? TRANSACTION_TYPES[report.kind] : undefined),
     [Tag.ExecRefID, report.kind === 'fill' ? undefined : report.execId],
-    ...lastFields(report),
+    ...lastFields(report, context),
   ];
 }
 
@@ -82,7 +86,7 @@ function reject(report: RejectReport & WireFields, time: string, context: FixCon
   if (request === 'new') {
     // A refused second copy must not read as news of the first.
     const refused = order && ({ ...order, venueId: null, status: 'rejected', cumQty: 0, openQty: 0 } as const);
-    return executionReport(refused, time, [
+    return executionReport(refused, time, context, [
       [Tag.ClOrdID, id],
       ...kindFields(`R${time.replace(/\D/g, '')}.${id}`, REJECTED, context.version === 'FIX.4.2' ? '0' : undefined),
       [Tag.OrdRejReason, ORDER_REJECT_CODES[reason] ?? 0],
@@ -126,16 +130,17 @@ function massCancelReport(id: OrderView['id'], scope: string, more: Field[]): Bo
   return { type: MsgType.OrderMassCancelReport, fields };
 }
 
-function status(view: OrderView | null, time: string, isOld: boolean, more: Field[]): Body {
+function status(view: OrderView | null, time: string, context: FixContext, more: Field[]): Body {
+  const isOld = context.version === 'FIX.4.2';
   const order = view ?? undefined;
-  return executionReport(order, time, [
+  return executionReport(order, time, context, [
     ...more,
     ...kindFields('0', isOld ? statusCode(order) : 'I', isOld ? '3' : undefined),
     [Tag.OrdRejReason, view === null ? ORDER_REJECT_CODES.unknownOrder : undefined],
   ]);
 }
 
-function trade(answer: FillsAnswer & WireFields, time: string): Body {
+function trade(answer: FillsAnswer & WireFields, time: string, context: FixContext): Body {
   const report: (ExecutionReport & WireFields) | undefined = answer.executions[0];
   const requestId: Field = [Tag.TradeRequestID, answer.requestId ?? answer.queryId];
   if (report === undefined) {
@@ -155,7 +160,7 @@ function trade(answer: FillsAnswer & WireFields, time: string): Body {
     ...partFields(Tag.TotNumTradeReports, answer),
     [Tag.PreviouslyReported, 'Y'],
     [Tag.Symbol, report.symbol],
-    ...lastFields(report),
+    ...lastFields(report, context),
     [Tag.TradeDate, tradeTime.slice(0, 8)],
     [Tag.TransactTime, tradeTime],
     [Tag.NoSides, 1],
@@ -166,7 +171,9 @@ function trade(answer: FillsAnswer & WireFields, time: string): Body {
   return { type: MsgType.TradeCaptureReport, fields };
 }
 
-function executionReport(order: Known | undefined, time: string, more: Field[]): Body {
+function executionReport(order: Known | undefined, time: string, context: FixContext, more: Field[]): Body {
+  // With no order, every number is 0 in any scale.
+  const scales = order === undefined ? DEFAULT_INSTRUMENT : instrumentOf(context.instruments, order.symbol);
   const price = order?.price ?? null;
   const workingQty = order?.status === 'open' || order?.status === 'filled' ? order.cumQty + order.openQty : undefined;
   const fields: Field[] = [
@@ -174,12 +181,12 @@ function executionReport(order: Known | undefined, time: string, more: Field[]):
     ...more,
     [Tag.OrdStatus, more.some(([tag, value]) => tag === Tag.ExecType && value === 'C') ? 'C' : statusCode(order)],
     [Tag.Account, order?.echo?.fix?.account],
-    ...instrument(order, order?.echo?.fix?.side),
-    [Tag.OrderQty, order?.orderQty ?? workingQty],
-    [Tag.Price, price === null ? undefined : formatPrice(price)],
-    [Tag.LeavesQty, order?.openQty ?? 0],
-    [Tag.CumQty, order?.cumQty ?? 0],
-    [Tag.AvgPx, formatPrice(order?.averagePrice ?? (order?.cumQty ? (price ?? 0) : 0))],
+    ...symbolAndSide(order, order?.echo?.fix?.side),
+    qtyField(Tag.OrderQty, order?.orderQty ?? workingQty, scales),
+    priceField(Tag.Price, price, scales),
+    qtyField(Tag.LeavesQty, order?.openQty ?? 0, scales),
+    qtyField(Tag.CumQty, order?.cumQty ?? 0, scales),
+    priceField(Tag.AvgPx, order?.averagePrice ?? (order?.cumQty ? (price ?? 0) : 0), scales),
     [Tag.TransactTime, order?.epochMs === undefined ? time : formatTime(order.epochMs, 0)],
   ];
   return { type: MsgType.ExecutionReport, fields };
@@ -198,11 +205,9 @@ function kindFields(execId: Field[1], execType: string, transactionType: string 
   ];
 }
 
-function lastFields({ execQty, execPrice }: ExecutionReport): Field[] {
-  return [
-    [Tag.LastQty, execQty],
-    [Tag.LastPx, formatPrice(execPrice)],
-  ];
+function lastFields({ symbol, execQty, execPrice }: ExecutionReport, context: FixContext): Field[] {
+  const scales = instrumentOf(context.instruments, symbol);
+  return [qtyField(Tag.LastQty, execQty, scales), priceField(Tag.LastPx, execPrice, scales)];
 }
 
 function partFields(countTag: number, { part }: WireFields): Field[] {

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { instrumentFrom } from '../../protocol/instruments.js';
+import { carriesInstrument } from '../protocols.js';
 import * as any from '../testing/arbitraries.js';
 import { WireError } from '../wire-error.js';
+import { ouchClientCodec } from './client-codec.js';
 import {
   clientFrameFromSoup,
   clientFrameToSoup,
@@ -90,4 +93,20 @@ test.each([
 ])('a request with %j is refused, never cut to fit', (change) => {
   const request = { kind: 'new', id: 1, symbol: 'A', side: 'buy', qty: 1, price: 1, tif: 'day', ...change };
   expect(() => fromClient(data(request))).toThrow(WireError);
+});
+
+test.each([
+  [{ lot: 0.01 }, false],
+  [{ tick: 0.00001 }, false],
+  [{ tick: 0.25, lot: 100 }, true],
+])('an order or a replace in an instrument with %j is carried: %s', (listing, isCarried) => {
+  const instrument = instrumentFrom(listing);
+  const order = { kind: 'new', id: 1, symbol: 'A', side: 'buy', qty: 100, price: 2500, tif: 'day' };
+  const codec = ouchClientCodec('U', 'P', { soupSession: '' }, () => order, { A: instrument });
+  expect([carriesInstrument('ouch', instrument), carriesInstrument('fix42', instrument)]).toEqual([isCarried, true]);
+  for (const request of [order, { kind: 'replace', id: 1, newId: 2, qty: 100, price: 2500 }]) {
+    const encoding = expect(() => codec.encode(data(request), 0));
+    if (isCarried) encoding.not.toThrow();
+    else encoding.toThrow('cannot carry A');
+  }
 });

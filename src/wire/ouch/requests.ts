@@ -1,5 +1,7 @@
+import { type Instruments, instrumentOf } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
 import type { OrderLookup, WireFields } from '../messages.js';
+import { carriesInstrument } from '../protocols.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
@@ -8,16 +10,20 @@ import { idOf, named, PLAIN, priceField, priceOf, sideLetter, sideOf, termsFlaw,
 /** The port's default, as Enter Order's optional last byte. */
 const CUSTOMER_TYPE = Buffer.from(' ');
 
-export function writeRequest(request: Request & WireFields, findOrder: OrderLookup): Buffer {
+export function writeRequest(request: Request & WireFields, findOrder: OrderLookup, instruments?: Instruments): Buffer {
   if (request.kind === 'cancel') {
     return pack('X', LAYOUTS.cancel, { token: String(request.id), shares: request.keptQty ?? 0 });
   }
   if (request.kind !== 'new' && request.kind !== 'replace') throw new WireError(`OUCH has no ${request.kind}`);
+  const order = request.kind === 'new' ? request : findOrder(request.id);
+  if (order !== undefined && !carriesInstrument('ouch', instrumentOf(instruments, order.symbol))) {
+    throw new WireError(`OUCH has whole shares and four price decimals, so it cannot carry ${order.symbol}`);
+  }
   const flaw = termsFlaw(request.qty, request.price);
   if (flaw !== undefined) throw new WireError(`OUCH does not allow that ${flaw}`);
   const shared = { ...PLAIN, token: String(request.id), shares: request.qty, price: priceField(request.price) };
   if (request.kind === 'replace') {
-    const tif = tifSeconds(findOrder(request.id)?.tif);
+    const tif = tifSeconds(order?.tif);
     return pack('U', LAYOUTS.replace, { ...shared, newToken: String(request.newId), tif });
   }
   const terms = { side: sideLetter(request.side), stock: request.symbol, tif: tifSeconds(request.tif) };

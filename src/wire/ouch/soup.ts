@@ -1,3 +1,4 @@
+import type { Instruments } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
 import type {
   OrderLookup,
@@ -54,8 +55,9 @@ export function clientFrameToSoup(
   frame: WireFrame<Request & WireFields>,
   login: SoupLogin,
   findOrder: OrderLookup,
+  instruments?: Instruments,
 ): Buffer {
-  if (frame.kind === 'data') return framed('U', writeRequest(frame.message, findOrder));
+  if (frame.kind === 'data') return framed('U', writeRequest(frame.message, findOrder, instruments));
   if (frame.kind === 'login')
     return framed('', pack('L', LAYOUTS.loginRequest, { ...login, sequence: String(frame.nextSeq) }));
   return framed(frame.kind === 'logout' ? 'O' : 'R');

@@ -1,0 +1,53 @@
+import type { ClientCodec, DecodedFrame } from '../codec.js';
+import { WireError } from '../wire-error.js';
+import type { FixContext } from './context.js';
+import { clientFrameToFix, venueFrameFromFix } from './frames.js';
+import { FixDeframer, type FixMessage, frameFix } from './framing.js';
+import { readMessageReject } from './read-rejects.js';
+import { Tag } from './tags.js';
+import { FieldReader } from './values.js';
+
+/** FIX sets no limit, and a venue's data fields can hold whole documents. */
+const FIX_BODY_BYTES_MAX = 1 << 20;
+
+export function fixClientCodec(context: FixContext): ClientCodec {
+  return {
+    encode: (frame, nowNs) => Buffer.from(frameFix(clientFrameToFix(frame, nowNs, context)), 'latin1'),
+    decoder() {
+      const deframer = new FixDeframer(FIX_BODY_BYTES_MAX);
+      let speaksFix = false;
+      // Garbled bytes are skipped only once a message has shown that the other end speaks FIX at all.
+      function* messagesIn(chunk: Buffer): Generator<FixMessage> {
+        for (let unread = chunk; ; unread = Buffer.alloc(0)) {
+          try {
+            return yield* deframer.push(unread);
+          } catch (error) {
+            if (!speaksFix || !(error instanceof WireError)) throw error;
+            deframer.skipGarbled();
+          }
+        }
+      }
+      return function* (chunk, nowNs) {
+        const { garbledCount } = deframer;
+        for (const message of messagesIn(chunk)) {
+          speaksFix = true;
+          yield decodeFix(message, nowNs, context);
+        }
+        if (deframer.garbledCount > garbledCount) yield { kind: 'garbled' };
+      };
+    },
+  };
+}
+
+function decodeFix(message: FixMessage, nowNs: number, context: FixContext): DecodedFrame {
+  const fields = new FieldReader(message);
+  const isOurs =
+    message.version === context.version &&
+    fields.raw(Tag.SenderCompID) === context.targetCompId &&
+    fields.raw(Tag.TargetCompID) === context.senderCompId;
+  if (!isOurs) throw new WireError('a message has the version or the CompIDs of another session');
+  const frame = venueFrameFromFix(message, nowNs, context.instruments, context.findOrder);
+  if (frame.kind !== 'sessionReject') return frame;
+  // A session Reject may be the only answer that a request gets, so it goes to the gateway in its turn.
+  return { kind: 'data', seq: frame.seq, possDup: frame.possDup, message: readMessageReject(fields), sentAtNs: nowNs };
+}
