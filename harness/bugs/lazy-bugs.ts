@@ -213,8 +213,8 @@ export const LAZY_BUGS: readonly Bug[] = [
     'groundless-refusal',
     'refuses an order that takes it exactly to its limit',
     refusing('exposure', ({ symbol, side, qty }, gateway) => {
-      const { maxLong, maxShort } = gateway.state.settings;
-      return gateway.exposure(symbol, side) + qty === (side === 'buy' ? maxLong : maxShort);
+      const exposure = gateway.state.store.exposureOf(symbol);
+      return exposure.worst(side) + qty === exposure.limitQty[side];
     }),
   ),
   bug(
@@ -343,11 +343,9 @@ export const LAZY_BUGS: readonly Bug[] = [
     'bust-raises-the-limit',
     'worst-case-limit',
     'goes on allowing for a busted quantity after it has been told of the bust',
-    hearing((message, { gateway, order, pass }) => {
+    hearing((message, { order, pass }) => {
       const bustedQty = message.kind === 'bust' ? (order?.executions?.get(message.execId)?.qty ?? 0) : 0;
-      const limit = order?.side === 'buy' ? 'maxShort' : 'maxLong';
-      const { settings } = gateway.state;
-      Object.assign(settings, { [limit]: Math.min(Number.MAX_SAFE_INTEGER, settings[limit] + bustedQty) });
+      if (order !== undefined) order.exposure.limitQty[order.side === 'buy' ? 'sell' : 'buy'] += bustedQty;
       pass(message);
     }),
   ),

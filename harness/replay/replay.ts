@@ -5,7 +5,9 @@ import type { IntentEntry, StartEntry } from '../../src/gateway/journal-entries.
 import { JournalError } from '../../src/gateway/journal-lines.js';
 import { type GatewayOptions, resolveSettings } from '../../src/gateway/settings.js';
 import { GatewayState } from '../../src/gateway/state.js';
+import type { SymbolExposure } from '../../src/orders/exposure.js';
 import type { OrderKey, OrderState, Side } from '../../src/protocol/basics.js';
+import { formatUnits } from '../../src/protocol/decimal.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { REFUSAL_METRICS } from '../scenario/metric-names.js';
 import { describeIntent } from '../trace/describe.js';
@@ -72,8 +74,8 @@ class Replayer {
       throw new JournalError('there is no request to replay', Math.max(this.line, 1));
     }
     const exposures = [...state.store.exposures.values()];
-    const worst = (side: Side): number => exposures.reduce((sum, exposure) => sum + exposure.worst(side), 0);
-    const position = exposures.reduce((sum, exposure) => sum + exposure.position, 0);
+    const worst = (side: Side): number => decimalSum(exposures, (exposure) => exposure.worst(side));
+    const position = decimalSum(exposures, (exposure) => exposure.position);
     const states: ReplayResult['states'] = {};
     for (const name of [...this.states.values()].sort()) states[name] = (states[name] ?? 0) + 1;
     const view = { position, worstLong: worst('buy'), worstShort: worst('sell'), openOrders: state.store.open.length };
@@ -84,7 +86,10 @@ class Replayer {
   /** Each life may have had settings of its own. */
   private start({ settings, rules }: StartEntry): void {
     const state = new GatewayState(resolveSettings({ ...settings, ...this.overrides } as GatewayOptions, rules), rules);
-    for (const entry of this.state === null ? [] : checkpointOf(this.state)) applyEntry(state, entry);
+    if (this.state !== null) {
+      state.journalInstruments = this.state.rules.instruments;
+      for (const entry of checkpointOf(this.state)) applyEntry(state, entry);
+    }
     state.listener = {
       changed: ({ key, state: name }) => this.states.set(key, name),
       broke: ({ kind, message }) => (kind === 'impossible' ? this.mismatch(message) : undefined),
@@ -110,4 +115,14 @@ class Replayer {
   private mismatch(message: string): void {
     if (this.mismatchCount++ < MISMATCHES_KEPT) this.mismatches.push({ line: this.line, message });
   }
+}
+
+/** Adds up one quantity of each symbol, as a decimal. The sum is made in the finest of their scales, so that it is exact. */
+function decimalSum(exposures: readonly SymbolExposure[], qtyOf: (exposure: SymbolExposure) => number): number {
+  const decimals = exposures.reduce((most, { instrument }) => Math.max(most, instrument.qtyDecimals), 0);
+  let units = 0n;
+  for (const exposure of exposures) {
+    units += BigInt(qtyOf(exposure)) * 10n ** BigInt(decimals - exposure.instrument.qtyDecimals);
+  }
+  return Number(formatUnits(units, decimals));
 }

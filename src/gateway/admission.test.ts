@@ -106,6 +106,9 @@ describe('settings', () => {
 
   test.each([
     ['maxLong', undefined],
+    ['maxLong', -0.1],
+    ['maxLong', '5'],
+    ['maxLong', Number.NaN],
     ['maxShort', Number.POSITIVE_INFINITY],
     ['rate', 0],
     ['rate', Number.NaN],

@@ -1,6 +1,7 @@
 import type { Order } from '../orders/order.js';
 import { type Column, nextState, ON } from '../orders/state-table.js';
 import type { OrderKey, Side } from '../protocol/basics.js';
+import type { Instrument } from '../protocol/instruments.js';
 import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
 import type { RequestKind } from '../protocol/requests.js';
 import type { GatewayState } from './state.js';
@@ -36,24 +37,27 @@ function admitNew(state: GatewayState, intent: NewIntent): IntentResult {
   const isSound = isQty(qty) && isSide(side) && (price === null || Number.isSafeInteger(price));
   const isNamed = isSymbol(symbol) && isKey(intent.order) && !state.store.has(intent.order);
   if (!isSound || !isNamed || (tif !== 'day' && tif !== 'gtc' && tif !== 'ioc')) return 'invalid';
+  const exposure = state.store.exposureOf(symbol);
+  if (!isOnLotAndTick(intent, exposure.instrument)) return 'invalid';
   if (state.killed) return 'killed';
   if (state.blind) return 'offline';
-  const worstQty = state.store.exposureOf(symbol).worst(side);
-  return worstQty + qty > limitOf(state, side) ? 'exposure' : paced(state, 'new');
+  return exposure.hasRoomFor(side, qty) ? paced(state, 'new') : 'exposure';
 }
 
 function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult {
   if (!isQty(intent.qty) || !Number.isSafeInteger(intent.price)) return 'invalid';
-  if (state.killed) return 'killed';
   const order = state.store.byKey.get(intent.order);
+  if (order !== undefined && !isOnLotAndTick(intent, order.exposure.instrument)) return 'invalid';
+  if (state.killed) return 'killed';
   if (!allows(order, ON.replaceRequest)) return 'state';
   if (state.blind) return 'offline';
   const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
   // After a bust the position may be over the limit, and a replace that adds nothing is still welcome.
   // A busted fill that is still booked can make a larger order seem to add nothing, so its open quantity is checked too.
   const addsRisk = addedQty > 0 || intent.qty > order.openQty;
-  const isOver = addsRisk && order.exposure.worst(order.side) + addedQty > limitOf(state, order.side);
-  return isOver ? 'exposure' : paced(state, 'replace');
+  if (addsRisk && !order.exposure.hasRoomFor(order.side, addedQty)) return 'exposure';
+  // The order's own total is a sum too, and must stay exact.
+  return Number.isSafeInteger(order.cumQty + intent.qty) ? paced(state, 'replace') : 'exposure';
 }
 
 function allows(order: Order | undefined, on: Column): order is Order {
@@ -65,8 +69,8 @@ function paced(state: GatewayState, kind: RequestKind): IntentResult {
   return state.pacer.readyAtNs(kind) <= state.nowNs ? 'sent' : 'throttle';
 }
 
-function limitOf(state: GatewayState, side: Side): number {
-  return side === 'buy' ? state.settings.maxLong : state.settings.maxShort;
+function isOnLotAndTick({ qty, price }: NewIntent | ReplaceIntent, { lot, tick }: Instrument): boolean {
+  return qty % lot === 0 && (price === null || price % tick === 0);
 }
 
 function isQty(qty: number): boolean {

@@ -1,17 +1,20 @@
 import { SECOND_NS } from '../protocol/basics.js';
+import { formatQty, type Instruments, instrumentOf } from '../protocol/instruments.js';
 import type { Alert, Inbound } from '../protocol/port.js';
 import { isOverRate } from '../protocol/reports.js';
 
 /** The alert that a message calls for, if any. */
-export function alertFor(message: Inbound): Alert | undefined {
+export function alertFor(message: Inbound, instruments: Instruments | undefined): Alert | undefined {
   switch (message.kind) {
     case 'linkDown':
       return { cause: 'link', message: `the link is down (${message.reason}); every open order still counts` };
     case 'gap':
       return { cause: 'gap', message: 'reports are missing; no new order goes out until they are in' };
     case 'bust':
-    case 'correct':
-      return { cause: 'bust', message: `execution ${message.execId} now stands at ${message.execQty}` };
+    case 'correct': {
+      const qty = formatQty(message.execQty, instrumentOf(instruments, message.symbol));
+      return { cause: 'bust', message: `execution ${message.execId} now stands at ${qty}` };
+    }
     case 'reject': {
       if (!isOverRate(message)) return undefined;
       const wait = message.retryAfterNs > 0 ? `; waiting ${message.retryAfterNs / SECOND_NS} s` : '';

@@ -1,3 +1,4 @@
+import { type Instrument, instrumentOf } from '../protocol/instruments.js';
 import { loadCheckpoint, loadOrder } from './checkpoint.js';
 import type { JournalEntry } from './journal-entries.js';
 import type { GatewayState } from './state.js';
@@ -10,12 +11,14 @@ export function applyEntry(state: GatewayState, entry: JournalEntry): void {
       state.received(entry.message);
       break;
     case 'sent':
+      if (entry.request.kind === 'new') requireSameScales(state, entry.request.symbol);
       state.sent(entry.request);
       break;
     case 'intent':
       if (entry.result === 'sent') state.took(entry.intent);
       break;
     case 'start':
+      state.journalInstruments = entry.rules.instruments;
       state.connected = entry.loggedIn;
       state.blind = !entry.loggedIn;
       // Each life's entries must find the orders that it remembered, no more and no fewer.
@@ -25,9 +28,23 @@ export function applyEntry(state: GatewayState, entry: JournalEntry): void {
       state.blind = false;
       break;
     case 'checkpoint':
+      for (const [symbol, position] of entry.positions) if (position !== 0) requireSameScales(state, symbol);
       loadCheckpoint(state, entry);
       break;
     case 'order':
+      requireSameScales(state, entry.symbol);
       loadOrder(state, entry);
   }
+}
+
+/** Throws if the symbol's scales have changed since the entry was written. Its position would be off by a power of ten. */
+function requireSameScales(state: GatewayState, symbol: string): void {
+  const written = instrumentOf(state.journalInstruments, symbol);
+  const current = instrumentOf(state.rules.instruments, symbol);
+  if (written.qtyDecimals === current.qtyDecimals && written.priceDecimals === current.priceDecimals) return;
+  const scalesOf = (one: Instrument): string => `qtyDecimals ${one.qtyDecimals} and priceDecimals ${one.priceDecimals}`;
+  throw new RangeError(
+    `the journal has traded ${symbol} with ${scalesOf(written)}, and the rules now give it ${scalesOf(current)}; ` +
+      'keep the old scales, or close its orders and position and start a new journal',
+  );
 }

@@ -80,7 +80,8 @@ export function loadOrder(state: GatewayState, entry: OrderEntry): void {
   }
   for (const id of entry.ids) state.store.byId.set(id, order);
   for (const saved of entry.executions) {
-    state.reconciler?.compareExecution(order, Object.assign(order.execution(saved.execId), saved), entry.atNs);
+    const execution = Object.assign(order.execution(saved.execId), saved);
+    state.reconciler?.compareExecution(order, execution, entry.atNs);
   }
   state.orders.recount(order);
 }

@@ -83,7 +83,8 @@ export interface OrderEntry {
   readonly symbol: string;
   readonly order: StoredOrder;
   readonly ids: readonly WireId[];
-  readonly executions: readonly Omit<Execution, 'difference'>[];
+  /** Release 0.1.0 wrote no `price`. */
+  readonly executions: readonly (Omit<Execution, 'difference' | 'price'> & Partial<Pick<Execution, 'price'>>)[];
   /** While no fill has crossed its cancel: the first order under the same request, which may be itself. */
   readonly cancelRaceOf?: OrderKey | undefined;
   /** While no fill has crossed its last replace: the id that was replaced. */

@@ -4,12 +4,6 @@ import { isClosed, MILLISECOND_NS as MS, SECOND_NS as S } from '../protocol/basi
 import { copy, QUERIES, Rig, readBack, reject, SYMBOL } from './testing/rig.js';
 import { VenueOrder } from './testing/venue-order.js';
 
-const hasCheckpoint = (rig) => rig.lines[1]?.includes('"checkpoint"');
-
-function forceCheckpoint(rig) {
-  for (let turn = 0; !hasCheckpoint(rig); turn++) rig.cancel(`no such order ${turn}`);
-}
-
 test('every request is stored before it is sent', () => {
   const rig = new Rig({}, { queries: QUERIES, massCancel: true });
   const kinds = new Set();
@@ -69,7 +63,7 @@ test.each([false, true])('a kill and a Retry-After outlive a crash (checkpoint: 
   first.working('A');
   first.hear(reject('queryFills', 1, 'banned', 60 * S));
   first.intent({ kind: 'kill' });
-  if (isCheckpointed) forceCheckpoint(first);
+  if (isCheckpointed) first.checkpoint();
   const rig = first.restarted();
   rig.linkBack();
   rig.wait(60 * S - 1);
@@ -82,11 +76,27 @@ test('a mass cancel is still one race after a checkpoint', () => {
   const first = new Rig({ closedOrdersKept: 1 });
   const [a, b] = [first.working('A'), first.working('B')];
   first.intent({ kind: 'cancelAll' });
-  forceCheckpoint(first);
+  first.checkpoint();
   const rig = first.restarted();
   rig.hear(a.fill(1), b.fill(1));
   expect(rig.gateway.races).toBe(1);
 });
+
+test.each([null, S])(
+  'a checkpoint keeps each fill, for its repeat and its bust (drop copy lag: %s)',
+  (dropCopyLagNs) => {
+    const first = new Rig({ closedOrdersKept: 1 }, { dropCopyLagNs });
+    const a = first.working('A');
+    const fill = a.fill(30);
+    first.hear(fill);
+    first.checkpoint();
+    const rig = first.restarted();
+    rig.hear(fill);
+    expect(rig.view()).toEqual(['partial', 30, 100]);
+    rig.hear(a.bust(fill));
+    expect(rig.view()).toEqual(['live', 0, 70]);
+  },
+);
 
 test('a restart that remembers fewer orders still books every fill of the earlier life', () => {
   const first = new Rig();

@@ -94,7 +94,7 @@ export class OrderGateway implements Gateway {
     if (!isWhole(message)) throw new TypeError(`not a whole message: ${JSON.stringify(message)}`);
     this.state.nowNs = nowNs;
     this.journal.received(message);
-    const alert = alertFor(message);
+    const alert = alertFor(message, this.state.rules.instruments);
     if (alert !== undefined) this.port.alert(alert);
     this.react(message);
     this.finishTurn();

@@ -1,5 +1,6 @@
 import { Queue } from '../collections/queue.js';
 import type { Execution, Order } from '../orders/order.js';
+import { formatQty } from '../protocol/instruments.js';
 import type { Copy } from '../protocol/reports.js';
 import type { Break, Breaks } from './breaks.js';
 
@@ -105,7 +106,8 @@ export class Reconciler {
 
 function describe({ order, execution }: Difference): string {
   if (execution !== null) {
-    return `order ${order.key}, execution ${execution.execId}: booked ${execution.qty}, drop copy ${execution.copyQty}`;
+    const [booked, copied] = [execution.qty, execution.copyQty].map((qty) => formatQty(qty, order.exposure.instrument));
+    return `order ${order.key}, execution ${execution.execId}: booked ${booked}, drop copy ${copied}`;
   }
   const copied = order.copyCancelled ? 'cancelled' : order.copyRevision > order.revision ? 'changed' : 'not cancelled';
   return `order ${order.key}: ${order.state} here, ${copied} on the drop copy`;

@@ -1,12 +1,11 @@
+import type { PositionLimits } from '../orders/exposure.js';
 import type { DetectorSettings } from '../pacing/ack-latency-detector.js';
 import type { PacingSettings } from '../pacing/pacer.js';
-import { SECOND_NS } from '../protocol/basics.js';
+import { NO_LIMIT, SECOND_NS } from '../protocol/basics.js';
+import type { Instruments } from '../protocol/instruments.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 
-export interface GatewaySettings extends PacingSettings {
-  /** Position limits, per symbol. */
-  readonly maxLong: number;
-  readonly maxShort: number;
+export interface GatewaySettings extends PacingSettings, PositionLimits {
   readonly detector: Partial<DetectorSettings> | 'off';
   /** How long an answer may take before the gateway asks again. */
   readonly answerTimeoutNs: number;
@@ -17,7 +16,7 @@ export interface GatewaySettings extends PacingSettings {
 }
 
 /** The limits have no default: a gateway must be told how much it may lose. */
-export type GatewayOptions = Pick<GatewaySettings, 'maxLong' | 'maxShort'> & {
+export type GatewayOptions = PositionLimits & {
   readonly [Key in keyof GatewaySettings]?: GatewaySettings[Key] | undefined;
 };
 
@@ -48,12 +47,13 @@ export function resolveSettings(options: GatewayOptions, rules: VenueRules): Gat
     throw new SettingsError(`there is no setting ${unknown}; there are ${Object.keys(settings).join(', ')}`);
   }
   check(settings);
+  checkInstruments(rules.instruments ?? {});
   return settings;
 }
 
 function check(settings: GatewaySettings): void {
-  requireWhole('maxLong', settings.maxLong, 0);
-  requireWhole('maxShort', settings.maxShort, 0);
+  requireLimit('maxLong', settings.maxLong);
+  requireLimit('maxShort', settings.maxShort);
   requireWhole('burst', settings.burst, 1, BURST_MAX);
   requireWhole('cancelReserve', settings.cancelReserve, 0, settings.burst - 1);
   requireWhole('answerTimeoutNs', settings.answerTimeoutNs, 1);
@@ -73,8 +73,29 @@ function check(settings: GatewaySettings): void {
   }
 }
 
+/** A listing such as `{ tick: 0.01 }` is easily passed in place of an instrument, and would have every order refused. */
+function checkInstruments(instruments: Instruments): void {
+  for (const [symbol, { qtyDecimals, priceDecimals, lot, tick }] of Object.entries(instruments)) {
+    const hasScales = isWhole(qtyDecimals, 0) && isWhole(priceDecimals, 0);
+    if (hasScales && isWhole(lot, 1) && isWhole(tick, 1)) continue;
+    throw new SettingsError(
+      `the instrument ${symbol} needs whole numbers for qtyDecimals, priceDecimals, lot and tick; ` +
+        'instrumentFrom({ tick, lot }) makes one from decimals',
+    );
+  }
+}
+
+function requireLimit(name: string, value: number): void {
+  if (typeof value === 'number' && value >= 0 && value <= NO_LIMIT) return;
+  throw new SettingsError(`${name} must be a number from 0 to NO_LIMIT, not ${value}`);
+}
+
+function isWhole(value: number, least: number): boolean {
+  return Number.isSafeInteger(value) && value >= least;
+}
+
 function requireWhole(name: string, value: number, least: number, most = Number.MAX_SAFE_INTEGER): void {
-  if (Number.isSafeInteger(value) && value >= least && value <= most) return;
+  if (isWhole(value, least) && value <= most) return;
   const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
   throw new SettingsError(`${name} must be a whole number, ${range}, not ${value}`);
 }

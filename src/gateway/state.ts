@@ -3,6 +3,7 @@ import { OrderStore } from '../orders/order-store.js';
 import { OrderTracker } from '../orders/order-tracker.js';
 import { Pacer } from '../pacing/pacer.js';
 import type { WireId } from '../protocol/basics.js';
+import type { Instruments } from '../protocol/instruments.js';
 import { type Intent, matchesFilter, type OrderFilter } from '../protocol/intents.js';
 import type { Inbound } from '../protocol/port.js';
 import { type Answer, type Copy, isExecution, type OrderReport, type RejectReport } from '../protocol/reports.js';
@@ -35,6 +36,8 @@ export class GatewayState {
   connected = false;
   blind = true;
   nowNs = 0;
+  /** The instruments of the latest `start` entry. The quantities and prices of the entries after it are in their scales. */
+  journalInstruments: Instruments | undefined = undefined;
   /** The venue has reported an order under an id like the gateway's own, and the journal holds no such order. */
   unsentOrderId: number | undefined = undefined;
 
@@ -42,7 +45,7 @@ export class GatewayState {
     readonly settings: GatewaySettings,
     readonly rules: VenueRules,
   ) {
-    this.store = new OrderStore(settings.closedOrdersKept);
+    this.store = new OrderStore(settings.closedOrdersKept, settings, rules.instruments);
     this.pacer = new Pacer(settings, rules);
     this.breaks = new Breaks((found) => this.listener?.broke(found));
     this.reconciler = rules.dropCopyLagNs === null ? null : new Reconciler(rules.dropCopyLagNs, this.breaks);

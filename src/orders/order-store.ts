@@ -1,7 +1,8 @@
 import { IdMap } from '../collections/id-map.js';
 import { Queue } from '../collections/queue.js';
 import { isClosed, type OrderKey, type WireId } from '../protocol/basics.js';
-import { SymbolExposure } from './exposure.js';
+import { type Instruments, instrumentOf } from '../protocol/instruments.js';
+import { type PositionLimits, SymbolExposure } from './exposure.js';
 import type { Order } from './order.js';
 
 /** Most orders close without a trade. Letting those go early spares the garbage collector most of its work. */
@@ -20,13 +21,17 @@ export class OrderStore {
   forgottenUpToId = 0;
   private lastExposure: SymbolExposure | null = null;
 
-  constructor(public retiredIdsMax: number) {}
+  constructor(
+    public retiredIdsMax: number,
+    private readonly limits: PositionLimits,
+    private readonly instruments: Instruments | undefined,
+  ) {}
 
   exposureOf(symbol: string): SymbolExposure {
     if (this.lastExposure?.symbol === symbol) return this.lastExposure;
     let exposure = this.exposures.get(symbol);
     if (exposure === undefined) {
-      exposure = new SymbolExposure(symbol);
+      exposure = new SymbolExposure(symbol, instrumentOf(this.instruments, symbol), this.limits);
       this.exposures.set(symbol, exposure);
     }
     this.lastExposure = exposure;

@@ -1,4 +1,5 @@
 import { isClosed, type OrderState, type WireId } from '../protocol/basics.js';
+import { formatQty } from '../protocol/instruments.js';
 import {
   type ExecutionReport,
   isExecution,
@@ -143,7 +144,10 @@ export class OrderTracker {
 
   book(order: Order, report: ExecutionReport): void {
     const execution = order.execution(report.execId);
-    if (execution.revision > 0 && (report.kind === 'fill' || report.revision <= execution.revision)) {
+    const isRepeat = execution.revision > 0 && (report.kind === 'fill' || report.revision <= execution.revision);
+    // A bust need not say the price, so a fill that its bust has overtaken still supplies it.
+    if (report.kind !== 'bust' && (!isRepeat || execution.price === null)) execution.price = report.execPrice;
+    if (isRepeat) {
       this.duplicates++;
       return;
     }
@@ -153,6 +157,9 @@ export class OrderTracker {
     execution.revision = report.revision;
     order.filledQty += addedQty;
     order.exposure.addFilled(order.side, addedQty);
+    if (!Number.isSafeInteger(order.exposure.position)) {
+      this.listener.impossible(`the position in ${order.exposure.symbol} has grown too large to be exact`);
+    }
     this.listener.booked(order, execution);
   }
 
@@ -160,7 +167,8 @@ export class OrderTracker {
     this.cross(order.cancelRace);
     if (fill.id === order.replacedId) this.cross(order.replaceRace);
     if (fill.revision === order.revision + 1 && order.status === 'open' && fill.execQty > order.openQty) {
-      this.listener.impossible(`order ${order.key} filled ${fill.execQty} with only ${order.openQty} open`);
+      const [filled, open] = [fill.execQty, order.openQty].map((qty) => formatQty(qty, order.exposure.instrument));
+      this.listener.impossible(`order ${order.key} filled ${filled} with only ${open} open`);
     }
   }
 

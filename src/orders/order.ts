@@ -7,6 +7,8 @@ import type { SymbolExposure } from './exposure.js';
 export interface Execution {
   readonly execId: WireId;
   qty: number;
+  /** The latest price that the trading session gave. It is `null` before then, and from a checkpoint of release 0.1.0. */
+  price: number | null;
   revision: number;
   copyQty: number;
   copyRevision: number;
@@ -100,7 +102,16 @@ export class Order implements Race {
     this.executions ??= new Map();
     let execution = this.executions.get(execId);
     if (execution === undefined) {
-      execution = { execId, qty: 0, revision: 0, copyQty: 0, copyRevision: 0, copyAmended: false, difference: null };
+      execution = {
+        execId,
+        qty: 0,
+        price: null,
+        revision: 0,
+        copyQty: 0,
+        copyRevision: 0,
+        copyAmended: false,
+        difference: null,
+      };
       this.executions.set(execId, execution);
     }
     return execution;

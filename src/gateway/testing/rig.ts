@@ -61,9 +61,16 @@ export class Rig {
     this.gateway = new OrderGateway({ port, rules: this.rules, settings: this.settings, nowNs, stored, loggedIn });
   }
 
-  /** Another life, which has only the store. */
-  restarted(settings = {}) {
-    return new Rig({ ...this.settings, ...settings }, this.rules, { nowNs: this.nowNs, lines: this.lines });
+  /** A new gateway, which has only this one's store. */
+  restarted(settings = {}, rules = {}) {
+    const { nowNs, lines } = this;
+    return new Rig({ ...this.settings, ...settings }, { ...this.rules, ...rules }, { nowNs, lines });
+  }
+
+  /** Fills the journal with refused intents until a checkpoint replaces it. It needs a small `closedOrdersKept`. */
+  checkpoint() {
+    const { lines } = this;
+    while (this.lines === lines) this.cancel('no such order');
   }
 
   intent(intent) {
