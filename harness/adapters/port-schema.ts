@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ORDER_STATES } from '../../src/protocol/basics.js';
+import { NO_LIMIT, ORDER_STATES, SIDES, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { ALERT_CAUSES, type Alert, type Declaration, FEATURES, type LatencyVerdict } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
@@ -35,9 +35,9 @@ export const result = word(['sent', ...REFUSALS]);
 export const orderState = optional(word(ORDER_STATES));
 
 const text = z.string(needs('a string'));
-const side = word(['buy', 'sell']);
-const tif = word(['day', 'gtc', 'ioc']);
-const price = z.int(needs('a whole number of 1/10,000 units'));
+const side = word(SIDES);
+const tif = word(TIMES_IN_FORCE);
+const price = z.int(needs("a whole number of 1/10,000 units, or of the instrument's own"));
 
 const REQUESTS = {
   new: {
@@ -101,9 +101,15 @@ const policies = mapping({
   otherCancels: optional(reason),
 });
 
+/** A decimal in the instrument's own units, such as 0.3, and not a whole number in its scale. */
+const positionLimit = z
+  .number(needs(`a number from 0 to ${NO_LIMIT}`))
+  .min(0)
+  .max(NO_LIMIT);
+
 export const declaration: z.ZodType<Declaration> = mapping({
-  maxLong: optional(count),
-  maxShort: optional(count),
+  maxLong: optional(positionLimit),
+  maxShort: optional(positionLimit),
   budget: optional(budget),
   supports: optional(listOf(word(FEATURES))),
   alerts: optional(listOf(word(ALERT_CAUSES))),

@@ -1,14 +1,14 @@
 import { availableParallelism } from 'node:os';
-import { InputError } from '../formats/input-error.js';
+import { identityOf } from '../adapters/identity.js';
 import type { Subject } from '../nodes/subject.js';
 import { inThisThread, type Runner } from '../process/runner.js';
 import { tuneForBusyCores, tuneForManyRuns } from '../process/tune-engine.js';
-import { identityOf } from './identity.js';
-import { type JobOf, type Kind, perform, type ResultOf } from './jobs.js';
+import { type JobOf, type Kind, perform, type ResultOf } from './local/jobs.js';
+import { redisUrl, requireRedisPackages } from './redis/requirements.js';
 
 export interface WorkFlags {
   readonly workers?: number | undefined;
-  /** `true` takes the URL from the environment, where no list of processes shows its password. */
+  /** `true` takes the URL from `GATESIM_REDIS`. */
   readonly redis?: string | true | undefined;
   readonly queue: string;
   /** In nanoseconds. */
@@ -28,6 +28,7 @@ export async function openRunner<Name extends Kind>(
   jobsMax: number,
 ): Promise<Runner<JobOf<Name>, ResultOf<Name>>> {
   if (redis !== undefined) {
+    requireRedisPackages('--redis');
     const { QueueRunner } = await import('./redis/queue-runner.js');
     const [identity, width] = [await identityOf(gateway.spec), LOOK_AHEAD * (workers ?? DEFAULT_REMOTE_THREADS)];
     return QueueRunner.open(kind, { url: redisUrl(redis), queue, spec: gateway.spec, identity, width, waitNs });
@@ -36,12 +37,6 @@ export async function openRunner<Name extends Kind>(
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);
   if (threads <= 1) return inThisThread((job) => perform(kind, job, gateway));
   if (threads >= availableParallelism()) tuneForBusyCores();
-  const pool = new (await import('./thread-pool.js')).ThreadPool(gateway.spec, threads);
+  const pool = new (await import('./local/thread-pool.js')).ThreadPool(gateway.spec, threads);
   return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };
-}
-
-export function redisUrl(flag: string | true): string {
-  const url = (flag === true ? process.env.GATESIM_REDIS : flag)?.trim();
-  if (!url) throw new InputError('--redis: give a URL, such as redis://localhost:6379, or set GATESIM_REDIS');
-  return url;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Identity } from '../../adapters/identity.js';
 import { declaration } from '../../adapters/port-schema.js';
 import { InputError } from '../../formats/input-error.js';
 import { BATCH_RUNS } from '../../fuzz/batch.js';
@@ -7,8 +8,7 @@ import { problemsOf } from '../../scenario/check.js';
 import { METRIC_NAMES } from '../../scenario/metric-names.js';
 import { scenarioSchema } from '../../scenario/schema.js';
 import { SLICE_RUNS_MAX } from '../../sweep/execute.js';
-import type { Identity } from '../identity.js';
-import { type JobOf, type Kind, type Reply, type ResultOf, resultOf } from '../jobs.js';
+import { type JobOf, type Kind, type Reply, type ResultOf, resultOf } from '../local/jobs.js';
 
 const FORMAT = 1;
 

@@ -1,6 +1,6 @@
-import { type Identity, identityOf } from '../identity.js';
-import type { JobOf, Kind, ResultOf } from '../jobs.js';
-import { ThreadPool } from '../thread-pool.js';
+import { type Identity, identityOf } from '../../adapters/identity.js';
+import type { JobOf, Kind, ResultOf } from '../local/jobs.js';
+import { ThreadPool } from '../local/thread-pool.js';
 
 const COMMANDS_MAX = 1000;
 

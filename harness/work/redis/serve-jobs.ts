@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { Worker } from 'bullmq';
-import type { Identity } from '../identity.js';
-import { type Reply, replyTo } from '../jobs.js';
+import type { Identity } from '../../adapters/identity.js';
+import { type Reply, replyTo } from '../local/jobs.js';
 import { QUEUE_PREFIX, Server } from './connection.js';
 import { packResult, unpackJob } from './envelope.js';
 import { gatewayLoader } from './loaded-gateway.js';

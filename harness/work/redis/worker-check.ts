@@ -1,6 +1,6 @@
 import { InputError } from '../../formats/input-error.js';
-import type { JobOf, Kind, ResultOf } from '../jobs.js';
-import { ThreadPool } from '../thread-pool.js';
+import type { JobOf, Kind, ResultOf } from '../local/jobs.js';
+import { ThreadPool } from '../local/thread-pool.js';
 import { packResult, unpackReply } from './envelope.js';
 
 /**

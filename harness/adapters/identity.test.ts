@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { workbench } from '../adapters/testing/workbench.js';
 import { identityOf } from './identity.js';
+import { workbench } from './testing/workbench.js';
 
 const { write } = workbench();
 const codeOf = async (spec?: string) => (await identityOf(spec)).gateway;

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CANCEL_RACE, ROOT, workbench } from '../adapters/testing/workbench.js';
-import { GRID, JITTERY, PACED_GATEWAY, rowsOf } from '../sweep/testing/floods.js';
-import { savedRuns, startGatesim, until } from './testing/processes.js';
+import { CANCEL_RACE, ROOT, workbench } from '../../adapters/testing/workbench.js';
+import { GRID, JITTERY, PACED_GATEWAY, rowsOf } from '../../sweep/testing/floods.js';
+import { savedRuns, startGatesim, until } from '../testing/processes.js';
 
 const { folder, write, gatesim } = workbench();
 const jittery = write('jittery.yaml', JITTERY);

@@ -1,7 +1,7 @@
-import { InputError } from '../formats/input-error.js';
-import type { Batch, BatchResult } from '../fuzz/batch.js';
-import type { Subject } from '../nodes/subject.js';
-import type { Slice, SliceResult } from '../sweep/slice.js';
+import { InputError } from '../../formats/input-error.js';
+import type { Batch, BatchResult } from '../../fuzz/batch.js';
+import type { Subject } from '../../nodes/subject.js';
+import type { Slice, SliceResult } from '../../sweep/slice.js';
 
 interface Kinds {
   fuzz: { job: Batch; result: BatchResult };
@@ -15,8 +15,8 @@ export type ResultOf<Name extends Kind> = Kinds[Name]['result'];
 type Perform<Name extends Kind> = (job: JobOf<Name>, gateway: Subject) => Promise<ResultOf<Name>>;
 
 const PERFORMERS: { [Name in Kind]: () => Promise<Perform<Name>> } = {
-  fuzz: async () => (await import('../fuzz/batch.js')).runBatch,
-  sweep: async () => (await import('../sweep/slice.js')).runSlice,
+  fuzz: async () => (await import('../../fuzz/batch.js')).runBatch,
+  sweep: async () => (await import('../../sweep/slice.js')).runSlice,
 };
 
 export async function perform<Name extends Kind>(

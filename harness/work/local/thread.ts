@@ -1,5 +1,5 @@
 import { workerData } from 'piscina';
-import { loadSubject } from '../adapters/load-subject.js';
+import { loadSubject } from '../../adapters/load-subject.js';
 import { type JobOf, type Kind, perform, type Reply, type ResultOf, replyTo } from './jobs.js';
 
 // Loaded at once, while the files are still those that were fingerprinted. The first job reports a failure.
