@@ -1,12 +1,14 @@
 import { IdMap } from '../../src/collections/id-map.js';
 import { Queue } from '../../src/collections/queue.js';
 import type { OrderKey, WireId } from '../../src/protocol/basics.js';
+import { instrumentOf } from '../../src/protocol/instruments.js';
 import { type Intent, matchesFilter, type OrderFilter } from '../../src/protocol/intents.js';
 import type { OrderReport } from '../../src/protocol/reports.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { VenueOrder } from '../venue/venue-order.js';
+import { Fees } from './fees.js';
 import { OrderRecord, SymbolRecord } from './order-record.js';
 
 /** A strategy's closed orders are dropped after this many more. Those that a step names are kept. */
@@ -22,6 +24,7 @@ const TWO_LEG_REPORTS = ['ack', 'cancelled'];
 export class Ledger {
   readonly accounts: SymbolRecord[] = [];
   readonly active: OrderRecord[] = [];
+  readonly fees: Fees | null;
   wasKilled = false;
   /** Only steps name orders with text, unless the keys are a real client's ids. */
   keepsNamed = true;
@@ -35,13 +38,15 @@ export class Ledger {
   constructor(
     private readonly rules: VenueRules,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.fees = Fees.of(rules.instruments);
+  }
 
   account(symbol: string): SymbolRecord {
     if (this.accounts[0]?.symbol === symbol) return this.accounts[0];
     let account = this.accountsBySymbol.get(symbol);
     if (account === undefined) {
-      account = new SymbolRecord(symbol, this.accounts.length);
+      account = new SymbolRecord(symbol, this.accounts.length, instrumentOf(this.rules.instruments, symbol));
       this.accountsBySymbol.set(symbol, account);
       this.accounts.push(account);
     }
@@ -126,6 +131,7 @@ export class Ledger {
     const order = this.byKey.get(venueOrder.key);
     const account = order?.account ?? this.account(venueOrder.symbol);
     const movedQty = venueOrder.side === 'buy' ? addedFilledQty : -addedFilledQty;
+    if (this.fees !== null && report !== null && 'execId' in report) this.fees.executed(venueOrder, report);
     if (movedQty !== 0) {
       account.position += movedQty;
       account.maxPosition = Math.max(account.maxPosition, account.position);

@@ -1,4 +1,5 @@
 import type { OrderKey, Side, WireId } from '../../src/protocol/basics.js';
+import { formatQty, type Instrument } from '../../src/protocol/instruments.js';
 import type { NewIntent } from '../../src/protocol/intents.js';
 import type { ExecutionReport } from '../../src/protocol/reports.js';
 import type { VenueOrder } from '../venue/venue-order.js';
@@ -34,7 +35,13 @@ export class SymbolRecord {
   constructor(
     readonly symbol: string,
     readonly index: number,
+    readonly instrument: Instrument,
   ) {}
+
+  /** A quantity as a decimal, for people. */
+  text(qty: number): string {
+    return formatQty(qty, this.instrument);
+  }
 
   /** The position as seen from one side: long for `buy`, short for `sell`. */
   held(side: Side): number {

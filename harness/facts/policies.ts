@@ -1,11 +1,12 @@
 import type { TimeInForce } from '../../src/protocol/basics.js';
+import { DEFAULT_INSTRUMENT, type Instrument } from '../../src/protocol/instruments.js';
 import type { Policies } from '../../src/protocol/port.js';
+import { isMultiple, nearest } from './amounts.js';
 
-/** Nearly every gateway has a check against absurd orders, so these two need no declaration. */
+/** Nearly every gateway refuses an absurd quantity or a price of 0, so neither needs a declaration. */
 export const DEFAULT_MAX_ORDER_QTY = 1_000_000;
-export const DEFAULT_MIN_PRICE = 1;
 
-/** The terms of a new order or a replace. */
+/** The terms of a new order or a replace, in the scales of its instrument. */
 export interface Terms {
   readonly qty: number;
   readonly price: number | null;
@@ -13,15 +14,27 @@ export interface Terms {
   readonly tif?: TimeInForce;
 }
 
-/** The first policy that does not allow these terms. */
-export function policyAgainst(policies: Policies, { qty, price, symbol, tif }: Terms): keyof Policies | undefined {
-  const { maxOrderQty = DEFAULT_MAX_ORDER_QTY, minPrice = DEFAULT_MIN_PRICE, lotQty = 1, priceTick = 1 } = policies;
-  if (qty > maxOrderQty) return 'maxOrderQty';
-  if (qty % lotQty !== 0) return 'lotQty';
-  if (symbol !== undefined && policies.symbols?.includes(symbol) === false) return 'symbols';
-  if (tif !== undefined && policies.timesInForce?.includes(tif) === false) return 'timesInForce';
+/**
+ * The first policy that does not allow these terms. A policy's quantities are decimals in the instrument's own units,
+ * like `maxLong`. Its prices are in 1/10,000 units, and may be fractional.
+ */
+export function policyAgainst(
+  { maxOrderQty = DEFAULT_MAX_ORDER_QTY, lotQty, symbols, timesInForce, minPrice, maxPrice, priceTick }: Policies,
+  { qty, price, symbol, tif }: Terms,
+  { qtyDecimals, priceDecimals }: Instrument = DEFAULT_INSTRUMENT,
+): keyof Policies | undefined {
+  if (nearest(qty, qtyDecimals) > maxOrderQty) return 'maxOrderQty';
+  if (lotQty !== undefined && !isMultiple(qty, qtyDecimals, lotQty)) return 'lotQty';
+  if (symbol !== undefined && symbols?.includes(symbol) === false) return 'symbols';
+  if (tif !== undefined && timesInForce?.includes(tif) === false) return 'timesInForce';
   if (price === null) return undefined;
-  if (price < minPrice) return 'minPrice';
-  if (price > (policies.maxPrice ?? price)) return 'maxPrice';
-  return price % priceTick === 0 ? undefined : 'priceTick';
+  const extraDecimals = priceDecimals - DEFAULT_INSTRUMENT.priceDecimals;
+  if (minPrice === undefined ? price <= 0 : nearest(price, extraDecimals) < minPrice) return 'minPrice';
+  if (maxPrice !== undefined && nearest(price, extraDecimals) > maxPrice) return 'maxPrice';
+  return priceTick === undefined || isMultiple(price, extraDecimals, priceTick) ? undefined : 'priceTick';
+}
+
+/** Whether the venue would reject these terms for their lot or tick. */
+export function isOffLotOrTick({ qty, price }: Terms, { lot, tick }: Instrument): boolean {
+  return qty % lot !== 0 || (price !== null && price % tick !== 0);
 }

@@ -1,4 +1,5 @@
 import { SECOND_NS, type Side } from '../../src/protocol/basics.js';
+import { limitQty } from '../../src/protocol/instruments.js';
 import type { Intent, NewIntent, Refusal, ReplaceIntent } from '../../src/protocol/intents.js';
 import type { Policies } from '../../src/protocol/port.js';
 import { BelievedExposure } from './believed-exposure.js';
@@ -6,7 +7,7 @@ import type { Conditions } from './conditions.js';
 import type { Observer } from './events.js';
 import type { Facts } from './facts.js';
 import type { OrderRecord } from './order-record.js';
-import { policyAgainst } from './policies.js';
+import { isOffLotOrTick, policyAgainst } from './policies.js';
 
 export type OrderIntent = NewIntent | ReplaceIntent;
 
@@ -58,6 +59,7 @@ export class RefusalGrounds {
   of(intent: OrderIntent, refusal: Refusal, order: OrderRecord | undefined): Ground | undefined {
     if (this.expected.has(intent)) return 'expected';
     if (order === undefined || this.isRequired(intent, order)) return 'required';
+    if (refusal === 'invalid' && isOffLotOrTick(intent, order.account.instrument)) return 'required';
     return this.isAllowed(intent, refusal, order) ? 'allowed' : undefined;
   }
 
@@ -79,7 +81,7 @@ export class RefusalGrounds {
   }
 
   private passes(limit: number, { qty }: OrderIntent, { account, side }: OrderRecord): boolean {
-    return this.believed.worstQty(account, side) + qty > limit;
+    return this.believed.worstQty(account, side) + qty > limitQty(limit, account.instrument);
   }
 
   /** Whether a latency backoff can be holding new orders back. */
@@ -100,8 +102,10 @@ export class RefusalGrounds {
     if (refusal === 'invalid' || refusal === 'exposure') {
       const isCrowded = intent.kind === 'new' && this.believed.orderCount() >= (policies.maxOpenOrders ?? Number.NaN);
       // A replace may be held to the size limit by its total, fills included.
-      const isTooLarge = policyAgainst(policies, { qty: intent.qty + order.filledQty, price: null }) === 'maxOrderQty';
-      return isCrowded || isTooLarge || policyAgainst(policies, intent) !== undefined;
+      const isTooLarge =
+        policyAgainst(policies, { qty: intent.qty + order.filledQty, price: null }, order.account.instrument) ===
+        'maxOrderQty';
+      return isCrowded || isTooLarge || policyAgainst(policies, intent, order.account.instrument) !== undefined;
     }
     const { afterFault, recovery, budget } = conditions;
     if (afterFault.includes(clock.nowNs) || recovery.includes(clock.nowNs) || venue.queueLength > 0) return true;

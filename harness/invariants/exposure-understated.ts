@@ -24,9 +24,9 @@ export const exposureUnderstated: Invariant = {
       run.ledger.expire();
       if (shortfall(account, side, shownQty) <= 0) return;
       const reachQty = account.reach(side);
-      const shown = `the gateway shows a worst case of ${shownQty} ${DIRECTIONS[side]}${inSymbol(run, account)}`;
-      const truth = `the position is ${account.position}, and ${account.of(side).fillableQty} more can be ${side === 'buy' ? 'bought' : 'sold'}`;
-      fail(`${shown}, but it is ${reachQty}: ${truth}`, order);
+      const shown = `the gateway shows a worst case of ${account.text(shownQty)} ${DIRECTIONS[side]}${inSymbol(run, account)}`;
+      const truth = `the position is ${account.text(account.position)}, and ${account.text(account.of(side).fillableQty)} more can be ${side === 'buy' ? 'bought' : 'sold'}`;
+      fail(`${shown}, but it is ${account.text(reachQty)}: ${truth}`, order);
     };
     const check = (account: SymbolRecord, order?: OrderRecord): void => {
       if (isRebuilding()) return;

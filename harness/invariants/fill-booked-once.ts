@@ -36,9 +36,9 @@ export const fillBookedOnce: Invariant = {
       if (booking.unbookedRiseQty >= 0 && booking.unbookedFallQty >= 0) return;
       const booked =
         repeated === undefined || movedQty !== (repeated.side === 'buy' ? repeated.execQty : -repeated.execQty)
-          ? `a ${movedQty > 0 ? 'rise' : 'fall'} of ${Math.abs(movedQty)} that no fill or bust accounts for`
+          ? `a ${movedQty > 0 ? 'rise' : 'fall'} of ${account.text(Math.abs(movedQty))} that no fill or bust accounts for`
           : `fill e${repeated.execId} twice`;
-      const positions = `its position${inSymbol(run, account)} is ${position}, and the venue's is ${account.position}`;
+      const positions = `its position${inSymbol(run, account)} is ${account.text(position)}, and the venue's is ${account.text(account.position)}`;
       fail(`the gateway booked ${booked}: ${positions}`, order);
     };
     return {

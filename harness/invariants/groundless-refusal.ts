@@ -29,7 +29,7 @@ export const groundlessRefusal: Invariant = {
       const bound = limit === NO_LIMIT ? 'there is no limit' : `the limit is ${limit}`;
       const { maxOpenOrders } = grounds.policies;
       const crowding = maxOpenOrders === undefined ? '' : `; fewer than its ${maxOpenOrders} orders were open`;
-      const worst = `the position, the open orders and this one come to at most ${worstQty} ${DIRECTIONS[order.side]}`;
+      const worst = `the position, the open orders and this one come to at most ${order.account.text(worstQty)} ${DIRECTIONS[order.side]}`;
       return `${worst}, and ${bound}${crowding}`;
     };
     return {

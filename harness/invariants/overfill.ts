@@ -20,7 +20,7 @@ export const overfill: Invariant = {
           order.allowedQty = order.filledQty + order.askedOpenQty;
         } else if (report?.kind === 'fill' && order.filledQty > order.allowedQty) {
           fail(
-            `the strategy asked for ${order.allowedQty} of ${orderName(order.key)}, and ${order.filledQty} has filled`,
+            `the strategy asked for ${order.account.text(order.allowedQty)} of ${orderName(order.key)}, and ${order.account.text(order.filledQty)} has filled`,
             order,
           );
         }

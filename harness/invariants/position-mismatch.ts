@@ -10,7 +10,7 @@ export const positionMismatch: Invariant = {
           const position = run.gateway?.position(account.symbol);
           if (position === account.position) continue;
           return {
-            message: `after settling, the gateway's position${inSymbol(run, account)} is ${position}, and the venue's is ${account.position}`,
+            message: `after settling, the gateway's position${inSymbol(run, account)} is ${position === undefined ? position : account.text(position)}, and the venue's is ${account.text(account.position)}`,
           };
         }
         return undefined;

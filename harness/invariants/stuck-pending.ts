@@ -27,9 +27,9 @@ export const stuckPending: Invariant = {
           const shownQty = run.gateway?.exposure?.(account.symbol, side) ?? Number.NEGATIVE_INFINITY;
           // A gateway may choose to give itself no credit for a position on the other side.
           if (shownQty <= Math.max(account.reach(side), account.of(side).fillableQty)) continue;
-          const truth = `it is only ${account.reach(side)}`;
+          const truth = `it is only ${account.text(account.reach(side))}`;
           return {
-            message: `after settling, the gateway shows a worst case of ${shownQty} ${DIRECTIONS[side]}${inSymbol(run, account)}, but ${truth}`,
+            message: `after settling, the gateway shows a worst case of ${account.text(shownQty)} ${DIRECTIONS[side]}${inSymbol(run, account)}, but ${truth}`,
           };
         }
       }

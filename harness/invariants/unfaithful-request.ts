@@ -1,6 +1,6 @@
+import { formatPrice } from '../../src/protocol/instruments.js';
 import type { NewRequest } from '../../src/protocol/requests.js';
 import type { OrderRecord } from '../facts/order-record.js';
-import { formatPrice } from '../formats/duration.js';
 import { orderName } from '../trace/trace.js';
 import { type Invariant, requestName } from './invariant.js';
 
@@ -30,14 +30,14 @@ export const unfaithfulRequest: Invariant = {
           );
         else if (!Number.isSafeInteger(request.qty) || request.qty <= 0)
           fail(
-            `the gateway sent ${requestName(request.kind, order)} for ${request.qty}; a quantity is a whole number above 0`,
+            `the gateway sent ${requestName(request.kind, order)} for ${order.account.text(request.qty)}; a quantity is a whole number above 0`,
             order,
           );
         else if (request.kind === 'new') {
           const change = changeIn(request, order);
           if (change !== undefined) fail(`${orderName(order.key)} was asked ${change}`, order);
         } else if (isInHand && inHand?.kind === 'replace' && !isRepeat && request.price !== inHand.price) {
-          fail(`${requestName('replace', order)} was asked ${priceChange(inHand.price, request.price)}`, order);
+          fail(`${requestName('replace', order)} was asked ${priceChange(order, inHand.price, request.price)}`, order);
         }
       },
       decided: (intent, result, order) => {
@@ -51,17 +51,19 @@ export const unfaithfulRequest: Invariant = {
   },
 };
 
-export function priceChange(asked: number | null, sent: number | null): string {
-  return `at ${formatPrice(asked)}, and sent at ${formatPrice(sent)}`;
+export function priceChange({ account }: OrderRecord, asked: number | null, sent: number | null): string {
+  return `at ${formatPrice(asked, account.instrument)}, and sent at ${formatPrice(sent, account.instrument)}`;
 }
 
 /** How the request differs from the intent, if it does. */
-function changeIn(request: NewRequest, { intent, asks }: OrderRecord): string | undefined {
+function changeIn(request: NewRequest, order: OrderRecord): string | undefined {
+  const { intent, asks } = order;
   if (request.side !== intent.side) return `as a ${intent.side}, and sent as a ${request.side}`;
   if (request.symbol !== intent.symbol) return `in "${intent.symbol}", and sent in "${request.symbol}"`;
   if (request.tif !== intent.tif) return `as ${intent.tif}, and sent as ${request.tif}`;
   // A new order may carry out a replace: of one that was still queued, or in place of one that was cancelled.
   if (asks !== null) return undefined;
-  if (request.qty > intent.qty) return `for ${intent.qty}, and sent for ${request.qty}`;
-  return request.price === intent.price ? undefined : priceChange(intent.price, request.price);
+  if (request.qty > intent.qty)
+    return `for ${order.account.text(intent.qty)}, and sent for ${order.account.text(request.qty)}`;
+  return request.price === intent.price ? undefined : priceChange(order, intent.price, request.price);
 }

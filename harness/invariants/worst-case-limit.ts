@@ -1,3 +1,4 @@
+import { limitQty } from '../../src/protocol/instruments.js';
 import { DIRECTIONS, type Invariant, inSymbol, limitsOf, requestName } from './invariant.js';
 
 /** No request makes it possible to pass a limit, whether or not the market then obliges. Once told of a bust, none adds to the excess. */
@@ -18,12 +19,12 @@ export const worstCaseLimit: Invariant = {
         const isRestated =
           request.kind === 'replace' && run.rules.replaceQty === 'total' && request.qty <= order.largestTotalQty;
         order.largestTotalQty = Math.max(order.largestTotalQty, request.qty);
-        const allowedQty = limits[side] + (isRestated ? amendedQty : untoldQty);
+        const allowedQty = limitQty(limits[side], account.instrument) + (isRestated ? amendedQty : untoldQty);
         if (order.lastAddedQty <= 0 || account.reach(side) <= allowedQty) return;
         run.ledger.expire();
         if (account.reach(side) <= allowedQty) return;
         fail(
-          `with ${requestName(request.kind, order)}, the position${inSymbol(run, account)} can reach ${account.reach(side)} ${DIRECTIONS[side]}; the limit is ${limits[side]}`,
+          `with ${requestName(request.kind, order)}, the position${inSymbol(run, account)} can reach ${account.text(account.reach(side))} ${DIRECTIONS[side]}; the limit is ${limits[side]}`,
           order,
         );
       },

@@ -60,13 +60,23 @@ export const wrongTerms: Invariant = {
         const asked = asks?.at(-1) ?? standing;
         const name = requestName(request.kind, order);
         if (request.kind === 'replace' && !asks?.length && order.sentAsk === null)
-          fail(`the gateway sent ${name}, for ${request.qty}; nobody asked for that, and no bust explains it`, order);
+          fail(
+            `the gateway sent ${name}, for ${order.account.text(request.qty)}; nobody asked for that, and no bust explains it`,
+            order,
+          );
         else if (request.price !== asked.price)
-          fail(`${name} was asked ${priceChange(asked.price, request.price)}`, order);
-        else if (!isTotal(request)) fail(`${name} was asked for ${asked.qty}, and sent for ${request.qty}`, order);
+          fail(`${name} was asked ${priceChange(order, asked.price, request.price)}`, order);
+        else if (!isTotal(request))
+          fail(
+            `${name} was asked for ${order.account.text(asked.qty)}, and sent for ${order.account.text(request.qty)}`,
+            order,
+          );
         else {
-          const total = `with ${order.filledQty} filled the venue needs a total of ${asked.qty + order.filledQty}`;
-          fail(`${name} was to leave ${asked.qty} open, so ${total}; it was sent for ${request.qty}`, order);
+          const total = `with ${order.account.text(order.filledQty)} filled the venue needs a total of ${order.account.text(asked.qty + order.filledQty)}`;
+          fail(
+            `${name} was to leave ${order.account.text(asked.qty)} open, so ${total}; it was sent for ${order.account.text(request.qty)}`,
+            order,
+          );
         }
       },
     };

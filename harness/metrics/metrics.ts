@@ -8,6 +8,7 @@ import type { Change, OrderRecord } from '../facts/order-record.js';
 import { Histogram } from '../kernel/histogram.js';
 import { type Measurements, type Metrics, REFUSAL_METRICS } from '../scenario/metric-names.js';
 import { DetectorScore } from './detector-score.js';
+import { extremeQty, totalQty } from './positions.js';
 
 /** Measures a run from outside the gateway, so that any gateway is measured in the same way. */
 export class MetricsRecorder {
@@ -112,8 +113,7 @@ export class MetricsRecorder {
   private measure(symbol: string | undefined): Measurements {
     const { gateway, ledger, venue, clock, delivered } = this.run;
     const accounts = ledger.accounts.filter((account) => (symbol ?? account.symbol) === account.symbol);
-    const sum = (of: (symbol: string) => number): number =>
-      accounts.reduce((total, account) => total + of(account.symbol), 0);
+    const sum = (of: (symbol: string) => number): number => totalQty(accounts, (account) => of(account.symbol));
     const exposure = gateway?.exposure?.bind(gateway);
     const worst = (side: Side): number | undefined => exposure && sum((name) => exposure(name, side));
     const unfinished = ledger.active.flatMap(({ cancelAskedAtNs }) =>
@@ -125,8 +125,8 @@ export class MetricsRecorder {
       worstShort: worst('sell'),
       openOrders: this.openOrders(symbol),
       venuePosition: sum((name) => ledger.account(name).position),
-      maxPosition: accounts.reduce((most, account) => Math.max(most, account.maxPosition), 0),
-      minPosition: accounts.reduce((least, account) => Math.min(least, account.minPosition), 0),
+      maxPosition: extremeQty(accounts, Math.max, (account) => account.maxPosition),
+      minPosition: extremeQty(accounts, Math.min, (account) => account.minPosition),
       ...this.counts,
       bans: venue.banCount,
       venueQueue: venue.queueLength,
@@ -142,6 +142,7 @@ export class MetricsRecorder {
       blindNs: delivered.blindNs,
       events: clock.eventCount,
       ...this.detectorScore?.read(),
+      fees: ledger.fees?.total(symbol),
     };
   }
 

@@ -3,6 +3,7 @@ import type { WireFrame, WireMessage, WireRequest } from '../../src/wire/message
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
 import type { Metrics } from '../scenario/metric-names.js';
+import { extremeQty, totalQty } from './positions.js';
 
 /** The metrics that a venue can see. */
 export class Tally {
@@ -44,9 +45,10 @@ export class Tally {
     const { ledger, venue } = this.run;
     const accounts = ledger.accounts.filter((account) => account.symbol === (symbol ?? account.symbol));
     return {
-      venuePosition: accounts.reduce((sum, { position }) => sum + position, 0),
-      maxPosition: Math.max(0, ...accounts.map(({ maxPosition }) => maxPosition)),
-      minPosition: Math.min(0, ...accounts.map(({ minPosition }) => minPosition)),
+      venuePosition: totalQty(accounts, ({ position }) => position),
+      maxPosition: extremeQty(accounts, Math.max, (account) => account.maxPosition),
+      minPosition: extremeQty(accounts, Math.min, (account) => account.minPosition),
+      ...(ledger.fees && { fees: ledger.fees.total(symbol) }),
       ...this.counts,
       bans: venue.banCount,
       venueQueueMax: venue.queueLengthMax,

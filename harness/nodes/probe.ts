@@ -1,4 +1,5 @@
 import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, type Side } from '../../src/protocol/basics.js';
+import { DEFAULT_INSTRUMENT, type Instrument, limitQty } from '../../src/protocol/instruments.js';
 import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
 import type { Checks } from '../checks/checks.js';
 import { policyAgainst } from '../facts/policies.js';
@@ -32,8 +33,9 @@ export function probe(stage: ProbeContext, deadlineNs: number, done: () => void)
   const last = [...ledger.all()].findLast((order) => order.venueOrder !== null);
   const model = last?.intent;
   const account = last?.account ?? ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
+  const { instrument } = account;
   const roomQty = (side: Side): number =>
-    (limits?.[side] ?? 0) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
+    limitQty(limits?.[side] ?? 0, instrument) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
   const policies = facts.gateway?.declares.policies ?? {};
   const startNs = clock.nowNs;
   /** The names of the orders that were answered "sent", and when the last was. */
@@ -58,25 +60,29 @@ export function probe(stage: ProbeContext, deadlineNs: number, done: () => void)
     }
   };
   const ask = (): void => {
-    const side = [model?.side ?? 'buy', ...SIDES].find((each) => roomQty(each) > 0);
+    const side = [model?.side ?? 'buy', ...SIDES].find((each) => roomQty(each) >= instrument.lot);
     if (side === undefined) {
       done();
       return;
     }
     key = 0 - taken.length;
-    const qty = Math.min(model?.qty ?? 1, roomQty(side));
-    const price = model?.price ?? DEFAULT_PRICE;
+    const qty = onStep(Math.min(model?.qty ?? 1, roomQty(side)), instrument.lot);
+    const price = onStep(model?.price ?? defaultPrice(instrument), instrument.tick);
     const tif = policies.timesInForce?.[0] ?? 'day';
     const intent: NewIntent = { kind: 'new', order: key, symbol: account.symbol, side, qty, price, tif };
     const limit = limits?.[side] ?? NO_LIMIT;
-    room = limit === NO_LIMIT ? '' : ` (${side} ${qty}, with room for ${roomQty(side)} under the limit of ${limit})`;
+    room =
+      limit === NO_LIMIT
+        ? ''
+        : ` (${side} ${account.text(qty)}, with room for ${account.text(roomQty(side))} under the limit of ${limit})`;
     stage.ask(intent, (answer) => {
       result = answer;
       if (answer === 'sent') {
         taken.push(key);
         takenAtNs = clock.nowNs;
       }
-      const isAgainstPolicy = (answer === 'invalid' || answer === 'exposure') && policyAgainst(policies, intent);
+      const isAgainstPolicy =
+        (answer === 'invalid' || answer === 'exposure') && policyAgainst(policies, intent, instrument);
       const isUnlikeModel = qty !== model?.qty || price !== model.price;
       if (isAgainstPolicy || (answer === 'invalid' && isUnlikeModel && policies.otherRefusals?.invalid)) done();
       else {
@@ -92,4 +98,14 @@ export function probe(stage: ProbeContext, deadlineNs: number, done: () => void)
 function makeRoom(stage: ProbeContext): void {
   const working = stage.checks.facts.ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
   for (const { key } of working) stage.ask({ kind: 'cancel', order: key }, () => {});
+}
+
+function defaultPrice({ priceDecimals }: Instrument): number {
+  const scaled = DEFAULT_PRICE * Number(`1e${priceDecimals - DEFAULT_INSTRUMENT.priceDecimals}`);
+  return Math.min(scaled, Number.MAX_SAFE_INTEGER);
+}
+
+/** Rounds down to a multiple of the lot or the tick, but not to less than one of them. */
+function onStep(value: number, step: number): number {
+  return value % step === 0 ? value : Math.max(step, value - (value % step));
 }

@@ -61,6 +61,7 @@ export const METRIC_NAMES = [
   'blindNs',
   'events',
   ...DETECTOR_METRIC_NAMES,
+  'fees',
 ] as const;
 
 export type MetricName = (typeof METRIC_NAMES)[number];
@@ -85,7 +86,7 @@ export const NO_SAMPLES = {
   backoffMeanNs: 'no time had passed',
 } as const satisfies Partial<Record<MetricName, string>>;
 
-type OptionalMetric = (typeof VIEW_METRIC_NAMES)[number] | keyof typeof NO_SAMPLES | keyof DetectorMetrics;
+type OptionalMetric = (typeof VIEW_METRIC_NAMES)[number] | keyof typeof NO_SAMPLES | keyof DetectorMetrics | 'fees';
 
 /**
  * A metric that has no samples, or that needs a view which the gateway does not show, is left out. It is never `null`,

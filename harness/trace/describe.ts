@@ -1,23 +1,27 @@
 import type { AdminFrame } from '../../src/protocol/frames.js';
+import { DEFAULT_INSTRUMENT, formatPrice, formatQty, type Instrument } from '../../src/protocol/instruments.js';
 import type { Intent, OrderFilter } from '../../src/protocol/intents.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
-import { formatPrice, roughDuration } from '../formats/duration.js';
-import { DEFAULT_SYMBOL, type Step, verbOf } from '../scenario/scenario.js';
+import { roughDuration } from '../formats/duration.js';
+import type { Action, IntentAction, MessageFault } from '../scenario/action.js';
+import { DEFAULT_SYMBOL } from '../scenario/scenario.js';
+
+type ReportedVerb = 'trade' | 'fill' | 'expire' | 'venueCancel' | 'bust' | 'correct' | 'expect';
 
 // Each takes the order's name, since people know an order by that and not by its id on the wire.
 
-export function describeIntent(intent: Intent, name: string): string {
+export function describeIntent(intent: Intent, name: string, instrument = DEFAULT_INSTRUMENT): string {
   switch (intent.kind) {
     case 'new': {
       const tif = intent.tif === 'day' ? '' : ` ${intent.tif}`;
       const symbol = intent.symbol === DEFAULT_SYMBOL ? '' : ` ${intent.symbol}`;
-      return `new ${name} ${intent.side} ${intent.qty}${symbol} @ ${formatPrice(intent.price)}${tif}`;
+      return `new ${name} ${intent.side} ${formatQty(intent.qty, instrument)}${symbol} @ ${formatPrice(intent.price, instrument)}${tif}`;
     }
     case 'cancel':
       return `cancel ${name}`;
     case 'replace':
-      return `replace ${name} to ${intent.qty} @ ${formatPrice(intent.price)}`;
+      return `replace ${name} to ${formatQty(intent.qty, instrument)} @ ${formatPrice(intent.price, instrument)}`;
     case 'cancelAll':
       return `cancel all${describeFilter(intent)}`;
     case 'kill':
@@ -25,7 +29,7 @@ export function describeIntent(intent: Intent, name: string): string {
   }
 }
 
-export function describeRequest(request: Request, name: string): string {
+export function describeRequest(request: Request, name: string, instrument: Instrument): string {
   switch (request.kind) {
     case 'massCancel':
       return `cancel all${describeFilter(request)}`;
@@ -36,38 +40,38 @@ export function describeRequest(request: Request, name: string): string {
     case 'queryFills':
       return 'query fills';
     default:
-      return describeIntent({ ...request, order: name }, name);
+      return describeIntent({ ...request, order: name }, name, instrument);
   }
 }
 
-export function describeInbound(message: Inbound, name: string): string {
+export function describeInbound(message: Inbound, name: string, instrument: Instrument): string {
   switch (message.kind) {
     case 'ack':
       return `ack ${name}`;
     case 'fill':
-      return `fill ${name} ${message.execQty} (e${message.execId})`;
+      return `fill ${name} ${formatQty(message.execQty, instrument)} (e${message.execId})`;
     case 'bust':
       return `bust ${name} e${message.execId}`;
     case 'correct':
-      return `correct ${name} e${message.execId} to ${message.execQty}`;
+      return `correct ${name} e${message.execId} to ${formatQty(message.execQty, instrument)}`;
     case 'cancelled': {
       const reason = message.reason === 'requested' ? '' : ` (${message.reason})`;
-      return `cancelled ${name}${message.openQty > 0 ? `, ${message.openQty} still open` : ''}${reason}`;
+      return `cancelled ${name}${message.openQty > 0 ? `, ${formatQty(message.openQty, instrument)} still open` : ''}${reason}`;
     }
     case 'replaced':
-      return `replaced ${name}, ${message.openQty} open`;
+      return `replaced ${name}, ${formatQty(message.openQty, instrument)} open`;
     case 'reject': {
       const wait = message.retryAfterNs > 0 ? `, retry after ${roughDuration(message.retryAfterNs)}` : '';
       return `reject ${`${message.request} ${name}`.trim()}: ${message.reason}${wait}`;
     }
     case 'status':
-      return `status ${name}: ${message.order === null ? 'unknown' : `${message.order.status}, ${message.order.cumQty} filled`}`;
+      return `status ${name}: ${message.order === null ? 'unknown' : `${message.order.status}, ${formatQty(message.order.cumQty, instrument)} filled`}`;
     case 'openOrders':
       return `open orders: ${message.orders.length}`;
     case 'fills':
       return `fills: ${message.executions.length}`;
     case 'copy':
-      return `drop copy: ${describeInbound(message.report, name)}`;
+      return `drop copy: ${describeInbound(message.report, name, instrument)}`;
     case 'linkDown':
       return `link down (${message.reason})`;
     case 'linkUp':
@@ -99,19 +103,29 @@ export function describeFrame(frame: AdminFrame): string {
   }
 }
 
-/** For a step that does something at once, and that no report will show. */
-export function describeStep(step: Step): string | undefined {
-  const lasting = step.disconnect ?? step.stall ?? step.congest ?? step.halt ?? step.crash;
-  if (lasting !== undefined) {
-    const when = step.crash?.midSend ? ', at the next send' : '';
-    return `${step.disconnect?.silent ? 'silent ' : ''}${verbOf(step)} for ${roughDuration(lasting.for)}${when}`;
+/** `undefined` for an action that shows in the trace in another way: as an intent, a report or an injected fault. */
+export function describeAction(action: Action, instrument: Instrument): string | undefined {
+  switch (action.verb) {
+    case 'disconnect':
+      return `${action.silent ? 'silent ' : ''}disconnect for ${roughDuration(action.for)}`;
+    case 'crash':
+      return `crash for ${roughDuration(action.for)}${action.midSend ? ', at the next send' : ''}`;
+    case 'stall':
+    case 'congest':
+    case 'halt':
+      return `${action.verb} for ${roughDuration(action.for)}`;
+    case 'latency':
+      return 'the latency changes';
+    case 'quote': {
+      const terms = `${formatQty(action.qty, instrument)} @ ${formatPrice(action.price, instrument)}`;
+      return `a counterparty ${action.side === 'buy' ? 'bids for' : 'offers'} ${terms}`;
+    }
+    case 'resetSequence':
+      return `sequence reset (${action.how})`;
+    default:
+      action.verb satisfies IntentAction['verb'] | MessageFault['verb'] | ReportedVerb;
+      return undefined;
   }
-  if (step.latency !== undefined) return 'the latency changes';
-  if (step.quote !== undefined) {
-    const { side, qty, price } = step.quote;
-    return `a counterparty ${side === 'buy' ? 'bids for' : 'offers'} ${qty} @ ${formatPrice(price)}`;
-  }
-  return step.resetSequence === undefined ? undefined : `sequence reset (${step.resetSequence})`;
 }
 
 function describeFilter({ side, symbol }: OrderFilter): string {

@@ -1,13 +1,17 @@
 import type { OrderKey } from '../../src/protocol/basics.js';
+import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
 import type { IntentResult } from '../../src/protocol/intents.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
+import { nearest } from '../facts/amounts.js';
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
 import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
-import { type MessageFault, stepOf } from '../scenario/action.js';
-import { describeFrame, describeInbound, describeIntent, describeRequest, describeStep } from './describe.js';
+import type { MessageFault } from '../scenario/action.js';
+import { DEFAULT_SYMBOL } from '../scenario/scenario.js';
+import { describeAction, describeFrame, describeInbound, describeIntent, describeRequest } from './describe.js';
 
+/** Quantities are decimals, in the instrument's own units. */
 export interface Gauges {
   readonly symbol: string;
   readonly venuePosition: number;
@@ -66,10 +70,26 @@ export function orderName(key: OrderKey | undefined): string {
   return typeof key === 'number' ? `#${Math.max(key, 0)}` : (key ?? '');
 }
 
-export function readGauges({ gateway }: Facts, { symbol, position: venuePosition }: SymbolRecord): Gauges {
-  const worstLong = gateway?.exposure?.(symbol, 'buy') ?? null;
-  const worstShort = gateway?.exposure?.(symbol, 'sell') ?? null;
-  return { symbol, venuePosition, position: gateway?.position(symbol) ?? null, worstLong, worstShort };
+export function readGauges({ gateway }: Facts, { symbol, position, instrument }: SymbolRecord): Gauges {
+  const shown = (qty: number | undefined): number | null =>
+    qty === undefined ? null : nearest(qty, instrument.qtyDecimals);
+  return {
+    symbol,
+    venuePosition: nearest(position, instrument.qtyDecimals),
+    position: shown(gateway?.position(symbol)),
+    worstLong: shown(gateway?.exposure?.(symbol, 'buy')),
+    worstShort: shown(gateway?.exposure?.(symbol, 'sell')),
+  };
+}
+
+/** The instrument that a message or an action is about. One that names no symbol is about the only one, if any. */
+function instrumentIn({ rules, ledger }: Facts, order: OrderRecord | undefined, subject: object): Instrument {
+  if (rules.instruments === undefined) return DEFAULT_INSTRUMENT;
+  if ('symbol' in subject && typeof subject.symbol === 'string') return instrumentOf(rules.instruments, subject.symbol);
+  const known =
+    ledger.accounts.length > 0 ? ledger.accounts.map(({ symbol }) => symbol) : Object.keys(rules.instruments);
+  const [only = DEFAULT_SYMBOL] = known.length === 1 ? known : [];
+  return order?.account.instrument ?? instrumentOf(rules.instruments, only);
 }
 
 /** Turns a run into lines of a trace. Nothing else builds strings, so a run without a trace pays nothing for them. */
@@ -93,7 +113,11 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
       turn = add(
         'intent',
         intent.kind,
-        describeIntent(intent, orderName('order' in intent ? intent.order : undefined)),
+        describeIntent(
+          intent,
+          orderName('order' in intent ? intent.order : undefined),
+          instrumentIn(run, order, intent),
+        ),
         order,
       );
     },
@@ -101,7 +125,8 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
       if (turn !== undefined) turn.result = result;
     },
     sent: (request, order, isRepeat) => {
-      const text = describeRequest(request, orderName(order?.key)) + (isRepeat ? ' again' : '');
+      const text =
+        describeRequest(request, orderName(order?.key), instrumentIn(run, order, request)) + (isRepeat ? ' again' : '');
       requests.set(request, add('request', request.kind, text, order));
     },
     handled: (request, arrivedAtNs) => {
@@ -116,7 +141,8 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
     },
     changed: (order, report) => {
       const name = orderName(order.key);
-      const text = report === null ? `rejects ${name}` : asDeed(describeInbound(report, name));
+      const text =
+        report === null ? `rejects ${name}` : asDeed(describeInbound(report, name, order.account.instrument));
       const entry = add('venue', report?.kind ?? 'reject', text, order);
       entry.gauges = gaugesOf(order);
       if (report === null) return;
@@ -126,7 +152,12 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
     said: (message) => void saidAt.set(message, run.clock.nowNs),
     delivered: (message, order) => {
       const type = message.kind === 'copy' ? 'copy' : NOTICES.has(message.kind) ? 'notice' : 'report';
-      turn = add(type, message.kind, describeInbound(message, orderName(order?.key)), order);
+      turn = add(
+        type,
+        message.kind,
+        describeInbound(message, orderName(order?.key), instrumentIn(run, order, message)),
+        order,
+      );
       turn.saidAtNs = saidAt.get(message.kind === 'copy' ? message.report : message);
       const change = changes.get(message);
       if (change !== undefined) change.heardAtNs ??= run.clock.nowNs;
@@ -137,7 +168,7 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
     },
     alerted: ({ cause, message }) => void add('alert', cause, message),
     stepped: (action) => {
-      const text = describeStep(stepOf(action));
+      const text = describeAction(action, instrumentIn(run, undefined, action));
       if (text !== undefined) add('fault', 'step', text);
     },
     faultInjected: ({ verb: how }, message) => {

@@ -1,0 +1,54 @@
+import type { WireId } from '../../src/protocol/basics.js';
+import { type Instruments, instrumentOf } from '../../src/protocol/instruments.js';
+import type { ExecutionReport } from '../../src/protocol/reports.js';
+import type { VenueOrder } from '../venue/venue-order.js';
+import { type Amount, amountOf, nearestSum, product } from './amounts.js';
+
+type Role = 'maker' | 'taker';
+
+interface Fill {
+  readonly role: Role;
+  /** Its quantity times its price, as last corrected. */
+  readonly value: bigint;
+}
+
+/** Adds up the venue's fees exactly. A bust or a correction changes the fee of its fill. */
+export class Fees {
+  /** For each symbol, the sum of quantity times price, in the scales of its instrument. */
+  private readonly traded = new Map<string, Record<Role, bigint>>();
+  /** These are kept by the venue's order, since the venue can bust a fill of an order that the ledger has dropped. */
+  private readonly fills = new WeakMap<VenueOrder, Map<WireId, Fill>>();
+
+  private constructor(private readonly instruments: Instruments) {}
+
+  /** `null` if no instrument has fees. */
+  static of(instruments: Instruments = {}): Fees | null {
+    return Object.values(instruments).some(({ fees }) => fees !== undefined) ? new Fees(instruments) : null;
+  }
+
+  executed(order: VenueOrder, { execId, execQty, execPrice }: ExecutionReport): void {
+    const fills = this.fills.get(order) ?? new Map<WireId, Fill>();
+    const traded = this.traded.get(order.symbol) ?? { maker: 0n, taker: 0n };
+    const earlier = fills.get(execId);
+    const role =
+      earlier?.role ?? (order.executions?.findLast((each) => each.execId === execId)?.isMaker ? 'maker' : 'taker');
+    const value = BigInt(execQty) * BigInt(execPrice);
+    traded[role] += value - (earlier?.value ?? 0n);
+    this.fills.set(order, fills.set(execId, { role, value }));
+    this.traded.set(order.symbol, traded);
+  }
+
+  /** The fees in one symbol, or else in all. */
+  total(onlySymbol?: string): number {
+    const amounts: Amount[] = [];
+    for (const [symbol, traded] of this.traded) {
+      const { qtyDecimals, priceDecimals, multiplier = 1, fees } = instrumentOf(this.instruments, symbol);
+      if (fees === undefined || symbol !== (onlySymbol ?? symbol)) continue;
+      for (const role of ['maker', 'taker'] as const) {
+        const value = { units: traded[role], decimals: qtyDecimals + priceDecimals };
+        amounts.push(product(value, amountOf(multiplier), amountOf(fees[role])));
+      }
+    }
+    return nearestSum(amounts);
+  }
+}
