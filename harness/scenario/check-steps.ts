@@ -2,8 +2,8 @@ import { formatDuration } from '../formats/duration.js';
 import type { Problem } from '../formats/input-error.js';
 import { FAULT_KINDS, type FaultKind, type Profile } from '../profiles/profile.js';
 import { channelsOf, type MessagePattern } from './message-kinds.js';
+import { nearest } from './nearest.js';
 import { INTENT_VERBS, orderIdOf, type Scenario, type Step, VERBS, verbsOf } from './scenario.js';
-import { nearest, QTY_MAX } from './values.js';
 
 type Flaw = readonly [key: string, message: string];
 
@@ -20,7 +20,7 @@ export function* stepProblems(scenario: Scenario, profile: Profile): Generator<P
   }
 }
 
-export function shapeFlaw(step: Step, { duration }: Scenario): Flaw | undefined {
+export function shapeFlaw(step: Step, { duration, network }: Scenario): Flaw | undefined {
   const [verb, second] = verbsOf(step);
   if (verb === undefined) return ['', `a step needs a verb: one of ${VERBS.join(', ')}`];
   if (second !== undefined) return [second, `a step has one verb; give "${second}" a step of its own`];
@@ -34,13 +34,10 @@ export function shapeFlaw(step: Step, { duration }: Scenario): Flaw | undefined 
   if (step.result !== undefined && !(INTENT_VERBS as readonly string[]).includes(verb)) {
     return ['result', `only an intent has a result: ${INTENT_VERBS.join(', ')}`];
   }
-  const qty = (step.new ?? step.replace)?.qty ?? 1;
-  if (
-    step.result !== 'invalid' &&
-    step.result !== 'refused' &&
-    !(Number.isInteger(qty) && qty >= 1 && qty <= QTY_MAX)
-  ) {
-    return [`${verb}.qty`, `write a whole number from 1 to ${QTY_MAX}, not ${qty}`];
+  if (step.crash?.afterWrites !== undefined) {
+    if (step.crash.midSend) return ['crash', 'write midSend or afterWrites, not both'];
+    if (network?.protocol === undefined)
+      return ['crash.afterWrites', 'only a run over bytes has writes to count; add network: { protocol: fix44 }'];
   }
   const planted = step.drop ?? step.delay ?? step.duplicate ?? step.reject;
   if (planted?.count !== undefined && planted.chance !== undefined) return [verb, 'write count or chance, not both'];

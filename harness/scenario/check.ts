@@ -1,12 +1,22 @@
 import { resolveSettings, SettingsError } from '../../src/gateway/settings.js';
 import { detectorSettings } from '../../src/pacing/detector-settings.js';
 import { SECOND_NS } from '../../src/protocol/basics.js';
+import { hasDefaultScales } from '../../src/protocol/instruments.js';
 import { DURATION_MAX_NS, formatDuration } from '../formats/duration.js';
 import type { Problem } from '../formats/input-error.js';
 import { usualMaxNs } from '../kernel/distribution.js';
 import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../profiles/profile.js';
-import { stepProblems } from './check-steps.js';
-import { latenciesOf, profileOf, settingsOf } from './resolve.js';
+import { amountProblems, limitProblems, totalQtyProblems, unusedInstrumentProblems } from './check-amounts.js';
+import { faultFlaw, shapeFlaw, stepProblems } from './check-steps.js';
+import {
+  defaultProfileName,
+  FIXED_BY_OUCH,
+  instrumentsOf,
+  latenciesOf,
+  profileOf,
+  settingsOf,
+  usableProfileOf,
+} from './resolve.js';
 import { faultLengthNs, impliedSymbol, listOf, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
 import { ORDERS_MAX } from './schema.js';
 
@@ -24,14 +34,31 @@ export function* problemsOf(scenario: Scenario): Generator<Problem> {
   yield* strategyProblems(scenario);
   yield* marketProblems(scenario);
   yield* sizeProblems(scenario);
-  yield* stepProblems(scenario, profileOf(scenario.venue));
+  yield* stepProblems(scenario, usableProfileOf(scenario));
   yield* symbolProblems(scenario);
+  yield* unusedInstrumentProblems(scenario);
+  yield* amountProblems(scenario);
+  yield* totalQtyProblems(scenario, (spec) => spec.orders ?? (rateOf(spec, scenario) * (duration ?? 0)) / SECOND_NS);
+}
+
+/** What is wrong with a scenario that is served in its `network.protocol`. The client brings its own orders. */
+export function* servedProblems(scenario: Scenario): Generator<Problem> {
+  const profile = profileOf(scenario.venue, scenario.network?.protocol);
+  yield* setupProblems(scenario);
+  for (const [index, step] of (scenario.steps ?? []).entries()) {
+    const [key, message] = shapeFlaw(step, scenario) ?? faultFlaw(step, profile) ?? [];
+    if (message !== undefined) yield { path: ['steps', index, ...(key ? key.split('.') : [])], message };
+  }
+  yield* amountProblems(scenario);
 }
 
 /** The part that concerns the venue, the network and the gateway, whatever is then done with them. */
 export function* setupProblems(scenario: Scenario): Generator<Problem> {
-  const profile = profileOf(scenario.venue);
+  const { venue, network: { protocol } = {} } = scenario;
+  const profile = profileOf({ ...venue, profile: venue?.profile ?? defaultProfileName(protocol) });
   for (const [key, message] of venueFlaws(profile)) yield { path: ['venue', key], message };
+  if (protocol === 'ouch') yield* ouchProblems(scenario);
+  yield* limitProblems(scenario);
   const patienceNs = Math.min(profile.queries ? profile.queries.requestTtl : profile.timeout, profile.timeout / 4);
   const latencies = [
     { path: ['network'], latency: latenciesOf(scenario) },
@@ -56,6 +83,20 @@ export function* setupProblems(scenario: Scenario): Generator<Problem> {
     if (!(error instanceof RangeError)) throw error;
     const key = error instanceof SettingsError ? (error.message.split(' ')[0] ?? '') : 'detector';
     yield { path: ['gateway', key], message: error.message };
+  }
+}
+
+function* ouchProblems(scenario: Scenario): Generator<Problem> {
+  const { venue = {} } = scenario;
+  const profile = profileOf(venue, 'ouch');
+  for (const key of FIXED_BY_OUCH) {
+    if (venue[key] === undefined || String(venue[key]) === String(profile[key])) continue;
+    yield { path: ['venue', key], message: 'OUCH leaves no choice here; leave it out, or use the protocol fix44' };
+  }
+  for (const [symbol, instrument] of Object.entries(instrumentsOf(scenario) ?? {})) {
+    if (hasDefaultScales(instrument)) continue;
+    const message = 'OUCH carries only whole quantities, and prices of up to four decimals; use the protocol fix44';
+    yield { path: ['instruments', symbol], message };
   }
 }
 
@@ -127,7 +168,7 @@ function* marketProblems({ market }: Scenario): Generator<Problem> {
 }
 
 function* sizeProblems(scenario: Scenario): Generator<Problem> {
-  const { strategy, market, steps = [], duration, venue } = scenario;
+  const { strategy, market, steps = [], duration } = scenario;
   const strategyNs = listOf(strategy).map(
     (spec) => (spec.orders ?? 0) * (spec.kind === 'flood' ? SECOND_NS / spec.rate : usualMaxNs(spec.hold) / 3),
   );
@@ -145,7 +186,7 @@ function* sizeProblems(scenario: Scenario): Generator<Problem> {
     .map((spec) => ({ rate: rateOf(spec, scenario) }));
   const perSecond = [...endless, ...listOf(market), ...steps].reduce(
     (sum, { rate }) => sum + (rate ?? 0),
-    SECOND_NS / profileOf(venue).heartbeat,
+    SECOND_NS / usableProfileOf(scenario).heartbeat,
   );
   const count = (perSecond * lengthNs) / SECOND_NS + steps.reduce((sum, step) => sum + (step.times ?? 1), 0);
   if (lengthNs > DURATION_MAX_NS)

@@ -1,5 +1,7 @@
+import { hasDefaultScales, instrumentOf } from '../../src/protocol/instruments.js';
 import type { Feature } from '../../src/protocol/port.js';
-import { listOf, type Scenario, type Step } from './scenario.js';
+import { instrumentsOf } from './resolve.js';
+import { listOf, type Scenario, type Step, tradedSymbols } from './scenario.js';
 
 /** What a gateway must support for this step to be a fair test of it. */
 export function featureOf(step: Step): Feature | undefined {
@@ -11,9 +13,16 @@ export function featureOf(step: Step): Feature | undefined {
   return (step.bust ?? step.correct) === undefined ? undefined : 'busts';
 }
 
-export function featuresOf({ steps = [], strategy }: Scenario): Set<Feature> {
+export function featuresOf(scenario: Scenario): Set<Feature> {
+  const { steps = [], strategy } = scenario;
   const features = new Set<Feature | undefined>(steps.map(featureOf));
   if (listOf(strategy).some((spec) => spec.kind === 'quoter' && spec.then === 'replace')) features.add('replace');
+  const instruments = instrumentsOf(scenario);
+  if (
+    instruments &&
+    [...tradedSymbols(scenario)].some((symbol) => !hasDefaultScales(instrumentOf(instruments, symbol)))
+  )
+    features.add('instruments');
   features.delete(undefined);
   return features as Set<Feature>;
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../formats/input-error.js';
-import type { Locate } from './parse.js';
 import { readSamples, readTape } from './recordings.js';
 import { DEFAULT_SYMBOL } from './scenario.js';
+import type { YamlFile } from './yaml-file.js';
 
 type Path = readonly PropertyKey[];
 
@@ -9,8 +9,12 @@ type Path = readonly PropertyKey[];
 const SECTIONS: ReadonlySet<PropertyKey> = new Set(['network', 'strategy', 'market', 'steps']);
 const DEPTH_MAX = 4;
 
-/** The same data, with the rows of each tape and file of samples in place of its name. */
-export function withRecordings(data: unknown, resolve: (file: string, path: Path) => string, locate: Locate): unknown {
+/**
+ * Gives the same data, with the rows of each tape and file of samples in place of its name, and a `locate` that finds
+ * a tape's row in its own file.
+ */
+export function withRecordings({ data, locate }: YamlFile, resolve: (file: string, path: Path) => string): YamlFile {
+  const tapes = new Map<string, { file: string; lines: number[] }>();
   const visit = (value: unknown, path: Path): unknown => {
     if (typeof value !== 'object' || value === null || path.length > DEPTH_MAX) return value;
     if (path.length === 1 && !SECTIONS.has(path[0] as PropertyKey)) return value;
@@ -19,15 +23,21 @@ export function withRecordings(data: unknown, resolve: (file: string, path: Path
     if (typeof tape === 'string' && path[0] === 'market') {
       if (!(Number.isSafeInteger(qtyScale) && Number(qtyScale) >= 1))
         throw new InputError(`${locate([...path, 'qtyScale'])}: market.qtyScale: write a whole number, 1 or more`);
-      return {
-        ...rest,
-        tape: readTape(resolve(tape, [...path, 'tape']), Number(qtyScale), [DEFAULT_SYMBOL, ...symbolsIn(data, 0)]),
-      };
+      const file = resolve(tape, [...path, 'tape']);
+      const { trades, lines } = readTape(file, Number(qtyScale), [DEFAULT_SYMBOL, ...symbolsIn(data, 0)]);
+      tapes.set(path.join('.'), { file, lines });
+      return { ...rest, tape: trades };
     }
     if (typeof samples === 'string') return { ...value, samples: readSamples(resolve(samples, [...path, 'samples'])) };
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, visit(field, [...path, key])]));
   };
-  return visit(data, []);
+  const locateRow = (path: Path): string => {
+    const depth = path.indexOf('tape');
+    const tape = depth < 0 ? undefined : tapes.get(path.slice(0, depth).join('.'));
+    const line = tape?.lines[Number(path[depth + 1])];
+    return line === undefined ? locate(path) : `${tape?.file}:${line}`;
+  };
+  return { data: visit(data, []), locate: locateRow };
 }
 
 function symbolsIn(value: unknown, depth: number): string[] {

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { InputError, type Problem } from '../formats/input-error.js';
 import { problemsOf } from './check.js';
+import { toUnits } from './scale.js';
 import type { Scenario } from './scenario.js';
 import { scenarioSchema } from './schema.js';
 
@@ -16,14 +17,19 @@ export function parseScenario(
   check: (scenario: Scenario) => Iterable<Problem> = problemsOf,
 ): Scenario {
   const parsed = scenarioSchema.safeParse(data);
-  const problems: Problem[] = [];
-  for (const problem of parsed.success ? check(parsed.data) : problemsIn(parsed.error.issues, [])) {
+  if (!parsed.success) throw inputError(problemsIn(parsed.error.issues, []), locate);
+  const { scenario, problems } = toUnits(parsed.data);
+  for (const problem of problems.length === 0 ? check(scenario) : []) {
     if (problems.push(problem) === PROBLEMS_SHOWN) break;
   }
-  if (parsed.success && problems.length === 0) return parsed.data;
+  if (problems.length > 0) throw inputError(problems, locate);
+  return scenario;
+}
+
+function inputError(problems: readonly Problem[], locate: Locate): InputError {
   const describe = ({ path, message }: Problem): string =>
     [locate(path), path.map((key) => String(key).slice(0, 60)).join('.'), message].filter(Boolean).join(': ');
-  throw new InputError(problems.map(describe).join('\n'));
+  return new InputError(problems.slice(0, PROBLEMS_SHOWN).map(describe).join('\n'));
 }
 
 function problemsIn(issues: readonly z.core.$ZodIssue[], parent: readonly PropertyKey[]): Problem[] {

@@ -74,16 +74,19 @@ export function assemble(
         dotted.startsWith(`${override.path}.`) || (path.length > 0 && `${override.path}.`.startsWith(dotted)),
     );
   };
-  const locate: Locate = (path) => {
+  const locateGiven: Locate = (path) => {
     const override = overrideOf(path);
     return override === undefined ? source.locate(path) : flagOf(override);
   };
   const resolve = (file: string, path: readonly PropertyKey[]): string => {
     const found = isAbsolute(file) || overrideOf(path) !== undefined ? file : join(folder, file);
     if (existsSync(found)) return found;
-    throw new InputError(`${locate(path)}: ${path.join('.')}: no file ${found}; write its path from here`);
+    throw new InputError(`${locateGiven(path)}: ${path.join('.')}: no file ${found}; write its path from here`);
   };
-  const data = withRecordings(withOverrides(source.data, overrides), resolve, locate);
+  const { data, locate } = withRecordings(
+    { data: withOverrides(source.data, overrides), locate: locateGiven },
+    resolve,
+  );
   const profile = fieldsOf(fieldsOf(data).venue).profile;
   if (typeof profile !== 'string' || !EXTENSIONS.test(profile)) return parseScenario(data, locate, check);
   const own = readProfile(resolve(profile, ['venue', 'profile']));

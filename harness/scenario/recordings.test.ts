@@ -39,7 +39,7 @@ test.each([
 
 test('fractions are scaled on request, and never rounded', () => {
   const tape = 'time_ms,qty\n2,0.125';
-  expect(() => withFile(tape)).toThrow(/data.csv:2: qty is "0.125"; write qtyScale/);
+  expect(() => withFile(tape)).toThrow(/data.csv:2: .* for 0.125, add instruments: .* or write qtyScale/);
   expect(withFile(tape, 'market: { tape: data.csv, qtyScale: 1000 }').market).toEqual({
     tape: [{ at: 2e6, qty: 125 }],
   });

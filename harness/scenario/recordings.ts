@@ -1,10 +1,10 @@
-import { DURATION_MAX_NS, parsePrice } from '../formats/duration.js';
+import { DURATION_MAX_NS } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
-import { formatDecimal, ONE } from '../formats/log-qty.js';
+import { formatDecimal } from '../formats/log-qty.js';
 import { type Columns, type Row, TIME_COLUMN } from '../formats/row.js';
 import { Table } from '../formats/table.js';
 import { LogClock } from '../formats/time.js';
-import { QTY_MAX, RECORDED_MAX } from './values.js';
+import { RECORDED_MAX } from './values.js';
 import { readText } from './yaml-file.js';
 
 const BYTES_MAX = 100 * 1024 * 1024;
@@ -23,8 +23,15 @@ const SAMPLE_COLUMNS = {
   latency: { names: ['latency', 'delay', 'sample', 'duration'], isNumber: true, takesUnit: true },
 } as const;
 
-/** A file's trades, as a scenario spells them. Clock times count from the first trade, and `symbols` set the letter case. */
-export function readTape(file: string, qtyScale: number, symbols: readonly string[] = []): object[] {
+export interface Tape {
+  /** In order of time, as a scenario file spells them. */
+  readonly trades: object[];
+  /** The line of the file that each trade is from. */
+  readonly lines: number[];
+}
+
+/** Reads a CSV file of trades. Clock times count from the first trade, and `symbols` set the letter case. */
+export function readTape(file: string, qtyScale: number, symbols: readonly string[] = []): Tape {
   const clock = new LogClock();
   const rows = rowsOf(file, linesOf(file), TAPE_COLUMNS, ['time', 'qty']);
   const spellings = new Map([
@@ -36,25 +43,28 @@ export function readTape(file: string, qtyScale: number, symbols: readonly strin
     const time = row.time('time');
     if ((time.kind === 'offset') !== isOffset) throw row.flaw('time', 'it in the same way as in the first row');
     const qty = (row.decimal('qty') ?? 0n) * BigInt(qtyScale);
-    if (qty % ONE !== 0n) throw row.flaw('qty', 'qtyScale beside tape, such as qtyScale: 1000, to make it whole');
-    if (qty < ONE || qty > BigInt(QTY_MAX) * ONE) throw row.flaw('qty', `a quantity from 1 to ${QTY_MAX}`);
-    const exactPrice = row.decimal('price');
-    const price = exactPrice === undefined ? undefined : formatDecimal(exactPrice);
-    if (price !== undefined && parsePrice(price) === undefined) throw row.flaw('price', 'at most four decimals');
+    if (qty <= 0n) throw row.flaw('qty', 'a quantity above 0');
+    const price = row.decimal('price');
     const side = row.side('side');
     const given = row.text('symbol');
     const symbol = spellings.get(given) ?? spellings.get(given.toLowerCase()) ?? given;
-    const trade = { ...(side && { side }), qty: Number(qty / ONE), ...(price && { price }), ...(symbol && { symbol }) };
+    const trade = {
+      ...(side && { side }),
+      qty: formatDecimal(qty),
+      ...(price !== undefined && { price: formatDecimal(price) }),
+      ...(symbol && { symbol }),
+    };
     return { row, atNs: clock.place(time), trade };
   });
   // Exports often have the newest first.
   if ((trades[0]?.atNs ?? 0) > (trades.at(-1)?.atNs ?? 0)) trades.reverse();
   trades.sort((a, b) => a.atNs - b.atNs);
   const startNs = isOffset ? 0 : (trades[0]?.atNs ?? 0);
-  return trades.map(({ row, atNs, trade }) => {
+  const timed = trades.map(({ row, atNs, trade }) => {
     if (atNs - startNs > DURATION_MAX_NS) throw row.flaw('time', 'one within 100 days of the first');
     return { at: `${atNs - startNs}ns`, ...trade };
   });
+  return { trades: timed, lines: trades.map(({ row }) => row.line) };
 }
 
 /** A file's latencies, as a scenario spells them. A bare list needs no header. */

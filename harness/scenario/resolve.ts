@@ -3,8 +3,9 @@ import { type DetectorSettings, PUBLISHED_DETECTOR_SETTINGS } from '../../src/pa
 import { MICROSECOND_NS, NO_LIMIT } from '../../src/protocol/basics.js';
 import { type Instruments, instrumentFrom } from '../../src/protocol/instruments.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
+import { type Protocol, rulesOn } from '../../src/wire/protocols.js';
 import type { Distribution } from '../kernel/distribution.js';
-import { PROFILES } from '../profiles/built-in.js';
+import { PROFILES, type ProfileName } from '../profiles/built-in.js';
 import { type Profile, publishedRules } from '../profiles/profile.js';
 import { type GatewaySpec, listOf, type Scenario, type VenueSpec } from './scenario.js';
 
@@ -18,8 +19,45 @@ export function latenciesOf({ network = {} }: Scenario): Latencies {
   return { toVenue, fromVenue, events: network.events ?? fromVenue, dropCopy: network.dropCopy ?? fromVenue };
 }
 
-/** The named profile, with the scenario's overrides on top. */
-export function profileOf({ profile: name = 'generic', queries, throttle, ...overrides }: VenueSpec = {}): Profile {
+/** The keys of a venue for which OUCH allows only the value that `nasdaq-ouch` has. */
+export const FIXED_BY_OUCH = [
+  'session',
+  'ordered',
+  'resendMax',
+  'replaceQty',
+  'replaceAs',
+  'cancelBy',
+  'massCancel',
+  'deadOrderReply',
+  'duplicateId',
+  'bustReopens',
+  'queries',
+  'faults',
+] as const;
+
+/** The profile of a venue that names none. */
+export function defaultProfileName(protocol: Protocol | undefined): ProfileName {
+  if (protocol === undefined) return 'generic';
+  return protocol === 'ouch' ? 'nasdaq-ouch' : 'fix';
+}
+
+/** How the venue behaves: the named profile, the scenario's overrides, and then whatever `network.protocol` fixes. */
+export function profileOf(venue: VenueSpec = {}, protocol?: Protocol): Profile {
+  const profile = overriddenProfile(venue, defaultProfileName(protocol));
+  if (protocol === undefined) return profile;
+  if (protocol !== 'ouch') return { ...profile, session: 'fix', ordered: true };
+  const ouch: Profile = PROFILES['nasdaq-ouch'].venue;
+  return { ...profile, ...Object.fromEntries(FIXED_BY_OUCH.map((key) => [key, ouch[key]])) };
+}
+
+/** The profile, less what the bundled gateway cannot ask for in that protocol. A step that waits for one never fires. */
+export function usableProfileOf({ venue, network }: Scenario): Profile {
+  const profile = profileOf(venue, network?.protocol);
+  return network?.protocol === 'fix42' ? { ...profile, massCancel: false, queries: false } : profile;
+}
+
+function overriddenProfile(venue: VenueSpec, defaultName: ProfileName): Profile {
+  const { profile: name = defaultName, queries, throttle, ...overrides } = venue;
   const base: Profile = PROFILES[name].venue;
   const baseQueries = base.queries || PROFILES.generic.venue.queries;
   const throttles = listOf(throttle).map((one) => ({
@@ -41,10 +79,15 @@ export function instrumentsOf({ instruments }: Pick<Scenario, 'instruments'>): I
   return Object.fromEntries(Object.entries(instruments).map(([symbol, listing]) => [symbol, instrumentFrom(listing)]));
 }
 
-/** What the scenario's venue publishes. */
-export function rulesOf(scenario: Scenario, profile = profileOf(scenario.venue)): VenueRules {
+/** What the scenario's venue publishes, as far as `network.protocol` has messages for it. */
+export function rulesOf(
+  scenario: Scenario,
+  profile = profileOf(scenario.venue, scenario.network?.protocol),
+): VenueRules {
   const instruments = instrumentsOf(scenario);
-  return instruments === undefined ? publishedRules(profile) : { ...publishedRules(profile), instruments };
+  const rules = instruments === undefined ? publishedRules(profile) : { ...publishedRules(profile), instruments };
+  const protocol = scenario.network?.protocol;
+  return protocol === undefined ? rules : rulesOn(protocol, rules);
 }
 
 export function settingsOf({ venue, gateway = {} }: Scenario): ScenarioSettings {

@@ -1,9 +1,11 @@
 import type { z } from 'zod';
+import { DEFAULT_INSTRUMENT, type Instrument } from '../../src/protocol/instruments.js';
 import type { scenarioSchema } from './schema.js';
 
 /**
- * A scenario, as plain data. It has the keys of a scenario file, with every duration in nanoseconds and every price
- * in 1/10,000 units.
+ * A scenario, as plain data. It has the keys of a scenario file, with every duration in nanoseconds. Every quantity and
+ * price in its steps, strategies and markets is a whole number in its symbol's scale: unless `instruments` gives a finer
+ * lot or tick, that is whole quantities and 1/10,000 of a price. Position limits and expectations are decimals.
  */
 export type Scenario = z.output<typeof scenarioSchema>;
 
@@ -47,8 +49,30 @@ export const VERBS = [
 export type Verb = (typeof VERBS)[number];
 
 export const DEFAULT_SYMBOL = 'XYZ';
+/** 99.99, for a symbol that is not listed. */
 export const DEFAULT_PRICE = 999_900;
 export const DEFAULT_SEED = 1;
+
+const CENT = 100;
+
+/** How far a quoter moves its price: one tick, or on the default price scale the fewest ticks that make 0.01. */
+export function priceStepOf({ priceDecimals, tick }: Instrument): number {
+  return priceDecimals === DEFAULT_INSTRUMENT.priceDecimals ? Math.ceil(CENT / tick) * tick : tick;
+}
+
+/** How far a two-sided strategy's offer is above its bid, unless it says. */
+export function defaultSpreadOf(instrument: Instrument): number {
+  return 2 * priceStepOf(instrument);
+}
+
+/**
+ * The price of an order that names none: 99.99, rounded down to a tick, and at least ten ticks. On a scale of more
+ * than 12 decimals it has the same digits as at 12, since 99.99 would be too large to be exact.
+ */
+export function defaultPriceOf({ priceDecimals, tick }: Instrument): number {
+  const price = Number(`99.99e${Math.min(priceDecimals, 12)}`);
+  return Math.max(price - (price % tick), 10 * tick);
+}
 
 const VERB_SET: ReadonlySet<string> = new Set(VERBS);
 

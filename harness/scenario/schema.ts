@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BURST_MAX } from '../../src/gateway/settings.js';
+import { NO_LIMIT } from '../../src/protocol/basics.js';
 import { PROTOCOLS } from '../../src/wire/protocols.js';
 import { PROFILE_NAMES } from '../profiles/built-in.js';
 import { CLASS_NAMES, type ClassName, FAULT_KINDS } from '../profiles/profile.js';
@@ -80,9 +81,11 @@ const on = z.codec(z.literal(['on', 'On', 'ON', true]), z.literal(true), {
   encode: () => 'on' as const,
 });
 
+const positionLimit = value.decimal('a quantity, 0 or more', (limit) => limit >= 0 && limit <= NO_LIMIT);
+
 export const gateway = mapping({
-  maxLong: whole(0),
-  maxShort: whole(0),
+  maxLong: positionLimit,
+  maxShort: positionLimit,
   rate: between(1e-3, 1e9),
   burst: whole(1, BURST_MAX),
   cancelReserve: whole(0, BURST_MAX),
@@ -133,8 +136,8 @@ const market = mapping({
   burst: mapping({ size: between(1, 1e6), gap: duration.optional() }).optional(),
 });
 
-const positiveDecimal = between(1e-18, 1e9);
-const feeShare = between(-1, 1).optional();
+const positiveDecimal = value.decimalBetween(1e-18, 1e9);
+const feeShare = value.decimalBetween(-1, 1).optional();
 
 const instrument = mapping({
   tick: positiveDecimal,
@@ -143,6 +146,7 @@ const instrument = mapping({
   fees: mapping({ maker: feeShare, taker: feeShare }),
 }).partial();
 
+/** Checks each value by itself, and leaves quantities and prices as they are. `parseScenario` then scales them. */
 export const scenarioSchema = mapping({
   $schema: z.string(),
   version: z.literal(SCENARIO_VERSION, wants(`${SCENARIO_VERSION}, the only version that this gatesim reads`)),

@@ -21,7 +21,7 @@ function bound<Amount extends z.ZodType<number>>(amount: Amount, advice: string)
   return z.union([amount, range], wants(`${advice}, or { min, max }`)).optional();
 }
 
-const countBound = bound(z.number(wants('a number')), 'a number');
+const countBound = bound(value.decimal('a number'), 'a number');
 const durationBound = bound(duration, 'a duration');
 const metricBounds = Object.fromEntries(
   METRIC_NAMES.map((metric) => [metric, metric.endsWith('Ns') ? durationBound : countBound]),
@@ -42,7 +42,7 @@ const messages = {
 const howMany = { count: whole(1, TIMES_MAX).optional(), chance: between(0, 1).optional() };
 
 /** Anything goes here; a bad one is refused later, unless the step expects the gateway to refuse it. */
-const intentQty = z.number(wants('a whole number, 1 or more'));
+const intentQty = value.decimal('a quantity above 0');
 
 const symbol = name.optional();
 
@@ -81,7 +81,7 @@ const verbs = {
     (directions) => Object.keys(directions).length > 0,
     'write toVenue, fromVenue or both',
   ),
-  crash: mapping({ for: duration, midSend: flag.optional() }),
+  crash: mapping({ for: duration, midSend: flag.optional(), afterWrites: whole(0, TIMES_MAX).optional() }),
   halt: mapping({ for: positiveDuration, symbol, cancels: flag.optional() }),
   expire: yes,
   venueCancel: mapping({ id: name, qty: qty.optional() }),

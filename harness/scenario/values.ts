@@ -1,22 +1,17 @@
-import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { PRICE_SCALE } from '../../src/protocol/basics.js';
-import { DURATION_MAX_NS, formatDuration, parseDuration, parsePrice } from '../formats/duration.js';
+import { DURATION_MAX_NS, formatDuration, parseDuration } from '../formats/duration.js';
 import type { Distribution } from '../kernel/distribution.js';
+import { nearest } from './nearest.js';
+import { exactNumber } from './scale.js';
 
-/** Sums of a million such quantities are still exact. */
-export const QTY_MAX = 1e15 / 1e6;
+export { QTY_MAX } from './scale.js';
+export { nearest };
+
 export const RATE_MAX = 1e7;
-
-/** The nearest of the words that were meant, whatever the letter case. */
-export function nearest(word: string, known: readonly string[]): string {
-  const lowered = known.map((candidate) => candidate.toLowerCase());
-  return known[lowered.indexOf(closest(word.slice(0, 200).toLowerCase(), lowered))] as string;
-}
 
 function shown(value: unknown): string {
   if (value === null) return 'nothing';
-  if (typeof value === 'string' && /^([\d.]{1,30}|true|false)$/.test(value)) return `${value} in quotes`;
+  if (typeof value === 'string' && /^([\d.]{1,15}|true|false)$/.test(value)) return `${value} in quotes`;
   return typeof value === 'object' ? (Array.isArray(value) ? 'a list' : 'a mapping') : String(value).slice(0, 60);
 }
 
@@ -96,7 +91,6 @@ export const positiveDuration = durationFrom(1);
 /** For what repeats all run long. */
 export const interval = durationFrom(1e6);
 
-export const qty = whole(1, QTY_MAX);
 export const rate = between(1e-6, RATE_MAX);
 export const side = oneOf(['buy', 'sell']);
 /** Other keys take `off`, and YAML 1.1 took all four words. */
@@ -106,19 +100,35 @@ export const flag = z.codec(z.literal([true, false, 'on', 'off', 'yes', 'no'], w
 });
 export const yes = z.literal(true, wants('true'));
 
-const PRICE_ADVICE = 'a price with at most four decimals, such as 99.99';
+const DIGITS_ADVICE = 'a number of at most 15 significant digits';
 
-export const price = z.codec(z.union([z.number(), z.string()], wants(PRICE_ADVICE)), z.number(), {
-  decode: (value, context) => parsePrice(value) ?? refuse(context, value, PRICE_ADVICE),
-  encode: (units) => units / PRICE_SCALE,
-});
+function readDecimal(value: number | string, context: z.core.ParsePayload, advice: string): number {
+  if (typeof value === 'number') return value;
+  const isNumeric = /^\s*[+-]?\.?\d/.test(value) && !Number.isNaN(Number(value));
+  return exactNumber(value) ?? refuse(context, value, isNumeric ? DIGITS_ADVICE : advice);
+}
 
-const LIMIT_ADVICE = `${PRICE_ADVICE}, or market`;
+/** A number that must keep every digit. It may be in quotes, as venues publish ticks and lots. */
+export function decimal(advice: string, isAllowed = (_value: number) => true): z.ZodType<number, number | string> {
+  return z.codec(z.union([z.number(), z.string()], wants(advice)), z.number().refine(isAllowed, wants(advice)), {
+    decode: (value, context) => readDecimal(value, context, advice),
+    encode: (value) => value,
+  });
+}
+
+export function decimalBetween(least: number, most: number): z.ZodType<number, number | string> {
+  return decimal(`a number from ${least} to ${most}`, (value) => value >= least && value <= most);
+}
+
+export const qty = decimal('a quantity above 0', (value) => value > 0);
+export const price = decimal('a price, such as 99.99');
+
+const LIMIT_ADVICE = 'a price, such as 99.99, or market';
 
 export const priceOrMarket = z.codec(z.union([z.number(), z.string()], wants(LIMIT_ADVICE)), z.number().nullable(), {
   decode: (value, context) =>
-    String(value).toLowerCase() === 'market' ? null : (parsePrice(value) ?? refuse(context, value, LIMIT_ADVICE)),
-  encode: (units) => (units === null ? 'market' : units / PRICE_SCALE),
+    String(value).toLowerCase() === 'market' ? null : readDecimal(value, context, LIMIT_ADVICE),
+  encode: (value) => value ?? 'market',
 });
 
 /** An order's id or a symbol. YAML reads `7` as a number, and it is meant as a name. */

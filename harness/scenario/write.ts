@@ -1,4 +1,5 @@
 import { Document, isMap, isScalar, isSeq, visit } from 'yaml';
+import { toDecimals } from './scale.js';
 import type { Scenario, ScenarioFile, Step } from './scenario.js';
 import { SCENARIO_VERSION, scenarioSchema } from './schema.js';
 
@@ -10,7 +11,7 @@ export interface Comments {
 
 /** The scenario as a file would spell it. */
 export function toScenarioFile(scenario: Scenario): ScenarioFile {
-  return scenarioSchema.encode({ version: SCENARIO_VERSION, ...scenario });
+  return scenarioSchema.encode({ version: SCENARIO_VERSION, ...toDecimals(scenario) });
 }
 
 /** YAML with one line a step. Reading it gives the same scenario. */

@@ -15,6 +15,7 @@ import {
   type YAMLError,
 } from 'yaml';
 import { InputError } from '../formats/input-error.js';
+import { exactNumber } from './scale.js';
 
 export const FILE_BYTES_MAX = 16 * 1024 * 1024;
 const NESTING_MAX = 32;
@@ -23,6 +24,10 @@ const MARKS_MAX = 1_500_000;
 /** The library searches them all for each alias. */
 const ANCHORS_AND_ALIASES_MAX = 1000;
 const NAME_KEYS: ReadonlySet<unknown> = new Set(['id', 'cancel', 'symbol', 'name']);
+
+/** The keys whose numbers must keep every digit. */
+const EXACT_KEY =
+  /^(qty|price|spread|tick|lot|multiplier|maker|taker|max(Long|Short)|worst(Long|Short)|\w*[pP]osition)$/;
 
 type Refuse = (offset: number, message: string) => never;
 
@@ -119,6 +124,7 @@ function inspect(document: Document, refuse: Refuse): void {
         if (!isScalar(key)) continue;
         keepAsTyped(key);
         if (!isOptions && NAME_KEYS.has(key.value) && !isWeights(ancestors)) keepAsTyped(value);
+        if (!isOptions && EXACT_KEY.test(String(key.value))) keepDigits(value);
         if (key.value === '__proto__') refuse(key.range?.[0] ?? 0, '__proto__ cannot be a key; write another name');
         if (seen.has(key.value)) refuse(key.range?.[0] ?? 0, `"${key.source}" is here twice; write it once`);
         seen.add(key.value);
@@ -136,6 +142,13 @@ function isWeights(ancestors: readonly unknown[]): boolean {
 /** As numbers, the symbol 0700 would lose its zero, and two ids of 20 digits could become one. */
 function keepAsTyped(node: unknown): void {
   if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
+}
+
+/** Keeps as text a number, or the ends of a range, that would be rounded. The schema then refuses it. */
+function keepDigits(node: unknown): void {
+  if (isMap(node)) for (const { value } of node.items) keepDigits(value);
+  if (!isScalar(node) || !Number.isFinite(node.value) || /^0[xo]/.test(node.source ?? '')) return;
+  if (exactNumber(node.source ?? '') === undefined) keepAsTyped(node);
 }
 
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
