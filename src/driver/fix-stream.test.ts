@@ -43,7 +43,7 @@ test.each([
   expect(venue.all('3')).toHaveLength(newSeq <= seq ? 1 : 0);
 });
 
-test('nor does one that overlaps a resend and reaches too far', () => {
+test('a gap fill that overlaps a resend and reaches too far loses no fill', () => {
   const venue = withOrder().report(ACK);
   venue.sent.push('35=0');
   venue.say('35=0').wait(10).write(gapFill(20), 4);

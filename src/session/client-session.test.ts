@@ -44,7 +44,7 @@ describe.each(['soup', 'fix', 'rest'])('a %s session', (kind) => {
     expect(rig.due().wrote()).toEqual([heartbeat(kind === 'fix' ? 2 : 0)]);
   });
 
-  test('takes silence for a dead link, counted from the last frame heard', () => {
+  test('takes silence for a dead link, counted from the last frame received', () => {
     const rig = SessionRig.up(kind).at(S).hear(heartbeat(1));
     expect(rig.at(25 * S - 1).wrote()).not.toContain('close');
     expect(rig.session.nextDueNs).toBe(25 * S);
@@ -64,7 +64,7 @@ describe.each(['soup', 'fix', 'rest'])('a %s session', (kind) => {
     expect([rig.told(), waitMs(rig)]).toEqual([[], 50]);
   });
 
-  test('tells of a closed link once, and waits out its backoff', () => {
+  test('reports a closed link once, and waits out its backoff', () => {
     const rig = SessionRig.up(kind).at(S).drop().drop();
     expect(rig.told()).toEqual(['linkDown closed']);
     expect(rig.at(S + 50 * MS - 1).wrote()).toEqual([]);

@@ -5,23 +5,23 @@ import type { VenueMessage } from '../protocol/reports.js';
 import type { Request } from '../protocol/requests.js';
 import type { SessionRules } from '../protocol/venue-rules.js';
 
-/** A session's way out: a connection below it, and the gateway above. None of these may call back into it at once. */
+/** What a session calls: the connection, and the gateway. No method may call back into the session before it returns. */
 export interface SessionPort {
   /** Starts a connection. `opened` or `closed` tells how it went. */
   connect(): void;
   write(frame: ClientFrame): void;
-  /** Ends the connection, or the attempt. Nothing more is heard of it, not even `closed`. */
+  /** Ends the connection, or the attempt. The session must get no more calls about it, not even `closed`. */
   close(): void;
   deliver(message: VenueMessage | Notice): void;
 }
 
-/** What a session must find again after a crash. */
+/** The state of a session that must survive a crash. */
 export interface SessionMemory {
   nextInSeq: number;
   nextOutSeq: number;
   /** The numbers cannot be trusted, so the next login asks to restart them. */
   wantsReset: boolean;
-  /** A Retry-After, or the wait after a refused login. */
+  /** No login is tried before this time, which comes from a Retry-After or a refused login. */
   loginNotBeforeNs: number;
 }
 
@@ -36,8 +36,8 @@ const BACKOFF_MAX_NS = 5 * SECOND_NS;
 export abstract class ClientSession {
   protected phase: 'down' | 'connecting' | 'loggingIn' | 'up' = 'down';
   protected nowNs = 0;
-  protected heardAtNs = 0;
-  private wroteAtNs = 0;
+  protected lastReceivedAtNs = 0;
+  private lastSentAtNs = 0;
   private connectAtNs = 0;
   private backoffNs = FIRST_BACKOFF_NS;
 
@@ -51,11 +51,11 @@ export abstract class ClientSession {
   /** When `timer` should next be called. Any call into the session may change it. */
   get nextDueNs(): number {
     if (this.phase === 'down') return Math.max(this.connectAtNs, this.memory.loginNotBeforeNs);
-    const timeoutAtNs = this.heardAtNs + this.rules.timeoutNs;
-    return this.phase === 'up' ? Math.min(timeoutAtNs, this.wroteAtNs + this.rules.heartbeatNs) : timeoutAtNs;
+    const timeoutAtNs = this.lastReceivedAtNs + this.rules.timeoutNs;
+    return this.phase === 'up' ? Math.min(timeoutAtNs, this.lastSentAtNs + this.rules.heartbeatNs) : timeoutAtNs;
   }
 
-  /** For a run that starts with the login behind it. */
+  /** Skips the login, for a run that starts already logged in. */
   assumeLoggedIn(): void {
     this.phase = 'up';
   }
@@ -66,7 +66,7 @@ export abstract class ClientSession {
     if (this.phase === 'up') this.write({ kind: 'data', seq: this.takeSeq(), message: request, sentAtNs: nowNs });
   }
 
-  /** Tells the venue that the end is meant. The caller then closes the connection, and uses the session no more. */
+  /** Sends a logout. The caller then closes the connection, and uses the session no more. */
   sayGoodbye(nowNs: number): void {
     this.nowNs = nowNs;
     if (this.phase === 'up') this.write({ kind: 'logout', seq: this.takeSeq(), text: '' });
@@ -74,20 +74,20 @@ export abstract class ClientSession {
 
   opened(nowNs: number): void {
     this.nowNs = nowNs;
-    this.heardAtNs = nowNs;
+    this.lastReceivedAtNs = nowNs;
     this.phase = 'loggingIn';
     this.logIn();
   }
 
   closed(nowNs: number): void {
     this.nowNs = nowNs;
-    if (this.phase !== 'down') this.goDown('closed');
+    if (this.phase !== 'down') this.markDown('closed');
   }
 
   frame(frame: VenueFrame, nowNs: number): void {
     if (this.phase !== 'up' && this.phase !== 'loggingIn') return;
     this.nowNs = nowNs;
-    this.heardAtNs = nowNs;
+    this.lastReceivedAtNs = nowNs;
     if (frame.kind === 'loginRejected') this.loginRefused(frame.retryAfterNs);
     else this.read(frame);
   }
@@ -97,15 +97,15 @@ export abstract class ClientSession {
     if (this.phase === 'down') {
       if (nowNs < this.nextDueNs) return;
       this.phase = 'connecting';
-      this.heardAtNs = nowNs;
+      this.lastReceivedAtNs = nowNs;
       this.port.connect();
-    } else if (nowNs >= this.heardAtNs + this.rules.timeoutNs) this.hangUp('timeout');
-    else if (this.phase === 'up' && nowNs >= this.wroteAtNs + this.rules.heartbeatNs) {
+    } else if (nowNs >= this.lastReceivedAtNs + this.rules.timeoutNs) this.disconnect('timeout');
+    else if (this.phase === 'up' && nowNs >= this.lastSentAtNs + this.rules.heartbeatNs) {
       this.write({ kind: 'heartbeat', seq: this.takeSeq() });
     }
   }
 
-  /** Says that all that has arrived is read, and how long the reader had waited for the last of it. */
+  /** Call it when all the bytes that have arrived are read, with how long the reader had waited for them. */
   drained(_waitedNs: number): void {}
 
   protected abstract logIn(): void;
@@ -115,13 +115,13 @@ export abstract class ClientSession {
   protected abstract takeSeq(): number;
 
   protected write(frame: ClientFrame): void {
-    this.wroteAtNs = this.nowNs;
+    this.lastSentAtNs = this.nowNs;
     this.port.write(frame);
   }
 
   protected deliver(message: VenueMessage): void {
-    // A login counts against the venue's limits too.
-    if (message.kind === 'reject' && message.retryAfterNs > 0) this.waitToLogIn(message.retryAfterNs);
+    // A Retry-After delays the next login as well, since a login counts against the venue's limits.
+    if (message.kind === 'reject' && message.retryAfterNs > 0) this.delayLogin(message.retryAfterNs);
     this.port.deliver(message);
   }
 
@@ -130,7 +130,7 @@ export abstract class ClientSession {
     this.port.deliver({ kind: 'linkUp' });
   }
 
-  /** The backoff starts over only here, so that a venue which hangs up after each login is not hammered. */
+  /** The backoff is reset here and not at login, so that it still grows if the venue disconnects after each login. */
   protected caughtUp(complete: boolean): void {
     this.backoffNs = FIRST_BACKOFF_NS;
     this.port.deliver({ kind: 'caughtUp', complete });
@@ -139,20 +139,20 @@ export abstract class ClientSession {
   protected loginRefused(retryAfterNs: number): void {
     const { failedLogins } = this.rules;
     const spacingNs = failedLogins === null ? 0 : Math.ceil(failedLogins.perNs / failedLogins.limit);
-    this.waitToLogIn(Math.max(retryAfterNs, spacingNs));
-    this.hangUp('logout');
+    this.delayLogin(Math.max(retryAfterNs, spacingNs));
+    this.disconnect('logout');
   }
 
-  protected hangUp(reason: LinkDownReason): void {
+  protected disconnect(reason: LinkDownReason): void {
     this.port.close();
-    this.goDown(reason);
+    this.markDown(reason);
   }
 
-  private waitToLogIn(waitNs: number): void {
+  private delayLogin(waitNs: number): void {
     this.memory.loginNotBeforeNs = Math.max(this.memory.loginNotBeforeNs, this.nowNs + waitNs);
   }
 
-  private goDown(reason: LinkDownReason): void {
+  private markDown(reason: LinkDownReason): void {
     const wasUp = this.phase === 'up';
     this.phase = 'down';
     this.connectAtNs = this.nowNs + this.backoffNs;

@@ -105,7 +105,7 @@ describe('gap fills and resets', () => {
     expect(rig.hear(resent(1), data(6)).told()).toEqual([1, 'caughtUp', 6]);
   });
 
-  test('a reset upwards jumps whatever its own number, and owns up to the loss once', () => {
+  test('a reset upwards jumps whatever its own number, and reports the loss once', () => {
     const rig = up().hear(jump(10), data(10));
     expect([rig.told(), rig.wrote()]).toEqual([['gap', 'caughtUp with losses', 10], []]);
     expect(rig.hear(data(12), resent(11)).told()).toEqual(['gap', 11, 12, 'caughtUp']);
@@ -149,7 +149,7 @@ describe("answering the venue's resend request", () => {
 });
 
 describe('liveness', () => {
-  test('silence for 1.2 intervals earns one test request, and later silence another', () => {
+  test('silence for 1.2 intervals gets one test request, and later silence another', () => {
     const rig = up().due().forget();
     expect(rig.at(12 * S - 1).wrote()).toEqual([]);
     expect([rig.due().nowNs, rig.wrote()]).toEqual([12 * S, [{ kind: 'testRequest', seq: 2, testId: '2' }]]);

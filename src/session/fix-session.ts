@@ -4,11 +4,11 @@ import type { SessionRules } from '../protocol/venue-rules.js';
 import { ClientSession, type SessionMemory, type SessionPort } from './client-session.js';
 import { SequenceTracker } from './sequence-tracker.js';
 
-/** Silence for this many heartbeat intervals earns a test request. */
+/** A test request is sent after this many heartbeat intervals of silence. */
 const TEST_REQUEST_INTERVALS = 1.2;
 /** A resend that makes no progress for this long is asked for again. */
 const RESEND_TIMEOUT_NS = 2 * SECOND_NS;
-/** After this many fruitless requests the session logs out. */
+/** After this many resend requests with no progress, the session logs out. */
 const RESEND_ATTEMPTS_MAX = 3;
 
 export interface FixSessionOptions {
@@ -23,13 +23,15 @@ export interface FixSessionOptions {
 export class FixSession extends ClientSession {
   readonly tracker = new SequenceTracker<VenueFrame>(this.memory.nextInSeq);
   /** The last number of the resend under way, or 0. */
-  private awaitedSeq = 0;
+  private resendEndSeq = 0;
   private resendDueNs = Number.POSITIVE_INFINITY;
   private resendAttempts = 0;
+  /** From a login or a gap until every missing message has come. */
   private isBehind = false;
   /** A reset may have lost messages, and the gateway has yet to be told. */
   private mayHaveLost = false;
-  private testedAfterNs = -1;
+  /** When the last silence that got a test request began. Each silence gets only one. */
+  private testedSilenceFromNs = -1;
   /** The first number that was asked for again, until the venue is back to sending new messages. */
   private askedFromSeq = Number.POSITIVE_INFINITY;
   /** The number expected before an overlapping gap fill, until the next message confirms the skip; otherwise 0. */
@@ -49,20 +51,21 @@ export class FixSession extends ClientSession {
   }
 
   private get testDueNs(): number {
-    if (this.testedAfterNs === this.heardAtNs) return Number.POSITIVE_INFINITY;
-    return this.heardAtNs + Math.ceil(TEST_REQUEST_INTERVALS * this.rules.heartbeatNs);
+    if (this.testedSilenceFromNs === this.lastReceivedAtNs) return Number.POSITIVE_INFINITY;
+    return this.lastReceivedAtNs + Math.ceil(TEST_REQUEST_INTERVALS * this.rules.heartbeatNs);
   }
 
   override timer(nowNs: number): void {
     super.timer(nowNs);
     if (this.phase !== 'up') return;
     if (nowNs >= this.testDueNs) {
-      this.testedAfterNs = this.heardAtNs;
+      this.testedSilenceFromNs = this.lastReceivedAtNs;
       const seq = this.takeSeq();
       this.write({ kind: 'testRequest', seq, testId: String(seq) });
     }
     if (nowNs < this.resendDueNs) return;
-    if (this.resendAttempts >= RESEND_ATTEMPTS_MAX) this.startOver('resendFailed', 'Resend requests went unanswered');
+    if (this.resendAttempts >= RESEND_ATTEMPTS_MAX)
+      this.logOutOfStep('resendFailed', 'Resend requests went unanswered');
     else this.requestResend();
   }
 
@@ -85,29 +88,29 @@ export class FixSession extends ClientSession {
     }
     if (frame.kind === 'login' && frame.reset && frame.possDup !== true) this.acceptReset(frame);
     if (frame.kind === 'gapFill' && frame.newSeq <= frame.seq && frame.seq >= this.tracker.expectedSeq) {
-      // It does not use up its number. If a message had that number, the next one shows the gap.
+      // An invalid gap fill does not use up its number. If a message had that number, the next one shows the gap.
       this.rejectLowering(frame);
       return;
     }
-    if (frame.possDup !== true) this.checkOverlap(frame);
+    if (frame.possDup !== true) this.confirmOverlap(frame);
     const expectedSeq = this.tracker.expectedSeq;
-    if (frame.kind === 'sequenceReset') this.jump(frame);
+    if (frame.kind === 'sequenceReset') this.applySequenceReset(frame);
     else if (!this.sequence(frame)) return;
     for (let next = this.tracker.release(); next !== undefined; next = this.tracker.release()) this.process(next);
     this.memory.nextInSeq = this.tracker.expectedSeq;
     if (frame.kind === 'logout') this.logOut('logout', '');
-    else this.mindGap(this.tracker.expectedSeq > expectedSeq);
+    else this.updateGap(this.tracker.expectedSeq > expectedSeq);
   }
 
   /** Returns false if the frame has ended the session. */
   private sequence(frame: VenueFrame): boolean {
     const arrival = this.tracker.accept(frame.seq, frame.possDup === true, frame);
     if (arrival === 'regression') {
-      this.startOver('sequenceTooLow', `MsgSeqNum too low: got ${frame.seq}, expected ${this.tracker.expectedSeq}`);
+      this.logOutOfStep('sequenceTooLow', `MsgSeqNum too low: got ${frame.seq}, expected ${this.tracker.expectedSeq}`);
       return false;
     }
     if (arrival === 'overflow') {
-      this.startOver('resendFailed', 'Too many messages are waiting behind a gap');
+      this.logOutOfStep('resendFailed', 'Too many messages are waiting behind a gap');
       return false;
     }
     if (frame.kind === 'login' && this.phase === 'loggingIn') {
@@ -118,7 +121,7 @@ export class FixSession extends ClientSession {
     if (arrival === 'inOrder') {
       if (frame.possDup !== true && !this.isBehind) this.askedFromSeq = Number.POSITIVE_INFINITY;
       this.process(frame);
-    } else if (arrival === 'duplicate' && frame.kind === 'gapFill') this.takeOverlap(frame);
+    } else if (arrival === 'duplicate' && frame.kind === 'gapFill') this.applyOverlappingGapFill(frame);
     return true;
   }
 
@@ -126,7 +129,7 @@ export class FixSession extends ClientSession {
    * Follows a gap fill that starts at a number already used, if it answers a resend request: a buffered message
    * may have used that number. Any other is a stale repeat, and changes nothing.
    */
-  private takeOverlap({ seq, newSeq }: SequenceResetFrame): void {
+  private applyOverlappingGapFill({ seq, newSeq }: SequenceResetFrame): void {
     const { expectedSeq, hasGap } = this.tracker;
     if (seq < this.askedFromSeq || seq >= expectedSeq || newSeq <= expectedSeq) return;
     if (!hasGap) this.seqBeforeOverlap ||= expectedSeq;
@@ -134,15 +137,15 @@ export class FixSession extends ClientSession {
   }
 
   /** Undoes an overlapping gap fill if the venue's next new message has one of the numbers that it skipped. */
-  private checkOverlap({ seq }: VenueFrame): void {
+  private confirmOverlap({ seq }: VenueFrame): void {
     const fromSeq = this.seqBeforeOverlap;
     this.seqBeforeOverlap = 0;
     if (fromSeq > 0 && seq >= fromSeq && seq < this.tracker.expectedSeq) this.expect(fromSeq);
   }
 
-  /** These are answered out of turn. Were both ends to wait for their own gap first, neither would ever close. */
+  /** Answers resend and test requests out of sequence. If both ends waited on their own gap, neither gap would close. */
   private answer(frame: VenueFrame): void {
-    if (frame.kind === 'resendRequest') this.fillGap(frame);
+    if (frame.kind === 'resendRequest') this.answerResendRequest(frame);
     else if (frame.kind === 'testRequest') this.write({ kind: 'heartbeat', seq: this.takeSeq(), testId: frame.testId });
   }
 
@@ -155,8 +158,8 @@ export class FixSession extends ClientSession {
     for (const passed of this.tracker.skipTo(newSeq)) this.process(passed);
   }
 
-  /** No request is ever sent again from here: it may be stale, and the gateway finds out about each one itself. */
-  private fillGap({ fromSeq, toSeq }: ResendRequestFrame): void {
+  /** Answers with a gap fill, and resends no request: it may be stale, and the gateway follows up each one itself. */
+  private answerResendRequest({ fromSeq, toSeq }: ResendRequestFrame): void {
     const newSeq = toSeq === 0 ? this.memory.nextOutSeq : Math.min(toSeq + 1, this.memory.nextOutSeq);
     if (newSeq > fromSeq) this.write({ kind: 'gapFill', seq: fromSeq, possDup: true, newSeq });
   }
@@ -165,18 +168,18 @@ export class FixSession extends ClientSession {
     this.write({ kind: 'sessionReject', seq: this.takeSeq(), refSeq: seq, text: 'NewSeqNo may not go down' });
   }
 
-  private jump(frame: SequenceResetFrame): void {
+  private applySequenceReset(frame: SequenceResetFrame): void {
     const { newSeq } = frame;
     if (newSeq < this.tracker.expectedSeq) this.rejectLowering(frame);
     else if (newSeq > this.tracker.expectedSeq) {
-      this.fallBehind();
+      this.reportGap();
       this.mayHaveLost = true;
       this.skipTo(newSeq);
     }
   }
 
   private acceptReset(login: LoginFrame): void {
-    if (this.phase === 'up') this.fallBehind();
+    if (this.phase === 'up') this.reportGap();
     if (!this.memory.wantsReset) {
       this.restartNumbers();
       this.write({ kind: 'login', seq: this.takeSeq(), nextSeq: 0, reset: true });
@@ -198,15 +201,15 @@ export class FixSession extends ClientSession {
     this.mayHaveLost = true;
   }
 
-  private mindGap(hasAdvanced: boolean): void {
-    if (hasAdvanced && this.awaitedSeq > 0) {
-      if (this.tracker.expectedSeq > this.awaitedSeq) this.endResend();
+  private updateGap(hasAdvanced: boolean): void {
+    if (hasAdvanced && this.resendEndSeq > 0) {
+      if (this.tracker.expectedSeq > this.resendEndSeq) this.endResend();
       else this.resendDueNs = this.nowNs + RESEND_TIMEOUT_NS;
       this.resendAttempts = 0;
     }
     if (this.tracker.hasGap) {
-      this.fallBehind();
-      if (this.awaitedSeq === 0) this.requestResend();
+      this.reportGap();
+      if (this.resendEndSeq === 0) this.requestResend();
     } else if (this.isBehind) {
       const complete = !this.mayHaveLost;
       this.isBehind = false;
@@ -215,7 +218,7 @@ export class FixSession extends ClientSession {
     }
   }
 
-  private fallBehind(): void {
+  private reportGap(): void {
     if (!this.isBehind) this.port.deliver({ kind: 'gap' });
     this.isBehind = true;
   }
@@ -224,31 +227,27 @@ export class FixSession extends ClientSession {
     const { resendMax } = this.rules;
     const fromSeq = this.tracker.expectedSeq;
     this.askedFromSeq = Math.min(this.askedFromSeq, fromSeq);
-    this.awaitedSeq =
+    this.resendEndSeq =
       resendMax === null ? (this.tracker.gaps()[0]?.toSeq ?? fromSeq) : this.tracker.firstGapEndSeq(resendMax);
     this.resendDueNs = this.nowNs + RESEND_TIMEOUT_NS * (1 << this.resendAttempts++);
-    this.write({
-      kind: 'resendRequest',
-      seq: this.takeSeq(),
-      fromSeq,
-      toSeq: resendMax === null ? 0 : this.awaitedSeq,
-    });
+    const toSeq = resendMax === null ? 0 : this.resendEndSeq;
+    this.write({ kind: 'resendRequest', seq: this.takeSeq(), fromSeq, toSeq });
   }
 
   private endResend(): void {
-    this.awaitedSeq = 0;
+    this.resendEndSeq = 0;
     this.resendAttempts = 0;
     this.resendDueNs = Number.POSITIVE_INFINITY;
   }
 
   /** Logs out because the numbers are out of step. The next login asks for a reset, unless that is to be avoided. */
-  private startOver(reason: 'sequenceTooLow' | 'resendFailed', text: string): void {
+  private logOutOfStep(reason: 'sequenceTooLow' | 'resendFailed', text: string): void {
     this.memory.wantsReset = !this.options.avoidsReset || this.phase === 'loggingIn';
     this.logOut(reason, text);
   }
 
   private logOut(reason: 'logout' | 'sequenceTooLow' | 'resendFailed', text: string): void {
     this.write({ kind: 'logout', seq: this.takeSeq(), text });
-    this.hangUp(reason);
+    this.disconnect(reason);
   }
 }

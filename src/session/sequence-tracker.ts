@@ -1,4 +1,4 @@
-/** What one numbered message turned out to be. */
+/** How a message's sequence number compares with the one expected. */
 export type Arrival = 'inOrder' | 'ahead' | 'duplicate' | 'regression' | 'overflow';
 
 /** Missing numbers, both ends included. */
@@ -62,7 +62,7 @@ export class SequenceTracker<Item> {
     return passed;
   }
 
-  /** Everything below `nextSeq` is known to have been sent, so what has not come of it is a gap. */
+  /** Everything below `nextSeq` is known to have been sent, so any of it that has not come is a gap. */
   announce(nextSeq: number): void {
     this.announcedSeq = Math.max(this.announcedSeq, nextSeq);
   }

@@ -27,17 +27,17 @@ describe('SoupBinTCP', () => {
     expect(rig.hear(accepted(10), heartbeat()).told()).toEqual(['linkUp', 'caughtUp']);
   });
 
-  test('a server that starts below it may have begun anew, so no report is taken for a repeat', () => {
+  test('a server that starts below it may be a new session, so no report is taken for a repeat', () => {
     const rig = rejoined(1).hear(report('a'), report('b'), heartbeat());
     expect([rig.told(), rig.memory.nextInSeq]).toEqual([['linkUp', 'a', 'b', 'caughtUp with losses'], 3]);
   });
 
-  test('a loss is still told if the link drops before the replay ends', () => {
+  test('a loss is still reported if the link drops before the replay ends', () => {
     const rig = rejoined(9).drop().connect().forget();
     expect(rig.hear(accepted(9), heartbeat()).told()).toEqual(['linkUp', 'caughtUp with losses']);
   });
 
-  test('a server that hangs up after each login is not hammered', () => {
+  test('the backoff grows if a server disconnects after each login', () => {
     const rig = rejoined(5).drop().connect().hear(accepted(5)).drop();
     expect(rig.session.nextDueNs - rig.nowNs).toBe(100 * MS);
   });

@@ -1,7 +1,7 @@
 import type { LoginFrame, VenueFrame } from '../protocol/frames.js';
 import { ClientSession } from './client-session.js';
 
-/** One long wait may be a stall of the network in the middle of a replay, so it takes at least this many. */
+/** It takes this many waits to end a replay, since one long wait may be a network stall in the middle of it. */
 const WAITS_MIN = 4;
 
 /**
@@ -25,12 +25,8 @@ export class StreamSession extends ClientSession {
   }
 
   protected logIn(): void {
-    this.write({
-      kind: 'login',
-      seq: 0,
-      nextSeq: this.rules.kind === 'soup' ? this.memory.nextInSeq : 0,
-      reset: false,
-    });
+    const nextSeq = this.rules.kind === 'soup' ? this.memory.nextInSeq : 0;
+    this.write({ kind: 'login', seq: 0, nextSeq, reset: false });
   }
 
   protected takeSeq(): number {
@@ -38,7 +34,7 @@ export class StreamSession extends ClientSession {
   }
 
   protected read(frame: VenueFrame): void {
-    if (frame.kind === 'logout') this.hangUp('logout');
+    if (frame.kind === 'logout') this.disconnect('logout');
     else if (this.phase === 'loggingIn') {
       if (frame.kind === 'login') this.accepted(frame);
     } else if (frame.kind === 'data') {
@@ -65,7 +61,7 @@ export class StreamSession extends ClientSession {
     }
     this.isReplaying = true;
     this.idleNs = 0;
-    // A lower number may be a new session, whose reports are news. If they are repeats, the gateway books them once.
+    // A lower number may be a new session, whose reports are new. If they are repeats, the gateway books them once.
     this.isReplayComplete &&= nextSeq === this.memory.nextInSeq;
     this.memory.nextInSeq = nextSeq;
   }

@@ -1,23 +1,26 @@
+/**
+ * FIX sends a list of orders or trades as one message per item, and need not say where it ends. This joins the parts
+ * into the one answer that the port expects. A list known to lack a part is dropped, and the gateway asks again.
+ */
 import type { FillsAnswer, OpenOrdersAnswer } from '../protocol/reports.js';
 import type { WireFields } from '../wire/messages.js';
 
 export type List = OpenOrdersAnswer | FillsAnswer;
 
-interface Unfinished {
+interface PartialList {
   readonly queryId: number;
   /** The parts that hold an item. */
   readonly parts: List[];
   count: number | undefined;
-  /** When it is taken as whole, if nothing in it says where it ends. */
+  /** When the list counts as complete, if it has neither a count nor a last part. */
   dueAtNs: number;
 }
 
 const PARTS_MAX = 500_000;
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** Undoes `splitAnswer`. A list that is known to lack a part is never handed on: the gateway asks again. */
 export class AnswerJoiner {
-  private readonly lists = new Map<List['kind'], Unfinished>();
+  private readonly lists = new Map<List['kind'], PartialList>();
 
   /** A list with no count and no last part ends when nothing has been added to it for `silenceNs`. */
   constructor(private readonly silenceNs: number) {}
@@ -29,7 +32,7 @@ export class AnswerJoiner {
   /** Returns the whole list once this part completes it. */
   add(part: List & WireFields, nowNs: number): List | undefined {
     const { kind, queryId } = part;
-    // A trade report that nobody asked for may come in the middle of a list.
+    // An unsolicited trade report, with query id 0, may come in the middle of a list.
     if (queryId === 0) return joined(kind, queryId, [part]);
     let list = this.lists.get(kind);
     if (list?.queryId !== queryId || list.parts.length >= PARTS_MAX) {
@@ -45,7 +48,7 @@ export class AnswerJoiner {
     return list.parts.length === (list.count ?? list.parts.length) ? joined(kind, queryId, list.parts) : undefined;
   }
 
-  /** The lists that silence has ended. */
+  /** The lists that have had no new part for `silenceNs`. */
   *due(nowNs: number): Generator<List> {
     for (const [kind, { queryId, parts, dueAtNs }] of this.lists) {
       if (dueAtNs > nowNs) continue;
@@ -54,7 +57,7 @@ export class AnswerJoiner {
     }
   }
 
-  /** While messages are missing, silence does not show that a list has ended. */
+  /** Stops the timers. While messages are missing, silence does not show that a list has ended. */
   suspend(): void {
     for (const list of this.lists.values()) list.dueAtNs = NEVER;
   }

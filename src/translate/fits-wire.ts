@@ -1,3 +1,7 @@
+/**
+ * A protocol cannot carry every order: OUCH, for one, limits the symbol, quantity, price and scales. An intent is
+ * encoded on trial before the gateway takes it, since a request in the journal is retried until it has been sent.
+ */
 import { replaceWireQty } from '../gateway/admission.js';
 import type { GatewayState } from '../gateway/state.js';
 import type { Intent } from '../protocol/intents.js';
@@ -5,7 +9,6 @@ import type { Request } from '../protocol/requests.js';
 import type { ClientCodec } from '../wire/codec.js';
 import { WireError } from '../wire/wire-error.js';
 
-/** Whether the protocol can carry what this would send. It is tried first, since a journalled request is owed for good. */
 export function fitsWire(intent: Intent, state: GatewayState, codec: ClientCodec): boolean {
   const message = requestFor(intent, state);
   try {
@@ -18,7 +21,7 @@ export function fitsWire(intent: Intent, state: GatewayState, codec: ClientCodec
 }
 
 function requestFor(intent: Intent, state: GatewayState): Request | undefined {
-  // What is not text, the gateway refuses itself.
+  // The gateway itself refuses a symbol that is not a string.
   if (intent.kind === 'new' && typeof intent.symbol === 'string') return { ...intent, id: 1 };
   if (intent.kind === 'cancelAll' && state.rules.massCancel) return { ...intent, kind: 'massCancel', id: 1 };
   const order = intent.kind === 'replace' ? state.store.byKey.get(intent.order) : undefined;

@@ -1,3 +1,4 @@
+/** A FIX reject may name a request only by its MsgSeqNum, or by a cancel's own ClOrdID. This finds it by either. */
 import type { WireId } from '../protocol/basics.js';
 import type { ClientFrame } from '../protocol/frames.js';
 import type { RejectReport } from '../protocol/reports.js';
@@ -8,9 +9,8 @@ import type { WireFields } from '../wire/messages.js';
 export type RequestName = Pick<RejectReport, 'request' | 'id'>;
 
 /** A reject comes within a round trip, so this is far more than are ever unanswered. */
-const KEPT = 65_536;
+const REQUESTS_MAX = 65_536;
 
-/** The latest requests, by what a FIX reject may call them. */
 export class SentRequests {
   private readonly ring: (RequestName & { readonly seq: number; readonly cancelId: string | undefined })[] = [];
   private lastSeq = 0;
@@ -23,11 +23,11 @@ export class SentRequests {
     if (frame.kind !== 'data') return;
     const request: Request & WireFields = frame.message;
     const id = isQuery(request) ? request.queryId : request.kind === 'replace' ? request.newId : request.id;
-    this.ring[frame.seq % KEPT] = { request: request.kind, id, seq: frame.seq, cancelId: request.requestId };
+    this.ring[frame.seq % REQUESTS_MAX] = { request: request.kind, id, seq: frame.seq, cancelId: request.requestId };
   }
 
   bySeq(seq: number | undefined): RequestName | undefined {
-    const sent = seq === undefined ? undefined : this.ring[seq % KEPT];
+    const sent = seq === undefined ? undefined : this.ring[seq % REQUESTS_MAX];
     return sent?.seq === seq ? sent : undefined;
   }
 

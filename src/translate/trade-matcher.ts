@@ -1,27 +1,32 @@
+/**
+ * ClOrdID and ExecID are both optional in a FIX trade capture report, and it may give the counterparty's side too. This
+ * matches each trade to the gateway's order and fill, if need be by OrderID and quantity. That takes the whole list of
+ * trades, and not only the latest.
+ */
 import type { GatewayState } from '../gateway/state.js';
 import type { Order } from '../orders/order.js';
 import type { WireId } from '../protocol/basics.js';
 import type { ExecutionReport, FillsAnswer } from '../protocol/reports.js';
 import { isStandInId, lacksClOrdId, standInId } from '../wire/fix/read-fields.js';
 import type { WireFields } from '../wire/messages.js';
-import type { Reviser } from './reviser.js';
-import type { ViewCompleter } from './view-completer.js';
+import type { ExecIdAliases } from './exec-id-aliases.js';
+import type { FixOrderResolver } from './fix-order-resolver.js';
+import { groupBy } from './group-by.js';
+import { matchesOrder } from './order-views.js';
+import type { RevisionAssigner } from './revision-assigner.js';
 
 type Trade = ExecutionReport & WireFields;
 
-/**
- * Matches trade capture reports to the gateway's orders and fills. ClOrdID and ExecID are both optional there, so a
- * trade may have to be known by its OrderID and its quantity. That takes the whole list, not only its latest trades.
- */
 export class TradeMatcher {
-  /** The first query that asks for every trade, once the venue's reports have shown the need. */
+  /** Queries from this id on ask for every trade. It is set once the venue's reports have shown the need. */
   private wholeFromQueryId = Number.POSITIVE_INFINITY;
   private needsWholeList = false;
 
   constructor(
     private readonly state: GatewayState,
-    private readonly views: ViewCompleter,
-    private readonly reviser: Reviser,
+    private readonly orders: FixOrderResolver,
+    private readonly aliases: ExecIdAliases,
+    private readonly revisions: RevisionAssigner,
   ) {}
 
   asksForAll(queryId: number): boolean {
@@ -31,42 +36,45 @@ export class TradeMatcher {
   /** Returns `undefined` if the list cannot be used without the earlier trades. The gateway then asks again. */
   match(answer: FillsAnswer): FillsAnswer | undefined {
     this.needsWholeList = false;
-    const tradesByOrder = new Map<Order | undefined, Trade[]>();
-    for (const trade of answer.executions.flatMap((report) => this.ownSides(report))) {
-      const order = this.state.store.byId.get(trade.id);
-      const trades = tradesByOrder.get(order);
-      if (trades === undefined) tradesByOrder.set(order, [trade]);
-      else trades.push(trade);
+    const trades = answer.executions.flatMap((report) => this.ownSides(report));
+    const tradesByOrder = groupBy(trades, (trade) => this.orderOf(trade));
+    const matched = [...tradesByOrder].map(([order, own]) => ({
+      order,
+      own: (order ? this.identify(order, this.link(order, own)) : own).map(({ fix: _fix, ...trade }) => trade),
+    }));
+    if (this.needsWholeList) {
+      const isUsable = answer.queryId === 0 || this.state.fillsCursor === 0 || this.asksForAll(answer.queryId);
+      this.wholeFromQueryId = Math.min(this.wholeFromQueryId, this.state.sendCount + 1);
+      if (!isUsable) return undefined;
     }
-    const executions = [...tradesByOrder]
-      .flatMap(([order, trades]) => (order === undefined ? trades : this.identify(order, this.link(order, trades))))
-      .map(({ fix: _fix, ...trade }) => trade);
-    if (!this.needsWholeList) return { ...answer, executions };
-    const isUsable = answer.queryId === 0 || this.state.fillsCursor === 0 || this.asksForAll(answer.queryId);
-    this.wholeFromQueryId = Math.min(this.wholeFromQueryId, this.state.sendCount + 1);
-    return isUsable ? { ...answer, executions, cursor: 0 } : undefined;
+    const executions = matched.flatMap(({ order, own }) => (order ? this.revisions.listedTrades(order, own) : own));
+    return { ...answer, executions, cursor: this.needsWholeList ? 0 : answer.cursor };
   }
 
-  /** The report once for each side that is the gateway's. If none is, it comes back as it is, and becomes a break. */
+  private orderOf(trade: Trade): Order | undefined {
+    const order = this.state.store.byId.get(trade.id);
+    return order && matchesOrder(order, trade) ? order : undefined;
+  }
+
+  /** The report once for each side that is the gateway's. If none is, it is returned unchanged, and becomes a break. */
   private ownSides(report: Trade): Trade[] {
     const { store } = this.state;
     const sides = (report.fix?.sides ?? [report]).map((side) => ({ ...report, ...side }));
-    const isNamed = ({ id, side, symbol }: Trade): boolean => {
-      const order = store.byId.get(id);
-      return order === undefined ? store.mayHaveForgotten(id) : order.side === side && order.exposure.symbol === symbol;
-    };
+    const isKnown = ({ id }: Trade): boolean => store.byId.get(id) !== undefined;
+    const isNamed = (side: Trade): boolean =>
+      isKnown(side) ? this.orderOf(side) !== undefined : store.mayHaveForgotten(side.id);
     if (sides.length === 1 && sides.every(isNamed)) return sides;
     // The counterparty's ClOrdID may equal one of the gateway's, so the OrderID is tried first.
     const own = sides.flatMap((side) => {
-      const order = this.views.byVenueId(side);
+      const order = this.orders.byVenueId(side);
       return order === undefined ? [] : { ...side, id: order.id };
     });
     if (own.length > 0) return own;
     const named = sides.filter(isNamed);
-    const known = named.filter(({ id }) => store.byId.get(id) !== undefined);
+    const known = named.filter(isKnown);
     if (known.length < 2 && named.length > 0) return known.length === 1 ? known : named;
     const isUnclear = known.length > 1 || sides.some(({ id }) => lacksClOrdId(id));
-    if (!isUnclear || !sides.some((side) => this.views.mayBeUnacknowledged(side)))
+    if (!isUnclear || !sides.some((side) => this.orders.mayBeUnacknowledged(side)))
       return known.length > 1 ? known : [report];
     // The order still counts in full. Its status will bring the OrderID, and show that fills are missing.
     this.needsWholeList = true;
@@ -77,7 +85,7 @@ export class TradeMatcher {
   private link(order: Order, trades: readonly Trade[]): Trade[] {
     const byReportId = new Map<WireId | undefined, WireId>();
     const listed = new Set<WireId>();
-    const known = (id: WireId): WireId | undefined => (listed.has(id) ? id : this.reviser.knownExecId(order, id));
+    const known = (id: WireId): WireId | undefined => (listed.has(id) ? id : this.aliases.fillIdOf(order, id));
     const linked = (trade: Trade): Trade => {
       if (trade.amendmentId === undefined) return { ...trade, execId: known(trade.execId) ?? trade.execId };
       const execId = byReportId.get(trade.execId) ?? known(trade.execId) ?? known(trade.amendmentId);
@@ -107,26 +115,26 @@ export class TradeMatcher {
     const lastQtys = new Map(trades.map(({ execId, execQty }) => [execId, execQty]));
     const firstQtys = new Map(trades.toReversed().map(({ execId, execQty }) => [execId, execQty]));
     const unbooked = [...lastQtys].filter(([execId]) => order.booked(execId) === undefined);
-    const unnamed = new Set(unbooked.flatMap(([execId]) => (hasStandIns || isStandInId(execId) ? execId : [])));
+    const unidentified = new Set(unbooked.flatMap(([execId]) => (hasStandIns || isStandInId(execId) ? execId : [])));
     const unlisted = booked.filter(({ execId }) => !lastQtys.has(execId));
     const bookedIds = new Map<WireId, WireId>();
     for (const qtys of [lastQtys, firstQtys]) {
-      for (const execId of unnamed) {
+      for (const execId of unidentified) {
         const index = bookedIds.has(execId) ? -1 : unlisted.findIndex(({ qty }) => qty === qtys.get(execId));
         if (index >= 0) for (const fill of unlisted.splice(index, 1)) bookedIds.set(execId, fill.execId);
       }
     }
     // A list can be older than a bust, and its total is then too high.
     const listedQty = booked.some(({ qty }) => qty === 0) ? 0 : sum(lastQtys);
-    const namedQty = sum(unbooked.filter(([execId]) => !unnamed.has(execId)));
+    const namedQty = sum(unbooked.filter(([execId]) => !unidentified.has(execId)));
     let roomQty = Math.max(order.cumQty, listedQty) - order.filledQty - namedQty;
     for (const [execId, qty] of unbooked) {
-      if (!unnamed.has(execId) || bookedIds.has(execId) || qty === 0 || qty > roomQty) continue;
+      if (!unidentified.has(execId) || bookedIds.has(execId) || qty === 0 || qty > roomQty) continue;
       roomQty -= qty;
       bookedIds.set(execId, execId);
     }
     return trades.flatMap((trade) => {
-      const execId = unnamed.has(trade.execId) ? bookedIds.get(trade.execId) : trade.execId;
+      const execId = unidentified.has(trade.execId) ? bookedIds.get(trade.execId) : trade.execId;
       return execId === undefined ? [] : { ...trade, execId };
     });
   }

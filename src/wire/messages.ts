@@ -4,7 +4,7 @@ import type { OrderFilter } from '../protocol/intents.js';
 import type { OrderView, RejectReason, VenueMessage, VenueStatus } from '../protocol/reports.js';
 import type { Request, RequestKind } from '../protocol/requests.js';
 
-/** What a wire asks about an order that a request or a reject leaves unsaid. */
+/** An order's details. FIX and OUCH repeat them in requests and rejects, and the port's messages do not. */
 export interface OrderFacts {
   readonly id: WireId;
   readonly venueId: WireId | null;
@@ -20,34 +20,34 @@ export interface OrderFacts {
 /** Finds an order by any id that it has had. */
 export type OrderLookup = (id: WireId) => OrderFacts | undefined;
 
-/** What a wire says beyond the port's own messages. */
+/** The fields of a FIX or OUCH message that the port's messages do not have. */
 export interface WireFields {
   /** The client's id for a cancel or a query, which its answer echoes. */
   readonly requestId?: string | undefined;
-  /** The order that a reject speaks of, as it was then. */
+  /** The order that a reject is about, as it was at the time of the reject. */
   readonly subject?: OrderFacts | undefined;
   /** The OrderQty of an order that no longer works. */
   readonly orderQty?: number | undefined;
   readonly tif?: TimeInForce | undefined;
   /** The time in force that an OUCH replace gives. */
   readonly tifSeconds?: number | undefined;
-  /** An OUCH cancel may leave some of the order working. */
+  /** The quantity that an OUCH cancel leaves working. */
   readonly keptQty?: number | undefined;
   readonly averagePrice?: number | undefined;
-  /** The ExecID of a bust or correction. A later one may name it in place of the fill. */
+  /** The ExecID of a bust or correction. A later bust or correction may refer to this id instead of the fill's. */
   readonly amendmentId?: WireId | undefined;
   /** When an execution happened, or from when a query wants them, in milliseconds since 1970. */
   readonly epochMs?: number | undefined;
-  /** What a new order said that the venue does not act on, and its reports repeat. */
+  /** The fields of a new order that the venue does not act on, but repeats in its reports. */
   readonly echo?: Echo | undefined;
-  /** What a cancel or replace says its order is. */
+  /** The symbol and side that a cancel or replace gives for its order. */
   readonly claimed?: { readonly symbol: string | undefined; readonly side: Side | undefined } | undefined;
   /** An instruction of an order or a replace that the venue does not carry out, and so refuses. */
   readonly unsupported?: Unsupported | undefined;
   /** The request has gone out before under this id: FIX's PossResend. */
   readonly isCopy?: boolean | undefined;
   readonly fix?: FixFacts | undefined;
-  /** FIX sends a list one item a message. */
+  /** This message's place in a list. FIX sends each item of a list as its own message. */
   readonly part?: { readonly count: number | undefined; readonly isLast: boolean | undefined } | undefined;
 }
 
@@ -58,7 +58,7 @@ export interface Unsupported {
   readonly ouchReason?: string;
 }
 
-/** What a FIX report says that has a meaning only beside the gateway's own record of the order. */
+/** The fields of a FIX report that can be interpreted only with the gateway's record of the order. */
 export interface FixFacts {
   readonly ordStatus?: string | undefined;
   readonly orderQty?: number | undefined;
@@ -84,7 +84,7 @@ export interface Echo {
   };
 }
 
-/** A well-framed message that cannot be acted on. It still uses up its number. */
+/** A well-framed message that cannot be acted on. It still uses up its sequence number. */
 export interface Unreadable {
   readonly kind: 'unreadable';
   readonly seq: number;
@@ -112,35 +112,40 @@ export interface Restated extends OrderView {
   readonly kind: 'restated';
 }
 
-/** FIX confirms a mass cancel as a whole. The port hears only of each order. */
+/** FIX confirms a mass cancel as a whole. The port gets only the cancellation of each order. */
 export interface MassCancelled extends OrderFilter {
   readonly kind: 'massCancelled';
   readonly id: WireId;
 }
 
-/** A message that is no news of any order, and still counts in the sequence, such as OUCH's start of day. */
+/** A message that changes no order, but counts in the sequence, such as OUCH's start of day. */
 export interface SequencedFiller {
   readonly kind: 'aside';
 }
 
 export type WireRequest = (Request | Unreadable) & WireFields;
 
-/** No wire carries `revision`: a decoded report has 0 there, until a `Reviser` has placed it. */
+/** No wire carries `revision`: a decoded report has 0 there, until the `Translator` assigns one. */
 export type WireMessage = (VenueMessage | MassCancelled | SequencedFiller | Unreadable) & WireFields;
 
-/** What a client can read: also what other venues send, and `serve` does not. */
+/** What a client can read. It includes messages that real venues send and the simulated venue does not. */
 export type ReadMessage = WireMessage | ((MessageReject | Restated) & WireFields);
 
 export type WireFrame<Message> = DataFrame<Message> | AdminFrame;
 
 const COUNTER_ID = /^[1-9]\d{0,14}$/;
 
-/** Text that a counter could have written is a number again, and all else stays text. `String` undoes it exactly. */
+/** Reads an id as a number if a counter could have made it, and as text otherwise. `String` gives the text back. */
 export function idFromText(text: string): WireId {
   return COUNTER_ID.test(text) ? Number(text) : text;
 }
 
-/** Cuts a list into the messages that FIX sends it as. Anything else comes back alone. */
+/** Stands in for an OUCH message that cannot be used. OUCH has no sequence number or MsgType to give. */
+export function unreadableOuch(text: string): Unreadable {
+  return { kind: 'unreadable', seq: 0, type: '?', isUnsupported: false, text };
+}
+
+/** Splits a list into one message per item, as FIX sends it. Any other message is returned unchanged. */
 export function splitAnswer(message: WireMessage): WireMessage[] {
   if (message.part !== undefined || (message.kind !== 'openOrders' && message.kind !== 'fills')) return [message];
   const count = message.kind === 'fills' ? message.executions.length : message.orders.length;

@@ -18,7 +18,7 @@ export function carriesInstrument(protocol: Protocol, instrument: Instrument): b
   return protocol !== 'ouch' || hasDefaultScales(instrument);
 }
 
-/** Assumes nothing that a venue may lack, and turns off whatever the protocol has no message for. */
+/** Completes a venue's rules. Optional features are off unless given, and always off if the protocol lacks them. */
 export function rulesOn(protocol: Protocol, given: RuleOptions = {}): VenueRules {
   const isFix = protocol !== 'ouch';
   const heartbeatNs = given.session?.heartbeatNs ?? (isFix ? 5 : 1) * SECOND_NS;

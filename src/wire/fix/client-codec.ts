@@ -7,22 +7,22 @@ import { readMessageReject } from './read-rejects.js';
 import { Tag } from './tags.js';
 import { FieldReader } from './values.js';
 
-/** FIX sets no limit, and a venue's data fields can hold whole documents. */
-const FIX_BODY_BYTES_MAX = 1 << 20;
+/** The limit on a venue's messages. FIX sets none, and a data field can hold a whole document. */
+const VENUE_BODY_BYTES_MAX = 1 << 20;
 
 export function fixClientCodec(context: FixContext): ClientCodec {
   return {
     encode: (frame, nowNs) => Buffer.from(frameFix(clientFrameToFix(frame, nowNs, context)), 'latin1'),
     decoder() {
-      const deframer = new FixDeframer(FIX_BODY_BYTES_MAX);
-      let speaksFix = false;
+      const deframer = new FixDeframer(VENUE_BODY_BYTES_MAX);
+      let hasReadMessage = false;
       // Garbled bytes are skipped only once a message has shown that the other end speaks FIX at all.
       function* messagesIn(chunk: Buffer): Generator<FixMessage> {
         for (let unread = chunk; ; unread = Buffer.alloc(0)) {
           try {
             return yield* deframer.push(unread);
           } catch (error) {
-            if (!speaksFix || !(error instanceof WireError)) throw error;
+            if (!hasReadMessage || !(error instanceof WireError)) throw error;
             deframer.skipGarbled();
           }
         }
@@ -30,7 +30,7 @@ export function fixClientCodec(context: FixContext): ClientCodec {
       return function* (chunk, nowNs) {
         const { garbledCount } = deframer;
         for (const message of messagesIn(chunk)) {
-          speaksFix = true;
+          hasReadMessage = true;
           yield decodeFix(message, nowNs, context);
         }
         if (deframer.garbledCount > garbledCount) yield { kind: 'garbled' };
@@ -48,6 +48,6 @@ function decodeFix(message: FixMessage, nowNs: number, context: FixContext): Dec
   if (!isOurs) throw new WireError('a message has the version or the CompIDs of another session');
   const frame = venueFrameFromFix(message, nowNs, context.instruments, context.findOrder);
   if (frame.kind !== 'sessionReject') return frame;
-  // A session Reject may be the only answer that a request gets, so it goes to the gateway in its turn.
+  // A session Reject may be the only answer that a request gets, so it is delivered in sequence like a report.
   return { kind: 'data', seq: frame.seq, possDup: frame.possDup, message: readMessageReject(fields), sentAtNs: nowNs };
 }

@@ -11,7 +11,7 @@ export interface FixContext {
   readonly heartbeatNs: number;
   /** The moment that times in nanoseconds count from, in milliseconds since 1970. */
   readonly originEpochMs: number;
-  /** For what FIX repeats in a cancel, a replace, a status request or a reject. */
+  /** Gives the order details that FIX repeats in a cancel, a replace, a status request or a reject. */
   readonly findOrder: OrderLookup;
   /** The scales of quantities and prices, by symbol. */
   readonly instruments?: Instruments | undefined;

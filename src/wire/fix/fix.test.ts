@@ -6,7 +6,7 @@ import { WireError } from '../wire-error.js';
 import { clientFrameFromFix, clientFrameToFix, venueFrameFromFix, venueFrameToFix } from './frames.js';
 import { BODY_BYTES_MAX, FixDeframer, frameFix } from './framing.js';
 import { fixLogLine } from './log-line.js';
-import { FIX_VERSIONS } from './tags.js';
+import { formatTime } from './values.js';
 
 const check = (arbitrary, holds) => fc.assert(fc.property(arbitrary, holds), any.SEEDED);
 const bytesOf = (text) => Buffer.from(text.replaceAll('|', '\x01'), 'latin1');
@@ -17,7 +17,7 @@ const parsed = (text) => ({
   fields: `${text}|34=2`.split('|').map((field) => [Number(field.split('=')[0]), field.split('=')[1]]),
 });
 
-describe.each(FIX_VERSIONS)('%s', (version) => {
+describe.each(['FIX.4.2', 'FIX.4.4'])('%s', (version) => {
   const context = any.contextFor(version);
   const told = (message) =>
     venueFrameToFix(data(message), 0, context).map((one) => venueFrameFromFix(overWire(one), 0).message);
@@ -179,4 +179,17 @@ test.each([
 ])("another venue's %s", (text, wanted) => {
   const frame = venueFrameFromFix(parsed(text), 0);
   expect(frame).toMatchObject(wanted === undefined ? { kind: 'heartbeat', seq: 2 } : { message: wanted });
+});
+
+test('a timestamp agrees with the calendar, in whatever order times are asked for', () => {
+  check(fc.tuple(fc.integer({ min: 0, max: 4e12 }), fc.integer({ min: 0, max: 1e15 })), ([originEpochMs, atNs]) => {
+    for (const ns of [atNs, atNs + 1e9, atNs]) {
+      const iso = new Date(originEpochMs + Math.floor(ns / 1e6)).toISOString();
+      const wanted = iso
+        .replaceAll('-', '')
+        .replace('T', '-')
+        .replace('Z', String(ns % 1e6).padStart(6, '0'));
+      expect(formatTime(originEpochMs, ns, 9)).toBe(wanted);
+    }
+  });
 });

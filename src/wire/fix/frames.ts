@@ -1,4 +1,3 @@
-import type { DataFrame } from '../../protocol/frames.js';
 import type { Instruments } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
 import {
@@ -36,8 +35,8 @@ export function clientFrameToFix(
 }
 
 /**
- * One message, but for a list of several orders or fills: FIX gives each item a message, and here they share the
- * frame's number. A venue on a real wire calls `splitAnswer` before it numbers them.
+ * Returns one message, except for a list of orders or fills. FIX gives each item its own message, and here they all
+ * get the frame's sequence number. A venue on a real wire therefore calls `splitAnswer` before it numbers frames.
  */
 export function venueFrameToFix(frame: WireFrame<WireMessage>, nowNs: number, context: FixContext): FixMessage[] {
   if (frame.kind !== 'data') return [withHeader(writeAdmin(frame, context), frame, nowNs, context)];
@@ -55,11 +54,9 @@ export function clientFrameFromFix(
   instruments?: Instruments,
   findOrder: OrderLookup = () => undefined,
 ): WireFrame<WireRequest> {
-  return readFrame(message, nowNs, (fields, seq) => {
+  return readFrame(message, nowNs, (fields) => {
     const kind = requestKindOf(fields.type, message.version);
-    return kind
-      ? readRequest(kind, fields, { instruments, findOrder })
-      : unreadable(fields, seq, 'this MsgType (35) is not supported', true);
+    return kind && readRequest(kind, fields, { instruments, findOrder });
   });
 }
 
@@ -73,37 +70,31 @@ export function venueFrameFromFix(
   instruments?: Instruments,
   findOrder: OrderLookup = () => undefined,
 ): WireFrame<ReadMessage> {
-  return readFrame(message, nowNs, (fields, seq) => {
-    const content = readMessage(fields, { instruments, findOrder });
-    return content === undefined ? unreadable(fields, seq, 'this MsgType (35) is not supported', true) : content;
-  });
+  return readFrame(message, nowNs, (fields) => readMessage(fields, { instruments, findOrder }));
 }
 
-/** Throws only for a message without a number, which no session can place. */
+/** `read` returns `null` for a message to ignore, and `undefined` for an unknown type. Only a bad MsgSeqNum throws. */
 function readFrame<Message>(
   message: FixMessage,
   nowNs: number,
-  read: (fields: FieldReader, seq: number) => Message | Unreadable | null,
+  read: (fields: FieldReader) => Message | null | undefined,
 ): WireFrame<Message | Unreadable> {
   const fields = new FieldReader(message);
   const seq = fields.whole(Tag.MsgSeqNum);
   const possDup = fields.flag(Tag.PossDupFlag) || undefined;
-  const data = (content: Message | Unreadable): DataFrame<Message | Unreadable> => {
-    return { kind: 'data', seq, possDup, message: content, sentAtNs: nowNs };
-  };
+  const data = (message: Message | Unreadable) => ({ kind: 'data', seq, possDup, message, sentAtNs: nowNs }) as const;
+  const unreadable = (text: string, isUnsupported: boolean) =>
+    data({ kind: 'unreadable', seq, type: printable(fields.type.slice(0, 8)) || '?', isUnsupported, text });
   try {
     const admin = readAdmin(fields, seq);
     if (admin !== undefined) return { ...admin, possDup };
-    const content = read(fields, seq);
+    const content = read(fields);
+    if (content === undefined) return unreadable('this MsgType (35) is not supported', true);
     return content === null ? { kind: 'heartbeat', seq, possDup } : data(content);
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
-    return data(unreadable(fields, seq, error.message, false));
+    return unreadable(error.message, false);
   }
-}
-
-function unreadable(fields: FieldReader, seq: number, text: string, isUnsupported: boolean): Unreadable {
-  return { kind: 'unreadable', seq, type: printable(fields.type.slice(0, 8)) || '?', isUnsupported, text };
 }
 
 function withHeader(body: Body, frame: WireFrame<unknown>, nowNs: number, context: FixContext): FixMessage {

@@ -1,9 +1,9 @@
 import { WireError } from '../wire-error.js';
 import { Tag, tagName } from './tags.js';
 
-export const SOH = '\x01';
+const SOH = '\x01';
 
-/** Far above any request of a client's. */
+/** The default limit on BodyLength (9). It is far above the size of any client's request. */
 export const BODY_BYTES_MAX = 16_384;
 
 /** A field whose value is `undefined` is left out. */
@@ -17,45 +17,32 @@ export interface FixMessage {
 }
 
 const PRINTABLE = /^[ -~\xa0-\xff]+$/;
+const TAG = /[1-9]\d{0,8}=/y;
 const BEGINNING = '8=FIX';
 const OPENING = /^8=(FIXT?\.\d\.\d)\cA9=(\d{1,9})\cA/;
 const OPENING_BYTES_MAX = '8=FIXT.1.1|9=123456789|'.length;
 const TRAILER_BYTES = '10=000|'.length;
-/** The 16 data fields of FIX 4.4, which include those of 4.2, by the tag of their length. They may hold any byte. */
-const DATA_TAGS = new Map([
-  [90, 91],
-  [93, 89],
-  [95, 96],
-  [212, 213],
-  [348, 349],
-  [350, 351],
-  [352, 353],
-  [354, 355],
-  [356, 357],
-  [358, 359],
-  [360, 361],
-  [362, 363],
-  [364, 365],
-  [445, 446],
-  [618, 619],
-  [621, 622],
-]);
+/** Data fields may hold any byte, so each follows a field with its length. FIX 4.4's include those of 4.2. */
+const LENGTH_TAGS = [90, 95, 212, 348, 350, 352, 354, 356, 358, 360, 362, 364, 445, 618, 621];
+/** A data field's tag is one above its length's, except that Signature (89) follows SignatureLength (93). */
+const DATA_TAGS = new Map(LENGTH_TAGS.map((tag) => [tag, tag + 1])).set(93, 89);
 
 export function isPrintable(text: string): boolean {
   return PRINTABLE.test(text);
 }
 
-/** For text that only people read. An id must never be altered, so framing refuses a bad one. */
+/** Replaces unprintable characters, in text that only people read. Ids are never altered: `frameFix` refuses them. */
 export function printable(text: string): string {
   return text.replace(/[^ -~\xa0-\xff]/g, '?');
 }
 
-/** Adds the length and the checksum. No value can end its field early, or start another. */
+/** Adds the length and the checksum. It refuses a value that could end its field early, or start another. */
 export function frameFix({ version, fields }: FixMessage): string {
   let body = '';
   for (const [tag, value] of fields) {
     if (value === undefined) continue;
-    if (!isPrintable(String(value))) throw new WireError(`${tagName(tag)} must be printable Latin-1 text, not empty`);
+    if (typeof value !== 'number' && !isPrintable(String(value)))
+      throw new WireError(`${tagName(tag)} must be printable Latin-1 text, not empty`);
     body += `${tag}=${value}${SOH}`;
   }
   const summed = `8=${version}${SOH}9=${body.length}${SOH}${body}`;
@@ -64,7 +51,7 @@ export function frameFix({ version, fields }: FixMessage): string {
 
 /** Cuts a stream into messages, wherever its chunks end. It holds at most one message's worth between calls. */
 export class FixDeframer {
-  /** Messages passed over for a wrong checksum or a broken field. As FIX has it, the next number shows the gap. */
+  /** Counts the messages skipped for a wrong checksum or a broken field. The next sequence number shows the gap. */
   garbledCount = 0;
   private rest = '';
 
@@ -95,7 +82,7 @@ export class FixDeframer {
     }
   }
 
-  /** For after `push` has thrown: drops the bytes before the next place where a message may start. */
+  /** Drops the bytes before the next place where a message may start. Call it after `push` has thrown. */
   skipGarbled(): void {
     this.garbledCount++;
     let start = this.rest.indexOf(BEGINNING, 1);
@@ -107,16 +94,17 @@ export class FixDeframer {
   }
 }
 
+/** `null` if a field is malformed. */
 function splitFields(body: string): Field[] | null {
   const fields: Field[] = [];
-  const tagPattern = /([1-9]\d{0,8})=/y;
   for (let start = 0; start < body.length; ) {
-    tagPattern.lastIndex = start;
-    const tag = Number(tagPattern.exec(body)?.[1]);
-    if (Number.isNaN(tag)) return null;
-    const valueStart = tagPattern.lastIndex;
-    const [previousTag = 0, length] = fields.at(-1) ?? [];
-    const end = DATA_TAGS.get(previousTag) === tag ? valueStart + Number(length) : body.indexOf(SOH, valueStart);
+    TAG.lastIndex = start;
+    if (!TAG.test(body)) return null;
+    const valueStart = TAG.lastIndex;
+    const tag = Number(body.slice(start, valueStart - 1));
+    const previous = fields.at(-1);
+    const isData = previous !== undefined && DATA_TAGS.get(previous[0]) === tag;
+    const end = isData ? valueStart + Number(previous[1]) : body.indexOf(SOH, valueStart);
     if (end < valueStart || body[end] !== SOH) return null;
     fields.push([tag, body.slice(valueStart, end)]);
     start = end + 1;

@@ -2,16 +2,9 @@ import { type Field, type FixMessage, frameFix, printable } from './framing.js';
 import { Tag } from './tags.js';
 import { formatTime } from './values.js';
 
-const SECURE_DATA = [90, 91];
-const ENCRYPTED_PASSWORDS = [1401, 1402, 1403, 1404];
-const SECRET_TAGS = new Set<number>([
-  Tag.Password,
-  Tag.NewPassword,
-  Tag.RawDataLength,
-  Tag.RawData,
-  ...SECURE_DATA,
-  ...ENCRYPTED_PASSWORDS,
-]);
+/** SecureData (90, 91) and the encrypted passwords of FIX 5.0 (1401 to 1404). */
+const ENCRYPTED_TAGS = [90, 91, 1401, 1402, 1403, 1404];
+const SECRET_TAGS = new Set([Tag.Password, Tag.NewPassword, Tag.RawDataLength, Tag.RawData, ...ENCRYPTED_TAGS]);
 const FRAMING_TAGS = new Set<number>([Tag.BeginString, Tag.BodyLength, Tag.CheckSum]);
 
 /**

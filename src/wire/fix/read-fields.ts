@@ -9,8 +9,8 @@ const NO_CL_ORD_ID = 'OrderID ';
 const STAND_IN_PREFIX = 'trade report ';
 
 /**
- * The id of the order that a report is about. The gateway's orders have numbers for ids and its cancels do not, so a
- * report under a cancel's id can be told. ClOrdID is optional: without it the id is a text that gives the OrderID.
+ * The id of the order that a report is about. The gateway gives its orders numeric ids and its cancels text ids, so a
+ * text ClOrdID yields to OrigClOrdID. A report may have neither. Its id is then a text made from its OrderID.
  */
 export function orderIdOf(fields: FieldReader): WireId {
   const id = fields.optionalId(Tag.ClOrdID);

@@ -3,7 +3,7 @@ import type { RequestKind } from '../../protocol/requests.js';
 import { idFromText, type MessageReject, type WireMessage } from '../messages.js';
 import { readText } from './admin.js';
 import { factsOf, orderIdOf } from './read-fields.js';
-import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf, retryAfterNsOf } from './reasons.js';
+import { CANCEL_REJECT_CODES, type Codes, ORDER_REJECT_CODES, reasonOf, retryAfterNsOf } from './reasons.js';
 import { requestKindOf } from './requests.js';
 import { MsgType, Tag } from './tags.js';
 import type { FieldReader } from './values.js';
@@ -11,11 +11,10 @@ import type { FieldReader } from './values.js';
 /** "Already pending" and "duplicate ClOrdID": either may answer a second copy of a replace. */
 const SECOND_COPY_CODES = ['3', '6'];
 
-/** An ExecutionReport with ExecType Rejected. Under a cancel's ClOrdID it refuses the cancel. */
+/** An ExecutionReport with ExecType Rejected. If its ClOrdID is a cancel's, it rejects that cancel. */
 export function readOrderReject(fields: FieldReader): WireMessage {
   const isOfCancel = typeof fields.optionalId(Tag.ClOrdID) === 'string' && fields.has(Tag.OrigClOrdID);
-  const code = fields.raw(Tag.OrdRejReason);
-  return readReject(fields, isOfCancel ? 'cancel' : 'new', orderIdOf(fields), ORDER_REJECT_CODES, code);
+  return readReject(fields, isOfCancel ? 'cancel' : 'new', orderIdOf(fields), ORDER_REJECT_CODES);
 }
 
 export function readCancelReject(fields: FieldReader): WireMessage {
@@ -23,18 +22,18 @@ export function readCancelReject(fields: FieldReader): WireMessage {
   const id = fields.id(request === 'cancel' ? Tag.OrigClOrdID : Tag.ClOrdID);
   const code = fields.raw(Tag.CxlRejReason);
   const isOfCopy = request === 'replace' && SECOND_COPY_CODES.includes(code ?? '');
-  const reject = readReject(fields, request, id, isOfCopy ? { duplicateId: Number(code) } : CANCEL_REJECT_CODES, code);
+  const reject = readReject(fields, request, id, isOfCopy ? { duplicateId: Number(code) } : CANCEL_REJECT_CODES);
   return { ...reject, requestId: fields.fitText(Tag.ClOrdID) };
 }
 
-/** A session Reject or a business reject. It never throws, since neither can hide a fill. */
+/** A session Reject or a business reject. It never throws: neither can be a fill, so a malformed one loses nothing. */
 export function readMessageReject(fields: FieldReader): MessageReject {
   const text = fields.raw(Tag.Text);
   const refType = fields.fitText(Tag.RefMsgType);
   const refId = fields.fitText(Tag.BusinessRejectRefID);
   return {
     kind: 'messageReject',
-    refSeq: fields.fitWhole(Tag.RefSeqNum),
+    refSeq: fields.wholeIfValid(Tag.RefSeqNum),
     refType,
     request: requestKindOf(refType, 'FIX.4.4'),
     refId: refId === undefined ? undefined : idFromText(refId),
@@ -47,14 +46,9 @@ export function readMessageReject(fields: FieldReader): MessageReject {
   };
 }
 
-export function readReject(
-  fields: FieldReader,
-  request: RequestKind,
-  id: WireId,
-  codes?: Parameters<typeof reasonOf>[1],
-  code?: string,
-): WireMessage {
+export function readReject(fields: FieldReader, request: RequestKind, id: WireId, codes: Codes = {}): WireMessage {
   const text = fields.raw(Tag.Text);
+  const code = fields.raw(fields.type === MsgType.OrderCancelReject ? Tag.CxlRejReason : Tag.OrdRejReason);
   const reason = reasonOf(text, codes, code);
   return { kind: 'reject', request, id, reason, retryAfterNs: retryAfterNsOf(text), fix: factsOf(fields) };
 }

@@ -8,27 +8,25 @@ import { readCancelReject, readMessageReject, readOrderReject, readReject } from
 import { readTradeReport, readTradeRequestAck } from './read-trades.js';
 import { readQueryId } from './requests.js';
 import { reportedSymbol, type ScaleSource } from './scales.js';
-import { MsgType, Tag } from './tags.js';
+import { MsgType, OrdStatus, Tag } from './tags.js';
 import type { FieldReader } from './values.js';
 
 /** News, Email, SecurityStatus and TradingSessionStatus, which say nothing of any order. */
 const INFORMATION_TYPES = new Set(['B', 'C', 'f', 'h']);
-/** Pending new, cancel and replace, and stopped: none changes what can fill. */
-const NO_NEWS = new Set(['A', '6', 'E', '7']);
-/** Done for day, suspended, calculated and restated. */
-const RESTATING = new Set(['3', '9', 'B', 'D']);
+/** ExecTypes pending new, pending cancel, pending replace and stopped. None changes what can fill. */
+const IGNORED_EXEC_TYPES = new Set(['A', '6', 'E', '7']);
+/** ExecTypes done for day, suspended, calculated and restated. */
+const RESTATING_EXEC_TYPES = new Set(['3', '9', 'B', 'D']);
 const CLOSED_STATUSES = new Map<string | undefined, VenueStatus>([
-  ['2', 'filled'],
-  ['4', 'cancelled'],
-  ['C', 'cancelled'],
-  ['8', 'rejected'],
+  [OrdStatus.Filled, 'filled'],
+  [OrdStatus.Canceled, 'cancelled'],
+  [OrdStatus.Expired, 'cancelled'],
+  [OrdStatus.Rejected, 'rejected'],
 ]);
+export const DAY_OVER_STATUSES = new Set<string | undefined>([OrdStatus.DoneForDay, OrdStatus.Calculated]);
 const CANCEL_REASONS: readonly CancelReason[] = ['requested', 'ioc', 'disconnect', 'expired', 'halted', 'venue'];
 
-/**
- * Reads one application message of a venue's, in the spelling of 4.2 or of 4.4. Returns `null` if it is no news, and
- * `undefined` if its type is not known.
- */
+/** Reads a venue's application message. `null` if it changes no order, and `undefined` if its type is unknown. */
 export function readMessage(fields: FieldReader, source: ScaleSource): ReadMessage | null | undefined {
   switch (fields.type) {
     case MsgType.ExecutionReport:
@@ -59,7 +57,7 @@ function executionReport(fields: FieldReader, source: ScaleSource): ReadMessage 
     const order = view(fields, source);
     return { ...order, ...lastTradeOf(fields, kind, instrumentOf(source.instruments, order.symbol)), ...ids };
   }
-  if (NO_NEWS.has(execType)) return null;
+  if (IGNORED_EXEC_TYPES.has(execType)) return null;
   if (execType === '8') return readOrderReject(fields);
   const order = view(fields, source);
   if (execType === '0') return { kind: 'ack', ...order };
@@ -67,13 +65,13 @@ function executionReport(fields: FieldReader, source: ScaleSource): ReadMessage 
     const id = fields.optionalId(Tag.ClOrdID) ?? order.id;
     return { kind: 'replaced', ...order, id, previousId: order.fix?.origClOrdId ?? id };
   }
-  const isCut = execType === 'D' && fields.raw(Tag.ExecRestatementReason) === '5';
-  if (execType === '4' || execType === 'C' || isCut) {
-    const unnamed = execType === 'C' ? 'expired' : fields.has(Tag.OrigClOrdID) ? 'requested' : 'venue';
-    const reason = CANCEL_REASONS.find((name) => name === fields.raw(Tag.Text)) ?? unnamed;
-    return { kind: 'cancelled', ...order, ...(isCut ? {} : ended(order)), cancelledQty: 0, reason };
+  const isPartialCancel = execType === 'D' && fields.raw(Tag.ExecRestatementReason) === '5';
+  if (execType === '4' || execType === 'C' || isPartialCancel) {
+    const impliedReason = execType === 'C' ? 'expired' : fields.has(Tag.OrigClOrdID) ? 'requested' : 'venue';
+    const reason = CANCEL_REASONS.find((name) => name === fields.raw(Tag.Text)) ?? impliedReason;
+    return { kind: 'cancelled', ...(isPartialCancel ? order : closedView(order)), cancelledQty: 0, reason };
   }
-  if (RESTATING.has(execType)) return { kind: 'restated', ...order };
+  if (RESTATING_EXEC_TYPES.has(execType)) return { kind: 'restated', ...order };
   throw new WireError(`ExecType (150) ${execType} is not one of FIX 4.2 or 4.4`);
 }
 
@@ -93,29 +91,29 @@ function view(fields: FieldReader, source: ScaleSource): OrderView & WireFields 
     status: closed ?? (openQty > 0 ? 'open' : cumQty > 0 ? 'filled' : 'cancelled'),
     cumQty,
     openQty,
-    fix: factsOf(fields, fields.fitWhole(Tag.OrderQty, qtyDecimals)),
+    fix: factsOf(fields, fields.wholeIfValid(Tag.OrderQty, qtyDecimals)),
   };
 }
 
-/** OrdStatus gives the state of highest precedence, so a cancellation may come as pending or as done for the day. */
-function ended({ fix, openQty }: OrderView & WireFields): Partial<OrderView & WireFields> {
-  const ordStatus = fix?.ordStatus ?? '';
-  if (CLOSED_STATUSES.has(ordStatus) || (openQty > 0 && ordStatus !== '3' && ordStatus !== 'B')) return {};
-  return { status: 'cancelled', openQty: 0, fix: { ...fix, ordStatus: '4' } };
+/** Closes a cancelled order's view. OrdStatus gives the state of highest precedence, such as pending or done for day. */
+function closedView(order: OrderView & WireFields): OrderView & WireFields {
+  const ordStatus = order.fix?.ordStatus;
+  if (CLOSED_STATUSES.has(ordStatus) || (order.openQty > 0 && !DAY_OVER_STATUSES.has(ordStatus))) return order;
+  return { ...order, status: 'cancelled', openQty: 0, fix: { ...order.fix, ordStatus: OrdStatus.Canceled } };
 }
 
 function status(fields: FieldReader, source: ScaleSource): ReadMessage | null {
-  const isUnknown =
-    fields.raw(Tag.OrdStatus) === '8' &&
-    (fields.raw(Tag.OrdRejReason) === '5' || fields.raw(Tag.OrderID) === NO_ORDER_ID);
+  const ordStatus = fields.raw(Tag.OrdStatus);
+  const saysUnknown = fields.raw(Tag.OrdRejReason) === '5' || fields.raw(Tag.OrderID) === NO_ORDER_ID;
+  const isUnknown = ordStatus === OrdStatus.Rejected && saysUnknown;
   if (fields.has(Tag.MassStatusReqID)) {
     const { queryId } = readQueryId(fields, Tag.MassStatusReqID);
     return isUnknown || fields.raw(Tag.TotNumReports) === '0'
       ? { kind: 'openOrders', queryId, orders: [], part: { count: 0, isLast: true } }
       : { kind: 'openOrders', queryId, orders: [view(fields, source)], part: partOf(fields, Tag.TotNumReports) };
   }
-  // A venue that is still working on a request has not yet said what came of it.
-  if (fields.raw(Tag.OrdStatus) === 'A' || fields.raw(Tag.OrdStatus) === 'E') return null;
+  // A pending status does not say what came of the request, so it is no answer.
+  if (ordStatus === OrdStatus.PendingNew || ordStatus === OrdStatus.PendingReplace) return null;
   const { queryId } = readQueryId(fields, Tag.OrdStatusReqID);
   const id = fields.optionalId(Tag.OrigClOrdID) ?? orderIdOf(fields);
   return { kind: 'status', queryId, id, order: isUnknown ? null : view(fields, source) };

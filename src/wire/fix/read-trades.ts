@@ -11,18 +11,6 @@ import { type FieldReader, SIDES } from './values.js';
 
 type TradeSide = NonNullable<FixFacts['sides']>[number];
 
-/** TradeReportTransType (487): cancel, replace and reverse. */
-const KINDS_BY_TRANS_TYPE = new Map<string | undefined, ExecutionReport['kind']>([
-  ['1', 'bust'],
-  ['2', 'correct'],
-  ['4', 'bust'],
-]);
-/** TradeReportType (856): no/was, trade report cancel, and locked-in trade break. */
-const KINDS_BY_REPORT_TYPE = new Map<string | undefined, ExecutionReport['kind']>([
-  ['5', 'correct'],
-  ['6', 'bust'],
-  ['7', 'bust'],
-]);
 const REQUEST_REJECTED = '2';
 
 /** One part of a list of trades. A report that no request asked for is a whole list of one, under query id 0. */
@@ -43,13 +31,9 @@ export function readTradeRequestAck(fields: FieldReader): WireMessage {
   return { kind: 'fills', queryId, executions: [], cursor: 0, part: partOf(fields, Tag.TotNumTradeReports) };
 }
 
-/** A trade report says nothing of the order's state. The `Reviser` fills that in. */
+/** A trade report does not give the order's state, so its view is blank. The `Translator` fills it in. */
 function tradeOf(fields: FieldReader, source: ScaleSource): ExecutionReport & WireFields {
-  const kind =
-    KINDS_BY_TRANS_TYPE.get(fields.raw(Tag.TradeReportTransType)) ??
-    KINDS_BY_REPORT_TYPE.get(fields.raw(Tag.TradeReportType)) ??
-    executionKindOf(fields) ??
-    'fill';
+  const kind = tradeKindOf(fields);
   const tradeReportId = fields.id(Tag.TradeReportID);
   const ownId = fields.optionalId(Tag.ExecID) ?? standInId(tradeReportId);
   const groups = fields.groups(Tag.Side).filter((group) => Object.hasOwn(SIDES, group.raw(Tag.Side) ?? ''));
@@ -70,6 +54,16 @@ function tradeOf(fields: FieldReader, source: ScaleSource): ExecutionReport & Wi
     epochMs: fields.epochMs(Tag.TransactTime),
     fix: { tradeReportId, sides },
   };
+}
+
+function tradeKindOf(fields: FieldReader): ExecutionReport['kind'] {
+  // TradeReportTransType: 1 is cancel, 2 replace and 4 reverse.
+  const transType = fields.raw(Tag.TradeReportTransType);
+  if (transType === '1' || transType === '4') return 'bust';
+  // TradeReportType: 5 is no/was, 6 trade report cancel and 7 locked-in trade break.
+  const reportType = fields.raw(Tag.TradeReportType);
+  if (transType === '2' || reportType === '5') return 'correct';
+  return reportType === '6' || reportType === '7' ? 'bust' : (executionKindOf(fields) ?? 'fill');
 }
 
 /** A venue may withhold the counterparty's ids. */

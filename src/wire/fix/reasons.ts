@@ -1,7 +1,7 @@
 import { MILLISECOND_NS } from '../../protocol/basics.js';
 import { REJECT_REASONS, type RejectReason } from '../../protocol/reports.js';
 
-type Codes = Readonly<Partial<Record<RejectReason, number>>>;
+export type Codes = Readonly<Partial<Record<RejectReason, number>>>;
 
 /** The codes that FIX 4.2 and 4.4 share. Any other reason is sent as the broker's option, and named in Text. */
 export const ORDER_REJECT_CODES: Codes = { halted: 2, risk: 3, tooLate: 4, unknownOrder: 5, duplicateId: 6, stale: 8 };
@@ -19,6 +19,6 @@ export function retryAfterNsOf(text = ''): number {
 export function reasonOf(text = '', codes: Codes = {}, code?: string): RejectReason {
   const byCode = REJECT_REASONS.find((reason) => code !== undefined && codes[reason] === Number(code));
   const byName = REJECT_REASONS.find((reason) => reason === text.split(';', 1)[0]);
-  // A refused second copy must never be taken for a refusal of the first, and many venues say so only in words.
+  // Many venues report a duplicate only in Text. Missing that would take the reject of a resend for the order's own.
   return byCode ?? byName ?? (/duplicat/i.test(text) ? 'duplicateId' : 'other');
 }

@@ -1,13 +1,15 @@
 import type { TimeInForce } from '../../protocol/basics.js';
-import { type Instrument, instrumentOf } from '../../protocol/instruments.js';
+import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf } from '../../protocol/instruments.js';
 import type { NewRequest, Request, RequestKind } from '../../protocol/requests.js';
 import type { OrderFacts, WireFields, WireRequest } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { type Body, type FixContext, NO_SIDE, NO_SYMBOL } from './context.js';
 import type { Field } from './framing.js';
 import { givenSymbol, type ScaleSource, scalesOf } from './scales.js';
-import { type FixVersion, MsgType, Tag } from './tags.js';
+import { MsgType, Tag } from './tags.js';
 import { type FieldReader, formatTime, priceField, qtyField, SIDE_CODES, TIF_CODES } from './values.js';
+
+type Terms = Pick<NewRequest, 'qty' | 'price' | 'tif'>;
 
 export const REQUEST_TYPES: Readonly<Record<RequestKind, string>> = {
   new: MsgType.NewOrderSingle,
@@ -26,11 +28,11 @@ const MARKET = '1';
 export const LIMIT = '2';
 export const ONE_SYMBOL = '1';
 export const ALL_ORDERS = '7';
-/** A range of times needs an end, and the two clocks may differ. */
+/** How far ahead a range of trade times ends. FIX requires an end, and the venue's clock may be ahead of ours. */
 const FAR_AHEAD_MS = 366 * 86_400_000;
 
 /** The request that this MsgType stands for, if the version has it. */
-export function requestKindOf(type: string | undefined, version: FixVersion | string): RequestKind | undefined {
+export function requestKindOf(type: string | undefined, version: string): RequestKind | undefined {
   return KINDS.find((kind) => REQUEST_TYPES[kind] === type && !(version === 'FIX.4.2' && NOT_IN_4_2.includes(kind)));
 }
 
@@ -42,23 +44,17 @@ export function writeRequest(request: Request & WireFields, seq: number, time: s
 
 function fieldsOf(request: Request & WireFields, seq: number, time: Field, context: FixContext): Field[] {
   const order = request.kind !== 'new' && 'id' in request ? context.findOrder(request.id) : undefined;
+  const scales = scalesOf(context.instruments, request.kind === 'new' ? request.symbol : order?.symbol);
   switch (request.kind) {
     case 'new':
-      return [
-        [Tag.ClOrdID, request.id],
-        ...symbolAndSide(request),
-        ...terms(request, instrumentOf(context.instruments, request.symbol)),
-        time,
-      ];
+      return [[Tag.ClOrdID, request.id], ...symbolAndSide(request), ...terms(request, scales), time];
     case 'cancel':
       return [
         [Tag.ClOrdID, request.requestId ?? `C${request.id}.${seq}`],
         [Tag.OrigClOrdID, request.id],
         [Tag.OrderID, request.venueId ?? undefined],
         ...symbolAndSide(order),
-        order === undefined
-          ? [Tag.OrderQty, 0]
-          : qtyField(Tag.OrderQty, order.cumQty + order.openQty, instrumentOf(context.instruments, order.symbol)),
+        qtyField(Tag.OrderQty, order ? order.cumQty + order.openQty : 0, scales ?? DEFAULT_INSTRUMENT),
         time,
       ];
     case 'replace':
@@ -67,7 +63,7 @@ function fieldsOf(request: Request & WireFields, seq: number, time: Field, conte
         [Tag.OrigClOrdID, request.id],
         [Tag.OrderID, order?.venueId ?? undefined],
         ...symbolAndSide(order),
-        ...terms({ ...request, tif: order?.tif ?? 'day' }, scalesOf(context.instruments, order?.symbol)),
+        ...terms({ ...request, tif: order?.tif ?? 'day' }, scales),
         time,
       ];
     case 'massCancel':
@@ -102,10 +98,7 @@ export function symbolAndSide(order: Pick<OrderFacts, 'symbol' | 'side'> | undef
 }
 
 /** A replace of an unknown order may have no scales. It then has no numbers either, and the venue refuses it. */
-function terms(
-  { qty, price, tif }: Pick<NewRequest, 'qty' | 'price' | 'tif'>,
-  scales: Instrument | undefined,
-): Field[] {
+function terms({ qty, price, tif }: Terms, scales: Instrument | undefined): Field[] {
   if (scales === undefined) return [];
   return [
     [Tag.HandlInst, 1],
@@ -118,17 +111,17 @@ function terms(
 
 function tradeRange(fromEpochMs = 0): Field[] {
   if (fromEpochMs === 0) return [[Tag.TradeRequestType, 0]];
-  const dates = [fromEpochMs, fromEpochMs + FAR_AHEAD_MS].flatMap((epochMs): Field[] => {
-    const time = formatTime(epochMs, 0);
-    return [
-      [Tag.TradeDate, time.slice(0, 8)],
-      [Tag.TransactTime, time],
-    ];
-  });
-  return [[Tag.TradeRequestType, 1], [Tag.NoDates, 2], ...dates];
+  const times = [formatTime(fromEpochMs, 0), formatTime(fromEpochMs + FAR_AHEAD_MS, 0)];
+  return [[Tag.TradeRequestType, 1], [Tag.NoDates, 2], ...times.flatMap(tradeTimeFields)];
 }
 
-/** A query's id may be any text, so `requestId` holds it as it came. */
+export function tradeTimeFields(time: string): Field[] {
+  return [
+    [Tag.TradeDate, time.slice(0, 8)],
+    [Tag.TransactTime, time],
+  ];
+}
+
 export function readRequest(kind: RequestKind, fields: FieldReader, source: ScaleSource): WireRequest {
   switch (kind) {
     case 'new': {
@@ -142,7 +135,7 @@ export function readRequest(kind: RequestKind, fields: FieldReader, source: Scal
       return { kind, id, order: id, symbol, side: fields.side(), qty, price, tif };
     }
     case 'cancel': {
-      const venueId = fields.has(Tag.OrderID) ? fields.id(Tag.OrderID) : undefined;
+      const venueId = fields.optionalId(Tag.OrderID);
       return { kind, id: fields.id(Tag.OrigClOrdID), venueId, requestId: fields.text(Tag.ClOrdID) };
     }
     case 'replace': {
@@ -173,7 +166,8 @@ export function readRequest(kind: RequestKind, fields: FieldReader, source: Scal
   }
 }
 
+/** A client's query id may be any text. `queryId` is then 0, and `requestId` holds the text, for the answer to repeat. */
 export function readQueryId(fields: FieldReader, tag: number): { queryId: number; requestId: string | undefined } {
-  const id = fields.has(tag) ? fields.id(tag) : 0;
-  return { queryId: typeof id === 'number' ? id : 0, requestId: fields.optionalText(tag) };
+  const id = fields.optionalId(tag);
+  return { queryId: typeof id === 'number' ? id : 0, requestId: id?.toString() };
 }

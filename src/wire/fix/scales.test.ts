@@ -5,7 +5,7 @@ import * as any from '../testing/arbitraries.js';
 import { fixClientCodec } from './client-codec.js';
 import { clientFrameFromFix, clientFrameToFix, venueFrameFromFix, venueFrameToFix } from './frames.js';
 import { frameFix } from './framing.js';
-import { FIX_VERSIONS, Tag } from './tags.js';
+import { Tag } from './tags.js';
 
 const instruments = {
   TINY: instrumentFrom({ tick: 0.00000001, lot: 0.01 }),
@@ -23,7 +23,7 @@ const parsed = (text) => ({
   fields: `${text}|34=2`.split('|').map((field) => [Number(field.split('=')[0]), field.split('=')[1]]),
 });
 
-describe.each(FIX_VERSIONS)('%s, in any scales', (version) => {
+describe.each(['FIX.4.2', 'FIX.4.4'])('%s, in any scales', (version) => {
   const decimals = fc.nat(18);
   const scales = fc.record({ qtyDecimals: decimals, priceDecimals: decimals });
   const qty = fc.oneof(any.qty, fc.integer({ min: 1, max: 2 ** 52 - 1 }));

@@ -102,9 +102,22 @@ export const MsgType = {
   TradeCaptureReportRequestAck: 'AQ',
 } as const;
 
-export const FIX_VERSIONS = ['FIX.4.2', 'FIX.4.4'] as const;
+export const OrdStatus = {
+  New: '0',
+  PartiallyFilled: '1',
+  Filled: '2',
+  DoneForDay: '3',
+  Canceled: '4',
+  Stopped: '7',
+  Rejected: '8',
+  Suspended: '9',
+  PendingNew: 'A',
+  Calculated: 'B',
+  Expired: 'C',
+  PendingReplace: 'E',
+} as const;
 
-export type FixVersion = (typeof FIX_VERSIONS)[number];
+export type FixVersion = 'FIX.4.2' | 'FIX.4.4';
 
 const NAMES = new Map<number, string>(Object.entries(Tag).map(([name, tag]) => [tag, name]));
 

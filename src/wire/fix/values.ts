@@ -1,4 +1,4 @@
-import { SECOND_NS, type Side, type TimeInForce, type WireId } from '../../protocol/basics.js';
+import { MILLISECOND_NS, MINUTE_NS, type Side, type TimeInForce, type WireId } from '../../protocol/basics.js';
 import { decimalsOf, formatUnits, parseBigUnits, parseUnits } from '../../protocol/decimal.js';
 import type { Instrument } from '../../protocol/instruments.js';
 import { idFromText } from '../messages.js';
@@ -12,6 +12,7 @@ export const TIF_CODES: Readonly<Record<TimeInForce, string>> = { day: '0', gtc:
 /** Short sales are sales. */
 export const SIDES: Readonly<Record<string, Side>> = { 1: 'buy', 2: 'sell', 5: 'sell', 6: 'sell' };
 const TEXT_LENGTH_MAX = 128;
+const MINUTE_MS = 60_000;
 
 /**
  * Writes a count of 10^-decimals as a decimal with no exponent. A faulty gateway's count may not be whole. It then
@@ -34,18 +35,25 @@ export function priceField(tag: number, price: number | null, { priceDecimals }:
   return [tag, price === null ? undefined : formatDecimal(price, priceDecimals)];
 }
 
+/** The last minute that was formatted. Making a `Date` for each message would be most of the cost of writing it. */
+let lastMinute = { sinceEpoch: Number.NaN, text: '' };
+
 /** A UTCTimestamp. FIX 4.2 and 4.4 allow three places; a log's own clock may have nine. */
 export function formatTime(originEpochMs: number, atNs: number, places: 3 | 9 = 3): string {
-  const ns = (originEpochMs % 1000) * 1e6 + atNs;
-  // biome-ignore lint/style/noRestrictedGlobals: the calendar, not the clock
-  const iso = new Date((Math.floor(originEpochMs / 1000) + Math.floor(ns / SECOND_NS)) * 1000).toISOString();
-  const fraction = String(ns % SECOND_NS).padStart(9, '0');
-  return `${iso.slice(0, 10).replaceAll('-', '')}-${iso.slice(11, 19)}.${fraction.slice(0, places)}`;
+  const ns = (originEpochMs % MINUTE_MS) * MILLISECOND_NS + atNs;
+  const sinceEpoch = Math.floor(originEpochMs / MINUTE_MS) + Math.floor(ns / MINUTE_NS);
+  if (sinceEpoch !== lastMinute.sinceEpoch) {
+    // biome-ignore lint/style/noRestrictedGlobals: the calendar, not the clock
+    const iso = new Date(sinceEpoch * MINUTE_MS).toISOString();
+    lastMinute = { sinceEpoch, text: `${iso.slice(0, 10).replaceAll('-', '')}-${iso.slice(11, 17)}` };
+  }
+  const digits = String(ns % MINUTE_NS).padStart(11, '0');
+  return `${lastMinute.text}${digits.slice(0, 2)}.${digits.slice(2, 2 + places)}`;
 }
 
-/** A copy, since a slice of a string keeps the whole chunk that it came in alive. */
-export function detached(text: string): string {
-  return Buffer.from(text, 'latin1').toString('latin1');
+/** Copies a string, since a slice keeps the whole chunk that it came from in memory. V8 copies short slices itself. */
+export function copyString(text: string): string {
+  return text.length < 13 ? text : Buffer.from(text, 'latin1').toString('latin1');
 }
 
 /** Reads a message's fields by type. One that is missing or malformed throws a `WireError` that names it. */
@@ -81,21 +89,15 @@ export class FieldReader {
     return this.raw(tag) === 'Y';
   }
 
-  /** Text that is fit to be sent back. */
+  /** Short, printable text, which is safe to repeat in a reply. */
   text(tag: number): string {
-    const text = this.fitText(tag);
-    if (text !== undefined) return text;
-    throw this.flaw(tag, `1 to ${TEXT_LENGTH_MAX} printable characters`);
+    return this.fitText(tag) ?? this.refuse(tag, `1 to ${TEXT_LENGTH_MAX} printable characters`);
   }
 
-  /** For a field that is only sent back, and can be done without. */
+  /** The same for an optional field that is only repeated: `undefined` if it is missing or malformed. */
   fitText(tag: number): string | undefined {
     const text = this.raw(tag) ?? '';
-    return isPrintable(text) && text.length <= TEXT_LENGTH_MAX ? detached(text) : undefined;
-  }
-
-  optionalText(tag: number): string | undefined {
-    return this.has(tag) ? this.text(tag) : undefined;
+    return isPrintable(text) && text.length <= TEXT_LENGTH_MAX ? copyString(text) : undefined;
   }
 
   id(tag: number): WireId {
@@ -107,14 +109,14 @@ export class FieldReader {
   }
 
   /** A count of 10^-decimals, or `undefined` if the field is missing, negative or has more decimals. */
-  fitWhole(tag: number, decimals = 0): number | undefined {
+  wholeIfValid(tag: number, decimals = 0): number | undefined {
     const units = this.units(tag, decimals);
     return units !== undefined && units >= 0 ? units : undefined;
   }
 
   /** A count of 10^-decimals, never rounded. Engines that hold quantities as floats write `100.0`. */
   whole(tag: number, decimals = 0): number {
-    return this.fitWhole(tag, decimals) ?? this.refuseNumber(tag, decimals);
+    return this.wholeIfValid(tag, decimals) ?? this.refuseNumber(tag, decimals);
   }
 
   price(tag: number, decimals: number): number {
@@ -136,14 +138,13 @@ export class FieldReader {
     const iso = text.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d:\d\d:\d\d(?:\.\d{3})?)\d*$/, '$1-$2-$3T$4Z');
     // biome-ignore lint/style/noRestrictedGlobals: the calendar, not the clock
     const epochMs = iso === text ? Number.NaN : Date.parse(iso);
-    if (epochMs >= 0) return epochMs;
-    throw this.flaw(tag, 'a UTC timestamp');
+    return epochMs >= 0 ? epochMs : this.refuse(tag, 'a UTC timestamp');
   }
 
   choice<Value>(tag: number, choices: Readonly<Record<string, Value>>): Value {
     const code = this.raw(tag) ?? '';
     if (Object.hasOwn(choices, code)) return choices[code] as Value;
-    throw this.flaw(tag, `one of ${Object.keys(choices).join(', ')}`);
+    return this.refuse(tag, `one of ${Object.keys(choices).join(', ')}`);
   }
 
   /** FIX's numbers have no exponent and no plus sign. */
@@ -155,10 +156,10 @@ export class FieldReader {
   private refuseNumber(tag: number, decimals: number): never {
     const wanted = decimals === 0 ? 'a whole number' : `a number with at most ${decimals} decimals`;
     const isTooLarge = Number(this.raw(tag)) * Number(`1e${decimals}`) > Number.MAX_SAFE_INTEGER;
-    throw this.flaw(tag, isTooLarge ? `at most ${formatUnits(Number.MAX_SAFE_INTEGER, decimals)}` : wanted);
+    return this.refuse(tag, isTooLarge ? `at most ${formatUnits(Number.MAX_SAFE_INTEGER, decimals)}` : wanted);
   }
 
-  private flaw(tag: number, wanted: string): WireError {
-    return new WireError(`${tagName(tag)} ${this.has(tag) ? `must be ${wanted}` : 'is missing'}`);
+  private refuse(tag: number, wanted: string): never {
+    throw new WireError(`${tagName(tag)} ${this.has(tag) ? `must be ${wanted}` : 'is missing'}`);
   }
 }

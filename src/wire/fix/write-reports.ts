@@ -1,22 +1,22 @@
 import { DEFAULT_INSTRUMENT, instrumentOf } from '../../protocol/instruments.js';
 import type { ExecutionReport, FillsAnswer, OrderReport, OrderView, RejectReport } from '../../protocol/reports.js';
-import type { OrderFacts, Unreadable, WireFields, WireMessage } from '../messages.js';
+import type { OrderFacts, WireFields, WireMessage } from '../messages.js';
 import { textField } from './admin.js';
 import { type Body, type FixContext, NO_ORDER_ID } from './context.js';
 import type { Field } from './framing.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonText } from './reasons.js';
-import { ALL_ORDERS, ONE_SYMBOL, REQUEST_TYPES, symbolAndSide } from './requests.js';
-import { MsgType, Tag } from './tags.js';
+import { ALL_ORDERS, ONE_SYMBOL, REQUEST_TYPES, symbolAndSide, tradeTimeFields } from './requests.js';
+import { MsgType, OrdStatus, Tag } from './tags.js';
 import { formatTime, priceField, qtyField, SIDE_CODES } from './values.js';
 
-type Known = Omit<OrderFacts, 'tif'> & WireFields;
+type ReportedOrder = Omit<OrderFacts, 'tif'> & WireFields;
 
 const TRADE_TYPES = { fill: 'F', correct: 'G', bust: 'H' } as const;
 const TRANSACTION_TYPES = { fill: '0', bust: '1', correct: '2' } as const;
-const REJECTED = '8';
+const CLOSED_STATUSES = { filled: OrdStatus.Filled, cancelled: OrdStatus.Canceled, rejected: OrdStatus.Rejected };
 const PARTIAL_DECLINE = 5;
 
-/** Writes one message of a venue's. A list must have been through `splitAnswer`. */
+/** Writes a venue's application message. A list must have been through `splitAnswer`. */
 export function writeMessage(message: WireMessage, time: string, context: FixContext): Body {
   switch (message.kind) {
     case 'reject':
@@ -49,30 +49,31 @@ export function writeMessage(message: WireMessage, time: string, context: FixCon
     }
     case 'aside':
       return { type: MsgType.Heartbeat, fields: [] };
-    case 'unreadable':
-      return refusal(message);
+    case 'unreadable': {
+      const { type, isUnsupported, seq, clOrdId, text } = message;
+      return businessReject(type, isUnsupported, clOrdId, textField(text), seq);
+    }
     default:
       return executionReport(message, time, context, [
         [Tag.ClOrdID, message.requestId ?? message.id],
         [Tag.OrigClOrdID, message.kind === 'replaced' ? message.previousId : message.requestId && message.id],
-        ...event(message, context),
+        ...eventFields(message, context),
       ]);
   }
 }
 
-function event(report: OrderReport, context: FixContext): Field[] {
-  const isOld = context.version === 'FIX.4.2';
-  const plain = (execType: string): Field[] => kindFields(changeIdOf(report), execType, isOld ? '0' : undefined);
-  if (report.kind === 'ack') return plain('0');
-  if (report.kind === 'replaced') return plain('5');
+function eventFields(report: OrderReport, context: FixContext): Field[] {
+  const change = (execType: string): Field[] => kindFields(context, changeIdOf(report), execType);
+  if (report.kind === 'ack') return change('0');
+  if (report.kind === 'replaced') return change('5');
   if (report.kind === 'cancelled') {
     const why = textField(report.reason);
-    if (report.status === 'open') return [...plain('D'), [Tag.ExecRestatementReason, PARTIAL_DECLINE], why];
-    return [...plain(report.reason === 'expired' ? 'C' : '4'), why];
+    if (report.status === 'open') return [...change('D'), [Tag.ExecRestatementReason, PARTIAL_DECLINE], why];
+    return [...change(report.reason === 'expired' ? 'C' : '4'), why];
   }
-  const execType = isOld ? (report.status === 'filled' ? '2' : '1') : TRADE_TYPES[report.kind];
+  const execType = context.version === 'FIX.4.2' ? (report.status === 'filled' ? '2' : '1') : TRADE_TYPES[report.kind];
   return [
-    ...kindFields(execIdOf(report), execType, isOld ? TRANSACTION_TYPES[report.kind] : undefined),
+    ...kindFields(context, execIdOf(report), execType, TRANSACTION_TYPES[report.kind]),
     [Tag.ExecRefID, report.kind === 'fill' ? undefined : report.execId],
     ...lastFields(report, context),
   ];
@@ -84,11 +85,11 @@ function reject(report: RejectReport & WireFields, time: string, context: FixCon
   const detail = reason === 'unsupported' && report.unsupported ? `; ${report.unsupported.text}` : '';
   const why = textField(reasonText(reason + detail, report.retryAfterNs));
   if (request === 'new') {
-    // A refused second copy must not read as news of the first.
+    // The reject shows no OrderID and no fills, so that the reject of a duplicate does not describe the first order.
     const refused = order && ({ ...order, venueId: null, status: 'rejected', cumQty: 0, openQty: 0 } as const);
     return executionReport(refused, time, context, [
       [Tag.ClOrdID, id],
-      ...kindFields(`R${time.replace(/\D/g, '')}.${id}`, REJECTED, context.version === 'FIX.4.2' ? '0' : undefined),
+      ...kindFields(context, `R${time.replace(/\D/g, '')}.${id}`, '8'),
       [Tag.OrdRejReason, ORDER_REJECT_CODES[reason] ?? 0],
       why,
     ]);
@@ -97,12 +98,7 @@ function reject(report: RejectReport & WireFields, time: string, context: FixCon
     return massCancelReport(id, ALL_ORDERS, [[Tag.MassCancelResponse, 0], [Tag.MassCancelRejectReason, 0], why]);
   }
   if (request !== 'cancel' && request !== 'replace') {
-    return businessReject(
-      REQUEST_TYPES[request],
-      reason === 'unsupported',
-      [Tag.BusinessRejectRefID, requestId ?? id],
-      why,
-    );
+    return businessReject(REQUEST_TYPES[request], reason === 'unsupported', requestId ?? id, why);
   }
   const fields: Field[] = [
     [Tag.OrderID, order?.venueId ?? NO_ORDER_ID],
@@ -116,12 +112,14 @@ function reject(report: RejectReport & WireFields, time: string, context: FixCon
   return { type: MsgType.OrderCancelReject, fields };
 }
 
-function refusal({ seq, type, isUnsupported, clOrdId, text }: Unreadable): Body {
-  return businessReject(type, isUnsupported, [Tag.RefSeqNum, seq], [Tag.BusinessRejectRefID, clOrdId], textField(text));
-}
-
-function businessReject(type: string, isUnsupported: boolean, ...more: Field[]): Body {
-  const fields: Field[] = [[Tag.RefMsgType, type], [Tag.BusinessRejectReason, isUnsupported ? 3 : 0], ...more];
+function businessReject(type: string, isUnsupported: boolean, refId: Field[1], why: Field, refSeq?: number): Body {
+  const fields: Field[] = [
+    [Tag.RefMsgType, type],
+    [Tag.BusinessRejectReason, isUnsupported ? 3 : 0],
+    [Tag.RefSeqNum, refSeq],
+    [Tag.BusinessRejectRefID, refId],
+    why,
+  ];
   return { type: MsgType.BusinessMessageReject, fields };
 }
 
@@ -131,11 +129,10 @@ function massCancelReport(id: OrderView['id'], scope: string, more: Field[]): Bo
 }
 
 function status(view: OrderView | null, time: string, context: FixContext, more: Field[]): Body {
-  const isOld = context.version === 'FIX.4.2';
   const order = view ?? undefined;
   return executionReport(order, time, context, [
     ...more,
-    ...kindFields('0', isOld ? statusCode(order) : 'I', isOld ? '3' : undefined),
+    ...kindFields(context, '0', context.version === 'FIX.4.2' ? statusCode(order) : 'I', '3'),
     [Tag.OrdRejReason, view === null ? ORDER_REJECT_CODES.unknownOrder : undefined],
   ]);
 }
@@ -151,18 +148,17 @@ function trade(answer: FillsAnswer & WireFields, time: string, context: FixConte
     ];
     return { type: MsgType.TradeCaptureReportRequestAck, fields: [requestId, [Tag.TradeRequestType, 0], ...none] };
   }
-  const tradeTime = report.epochMs === undefined ? time : formatTime(report.epochMs, 0);
   const fields: Field[] = [
     [Tag.TradeReportID, execIdOf(report)],
     [Tag.TradeReportRefID, report.kind === 'fill' ? undefined : report.execId],
     requestId,
-    ...kindFields(execIdOf(report), TRADE_TYPES[report.kind], undefined),
+    [Tag.ExecID, execIdOf(report)],
+    [Tag.ExecType, TRADE_TYPES[report.kind]],
     ...partFields(Tag.TotNumTradeReports, answer),
     [Tag.PreviouslyReported, 'Y'],
     [Tag.Symbol, report.symbol],
     ...lastFields(report, context),
-    [Tag.TradeDate, tradeTime.slice(0, 8)],
-    [Tag.TransactTime, tradeTime],
+    ...tradeTimeFields(report.epochMs === undefined ? time : formatTime(report.epochMs, 0)),
     [Tag.NoSides, 1],
     [Tag.Side, SIDE_CODES[report.side]],
     [Tag.OrderID, report.venueId],
@@ -171,15 +167,16 @@ function trade(answer: FillsAnswer & WireFields, time: string, context: FixConte
   return { type: MsgType.TradeCaptureReport, fields };
 }
 
-function executionReport(order: Known | undefined, time: string, context: FixContext, more: Field[]): Body {
+function executionReport(order: ReportedOrder | undefined, time: string, context: FixContext, more: Field[]): Body {
   // With no order, every number is 0 in any scale.
   const scales = order === undefined ? DEFAULT_INSTRUMENT : instrumentOf(context.instruments, order.symbol);
   const price = order?.price ?? null;
+  const isExpiry = more.some(([tag, value]) => tag === Tag.ExecType && value === 'C');
   const workingQty = order?.status === 'open' || order?.status === 'filled' ? order.cumQty + order.openQty : undefined;
   const fields: Field[] = [
     [Tag.OrderID, order?.venueId ?? NO_ORDER_ID],
     ...more,
-    [Tag.OrdStatus, more.some(([tag, value]) => tag === Tag.ExecType && value === 'C') ? 'C' : statusCode(order)],
+    [Tag.OrdStatus, isExpiry ? OrdStatus.Expired : statusCode(order)],
     [Tag.Account, order?.echo?.fix?.account],
     ...symbolAndSide(order, order?.echo?.fix?.side),
     qtyField(Tag.OrderQty, order?.orderQty ?? workingQty, scales),
@@ -192,15 +189,16 @@ function executionReport(order: Known | undefined, time: string, context: FixCon
   return { type: MsgType.ExecutionReport, fields };
 }
 
-function statusCode(order: Known | undefined): string {
-  if (order?.status === 'open') return order.cumQty > 0 ? '1' : '0';
-  return { filled: '2', cancelled: '4', rejected: REJECTED }[order?.status ?? 'rejected'];
+function statusCode(order: ReportedOrder | undefined): string {
+  if (order?.status === 'open') return order.cumQty > 0 ? OrdStatus.PartiallyFilled : OrdStatus.New;
+  return CLOSED_STATUSES[order?.status ?? 'rejected'];
 }
 
-function kindFields(execId: Field[1], execType: string, transactionType: string | undefined): Field[] {
+/** Only FIX 4.2 has ExecTransType. */
+function kindFields({ version }: FixContext, execId: Field[1], execType: string, transactionType = '0'): Field[] {
   return [
     [Tag.ExecID, execId],
-    [Tag.ExecTransType, transactionType],
+    [Tag.ExecTransType, version === 'FIX.4.2' ? transactionType : undefined],
     [Tag.ExecType, execType],
   ];
 }

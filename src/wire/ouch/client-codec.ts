@@ -4,10 +4,10 @@ import type { OrderLookup } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from './soup.js';
 
-/** All that SoupBinTCP's length field can say. */
+/** The most that SoupBinTCP's length field can hold. */
 const SOUP_PACKET_BYTES_MAX = 0xffff;
 
-/** The session's name is kept in `memory`, since the number of the next report means nothing in another session. */
+/** The session's name is kept in `memory`, since a report's sequence number is valid only within its session. */
 export function ouchClientCodec(
   username: string,
   password: string,

@@ -16,55 +16,52 @@ export type Values<Shape extends Layout> = {
 
 const ASCII = /^[ -~]*$/;
 
-/** Throws for a value that would not come back as it went in. */
+/** Throws for a value that would not be read back the same. */
 export function pack<Shape extends Layout>(type: string, layout: Shape, values: Values<Shape>): Buffer {
-  const parts = Object.entries(layout).map(([name, [fieldType, bytes]]) => {
-    if (fieldType === 'int' || fieldType === 'id') return packInteger(name, values[name] as number, bytes);
-    const value = values[name] as string;
-    if (value.length > bytes || !ASCII.test(value) || value !== value.trim()) {
-      throw new WireError(`${name} must be at most ${bytes} ASCII characters, with no space at either end`);
-    }
-    return Buffer.from(fieldType === 'text' ? value.padEnd(bytes) : value.padStart(bytes), 'latin1');
-  });
-  return Buffer.concat([Buffer.from(type, 'latin1'), ...parts]);
+  let message = type;
+  for (const [name, field] of Object.entries(layout)) message += packField(name, field, values[name] as WireId);
+  return Buffer.from(message, 'latin1');
 }
 
-/** Bytes beyond the layout are passed over: later revisions of a message only add to its end. */
+/** Bytes beyond the layout are ignored, since later versions of a message only add to its end. */
 export function unpack<Shape extends Layout>(message: Buffer, layout: Shape): Values<Shape> {
-  let end = 1;
-  const entries = Object.entries(layout).map(([name, [fieldType, bytes]]) => {
-    const start = end;
-    end += bytes;
-    if (end > message.length) throw new WireError(`the message ends before its ${name}`);
-    if (fieldType === 'int') return [name, bytes === 4 ? message.readUInt32BE(start) : readLong(message, start, name)];
-    if (fieldType === 'id') return [name, readId(message, start)];
-    const text = message.toString('latin1', start, end);
-    if (!ASCII.test(text)) throw new WireError(`${name} is not ASCII text`);
-    return [name, text.trim()];
-  });
-  return Object.fromEntries(entries);
+  const values: Record<string, string | number> = {};
+  let start = 1;
+  for (const [name, field] of Object.entries(layout)) {
+    values[name] = unpackField(name, field, message, start);
+    start += field[1];
+  }
+  return values as Values<Shape>;
 }
 
 export function typeOf(message: Buffer): string {
   return message.toString('latin1', 0, 1);
 }
 
-function packInteger(name: string, value: number, bytes: number): Buffer {
-  if (!Number.isSafeInteger(value) || value < 0 || (bytes === 4 && value > 0xffff_ffff)) {
-    throw new WireError(`${name} cannot be ${value}`);
+/** Returns one character for each byte. */
+function packField(name: string, [type, bytes]: Layout[string], value: string | number): string {
+  if (type === 'text' || type === 'padLeft') {
+    if (typeof value !== 'string' || value.length > bytes || !ASCII.test(value) || value !== value.trim()) {
+      throw new WireError(`${name} must be at most ${bytes} ASCII characters, with no space at either end`);
+    }
+    return type === 'text' ? value.padEnd(bytes) : value.padStart(bytes);
   }
-  const long = Buffer.alloc(8);
-  long.writeBigUInt64BE(BigInt(value));
-  return long.subarray(8 - bytes);
+  let packed = '';
+  let rest = Number(value);
+  for (; packed.length < bytes; rest = Math.floor(rest / 256)) packed = String.fromCharCode(rest % 256) + packed;
+  if (!Number.isSafeInteger(value) || rest !== 0) throw new WireError(`${name} cannot be ${value}`);
+  return packed;
 }
 
-function readId(message: Buffer, start: number): WireId {
-  const value = message.readBigUInt64BE(start);
-  return value <= Number.MAX_SAFE_INTEGER ? Number(value) : String(value);
-}
-
-function readLong(message: Buffer, start: number, name: string): number {
-  const value = Number(message.readBigUInt64BE(start));
-  if (!Number.isSafeInteger(value)) throw new WireError(`${name} is too large to hold exactly`);
-  return value;
+function unpackField(name: string, [type, bytes]: Layout[string], message: Buffer, start: number): string | number {
+  if (start + bytes > message.length) throw new WireError(`the message ends before its ${name}`);
+  if (type === 'text' || type === 'padLeft') {
+    const text = message.toString('latin1', start, start + bytes);
+    if (!ASCII.test(text)) throw new WireError(`${name} is not ASCII text`);
+    return text.trim();
+  }
+  const value = bytes === 4 ? message.readUInt32BE(start) : message.readBigUInt64BE(start);
+  if (value <= Number.MAX_SAFE_INTEGER) return Number(value);
+  if (type === 'id') return String(value);
+  throw new WireError(`${name} is too large to hold exactly`);
 }

@@ -1,10 +1,9 @@
-import type { WireId } from '../../protocol/basics.js';
 import type { CancelReason, OrderView, RejectReason } from '../../protocol/reports.js';
 import type { ReadMessage, WireFields, WireMessage } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack, type Values } from './layout.js';
 import { LAYOUTS } from './layouts.js';
-import { idOf, PLAIN, priceField, priceOf, sideLetter, sideOf, tifSeconds } from './values.js';
+import { idOf, PLAIN, priceField, priceOf, sideLetter, sideOf, TIF_SECONDS } from './values.js';
 
 /** OUCH 4.2 has no letter for a disconnect or a throttle, so they go as "system" and "other". */
 const CANCEL_LETTERS: Readonly<Record<CancelReason, string>> = {
@@ -22,55 +21,57 @@ const REJECT_LETTERS: Readonly<Partial<Record<RejectReason, string>>> = {
   risk: 'a',
 };
 /** System event, cancel pending, priority update and trade now. */
-const ASIDES = new Set(['S', 'P', 'T', 'N']);
+const INFORMATION_TYPES = new Set(['S', 'P', 'T', 'N']);
 
 /** `timestamp` is in nanoseconds since midnight. */
 export function writeReport(message: WireMessage, timestamp: number): Buffer {
   if (message.kind === 'aside') return pack('S', LAYOUTS.systemEvent, { timestamp, code: 'S' });
-  const about = { timestamp, token: 'id' in message ? String(message.id) : '' };
+  const header = { timestamp, token: 'id' in message ? String(message.id) : '' };
   switch (message.kind) {
     case 'ack':
-      return pack('A', LAYOUTS.accepted, { ...about, ...working(message) });
+      return pack('A', LAYOUTS.accepted, { ...header, ...acceptedValues(message) });
     case 'replaced':
-      return pack('U', LAYOUTS.replaced, { ...about, ...working(message), previousToken: String(message.previousId) });
-    case 'cancelled':
-      return pack('C', LAYOUTS.canceled, {
-        ...about,
-        decrement: message.cancelledQty,
-        reason: CANCEL_LETTERS[message.reason],
+      return pack('U', LAYOUTS.replaced, {
+        ...header,
+        ...acceptedValues(message),
+        previousToken: String(message.previousId),
       });
+    case 'cancelled': {
+      const reason = CANCEL_LETTERS[message.reason];
+      return pack('C', LAYOUTS.canceled, { ...header, decrement: message.cancelledQty, reason });
+    }
     case 'fill': {
       const { execQty: shares, execPrice: price, execId } = message;
-      return pack('E', LAYOUTS.executed, { ...about, shares, price, liquidity: 'A', match: Number(execId) });
+      return pack('E', LAYOUTS.executed, { ...header, shares, price, liquidity: 'A', match: Number(execId) });
     }
     case 'bust':
-      return pack('B', LAYOUTS.broken, { ...about, match: Number(message.execId), reason: 'E' });
+      return pack('B', LAYOUTS.broken, { ...header, match: Number(message.execId), reason: 'E' });
     case 'reject': {
-      if (message.request === 'cancel') return pack('I', LAYOUTS.cancelReject, about);
+      if (message.request === 'cancel') return pack('I', LAYOUTS.cancelReject, header);
       const letter =
         message.reason === 'unsupported' ? message.unsupported?.ouchReason : REJECT_LETTERS[message.reason];
-      return pack('J', LAYOUTS.rejected, { ...about, reason: letter ?? 'O' });
+      return pack('J', LAYOUTS.rejected, { ...header, reason: letter ?? 'O' });
     }
     default:
       throw new WireError(`OUCH has no ${message.kind}`);
   }
 }
 
-function working(view: OrderView & WireFields) {
+function acceptedValues(view: OrderView & WireFields) {
   return {
     ...PLAIN,
     side: sideLetter(view.side),
     shares: view.openQty,
     stock: view.symbol,
     price: priceField(view.price),
-    tif: tifSeconds(view.tif),
+    tif: TIF_SECONDS[view.tif ?? 'day'],
     ...view.echo?.ouch,
     orderRef: Number(view.venueId),
     state: view.status === 'open' ? 'L' : 'D',
   };
 }
 
-/** OUCH tells only what has changed, so the rest of each view is blank until `completeReport` fills it in. */
+/** OUCH reports only what has changed, so the rest of each view is blank until `completeOuchReport` fills it in. */
 export function readReport(message: Buffer): ReadMessage {
   const type = typeOf(message);
   switch (type) {
@@ -80,64 +81,53 @@ export function readReport(message: Buffer): ReadMessage {
       const values = unpack(message, LAYOUTS.replaced);
       return { kind: 'replaced', ...viewOf(values), previousId: idOf(values.previousToken) };
     }
-    // AIQ Canceled starts as Canceled does.
+    // AIQ Canceled (D) starts with the fields of Canceled.
     case 'C':
     case 'D': {
-      const { token, decrement, reason } = unpack(message, LAYOUTS.canceled);
-      return {
-        kind: 'cancelled',
-        ...blank(idOf(token)),
-        cancelledQty: decrement,
-        reason: nameOf(CANCEL_LETTERS, reason) ?? 'venue',
-      };
+      const { token, decrement, reason: letter } = unpack(message, LAYOUTS.canceled);
+      const reason = nameOf(CANCEL_LETTERS, letter) ?? 'venue';
+      return { kind: 'cancelled', ...blankView(token), cancelledQty: decrement, reason };
     }
-    // Executed with Reference Price and Trade Correction start as Executed does.
+    // Executed with Reference Price (G) and Trade Correction (F) start with the fields of Executed.
     case 'E':
     case 'G':
     case 'F': {
       const { token, shares, price, match } = unpack(message, LAYOUTS.executed);
       const kind = type === 'F' ? 'correct' : 'fill';
-      return { kind, ...blank(idOf(token)), execId: match, execQty: shares, execPrice: price };
+      return { kind, ...blankView(token), execId: match, execQty: shares, execPrice: price };
     }
     case 'M': {
       const { token, side, shares } = unpack(message, LAYOUTS.modified);
-      return { kind: 'restated', ...blank(idOf(token)), side: sideOf(side), openQty: shares };
+      return { kind: 'restated', ...blankView(token), side: sideOf(side), openQty: shares };
     }
     case 'B': {
       const { token, match } = unpack(message, LAYOUTS.broken);
-      return { kind: 'bust', ...blank(idOf(token)), execId: match, execQty: 0, execPrice: 0 };
+      return { kind: 'bust', ...blankView(token), execId: match, execQty: 0, execPrice: 0 };
     }
     case 'J': {
       const { token, reason } = unpack(message, LAYOUTS.rejected);
-      return {
-        kind: 'reject',
-        request: 'new',
-        id: idOf(token),
-        reason: nameOf(REJECT_LETTERS, reason) ?? 'other',
-        retryAfterNs: 0,
-      };
+      return rejectOf('new', token, nameOf(REJECT_LETTERS, reason));
     }
     case 'I':
-      return {
-        kind: 'reject',
-        request: 'cancel',
-        id: idOf(unpack(message, LAYOUTS.cancelReject).token),
-        reason: 'other',
-        retryAfterNs: 0,
-      };
+      return rejectOf('cancel', unpack(message, LAYOUTS.cancelReject).token);
     default:
-      if (ASIDES.has(type)) return { kind: 'aside' };
+      if (INFORMATION_TYPES.has(type)) return { kind: 'aside' };
       throw new WireError(`OUCH message type ${message[0]} (decimal) is not supported`);
   }
+}
+
+function rejectOf(request: 'new' | 'cancel', token: string, reason: RejectReason = 'other'): ReadMessage {
+  return { kind: 'reject', request, id: idOf(token), reason, retryAfterNs: 0 };
 }
 
 function viewOf({ token, orderRef, stock, side, price, shares, state }: Values<typeof LAYOUTS.accepted>): OrderView {
   const isOpen = state !== 'D' && shares > 0;
   const terms = { venueId: orderRef, symbol: stock, side: sideOf(side), price: priceOf(price) };
-  return { ...blank(idOf(token)), ...terms, status: isOpen ? 'open' : 'cancelled', openQty: isOpen ? shares : 0 };
+  return { ...blankView(token), ...terms, status: isOpen ? 'open' : 'cancelled', openQty: isOpen ? shares : 0 };
 }
 
-function blank(id: WireId): OrderView {
+function blankView(token: string): OrderView {
+  const id = idOf(token);
   return { id, venueId: 0, revision: 0, symbol: '', side: 'buy', price: null, status: 'open', cumQty: 0, openQty: 0 };
 }
 

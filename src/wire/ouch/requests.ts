@@ -5,9 +5,20 @@ import { carriesInstrument } from '../protocols.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
-import { idOf, named, PLAIN, priceField, priceOf, sideLetter, sideOf, termsFlaw, tifOf, tifSeconds } from './values.js';
+import {
+  idOf,
+  nonBlank,
+  PLAIN,
+  priceField,
+  priceOf,
+  sideLetter,
+  sideOf,
+  TIF_SECONDS,
+  termsFlaw,
+  tifOf,
+} from './values.js';
 
-/** The port's default, as Enter Order's optional last byte. */
+/** Enter Order's optional last byte. A space asks for the default of the OUCH port. */
 const CUSTOMER_TYPE = Buffer.from(' ');
 
 export function writeRequest(request: Request & WireFields, findOrder: OrderLookup, instruments?: Instruments): Buffer {
@@ -22,11 +33,9 @@ export function writeRequest(request: Request & WireFields, findOrder: OrderLook
   const flaw = termsFlaw(request.qty, request.price);
   if (flaw !== undefined) throw new WireError(`OUCH does not allow that ${flaw}`);
   const shared = { ...PLAIN, token: String(request.id), shares: request.qty, price: priceField(request.price) };
-  if (request.kind === 'replace') {
-    const tif = tifSeconds(order?.tif);
-    return pack('U', LAYOUTS.replace, { ...shared, newToken: String(request.newId), tif });
-  }
-  const terms = { side: sideLetter(request.side), stock: request.symbol, tif: tifSeconds(request.tif) };
+  const tif = TIF_SECONDS[order?.tif ?? 'day'];
+  if (request.kind === 'replace') return pack('U', LAYOUTS.replace, { ...shared, newToken: `${request.newId}`, tif });
+  const terms = { side: sideLetter(request.side), stock: request.symbol, tif };
   return Buffer.concat([pack('O', LAYOUTS.enter, { ...shared, ...terms }), CUSTOMER_TYPE]);
 }
 
@@ -34,7 +43,7 @@ export function readRequest(message: Buffer): Request & WireFields {
   switch (typeOf(message)) {
     case 'O': {
       const { token, stock, side, shares, price, tif } = unpack(message, LAYOUTS.enter);
-      const terms = { symbol: named(stock, 'stock'), side: sideOf(side), price: priceOf(price), tif: tifOf(tif) };
+      const terms = { symbol: nonBlank(stock, 'stock'), side: sideOf(side), price: priceOf(price), tif: tifOf(tif) };
       return { kind: 'new', id: idOf(token), order: idOf(token), qty: shares, ...terms };
     }
     case 'U': {

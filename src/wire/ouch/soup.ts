@@ -1,14 +1,8 @@
+import { MILLISECOND_NS } from '../../protocol/basics.js';
 import type { Instruments } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
-import type {
-  OrderLookup,
-  ReadMessage,
-  Unreadable,
-  WireFields,
-  WireFrame,
-  WireMessage,
-  WireRequest,
-} from '../messages.js';
+import type { OrderLookup, ReadMessage, WireFields, WireFrame, WireMessage, WireRequest } from '../messages.js';
+import { unreadableOuch } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
@@ -24,7 +18,7 @@ const PACKET_TYPES = '+LAJSUHROZ';
 export interface SoupLogin {
   readonly username: string;
   readonly password: string;
-  /** Blank asks for the current one. */
+  /** A blank name asks for the current session. */
   readonly session: string;
 }
 
@@ -66,11 +60,10 @@ export function clientFrameToSoup(
 /** Timestamps count from midnight UTC. */
 export function venueFrameToSoup(frame: WireFrame<WireMessage>, session: string, originEpochMs: number): Buffer {
   switch (frame.kind) {
-    case 'data':
-      return framed(
-        'S',
-        writeReport(frame.message, ((originEpochMs % DAY_MS) * 1e6 + frame.sentAtNs) % (DAY_MS * 1e6)),
-      );
+    case 'data': {
+      const timestamp = ((originEpochMs % DAY_MS) * MILLISECOND_NS + frame.sentAtNs) % (DAY_MS * MILLISECOND_NS);
+      return framed('S', writeReport(frame.message, timestamp));
+    }
     case 'login':
       return framed('', pack('A', LAYOUTS.loginAccepted, { session, sequence: String(frame.nextSeq) }));
     case 'loginRejected':
@@ -125,17 +118,12 @@ export function venueFrameFromSoup(
   }
 }
 
-function dataFrame<Message>(
-  packet: Buffer,
-  sentAtNs: number,
-  read: (message: Buffer) => Message,
-): WireFrame<Message | Unreadable> {
+function dataFrame<Message>(packet: Buffer, sentAtNs: number, read: (message: Buffer) => Message) {
   try {
-    return { kind: 'data', seq: 0, message: read(packet.subarray(1)), sentAtNs };
+    return { kind: 'data', seq: 0, message: read(packet.subarray(1)), sentAtNs } as const;
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
-    const message: Unreadable = { kind: 'unreadable', seq: 0, type: '?', isUnsupported: false, text: error.message };
-    return { kind: 'data', seq: 0, message, sentAtNs };
+    return { kind: 'data', seq: 0, message: unreadableOuch(error.message), sentAtNs } as const;
   }
 }
 

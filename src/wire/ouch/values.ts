@@ -21,10 +21,6 @@ export function sideOf(letter: string): Side {
   throw new WireError('side must be B, S, T or E');
 }
 
-export function tifSeconds(tif: TimeInForce = 'day'): number {
-  return TIF_SECONDS[tif];
-}
-
 export function tifOf(seconds: number): TimeInForce {
   return seconds === TIF_SECONDS.ioc ? 'ioc' : seconds === TIF_SECONDS.gtc ? 'gtc' : 'day';
 }
@@ -37,17 +33,17 @@ export function priceOf(field: number): number | null {
   return field === MARKET_PRICE ? null : field;
 }
 
-/** Why OUCH does not allow an order for this, if it does not. */
+/** Which of an order's quantity and price is outside OUCH's range, if either is. */
 export function termsFlaw(qty: number, price: number | null): 'qty' | 'price' | undefined {
   if (!(qty >= 1 && qty <= SHARES_MAX)) return 'qty';
   return price === null || (price >= 1 && price <= PRICE_MAX) ? undefined : 'price';
 }
 
-export function named(text: string, name: string): string {
+export function nonBlank(text: string, name: string): string {
   if (text === '') throw new WireError(`${name} is blank`);
   return text;
 }
 
 export function idOf(token: string): WireId {
-  return idFromText(named(token, 'token'));
+  return idFromText(nonBlank(token, 'token'));
 }

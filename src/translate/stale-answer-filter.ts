@@ -1,21 +1,19 @@
+/**
+ * A venue may answer a query from a replica that lags, or answer it twice, and an answer has no revision to show its
+ * age. This keeps such an answer from undoing the reports that have come since.
+ */
 import type { Order } from '../orders/order.js';
 import { SECOND_NS } from '../protocol/basics.js';
 import type { OrderView } from '../protocol/reports.js';
-import { heldView } from './reviser.js';
-
-interface EarlierState {
-  readonly name: string;
-  readonly leftAtNs: number;
-}
+import { gatewayView } from './order-views.js';
 
 /** How long an answer may be on its way, and still be checked. */
-const KEPT_NS = 60 * SECOND_NS;
+const ANSWER_DELAY_MAX_NS = 60 * SECOND_NS;
 
-const ANSWERED_KEPT = 10_000;
+const ANSWERED_IDS_MAX = 10_000;
 
-/** Keeps a query's answer that lags, or comes a second time, from undoing the reports that came since it was made. */
-export class LaggingAnswers {
-  private readonly earlierStates = new WeakMap<Order, EarlierState[]>();
+export class StaleAnswerFilter {
+  private readonly earlierStates = new WeakMap<Order, { key: string; leftAtNs: number }[]>();
   private readonly answeredIds = new Set<number>();
   private readonly askedAtNs = new Map<number, number>();
 
@@ -25,40 +23,41 @@ export class LaggingAnswers {
   asked(queryId: number, nowNs: number): void {
     if (this.lagNs === 0) return;
     for (const [oldId, atNs] of this.askedAtNs) {
-      if (atNs >= nowNs - KEPT_NS) break;
+      if (atNs >= nowNs - ANSWER_DELAY_MAX_NS) break;
       this.askedAtNs.delete(oldId);
     }
     this.askedAtNs.set(queryId, nowNs);
   }
 
-  /** Notes a whole answer, and returns whether its query has had one before. */
+  /** Records a complete answer, and returns whether its query has had one before. */
   isRepeat(queryId: number): boolean {
     if (this.answeredIds.has(queryId)) return true;
     if (queryId !== 0) this.answeredIds.add(queryId);
-    if (this.answeredIds.size > ANSWERED_KEPT)
+    if (this.answeredIds.size > ANSWERED_IDS_MAX)
       this.answeredIds.delete(this.answeredIds.values().next().value as number);
     return false;
   }
 
   /** Call it before a report changes the order. */
-  reporting(order: Order, nowNs: number): void {
+  recordState(order: Order, nowNs: number): void {
     if (this.lagNs === 0 || order.revision === 0) return;
     const states = this.earlierStates.get(order) ?? [];
-    while ((states[0]?.leftAtNs ?? nowNs) < nowNs - this.lagNs - KEPT_NS) states.shift();
-    states.push({ name: nameOf(order), leftAtNs: nowNs });
+    while ((states[0]?.leftAtNs ?? nowNs) < nowNs - this.lagNs - ANSWER_DELAY_MAX_NS) states.shift();
+    states.push({ key: keyOf(order), leftAtNs: nowNs });
     this.earlierStates.set(order, states);
   }
 
   /** The answer's view, or the gateway's own if the answer gives a state that the order had left within the lag. */
-  current(order: Order | undefined, view: OrderView, queryId: number): OrderView {
+  freshView(order: Order, view: OrderView, queryId: number): OrderView {
     const askedAtNs = this.askedAtNs.get(queryId);
-    if (order === undefined || askedAtNs === undefined) return view;
-    const name = nameOf(view);
-    const isEarlier = (state: EarlierState): boolean => state.name === name && state.leftAtNs >= askedAtNs - this.lagNs;
-    return this.earlierStates.get(order)?.some(isEarlier) ? heldView(order, view.venueId) : view;
+    if (askedAtNs === undefined) return view;
+    const key = keyOf(view);
+    const states = this.earlierStates.get(order) ?? [];
+    const isStale = states.some((state) => state.key === key && state.leftAtNs >= askedAtNs - this.lagNs);
+    return isStale ? gatewayView(order, view.venueId) : view;
   }
 }
 
-function nameOf({ id, status, cumQty, openQty }: Order | OrderView): string {
+function keyOf({ id, status, cumQty, openQty }: Order | OrderView): string {
   return `${id} ${status} ${cumQty} ${openQty}`;
 }

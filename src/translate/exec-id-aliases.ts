@@ -1,0 +1,57 @@
+/**
+ * FIX gives each bust and correction an ExecID of its own, and a later one may refer to that id instead of the fill's.
+ * The port names them all by the fill. This maps each such id back to the fill, and so also recognises a repeat.
+ */
+import type { Order } from '../orders/order.js';
+import type { WireId } from '../protocol/basics.js';
+import type { ExecutionReport } from '../protocol/reports.js';
+import type { WireFields } from '../wire/messages.js';
+
+/** The aliases as they are stored, oldest first: each one's key, and the id of its fill. */
+export type Amendments = [key: string, execId: WireId][];
+
+/** The trading session, or the drop copy. Each may have its own ExecIDs. */
+type Channel = 'report' | 'copy';
+
+const ALIASES_MAX = 2000;
+
+export class ExecIdAliases {
+  /** `amendments` is updated in place, and must survive a crash. */
+  constructor(private readonly amendments: Amendments) {}
+
+  /** The id of the booked fill that an ExecID of the trading session stands for. */
+  fillIdOf(order: Order, execId: WireId): WireId | undefined {
+    return order.booked(execId)?.execId ?? this.find('report', order, execId);
+  }
+
+  /** Records a bust or correction. Returns the id of its fill, and whether it had been recorded before. */
+  resolve(channel: Channel, order: Order, { execId: refId, amendmentId }: ExecutionReport & WireFields) {
+    if (amendmentId === undefined) return { execId: refId, isRepeat: false };
+    const execId = this.find(channel, order, refId) ?? refId;
+    const isRepeat = this.find(channel, order, amendmentId) !== undefined;
+    if (!isRepeat) this.add(channel, order, amendmentId, execId);
+    return { execId, isRepeat };
+  }
+
+  add(channel: Channel, order: Order, alias: WireId, execId: WireId): void {
+    if (this.amendments.push([keyOf(channel, order, alias), execId]) > ALIASES_MAX) this.amendments.shift();
+  }
+
+  hasAlias(execId: WireId): boolean {
+    return this.amendments.some(([, id]) => id === execId);
+  }
+
+  /** Whether any of the order's fills has been busted or corrected. */
+  isAmended(order: Order): boolean {
+    return this.amendments.some(([, execId]) => order.booked(execId) !== undefined);
+  }
+
+  private find(channel: Channel, order: Order, alias: WireId): WireId | undefined {
+    const wanted = keyOf(channel, order, alias);
+    return this.amendments.find(([key]) => key === wanted)?.[1];
+  }
+}
+
+function keyOf(channel: Channel, order: Order, alias: WireId): string {
+  return JSON.stringify([channel, order.key, alias]);
+}

@@ -1,0 +1,137 @@
+/**
+ * The gateway orders the reports on an order by `revision`, and no real venue sends one. This derives it from the
+ * report and the gateway's record: a new change gets a revision above the order's, and a repeated or late report gets
+ * the order's own. Call it just before the gateway receives the message.
+ */
+import type { Order } from '../orders/order.js';
+import type { OrderStore } from '../orders/order-store.js';
+import type { WireId } from '../protocol/basics.js';
+import { type Copy, type ExecutionReport, isExecution, type OrderReport, type OrderView } from '../protocol/reports.js';
+import { isStandInId } from '../wire/fix/read-fields.js';
+import type { WireFields } from '../wire/messages.js';
+import type { ExecIdAliases } from './exec-id-aliases.js';
+import { gatewayView, matchesOrder } from './order-views.js';
+
+type Trade = ExecutionReport & WireFields;
+
+export class RevisionAssigner {
+  constructor(
+    private readonly store: OrderStore,
+    private readonly aliases: ExecIdAliases,
+    private readonly isTwoLegReplace: boolean,
+  ) {}
+
+  report(order: Order, report: OrderReport & WireFields): OrderReport {
+    if (!matchesOrder(order, report)) return report;
+    if (isExecution(report)) return this.execution(order, { ...report, execId: this.bookedIdOf(order, report) });
+    return withRevision(order, report, this.isNewChange(order, report));
+  }
+
+  /** The drop copy is compared with the gateway's record, so its revisions only order each execution's own changes. */
+  copy(report: Copy['report'] & WireFields): Copy {
+    const order = this.store.byId.get(report.id);
+    if (order === undefined) return { kind: 'copy', report };
+    if (report.kind === 'cancelled') {
+      return { kind: 'copy', report: withRevision(order, report, this.isNewChange(order, report)) };
+    }
+    const { execId, isRepeat } = this.aliases.resolve('copy', order, report);
+    const { copyRevision = 0, copyQty } = order.executions?.get(execId) ?? {};
+    const isStale = copyRevision > 0 && (report.kind === 'fill' || isRepeat || copyQty === 0);
+    return { kind: 'copy', report: { ...report, execId, revision: copyRevision + (isStale ? 0 : 1) } };
+  }
+
+  /**
+   * A view in the answer to a query counts as new even if it has less filled, since a bust may have been lost. If the
+   * answer was only old, the fills no longer add up, and the gateway asks again.
+   */
+  answer(order: Order, view: OrderView): OrderView {
+    const differs = (['id', 'status', 'cumQty', 'openQty'] as const).some((field) => view[field] !== order[field]);
+    const isPossible = hasCurrentId(order, view) && (order.status !== 'cancelled' || view.status === 'cancelled');
+    return withRevision(order, view, order.revision === 0 || (differs && isPossible));
+  }
+
+  /** The executions to book from one order's listed trades. A list gives no order state, so they get the safest view. */
+  listedTrades(order: Order, trades: readonly Trade[]): ExecutionReport[] {
+    const latestById = new Map<WireId, ExecutionReport>();
+    let newAmendmentCount = 0;
+    /** By how much the new corrections raised fills. */
+    let raisedQty = 0;
+    for (const trade of trades) {
+      const { execId, isRepeat } = this.aliases.resolve('report', order, trade);
+      if (trade.kind !== 'fill' && !isRepeat) {
+        const qtyBefore = latestById.get(execId)?.execQty ?? order.booked(execId)?.qty ?? trade.execQty;
+        newAmendmentCount++;
+        raisedQty += Math.max(0, trade.execQty - qtyBefore);
+      }
+      latestById.set(execId, { ...trade, execId });
+    }
+    const bookedQty = ({ execId }: ExecutionReport): number | undefined => order.booked(execId)?.qty;
+    const toBook = [...latestById.values()].filter((trade) => {
+      const qty = bookedQty(trade);
+      if (qty === undefined) return true;
+      return trade.kind !== 'fill' && qty > 0 && (qty !== trade.execQty || newAmendmentCount > 0);
+    });
+    const amended = toBook.filter((trade) => bookedQty(trade) !== undefined);
+    const removedQty = amended.reduce((sum, trade) => sum + (bookedQty(trade) ?? 0) - trade.execQty, 0);
+    const view = { ...gatewayView(order, toBook[0]?.venueId) };
+    // If the fills added up until now, the gateway's view is from before these amendments.
+    if (removedQty !== 0 && order.cumQty === order.filledQty) {
+      if (order.status === 'cancelled') view.cumQty -= removedQty;
+      // Busted quantity may be working again. The fills will not add up, so the gateway asks for the order's status.
+      else Object.assign(view, { status: 'open', openQty: view.openQty + Math.max(0, removedQty) });
+    }
+    // A fill that was raised and then busted may work again in full. That counts as unbooked, so the gateway asks.
+    if (newAmendmentCount > 1 && view.status === 'open') view.cumQty += raisedQty;
+    // Each amendment was a change of its own, and so was its fill. The drop copy counts them too.
+    view.revision += Math.max(2 * newAmendmentCount, amended.length, order.revision === 0 ? 1 : 0);
+    return toBook.map((trade) => ({ ...trade, ...view }));
+  }
+
+  /** A report may give the ExecID of a fill that is booked under a stand-in id. The quantities show which fill. */
+  private bookedIdOf(order: Order, { kind, execId, execQty, cumQty }: Trade): WireId {
+    const knownId = this.aliases.fillIdOf(order, execId);
+    if (knownId !== undefined || (kind === 'fill' && cumQty > order.filledQty)) return knownId ?? execId;
+    const standIns = [...(order.executions?.values() ?? [])].filter((one) => isStandInId(one.execId) && one.qty > 0);
+    const bookedQty = kind === 'fill' ? execQty : order.filledQty - cumQty + execQty;
+    const matches = standIns.filter(({ qty }) => qty === bookedQty);
+    const match = matches.find((one) => !this.aliases.hasAlias(one.execId)) ?? matches[0];
+    if (match !== undefined) this.aliases.add('report', order, execId, match.execId);
+    // One trade report may sum up several fills.
+    return (match ?? (kind === 'fill' ? standIns[0] : undefined))?.execId ?? execId;
+  }
+
+  private isNewChange(order: Order, report: Exclude<OrderReport, ExecutionReport>): boolean {
+    if (order.revision === 0 || report.id === order.replace?.newId) return true;
+    if (report.kind !== 'cancelled' || report.id !== order.id || order.status !== 'open') return false;
+    if (this.isTwoLegReplace && report.venueId !== order.venueId) return false;
+    return report.status !== 'open' || report.cumQty + report.openQty < order.cumQty + order.openQty;
+  }
+
+  private execution(order: Order, report: Trade): ExecutionReport {
+    const { execId, isRepeat } = this.aliases.resolve('report', order, report);
+    const booked = order.booked(execId);
+    // A trade capture report books a fill without the order's quantities, so the fill's own report still brings them.
+    const bringsView = report.kind === 'fill' && order.cumQty < report.cumQty && report.cumQty <= order.filledQty;
+    // A booked quantity of 0 is a bust, which is final.
+    if (booked !== undefined && !bringsView && (report.kind === 'fill' || isRepeat || booked.qty === 0))
+      return { ...report, execId, revision: booked.revision };
+    if (report.kind !== 'fill') {
+      const isLate = !hasCurrentId(order, report) || (order.status === 'cancelled' && report.status === 'open');
+      // If the fill itself was lost, that was a change too. The drop copy counts both.
+      const revision = order.revision + (booked === undefined ? 2 : 1);
+      return { ...report, ...(isLate ? gatewayView(order, report.venueId) : {}), execId, revision };
+    }
+    const isNew = order.revision === 0 || (hasCurrentId(order, report) && report.cumQty > order.cumQty);
+    const isNext = order.revision > 0 && report.id === order.id && report.cumQty - report.execQty === order.cumQty;
+    // Skipping a revision tells the gateway that it has missed a change.
+    return { ...report, revision: order.revision + (isNew ? (isNext ? 1 : 2) : 0) };
+  }
+}
+
+function hasCurrentId(order: Order, view: OrderView): boolean {
+  return view.id === order.id || view.id === order.replace?.newId;
+}
+
+function withRevision<View extends OrderView>(order: Order, view: View, isNewChange: boolean): View {
+  return { ...view, revision: order.revision + (isNewChange ? 1 : 0) };
+}
