@@ -1,10 +1,10 @@
 import { GatewayError, type GatewayFactory, type Subject } from '../nodes/subject.js';
 import { describeThrown } from '../nodes/thrown-error.js';
-import { GuardedLife } from './guarded-life.js';
+import { oneAtATime } from '../process/runner.js';
+import { GuardedGateway } from './guarded-gateway.js';
 import { type OwnOptions, withDefaults } from './own-options.js';
-import { GatewayHang, oneAtATime, Supervisor } from './supervisor.js';
+import { GatewayHang, type Supervision, Supervisor } from './supervisor.js';
 import { timeLimitMs } from './time-limit.js';
-import { type Watchdog, watchdogFor } from './watchdog.js';
 
 export interface GuardOptions {
   /** The gateway's own settings, with their defaults. A scenario sets them under `gateway.options`. */
@@ -21,47 +21,38 @@ export interface GuardedSubject extends Subject {
 
 /**
  * Your gateway, ready for `simulate`, behind the checks that `--gateway` puts on a module. Whatever it does wrong at
- * the port, a hang included, is a `gateway-error` violation. Runs on one subject take turns.
+ * the port, a hang included, is a `gateway-error` violation. Runs on one subject go one at a time.
  */
 export function guardGateway(factory: GatewayFactory, { options = {}, timeoutMs }: GuardOptions = {}): GuardedSubject {
-  const limitMs = timeoutMs ?? timeLimitMs();
-  return guard(factory, options, limitMs, watchdogFor(limitMs));
+  return guard(factory, options, { limitMs: timeoutMs ?? timeLimitMs(), usesWatchdog: true });
 }
 
-/** Without a watchdog, only a promise that does not settle is caught. */
-export function guard(
-  factory: GatewayFactory,
-  defaults: OwnOptions,
-  limitMs: number,
-  watchdog: Watchdog | null,
-): GuardedSubject {
-  const inTurn = oneAtATime();
+export function guard(factory: GatewayFactory, defaults: OwnOptions, supervision: Supervision): GuardedSubject {
+  const enqueue = oneAtATime();
   let supervisor: Supervisor | null = null;
   let hasWarned = false;
-  // The verdict on that run has been given, and the run now under way is not to blame.
-  const usedAfterRun = (message: string): void => {
+  // Only a warning, since that run already has its verdict, and the run now under way did nothing wrong.
+  const warnAfterRun = (message: string): void => {
     if (!hasWarned) process.emitWarning(`after its run had ended, ${message}`);
     hasWarned = true;
   };
   return {
     create: (setup) => {
-      const life = new GuardedLife(supervisor ?? new Supervisor(limitMs, null), usedAfterRun);
-      const stored = structuredClone(setup.stored);
-      return life.start(factory, { ...setup, stored, options: withDefaults(setup.options, defaults) });
+      const current = supervisor ?? new Supervisor({ ...supervision, usesWatchdog: false });
+      const guarded = new GuardedGateway(current, warnAfterRun);
+      return guarded.start(factory, { ...setup, options: withDefaults(setup.options, defaults) });
     },
     uncaught: (error) => {
-      if (supervisor === null) usedAfterRun(unawaitedError(error).message);
-      else supervisor.blame(unawaitedError(error));
+      if (supervisor === null) warnAfterRun(unawaitedError(error).message);
+      else supervisor.fail(unawaitedError(error));
     },
-    errorCostMs: (error) => (error instanceof GatewayHang ? limitMs : 0),
+    errorCostMs: (error) => (error instanceof GatewayHang ? supervision.limitMs : 0),
     supervise: (play) =>
-      inTurn(async () => {
-        supervisor = new Supervisor(limitMs, watchdog);
-        try {
-          await supervisor.watch(play);
-        } finally {
+      enqueue(() => {
+        supervisor = new Supervisor(supervision);
+        return supervisor.watch(play).finally(() => {
           supervisor = null;
-        }
+        });
       }),
   };
 }

@@ -9,13 +9,15 @@ const STDERR_LINES_SHOWN = 20;
 const GRACE_MS = 500;
 
 /**
- * The command gets a process group of its own, with a watcher in it that waits on a pipe from this thread. However
+ * Runs the command in a process group of its own, beside a watcher that waits on a pipe from this thread. However
  * this thread ends, SIGKILL included, the pipe closes and the watcher kills the group. No signal handler could do that.
  */
-const WITH_LIFELINE = '(read _ <&3; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &\nexec /bin/sh -c "$1" 3<&-';
+const WITH_WATCHER = '(read _ <&3; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &\nexec /bin/sh -c "$1" 3<&-';
 
-/** A child process that answers each line with a line. While idle it does not keep this one alive. */
+/** A child process that answers each line with a line. While it is idle, this process is free to exit. */
 export class LineProcess {
+  /** How many lines have been written to the child. */
+  askedCount = 0;
   private readonly child: ChildProcess;
   private readonly closed: Promise<void>;
   private readonly lines: string[] = [];
@@ -28,20 +30,20 @@ export class LineProcess {
     const child =
       process.platform === 'win32'
         ? spawn(command, { shell: true })
-        : spawn('/bin/sh', ['-c', WITH_LIFELINE, 'sh', command], { detached: true, stdio: Array(4).fill('pipe') });
+        : spawn('/bin/sh', ['-c', WITH_WATCHER, 'sh', command], { detached: true, stdio: Array(4).fill('pipe') });
     this.child = child;
     this.closed = new Promise((resolve) => child.once('close', () => resolve()));
     child.on('error', (error) => this.fail(`could not be started: ${error.message}`));
-    child.on('exit', () => this.cutLifeline());
+    child.on('exit', () => this.killGroup());
     child.on('close', (code, signal) => this.fail(signal ? `was killed by ${signal}` : `exited with code ${code}`));
-    // A broken pipe means that it has gone, and `close` says how.
+    // A broken pipe means that the child has ended, and `close` reports how.
     for (const pipe of child.stdio) pipe?.on('error', () => {});
     child.stdout?.setEncoding('utf8').on('data', (text: string) => this.read(text));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-STDERR_LENGTH_KEPT);
       if (process.env.GATESIM_STDERR === '1') process.stderr.write(text);
     });
-    this.hold(false);
+    this.keepAlive(false);
   }
 
   get isAlive(): boolean {
@@ -49,6 +51,7 @@ export class LineProcess {
   }
 
   async ask(line: string): Promise<string> {
+    this.askedCount++;
     this.child.stdin?.write(`${line}\n`);
     if (this.lines.length === 0 && this.isAlive) {
       this.child.ref();
@@ -62,36 +65,38 @@ export class LineProcess {
     return reply;
   }
 
-  forgetStderr(): void {
+  clearStderr(): void {
     this.stderr = '';
   }
 
-  /** The end of what it wrote to stderr, to follow a message. All of it has come once `stop` is done. */
-  get lastWords(): string {
+  /** The last lines of the child's stderr, worded to follow an error message. They are complete once `stop` is done. */
+  get stderrTail(): string {
     const lines = this.stderr.trimEnd().split(/\r?\n/).slice(-STDERR_LINES_SHOWN);
     return this.stderr.trim() === '' ? '' : `; its stderr ends:\n${lines.map((line) => `    ${line}`).join('\n')}`;
   }
 
-  /** Closes its stdin, and kills it with all that it started: at once, or after a moment in which to leave. */
+  /** Closes the child's stdin, and kills its process group: at once, or after a moment in which it may exit. */
   async stop(how: 'now' | 'gently'): Promise<void> {
     const closedOrLate = (): Promise<void> => Promise.race([this.closed, sleep(GRACE_MS, undefined, { ref: false })]);
-    this.hold(true);
+    this.keepAlive(true);
     this.child.stdin?.end();
     if (how === 'gently') await closedOrLate();
-    this.cutLifeline();
+    this.killGroup();
     await closedOrLate();
     for (const pipe of this.child.stdio) pipe?.destroy();
     this.child.kill('SIGKILL');
+    this.fail('was stopped');
   }
 
-  private cutLifeline(): void {
-    // Its last output is still to be read.
-    this.hold(true);
+  private killGroup(): void {
+    // The child's last output is still to be read.
+    this.keepAlive(true);
     this.child.stdio[3]?.destroy();
   }
 
-  private hold(isHeld: boolean): void {
-    for (const handle of [this.child, ...(this.child.stdio as (Socket | null)[])]) handle?.[isHeld ? 'ref' : 'unref']();
+  /** Sets whether the child and its pipes keep this process from exiting. */
+  private keepAlive(isKept: boolean): void {
+    for (const handle of [this.child, ...(this.child.stdio as (Socket | null)[])]) handle?.[isKept ? 'ref' : 'unref']();
   }
 
   private read(text: string): void {
@@ -99,7 +104,7 @@ export class LineProcess {
     const [first, ...others] = text.split('\n');
     this.partLine += first;
     for (const next of others) {
-      // One line too many is all it takes to show that it is out of step.
+      // Two lines are enough to show that the child prints too many, so no more are kept.
       if (this.partLine.trim() !== '' && this.lines.length < 2) this.lines.push(this.partLine);
       this.partLine = next;
     }

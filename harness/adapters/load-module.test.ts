@@ -21,6 +21,11 @@ test.each([
   ['with space.js', `const { OrderGateway } = require('gatesim'); console.log('hi'); module.exports = ${FACTORY};`],
   ['noisy.mjs', `import { OrderGateway } from 'gatesim'; process.stdout.write('hi'); export default ${FACTORY};`],
   [
+    'logger.mjs',
+    `import { OrderGateway } from 'gatesim'; import fs, { writeSync } from 'node:fs';
+    writeSync(1, 'hi'); fs.write(1, 'hi', () => {}); export default ${FACTORY};`,
+  ],
+  [
     'ticking.mjs',
     `import { OrderGateway } from 'gatesim'; setInterval(console.log, 5, 'hi'); export default ${FACTORY};`,
   ],

@@ -7,25 +7,24 @@ import { InputError } from '../formats/input-error.js';
 import { GatewayError, type GatewayFactory, type Subject } from '../nodes/subject.js';
 import { onProcessEvent } from '../process/interrupt.js';
 import { type GuardedSubject, guardGateway, unawaitedError } from './guard.js';
-import { FIRST_START } from './guarded-life.js';
-import { shown } from './json-value.js';
+import { FIRST_START } from './guarded-gateway.js';
 import { isMapping } from './own-options.js';
+import { shown } from './port-schema.js';
 import { shieldProcess } from './shield-process.js';
 import { GatewayHang, Supervisor } from './supervisor.js';
 import { START_LIMIT_LEAST_MS, timeLimitMs } from './time-limit.js';
-import { watchdogFor } from './watchdog.js';
 
 type Exports = Record<string, unknown>;
 
-/** A module whose default export makes a gateway, and whose `options` are its settings with their defaults. */
+/** Loads a module whose default export makes a gateway, and whose `options` are its settings with their defaults. */
 export async function loadModule(spec: string, startLimitMs = START_LIMIT_LEAST_MS): Promise<Subject> {
   const refuse = (reason: string): InputError => new InputError(`--gateway ${spec}: ${reason}`);
   if (!/\.[cm]?[jt]s$/.test(spec))
     throw refuse('write the path of a .ts or .js module, bug:NAME, or exec:COMMAND as in "exec:python3 gateway.py"');
   if (!statSync(spec, { throwIfNoEntry: false })?.isFile()) throw refuse('there is no such file');
   const limitMs = Math.max(timeLimitMs(), startLimitMs);
-  const loading = new Supervisor(limitMs, watchdogFor(limitMs), { keepsProcessAlive: false });
-  let onError = (error: unknown): void => loading.blame(unawaitedError(error));
+  const loading = new Supervisor({ limitMs, usesWatchdog: true, isUnreferenced: true });
+  let onError = (error: unknown): void => loading.fail(unawaitedError(error));
   const release = shieldProcess((error) => onError(error));
   try {
     const { default: factory, options = {} } = await importWatched(resolve(spec), loading).catch((error: unknown) => {
@@ -69,7 +68,7 @@ async function importFile(filename: string): Promise<Exports> {
   const own = createRequire(import.meta.url);
   const alias = { 'gatesim/harness': own.resolve('gatesim/harness'), gatesim: own.resolve('gatesim') };
   const jiti = createJiti(import.meta.url, { alias, interopDefault: false });
-  // Node's own loader would take plain JavaScript, and it knows nothing of the aliases.
+  // Without `forceTranspile`, plain JavaScript goes to Node's own loader, which ignores the aliases.
   const loaded = await jiti.evalModule(readFileSync(filename, 'utf8'), { filename, async: true, forceTranspile: true });
   return typeof loaded === 'function' ? { ...loaded, default: loaded } : { ...(loaded as object) };
 }

@@ -10,7 +10,7 @@ import { BIN, CANCEL_RACE, ROOT, workbench } from './testing/workbench.js';
 
 const { write } = workbench();
 const race = readScenario(CANCEL_RACE);
-const doing = (misdeed: string) => ({ ...race, gateway: { ...race.gateway, options: { misdeed } } });
+const doing = (fault: string) => ({ ...race, gateway: { ...race.gateway, options: { fault } } });
 afterEach(() => vi.unstubAllEnvs());
 
 function isRunning(pid: string): boolean {
@@ -40,15 +40,13 @@ test('one process serves many runs, which come out as they do in this one', asyn
   await withSubject(spec, async (gateway) => {
     const results = await Promise.all(scenarios.map((scenario) => simulate(scenario, { gateway })));
     expect(results).toEqual(await Promise.all(scenarios.map((scenario) => simulate(scenario))));
-    await expect(simulate({ ...race, gateway: { options: { misdead: '' } } }, { gateway })).rejects.toThrow(
-      '"misdeed"',
-    );
+    await expect(simulate({ ...race, gateway: { options: { fualt: '' } } }, { gateway })).rejects.toThrow('"fault"');
     expect(running()).toHaveLength(1);
   });
   expect([pids().length, running()]).toEqual([1, []]);
 });
 
-test('each misdeed is named, and the next run has a new process', async () => {
+test('each fault is named, and the next run has a new process', async () => {
   vi.stubEnv('GATESIM_TIMEOUT', '2s');
   const { spec, running } = stdioGateway();
   const messages = {
@@ -62,8 +60,8 @@ test('each misdeed is named, and the next run has a new process', async () => {
     badRequest: 'bad request: id: expected a string or a whole number',
   };
   await withSubject(spec, async (gateway) => {
-    for (const [misdeed, message] of Object.entries(messages)) {
-      const { violations } = await simulate(doing(misdeed), { gateway });
+    for (const [fault, message] of Object.entries(messages)) {
+      const { violations } = await simulate(doing(fault), { gateway });
       expect(violations).toMatchObject([{ invariant: 'gateway-error', message: expect.stringContaining(message) }]);
       await expect.poll(running).toEqual([]);
     }
@@ -73,7 +71,7 @@ test('each misdeed is named, and the next run has a new process', async () => {
 
 test.each(['SIGINT', 'SIGKILL'] as const)('after %s a hung process is gone, with its children', async (signal) => {
   const { spec, running } = stdioGateway();
-  const args = [BIN, 'run', CANCEL_RACE, '--gateway', spec, '--set', 'gateway.options.misdeed=hang'];
+  const args = [BIN, 'run', CANCEL_RACE, '--gateway', spec, '--set', 'gateway.options.fault=hang'];
   const command = spawn(process.execPath, args, { env: { ...process.env, GATESIM_TIMEOUT: '50s' } });
   await expect.poll(running, { timeout: 30_000 }).toHaveLength(2);
   command.kill(signal);
@@ -93,5 +91,5 @@ test.each([
 
 test('a program that never greets is told to flush', async () => {
   vi.stubEnv('GATESIM_TIMEOUT', '100ms');
-  await expect(loadProcess('exec:sleep 30', 'sleep 30', 100)).rejects.toThrow(/"hello" after 100ms.*flush/);
+  await expect(loadProcess('exec:sleep 30', 100)).rejects.toThrow(/"hello" after 100ms.*flush/);
 });

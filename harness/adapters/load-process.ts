@@ -1,66 +1,62 @@
 import { InputError } from '../formats/input-error.js';
 import { GatewayError, type Subject } from '../nodes/subject.js';
+import { oneAtATime } from '../process/runner.js';
 import { guard } from './guard.js';
 import { LineProcess } from './line-process.js';
 import type { OwnOptions } from './own-options.js';
-import { Conversation } from './stdio-protocol.js';
-import { GatewayHang, oneAtATime, Supervisor } from './supervisor.js';
+import { greet, startGateway } from './stdio-protocol.js';
+import { GatewayHang, Supervisor } from './supervisor.js';
 import { START_LIMIT_LEAST_MS, timeLimitMs } from './time-limit.js';
 
 /** Roughly what it takes to stop a process and start another. */
 const RESTART_COST_MS = 100;
 
-/** A program in any language. One process serves every run, until it fails; the next run then gets a new one. */
-export async function loadProcess(
-  spec: string,
-  command: string,
-  startLimitMs = START_LIMIT_LEAST_MS,
-): Promise<Subject> {
+/** Starts a program in any language. One process serves every run until it fails, and the next run then gets a new one. */
+export async function loadProcess(spec: string, startLimitMs = START_LIMIT_LEAST_MS): Promise<Subject> {
+  const command = spec.slice('exec:'.length);
   if (command.trim() === '')
     throw new InputError(`--gateway ${spec}: write a command, such as "exec:python3 gateway.py"`);
   const limitMs = timeLimitMs();
-  let conversation: Conversation;
+  let program: LineProcess;
   let defaults: OwnOptions = {};
-  let isStopped = false;
+  let isClosed = false;
 
-  /** After an error nothing is known of its state, so it is stopped. */
-  const stoppingOnError = async (work: Promise<void>): Promise<void> => {
-    try {
-      await work;
-    } catch (error) {
-      if (!(error instanceof GatewayError)) throw error;
-      isStopped = true;
-      await conversation.process.stop('now');
-      const hint = error instanceof GatewayHang ? '; does it flush stdout after each line?' : '';
-      throw new GatewayError(error.message + (conversation.process.lastWords || hint), { cause: error });
-    }
+  /** The program's state is unknown after an error, so it cannot serve another run. */
+  const stopAndRethrow = async (error: unknown): Promise<never> => {
+    if (!(error instanceof GatewayError)) throw error;
+    await program.stop('now');
+    const hint = error instanceof GatewayHang ? '; does it flush stdout after each line?' : '';
+    throw new GatewayError(error.message + (program.stderrTail || hint), { cause: error });
   };
   const launch = (): Promise<void> => {
-    const supervisor = new Supervisor(Math.max(limitMs, startLimitMs), null);
-    conversation = new Conversation(new LineProcess(command));
-    isStopped = false;
+    const supervisor = new Supervisor({ limitMs: Math.max(limitMs, startLimitMs), usesWatchdog: false });
+    program = new LineProcess(command);
     supervisor.enter('"hello"');
-    const greet = async (): Promise<void> => {
-      defaults = await conversation.greet();
+    const readDefaults = async (): Promise<void> => {
+      defaults = await greet(program);
     };
-    return stoppingOnError(supervisor.watch(greet));
+    return supervisor.watch(readDefaults).catch(stopAndRethrow);
   };
 
   await launch().catch((error: Error) => {
     throw new InputError(`--gateway ${spec}: ${error.message}`);
   });
-  const guarded = guard((setup) => conversation.start(setup), defaults, limitMs, null);
-  const inTurn = oneAtATime();
+  const guarded = guard((setup) => startGateway(program, setup), defaults, { limitMs, usesWatchdog: false });
+  const enqueue = oneAtATime();
   return {
     spec,
     create: guarded.create,
     supervise: (play) =>
-      inTurn(async () => {
-        if (isStopped || !conversation.process.isAlive) await launch();
-        conversation.process.forgetStderr();
-        await stoppingOnError(guarded.supervise(play));
+      enqueue(async () => {
+        if (isClosed) throw new Error('the gateway has been closed');
+        if (!program.isAlive) await launch();
+        program.clearStderr();
+        await guarded.supervise(play).catch(stopAndRethrow);
       }),
     errorCostMs: ({ cause }) => RESTART_COST_MS + (cause instanceof GatewayHang ? limitMs : 0),
-    close: () => conversation.process.stop('gently'),
+    close() {
+      isClosed = true;
+      return program.stop('gently');
+    },
   };
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../formats/input-error.js';
 import { nearest } from '../scenario/values.js';
-import { shown } from './json-value.js';
+import { shown } from './port-schema.js';
 
 export type OwnOptions = Readonly<Record<string, unknown>>;
 
@@ -13,7 +13,7 @@ export function isMapping(value: unknown): value is OwnOptions {
   return typeOf(value) === 'mapping';
 }
 
-/** A scenario's `gateway.options` over the gateway's defaults. Each must have its default's type, unless that is `null`. */
+/** Merges a scenario's `gateway.options` into the defaults. Each must have its default's type, unless that is `null`. */
 export function withDefaults(given: OwnOptions, defaults: OwnOptions): OwnOptions {
   const names = Object.keys(defaults);
   for (const [name, value] of Object.entries(given)) {

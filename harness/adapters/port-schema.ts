@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { z } from 'zod';
 import { NO_LIMIT, ORDER_STATES, SIDES, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
@@ -5,9 +6,16 @@ import { ALERT_CAUSES, type Alert, type Declaration, FEATURES, type LatencyVerdi
 import type { Request } from '../../src/protocol/requests.js';
 import { GatewayError } from '../nodes/subject.js';
 import { mapping, nearest } from '../scenario/values.js';
-import { shown } from './json-value.js';
 
-/** Unlike a scenario's, these messages show a value as code would spell it: "5" is not 5. */
+const SHOWN_LENGTH_MAX = 240;
+
+/** Shows any value briefly, on one line. */
+export function shown(value: unknown): string {
+  const text = inspect(value, { breakLength: Number.POSITIVE_INFINITY, compact: true, maxStringLength: 200 });
+  return text.length > SHOWN_LENGTH_MAX ? `${text.slice(0, SHOWN_LENGTH_MAX)}…` : text;
+}
+
+/** A schema's error message. Unlike those for a scenario, it shows the value as code spells it, so "5" is not 5. */
 export function needs(what: string): { error: (issue: { input?: unknown }) => string } {
   return { error: ({ input }) => `expected ${what}, got ${shown(input)}` };
 }
@@ -57,15 +65,10 @@ const REQUESTS = {
   queryFills: { queryId: quantity, cursor: optional(count).transform((cursor) => cursor ?? 0) },
 } satisfies Record<Request['kind'], z.ZodRawShape>;
 
-const hasKind = z.object({ kind: word(Object.keys(REQUESTS)) }, needs('an object'));
-const requests = new Map<string, z.ZodType>(
+export const hasKind = z.object({ kind: word(Object.keys(REQUESTS)) }, needs('an object'));
+export const requests = new Map<unknown, z.ZodObject>(
   Object.entries(REQUESTS).map(([kind, fields]) => [kind, mapping({ kind: z.literal(kind), ...fields })]),
 );
-
-export function checkedRequest(request: unknown): Request {
-  const schema = requests.get((request as Request | undefined)?.kind as string) ?? hasKind;
-  return checked(schema, request, 'sent a bad request') as Request;
-}
 
 export const alert: z.ZodType<Alert> = mapping({
   cause: word(ALERT_CAUSES),
@@ -116,12 +119,12 @@ export const declaration: z.ZodType<Declaration> = mapping({
   policies: optional(policies),
 });
 
-/** A copy with its defaults, or a `GatewayError` that says what the gateway `did`. */
+/** Returns a copy of the value with its defaults, or throws a `GatewayError` that says what the gateway `did`. */
 export function checked<Value>(schema: z.ZodType<Value>, value: unknown, did: string): Value {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const { issues } = parsed.error;
-  // A misspelt key also leaves the right one missing, and is the more useful of the two to hear of.
+  // A misspelt key also leaves the right one missing, and is the more useful of the two to report.
   const { path, message } = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
   const place = path.length === 0 ? '' : `${path.map(String).join('.')}: `;
   const whole = typeof value === 'object' && value !== null ? ` (in ${shown(value)})` : '';

@@ -1,5 +1,6 @@
 import { Console } from 'node:console';
 import { EventEmitter } from 'node:events';
+import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { GatewayError } from '../nodes/subject.js';
 import { stackOf } from '../nodes/thrown-error.js';
@@ -16,13 +17,15 @@ const RESERVED_EVENTS: ReadonlySet<unknown> = new Set([
 ]);
 const ADD_METHODS = ['on', 'addListener', 'once', 'prependListener', 'prependOnceListener'] as const;
 const ERROR_EVENTS = ['uncaughtException', 'unhandledRejection'] as const;
+/** Loggers such as pino write to file descriptor 1 with these, and not through `process.stdout`. */
+const WRITE_METHODS = ['write', 'writeSync', 'writev', 'writevSync'] as const;
 /** Node's default of 10 would cut off the frames of a gateway with several layers. */
 const STACK_FRAMES_MAX = 50;
 
 const { prototype: emitter } = EventEmitter;
 let isPermanent = false;
 
-/** For the command line, where a module's timers and hooks outlive its runs. */
+/** The command line calls this, because there a module's timers and hooks outlive its runs. */
 export function keepShieldUntilExit(): void {
   isPermanent = true;
 }
@@ -36,7 +39,7 @@ export function shieldProcess(onError: (error: unknown) => void): () => void {
     exit: (code?: unknown): never => {
       const error = new GatewayError(`the gateway called process.exit(${code ?? ''})`);
       error.message += stackOf(error);
-      // Reported as well as thrown, since the module may catch it.
+      // The error is reported as well as thrown, since the module may catch it.
       onError(error);
       throw error;
     },
@@ -50,20 +53,31 @@ export function shieldProcess(onError: (error: unknown) => void): () => void {
     replacements[method] = (event: string, listener: () => void) =>
       RESERVED_EVENTS.has(event) ? process : emitter[event === 'exit' ? 'on' : method].call(process, event, listener);
   }
-  const originals = Object.fromEntries(Object.keys(replacements).map((name) => [name, Reflect.get(process, name)]));
-  const [originalConsole, originalFramesMax] = [globalThis.console, Error.stackTraceLimit];
+  const toStderr = WRITE_METHODS.map((name) => {
+    const apply: ProxyHandler<object>['apply'] = (write, _this, [fd, ...rest]) =>
+      Reflect.apply(write as () => unknown, fs, [fd === 1 ? 2 : fd, ...rest]);
+    return [name, new Proxy<object>(fs[name], { apply })];
+  });
+  const undoers = [
+    replace(process, replacements),
+    replace(fs, Object.fromEntries(toStderr)),
+    replace(globalThis, { console: new Console(process.stderr) }),
+    replace(Error, { stackTraceLimit: STACK_FRAMES_MAX }),
+  ];
   for (const event of ERROR_EVENTS) emitter.on.call(process, event, onError);
-  Object.assign(process, replacements);
   // Without this, `import { exit } from 'node:process'` would still give the original.
   syncBuiltinESMExports();
-  globalThis.console = new Console(process.stderr);
-  Error.stackTraceLimit = STACK_FRAMES_MAX;
   return () => {
     if (isPermanent) return;
     for (const event of ERROR_EVENTS) process.off(event, onError);
-    Object.assign(process, originals);
+    for (const undo of undoers) undo();
     syncBuiltinESMExports();
-    globalThis.console = originalConsole;
-    Error.stackTraceLimit = originalFramesMax;
   };
+}
+
+/** Returns a function that puts the original properties back. */
+function replace(target: object, properties: Record<string, unknown>): () => void {
+  const originals = Object.fromEntries(Object.keys(properties).map((name) => [name, Reflect.get(target, name)]));
+  Object.assign(target, properties);
+  return () => void Object.assign(target, originals);
 }

@@ -5,14 +5,13 @@ import type { Alert, Declaration, Gateway, LatencyVerdict, Port } from '../../sr
 import type { Request } from '../../src/protocol/requests.js';
 import { GatewayError, type GatewaySetup } from '../nodes/subject.js';
 import { mapping } from '../scenario/values.js';
-import { shown } from './json-value.js';
 import type { LineProcess } from './line-process.js';
 import type { OwnOptions } from './own-options.js';
-import { checked, count, id, latencyVerdict, needs, orderState, quantity } from './port-schema.js';
+import { checked, count, id, latencyVerdict, needs, orderState, quantity, shown } from './port-schema.js';
 
 const PROTOCOL_VERSION = 1;
 
-/** The guard at the port checks these, as it does a module's. */
+/** A value that passes unchecked here, because the guard checks it as it would a module's. */
 const guarded = <Value>(): z.ZodOptional<z.ZodType<Value>> => z.custom<Value>().optional();
 const bySymbol = <Value>(value: z.ZodType<Value>) =>
   z.record(z.string(), value, needs('an object, by symbol')).nullish();
@@ -47,54 +46,70 @@ type Reply = z.output<typeof reply>;
 
 const OPTIONAL_VIEWS = ['exposures', 'orders', 'openBreaks', 'latencyVerdict'] as const;
 
-/** The numbered turns of one process. */
-export class Conversation {
-  private turn = 0;
+/** Says `hello`, and returns the gateway's options with their defaults. */
+export async function greet(program: LineProcess): Promise<OwnOptions> {
+  return (await ask(program, 'hello', { protocol: PROTOCOL_VERSION }, hello)).options ?? {};
+}
 
-  constructor(readonly process: LineProcess) {}
+/** Has the program drop its state and start a gateway. Returns that gateway, each of whose handlers is one turn. */
+export async function startGateway(program: LineProcess, { port, ...setup }: GatewaySetup): Promise<Gateway> {
+  const first = await ask(program, 'start', setup, reply);
+  const hidden = OPTIONAL_VIEWS.filter((name) => first[name] == null);
+  // Replies hold only the views that changed. They are kept here, so that an invariant can read one without a turn.
+  const positions = new Map<string, number>();
+  const exposures = new Map<string, Record<Side, number>>();
+  const orders = new Map<OrderKey, OrderState | undefined>();
+  let openBreaks = 0;
+  let verdict: LatencyVerdict | undefined;
 
-  /** Returns the gateway's options, with their defaults. */
-  async greet(): Promise<OwnOptions> {
-    return (await this.ask('hello', { protocol: PROTOCOL_VERSION }, hello)).options ?? {};
-  }
-
-  /** A new life, which knows nothing of the ones before it but for what is `stored`. */
-  async start({ port, ...setup }: GatewaySetup): Promise<Gateway> {
-    const first = await this.ask('start', setup, reply);
-    const views = new Views(first);
-    const apply = (answer: Reply): Reply => {
-      views.update(answer);
-      for (const each of answer.effects ?? []) perform(each, port);
-      return answer;
-    };
-    const take = async (type: string, fields: object): Promise<Reply> => apply(await this.ask(type, fields, reply));
-    apply(first);
-    return {
-      declares: first.declares ?? {},
-      intent: async (intent, nowNs) => (await take('intent', { nowNs, intent })).result as IntentResult,
-      receive: async (message, nowNs) => void (await take('receive', { nowNs, message })),
-      timer: async (nowNs) => void (await take('timer', { nowNs })),
-      ...views.readers(),
-    };
-  }
-
-  private async ask<Value>(type: string, fields: object, schema: z.ZodType<Value>): Promise<Value> {
-    const turn = this.turn++;
-    const line = await this.process.ask(JSON.stringify({ turn, type, ...fields }));
-    let answer: { turn?: unknown } | null;
-    try {
-      answer = JSON.parse(line.trim());
-    } catch {
-      throw new GatewayError(`the gateway answered "${type}" with ${shown(line)}, which is not JSON; log to stderr`);
-    }
-    if (answer?.turn !== turn) {
-      const rule = 'each line gets exactly one reply, which repeats its "turn"';
+  const apply = (answer: Reply): IntentResult => {
+    const late = hidden.find((name) => answer[name] != null);
+    if (late !== undefined)
       throw new GatewayError(
-        `the gateway's answer to "${type}" is out of turn: ${rule}, and it printed ${shown(line)}`,
+        `the gateway showed "${late}", which its reply to "start" must then have too, even if empty`,
       );
+    for (const [symbol, position] of Object.entries(answer.positions ?? {})) positions.set(symbol, position);
+    for (const [symbol, sides] of Object.entries(answer.exposures ?? {})) exposures.set(symbol, sides);
+    for (const [order, state] of answer.orders ?? []) {
+      if (state === undefined) orders.delete(order);
+      else orders.set(order, state);
     }
-    return checked(schema, answer, `gave a bad reply to "${type}"`);
+    openBreaks = answer.openBreaks ?? openBreaks;
+    verdict = answer.latencyVerdict ?? verdict;
+    for (const each of answer.effects ?? []) perform(each, port);
+    return answer.result as IntentResult;
+  };
+  apply(first);
+  return {
+    declares: first.declares ?? {},
+    intent: (intent, nowNs) => ask(program, 'intent', { nowNs, intent }, reply).then(apply),
+    receive: async (message, nowNs) => void apply(await ask(program, 'receive', { nowNs, message }, reply)),
+    timer: async (nowNs) => void apply(await ask(program, 'timer', { nowNs }, reply)),
+    position: (symbol) => positions.get(symbol) ?? 0,
+    exposure: hidden.includes('exposures') ? undefined : (symbol, side) => exposures.get(symbol)?.[side] ?? 0,
+    orderState: hidden.includes('orders') ? undefined : (order) => orders.get(order),
+    openBreaks: hidden.includes('openBreaks') ? undefined : () => openBreaks,
+    latencyVerdict: () => verdict,
+  };
+}
+
+async function ask<Value>(
+  program: LineProcess,
+  type: string,
+  fields: object,
+  schema: z.ZodType<Value>,
+): Promise<Value> {
+  const turn = program.askedCount;
+  const line = await program.ask(JSON.stringify({ turn, type, ...fields }));
+  let answer: { turn?: unknown } | null;
+  try {
+    answer = JSON.parse(line.trim());
+  } catch {
+    throw new GatewayError(`the gateway answered "${type}" with ${shown(line)}, which is not JSON; log to stderr`);
   }
+  if (answer?.turn === turn) return checked(schema, answer, `gave a bad reply to "${type}"`);
+  const rule = 'each line gets exactly one reply, which repeats its "turn"';
+  throw new GatewayError(`the gateway's answer to "${type}" is out of turn: ${rule}, and it printed ${shown(line)}`);
 }
 
 function perform(each: z.output<typeof effect>, port: Port): void {
@@ -103,45 +118,4 @@ function perform(each: z.output<typeof effect>, port: Port): void {
   else if (each.setTimer !== undefined) port.setTimer(each.setTimer);
   else if (each.replace !== undefined) port.store.replace(each.replace);
   else port.store.append(each.append);
-}
-
-/** What the process has shown so far, so that the judge can look without a turn. */
-class Views {
-  private readonly positions = new Map<string, number>();
-  private readonly exposures = new Map<string, Record<Side, number>>();
-  private readonly orders = new Map<OrderKey, OrderState | undefined>();
-  private openBreaks = 0;
-  private latencyVerdict: LatencyVerdict | undefined;
-  private readonly hidden: readonly (typeof OPTIONAL_VIEWS)[number][];
-
-  constructor(first: Reply) {
-    this.hidden = OPTIONAL_VIEWS.filter((name) => first[name] == null);
-  }
-
-  update(answer: Reply): void {
-    const late = this.hidden.find((name) => answer[name] != null);
-    if (late !== undefined)
-      throw new GatewayError(
-        `the gateway showed "${late}", which its reply to "start" must then have too, even if empty`,
-      );
-    for (const [symbol, position] of Object.entries(answer.positions ?? {})) this.positions.set(symbol, position);
-    for (const [symbol, sides] of Object.entries(answer.exposures ?? {})) this.exposures.set(symbol, sides);
-    for (const [order, state] of answer.orders ?? []) {
-      if (state === undefined) this.orders.delete(order);
-      else this.orders.set(order, state);
-    }
-    this.openBreaks = answer.openBreaks ?? this.openBreaks;
-    this.latencyVerdict = answer.latencyVerdict ?? this.latencyVerdict;
-  }
-
-  readers(): Pick<Gateway, 'position' | 'exposure' | 'orderState' | 'openBreaks' | 'latencyVerdict'> {
-    const { hidden } = this;
-    return {
-      position: (symbol) => this.positions.get(symbol) ?? 0,
-      exposure: hidden.includes('exposures') ? undefined : (symbol, side) => this.exposures.get(symbol)?.[side] ?? 0,
-      orderState: hidden.includes('orders') ? undefined : (order) => this.orders.get(order),
-      openBreaks: hidden.includes('openBreaks') ? undefined : () => this.openBreaks,
-      latencyVerdict: () => this.latencyVerdict,
-    };
-  }
 }

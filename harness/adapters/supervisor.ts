@@ -2,7 +2,10 @@ import { clearInterval, setInterval } from 'node:timers';
 import { setImmediate } from 'node:timers/promises';
 import { GatewayError } from '../nodes/subject.js';
 import { afterLimit } from './time-limit.js';
-import { TICKS_PER_LIMIT, type Watchdog } from './watchdog.js';
+import { heartbeat, interruptionCount, startWatchdog } from './watchdog.js';
+
+/** Time is counted in ticks, so that a machine which was asleep or overloaded is not taken for a hang. */
+const TICKS_PER_LIMIT = 10;
 
 /** A call into the gateway ran out of time. */
 export class GatewayHang extends GatewayError {
@@ -14,78 +17,82 @@ export class GatewayHang extends GatewayError {
   }
 }
 
-/** Watches over one run of foreign code: which call is in hand, for how long, and the first rule that it broke. */
+export interface Supervision {
+  /** The real time that one call may take. */
+  readonly limitMs: number;
+  /** Whether the code runs on this thread, where only the watchdog can end an endless loop. */
+  readonly usesWatchdog: boolean;
+  /** Whether Node may find its event loop empty while a call waits. */
+  readonly isUnreferenced?: boolean;
+}
+
+/** Times each call into a user's code during one run, and keeps the first error that the code caused. */
 export class Supervisor {
-  /** The call into the gateway that has not yet come back, in words. */
-  inHand: string | null = null;
+  /** The name of the call that has not yet returned. */
+  currentCall: string | null = null;
   isOver = false;
-  private fault: GatewayError | null = null;
+  private error: GatewayError | null = null;
   private waitedTicks = 0;
+  /** 0 if the watchdog is not used. */
+  private readonly watchdogLimitMs: number;
 
-  constructor(
-    private readonly limitMs: number,
-    private readonly watchdog: Watchdog | null,
-    private readonly options = { keepsProcessAlive: true },
-  ) {}
+  constructor(private readonly options: Supervision) {
+    const { limitMs, usesWatchdog } = options;
+    this.watchdogLimitMs = usesWatchdog && limitMs < 2 ** 31 ? Math.ceil(limitMs) : 0;
+  }
 
-  /** `play` starts on a stack of its own, so that an interruption takes none of the callers with it. */
+  get hasFailed(): boolean {
+    return this.error !== null;
+  }
+
+  /** Runs `play` on a stack of its own, so that an interruption drops none of the callers. */
   async watch(play: () => Promise<void>): Promise<void> {
-    const { limitMs, watchdog } = this;
-    const interruptions = watchdog?.interruptions;
+    const { limitMs, isUnreferenced } = this.options;
+    if (this.watchdogLimitMs > 0) startWatchdog();
+    const interruptions = interruptionCount();
     let ticker: NodeJS.Timeout | undefined;
     try {
       await new Promise<void>((resolve, reject) => {
         const tick = (): void => {
-          watchdog?.pulse(this.inHand !== null);
-          const isLoop = watchdog?.interruptions !== interruptions;
-          if (!isLoop && (this.inHand === null || ++this.waitedTicks <= TICKS_PER_LIMIT)) return;
+          this.setCall(this.currentCall);
+          const isLoop = this.watchdogLimitMs > 0 && interruptionCount() !== interruptions;
+          if (!isLoop && (this.currentCall === null || ++this.waitedTicks <= TICKS_PER_LIMIT)) return;
           const state = isLoop ? 'was in an endless loop: it was still running' : 'hung: it had not answered';
-          const call = this.inHand ?? 'a call';
-          reject(this.fault ?? new GatewayHang(call, `the gateway ${state} ${call} ${afterLimit(limitMs)}`));
+          const call = this.currentCall ?? 'a call';
+          reject(this.error ?? new GatewayHang(call, `the gateway ${state} ${call} ${afterLimit(limitMs)}`));
         };
         if (Number.isFinite(limitMs)) ticker = setInterval(tick, limitMs / TICKS_PER_LIMIT);
-        if (!this.options.keepsProcessAlive) ticker?.unref();
+        if (isUnreferenced) ticker?.unref();
         Promise.resolve().then(play).then(resolve, reject);
       });
-      // A synchronous gateway's run never yields, so what it put off would otherwise come to light only afterwards.
+      // A synchronous gateway's run never yields. This lets the work that it put off fail inside its own run.
       await setImmediate();
-      if (this.fault !== null) throw this.fault;
+      if (this.error !== null) throw this.error;
     } finally {
       clearInterval(ticker);
       this.isOver = true;
-      watchdog?.pulse(false);
+      this.setCall(null);
     }
   }
 
   enter(call: string): void {
-    if (this.fault !== null) throw this.fault;
-    this.inHand = call;
+    if (this.error !== null) throw this.error;
     this.waitedTicks = 0;
-    this.watchdog?.pulse(true);
+    this.setCall(call);
   }
 
   leave(): void {
-    this.inHand = null;
-    this.watchdog?.pulse(false);
-    if (this.fault !== null) throw this.fault;
+    this.setCall(null);
+    if (this.error !== null) throw this.error;
   }
 
-  /** It is thrown once the gateway has returned, where no `catch` of the gateway's can swallow it. */
-  blame(fault: GatewayError): void {
-    this.fault ??= fault;
+  /** Keeps the error, to throw it once the gateway has returned, where the gateway cannot catch it. */
+  fail(error: GatewayError): void {
+    this.error ??= error;
   }
 
-  get hasFault(): boolean {
-    return this.fault !== null;
+  private setCall(call: string | null): void {
+    this.currentCall = call;
+    if (this.watchdogLimitMs > 0) heartbeat(call === null ? 0 : this.watchdogLimitMs);
   }
-}
-
-/** Makes jobs take turns. */
-export function oneAtATime(): (job: () => Promise<void>) => Promise<void> {
-  let last = Promise.resolve();
-  return (job) => {
-    const done = last.then(job);
-    last = done.catch(() => {});
-    return done;
-  };
 }

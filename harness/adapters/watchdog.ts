@@ -1,72 +1,45 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { threadId, Worker } from 'node:worker_threads';
 
-/** Time is counted in ticks, so that a machine which was asleep or overloaded is not taken for a hang. */
-export const TICKS_PER_LIMIT = 10;
+// The watchdog is a second thread that breaks this one out of a gateway's endless loop. Unlike `vm`'s timeout it costs
+// nothing for each call, and reaches a loop that comes after an `await`. No `catch` or `finally` of the loop runs.
 
-// Cells of the memory that the two threads share.
-const PULSE = 0;
-const IS_IN_GATEWAY = 1;
-const INTERRUPTIONS = 2;
-
-/**
- * The second thread. It is text because it must run as it is from the sources and from the build. The inspector
- * reaches a worker only by way of the main thread, and names it by its title.
- */
-const PROGRAM = `
-const { Session } = await import('node:inspector');
-const { workerData: { cells, tickMs, threadId } } = await import('node:worker_threads');
-const method = 'Runtime.terminateExecution';
-function interrupt() {
-  Atomics.add(cells, ${INTERRUPTIONS}, 1);
-  const session = new Session();
-  const leave = () => setImmediate(() => session.disconnect());
-  session.connectToMainThread();
-  if (threadId === 0) return session.post(method, leave);
-  session.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
-    if (Number(/\\d+/.exec(workerInfo.title)) !== threadId) return;
-    session.post('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 1, method }) });
-  });
-  session.on('NodeWorker.receivedMessageFromWorker', leave);
-  session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
-}
-let [lastPulse, stillTicks] = [0, 0];
-setInterval(() => {
-  const pulse = Atomics.load(cells, ${PULSE});
-  stillTicks = pulse === lastPulse && Atomics.load(cells, ${IS_IN_GATEWAY}) === 1 ? stillTicks + 1 : 0;
-  lastPulse = pulse;
-  if (stillTicks === ${TICKS_PER_LIMIT}) interrupt();
-}, tickMs);
-`;
-
-/**
- * Breaks this thread out of a gateway's endless loop, from a second thread. Unlike `vm`'s timeout it costs nothing for
- * each call, and reaches a loop that comes after an `await`. The interrupted code is dropped: no `catch` or `finally` runs.
- */
-export class Watchdog {
-  private readonly cells = new Int32Array(new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT));
-
-  constructor(tickMs: number) {
-    const program = new URL(`data:text/javascript,${encodeURIComponent(PROGRAM)}`);
-    new Worker(program, { workerData: { cells: this.cells, tickMs, threadId }, execArgv: [] }).unref();
-  }
-
-  get interruptions(): number {
-    return Atomics.load(this.cells, INTERRUPTIONS);
-  }
-
-  /** This thread is alive. */
-  pulse(isInGateway: boolean): void {
-    this.cells[PULSE] = (this.cells[PULSE] as number) + 1;
-    this.cells[IS_IN_GATEWAY] = isInGateway ? 1 : 0;
-  }
+/** What the watchdog's thread is given. Each array is one number in shared memory. */
+export interface Watched {
+  readonly threadId: number;
+  /** Changes whenever the watched thread makes progress. */
+  readonly heartbeats: Int32Array;
+  /** The time limit of the call into the gateway that is under way, or 0 outside one. */
+  readonly limitMs: Int32Array;
+  readonly interruptions: Int32Array;
 }
 
-const watchdogs = new Map<number, Watchdog>();
+const sharedNumber = (): Int32Array => new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+const watched: Watched = {
+  threadId,
+  heartbeats: sharedNumber(),
+  limitMs: sharedNumber(),
+  interruptions: sharedNumber(),
+};
+let thread: Worker | undefined;
+let heartbeatCount = 0;
 
-/** Gateways with the same limit share a thread. With no limit there is no watchdog. */
-export function watchdogFor(limitMs: number): Watchdog | null {
-  if (!Number.isFinite(limitMs)) return null;
-  const watchdog = watchdogs.get(limitMs) ?? new Watchdog(limitMs / TICKS_PER_LIMIT);
-  watchdogs.set(limitMs, watchdog);
-  return watchdog;
+/** The thread always runs the built file, since Node cannot load the sources when a test runs from those. */
+export function startWatchdog(): void {
+  if (thread !== undefined) return;
+  const built = dirname(createRequire(import.meta.url).resolve('gatesim/harness'));
+  thread = new Worker(join(built, 'adapters/watchdog-thread.js'), { workerData: watched, execArgv: [] });
+  thread.unref();
+}
+
+/** Tells the watchdog to interrupt this thread unless another heartbeat comes within `limitMs`. 0 means never. */
+export function heartbeat(limitMs: number): void {
+  heartbeatCount = (heartbeatCount + 1) | 0;
+  watched.heartbeats[0] = heartbeatCount;
+  watched.limitMs[0] = limitMs;
+}
+
+export function interruptionCount(): number {
+  return Atomics.load(watched.interruptions, 0);
 }

@@ -15,7 +15,7 @@ export function onProcessEvent(event: string, listener: (signal: NodeJS.Signals)
 
 /**
  * Until the returned function is called, Ctrl-C first tidies up, and then ends the process as it would have. A second
- * one ends it at once. No handler runs while this thread simulates, so use it only around work that waits.
+ * Ctrl-C ends it at once. No handler runs while this thread simulates, so use it only around work that waits.
  */
 export function onInterrupt(tidy: () => unknown): () => void {
   const forget = (): void => {
@@ -27,7 +27,7 @@ export function onInterrupt(tidy: () => unknown): () => void {
       await tidy();
     } finally {
       process.kill(process.pid, signal);
-      // Process 1 of a container survives that, and so does one with a hook of someone else's.
+      // Process 1 of a container survives its own signal, and so does a process in which other code has a hook on it.
       EventEmitter.prototype.removeAllListeners.call(process, 'exit');
       exitProcess(128 + constants.signals[signal]);
     }

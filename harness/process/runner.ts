@@ -1,6 +1,6 @@
 /** Where jobs run. A job and its result are plain data, and the result is the same wherever the job ran. */
 export interface Runner<Job, Result> {
-  /** How many to have under way at once. */
+  /** How many jobs to have under way at once. */
   readonly width: number;
   run(job: Job): Promise<Result>;
   close(): Promise<void>;
@@ -10,15 +10,25 @@ export function inThisThread<Job, Result>(run: (job: Job) => Promise<Result>): R
   return { width: 1, run, close: async () => {} };
 }
 
+/** Returns a function that starts each job given to it once the job before has ended. */
+export function oneAtATime(): <Result>(job: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (job) => {
+    const done = last.then(job);
+    last = done.catch(() => {});
+    return done;
+  };
+}
+
 /**
- * The jobs' results, in the jobs' order, so that no outcome depends on the number of workers. A job is asked for only
- * when there is room for it, so memory does not grow with their number.
+ * Yields the jobs' results in the jobs' order, so that no outcome depends on the number of workers. A job is taken
+ * only when there is room for it, so memory does not grow with their number.
  */
 export async function* inOrder<Job, Result>(jobs: Iterable<Job>, runner: Runner<Job, Result>): AsyncGenerator<Result> {
   const underWay: Promise<Result>[] = [];
   for (const job of jobs) {
     const result = runner.run(job);
-    // One that is still under way when the reader leaves is abandoned, and may then be refused.
+    // A job that is still under way when the caller stops reading is abandoned, and so is its error.
     result.catch(() => {});
     if (underWay.push(result) >= runner.width) yield await (underWay.shift() as Promise<Result>);
   }

@@ -4,6 +4,7 @@ import type { Subject } from '../nodes/subject.js';
 import { inThisThread, type Runner } from '../process/runner.js';
 import { tuneForBusyCores, tuneForManyRuns } from '../process/tune-engine.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './local/jobs.js';
+import { openProcessPair } from './local/process-pair.js';
 import { redisUrl, requireRedisPackages } from './redis/requirements.js';
 
 export interface WorkFlags {
@@ -20,7 +21,7 @@ const LOOK_AHEAD = 4;
 const DEFAULT_REMOTE_THREADS = 16;
 const DEFAULT_WAIT_NS = 300e9;
 
-/** The runner that the flags ask for. No more threads are started than there can be jobs. */
+/** Opens the runner that the flags ask for. No more threads are started than there can be jobs. */
 export async function openRunner<Name extends Kind>(
   kind: Name,
   gateway: Subject,
@@ -35,7 +36,11 @@ export async function openRunner<Name extends Kind>(
   }
   tuneForManyRuns();
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);
-  if (threads <= 1) return inThisThread((job) => perform(kind, job, gateway));
+  if (threads <= 1) {
+    const canOverlap = jobsMax > 1 && availableParallelism() > 1 && process.env.GATESIM_ONE_PROCESS !== '1';
+    const pair = canOverlap && gateway.spec?.startsWith('exec:') ? await openProcessPair(kind, gateway.spec) : null;
+    return pair ?? inThisThread((job) => perform(kind, job, gateway));
+  }
   if (threads >= availableParallelism()) tuneForBusyCores();
   const pool = new (await import('./local/thread-pool.js')).ThreadPool(gateway.spec, threads);
   return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };

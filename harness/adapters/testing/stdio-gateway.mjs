@@ -1,4 +1,4 @@
-// The bundled gateway on stdio. Its `misdeed` option is what it does wrong at the first intent.
+// The bundled gateway on stdio. Its `fault` option is what it does wrong at the first intent.
 import { spawn } from 'node:child_process';
 import { appendFileSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -6,7 +6,7 @@ import { OrderGateway } from 'gatesim';
 
 const notePid = (pid) => process.argv[2] && appendFileSync(process.argv[2], `${pid}\n`);
 const print = (text) => process.stdout.write(`${text}\n`);
-const MISDEEDS = {
+const FAULTS = {
   none() {},
   die() {
     writeSync(2, 'out of cheese\n');
@@ -24,7 +24,7 @@ const MISDEEDS = {
   badRequest: (reply) => reply.effects.push({ send: { kind: 'cancel' } }),
 };
 
-let [gateway, misdeed, effects, keys, symbols] = [];
+let [gateway, fault, effects, keys, symbols] = [];
 const effect = (name) => (value) => effects.push({ [name]: value });
 const port = {
   send: effect('send'),
@@ -34,13 +34,13 @@ const port = {
 };
 
 function answer({ turn, type, intent, message, nowNs, ...setup }) {
-  if (type === 'hello') return { turn, protocol: 1, options: { misdeed: 'none' } };
+  if (type === 'hello') return { turn, protocol: 1, options: { fault: 'none' } };
   effects = [];
   const reply = { turn, effects };
   if (type === 'start') {
     gateway = new OrderGateway({ ...setup, port, nowNs, loggedIn: !setup.isRestart });
     reply.declares = gateway.declares;
-    misdeed = MISDEEDS[setup.options.misdeed];
+    fault = FAULTS[setup.options.fault];
     if (!setup.isRestart) [keys, symbols] = [new Set(), new Set()];
   } else if (type === 'intent') reply.result = gateway.intent(intent, nowNs);
   else if (type === 'receive') gateway.receive(message, nowNs);
@@ -55,7 +55,7 @@ function answer({ turn, type, intent, message, nowNs, ...setup }) {
   reply.orders = [...keys].map((key) => [key, gateway.orderState(key)]);
   reply.openBreaks = gateway.openBreaks();
   reply.latencyVerdict = gateway.latencyVerdict();
-  if (type === 'intent') misdeed(reply);
+  if (type === 'intent') fault(reply);
   return reply;
 }
 

@@ -37,7 +37,7 @@ test.each([
   ['another gateway', { ...packed, gateway: 'exec:true' }, 'another gateway'],
   ['another kind', { ...packed, kind: 'constructor' }, 'malformed: kind'],
   ['a profile file', withScenario({ venue: { profile: 'scenarios/presets/my-broker.profile.yaml' } }), 'venue.profile'],
-  ['an unsound scenario', withScenario({ gateway: { burst: 1, cancelReserve: 5 } }), 'not a sound scenario'],
+  ['an invalid scenario', withScenario({ gateway: { burst: 1, cancelReserve: 5 } }), 'not a valid scenario'],
   ['too many runs', { ...packed, job: [{ ...packed.job[0], seeds: Array(201).fill(1) }] }, 'too many runs'],
   ['no envelope', null, 'malformed'],
 ])('a job with %s is refused', (_name, data, message) => {

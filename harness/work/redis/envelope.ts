@@ -66,7 +66,7 @@ const SCHEMAS = {
         z.strictObject({
           scenario: scenarioSchema.refine(
             (scenario) => problemsOf(scenario).next().done,
-            ifWellFormed('not a sound scenario'),
+            ifWellFormed('not a valid scenario'),
           ),
           seeds: z.array(count).min(1),
         }),
@@ -100,7 +100,7 @@ export function packJob<Name extends Kind>({ version, gateway }: Identity, kind:
   return packed;
 }
 
-/** Refuses a job unless it is sound, and meant for this very version and gateway. */
+/** Refuses a job unless it is valid, and meant for this same version and gateway. */
 export function unpackJob(own: Identity, data: unknown): { kind: Kind; job: JobOf<Kind> } {
   const { format, version } = decode(header, data, 'job');
   if (format !== FORMAT || version !== own.version)

@@ -1,36 +1,12 @@
 import { type Identity, identityOf } from '../../adapters/identity.js';
-import type { JobOf, Kind, ResultOf } from '../local/jobs.js';
 import { ThreadPool } from '../local/thread-pool.js';
 
 const COMMANDS_MAX = 1000;
 
 /** Threads that have loaded the gateway, and what its code was when they did. */
-export class LoadedGateway {
-  private readonly pool: ThreadPool;
-  private readonly underWay = new Set<Promise<unknown>>();
-
-  constructor(
-    spec: string | undefined,
-    threads: number,
-    readonly identity: Identity,
-  ) {
-    this.pool = new ThreadPool(spec, threads);
-  }
-
-  async run(kind: Kind, job: JobOf<Kind>): Promise<ResultOf<Kind>> {
-    const result = this.pool.run(kind, job);
-    this.underWay.add(result);
-    try {
-      return await result;
-    } finally {
-      this.underWay.delete(result);
-    }
-  }
-
-  async closeWhenIdle(): Promise<void> {
-    while (this.underWay.size > 0) await Promise.allSettled(this.underWay);
-    await this.pool.close();
-  }
+interface LoadedGateway {
+  readonly pool: ThreadPool;
+  readonly identity: Identity;
 }
 
 /**
@@ -43,14 +19,14 @@ export function gatewayLoader(
   identity: Identity,
 ): (command: string) => Promise<LoadedGateway> {
   const commands = new Set<string>();
-  let loaded = new LoadedGateway(spec, threads, identity);
+  let loaded = { pool: new ThreadPool(spec, threads), identity };
   let latest = Promise.resolve(loaded);
   const renew = async (): Promise<LoadedGateway> => {
     const now = await identityOf(spec);
     const { version, gateway } = loaded.identity;
     if (now.unseen === null && now.version === version && now.gateway === gateway) return loaded;
-    void loaded.closeWhenIdle();
-    loaded = new LoadedGateway(spec, threads, now);
+    void loaded.pool.closeWhenIdle();
+    loaded = { pool: new ThreadPool(spec, threads), identity: now };
     return loaded;
   };
   return (command) => {

@@ -27,7 +27,7 @@ const POLL_MS = 50;
 const COMMAND_MS = 10_000;
 const WORKER_CHECK_MS = 1000;
 const NOTICE_MS = 3000;
-/** A reply is removed once it is read. This clears those of a command that was killed. */
+/** A reply is removed once it is read. This age, in seconds, clears the replies to a command that was killed. */
 const KEPT = { age: 3600 };
 
 /** Puts jobs on a BullMQ queue, for `gatesim worker` to take. */
@@ -59,9 +59,9 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
   ) {
     this.width = options.width;
     this.workerCheck = options.identity.unseen === null ? null : new WorkerCheck(kind, options.spec);
-    // Each event holds a whole reply, and nothing reads them.
+    // Few events are kept, since each holds a whole reply and nothing reads them.
     this.queue = new Queue(options.queue, { connection, prefix: QUEUE_PREFIX, streams: { events: { maxLen: 10 } } });
-    // The command that met the error reports it.
+    // Errors are ignored here, because the Redis command that met one rejects with it.
     this.queue.on('error', () => {});
   }
 
@@ -96,7 +96,7 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
     const added = this.queue.add(this.command, data, { removeOnComplete: KEPT, removeOnFail: KEPT });
     this.open.add(added);
     const job = await added;
-    // Asking cannot miss an answer, as listening to a stream that is trimmed can.
+    // This polls, because a listener can miss an event when the stream of events is trimmed.
     for (let state = ''; state !== 'completed' && state !== 'failed'; state = await job.getState()) {
       if (state === 'unknown') throw new Error('a job has vanished; was it flushed, or does it evict keys?');
       await this.requireWorker();
@@ -116,11 +116,11 @@ export class QueueRunner<Name extends Kind> implements Runner<JobOf<Name>, Resul
     this.checkedMs = performance.now();
     if (await this.isAnyJobHeld()) this.workerSeenMs = performance.now();
     const { queue, waitNs } = this.options;
-    const aloneMs = Math.max(0, this.checkedMs - this.workerSeenMs);
+    const withoutWorkerMs = Math.max(0, this.checkedMs - this.workerSeenMs);
     const advice = `on queue "${queue}" at ${this.server.name}; start one with gatesim worker`;
-    if (aloneMs >= WORKER_CHECK_MS && aloneMs * MILLISECOND_NS > waitNs)
+    if (withoutWorkerMs >= WORKER_CHECK_MS && withoutWorkerMs * MILLISECOND_NS > waitNs)
       this.noWorker = new InputError(`no worker for ${formatDuration(waitNs)} ${advice}`);
-    if (this.noWorker !== null || aloneMs < NOTICE_MS || this.hasSaidWaiting) return;
+    if (this.noWorker !== null || withoutWorkerMs < NOTICE_MS || this.hasSaidWaiting) return;
     this.hasSaidWaiting = true;
     process.stderr.write(`waiting for a worker ${advice}\n`);
   }

@@ -42,7 +42,7 @@ async function startWorker(url: string, ...args: string[]) {
   return worker;
 }
 
-function killWithJobInHand({ child }, client: Redis) {
+function killDuringJob({ child }, client: Redis) {
   return until(async () => {
     child.kill('SIGSTOP');
     const holdsJob = (await client.llen('gatesim:jobs:active')) > 0;
@@ -57,7 +57,7 @@ test('with a worker killed half-way, the results are those of one thread, byte f
   const doomed = await startWorker(url);
   const sweep = startGatesim([...args, '--redis', url, '--workers', '2', '--out', 'spread'], folder);
   await until(() => savedRuns(join(folder, 'spread')) >= 300);
-  await killWithJobInHand(doomed, client);
+  await killDuringJob(doomed, client);
   expect(savedRuns(join(folder, 'spread'))).toBeLessThan(600);
   const heir = await startWorker(url);
   const alone = startGatesim([...args, '--workers', '1', '--out', 'alone'], folder);
@@ -88,7 +88,7 @@ test('Ctrl-C takes its jobs back; it gives up when its last worker has died, or 
   expect([await stopped.ended, await waiting()]).toEqual(['SIGINT', 0]);
   const worker = await startWorker(url);
   const deserted = startGatesim([...SWEEP, '--seeds', '9000', '--redis', url, '--wait', '100ms'], folder);
-  await killWithJobInHand(worker, client);
+  await killDuringJob(worker, client);
   expect([await deserted.ended, await waiting()]).toEqual([2, 0]);
   expect(deserted.output()).toContain('no worker for 100ms');
   const cutOff = startGatesim([...SWEEP, '--redis', url], folder);

@@ -36,7 +36,7 @@ export async function serveJobs({ url, queue, spec, identity, threads, log }: Se
     const reply = await replyTo(async () => {
       const gateway = await gatewayFor(command);
       const { kind, job } = unpackJob(gateway.identity, data);
-      return packResult(kind, await gateway.run(kind, job));
+      return packResult(kind, await gateway.pool.run(kind, job));
     });
     if (!('refusal' in reply)) return reply;
     complain(`refused a job: ${reply.refusal}`);
@@ -46,7 +46,7 @@ export async function serveJobs({ url, queue, spec, identity, threads, log }: Se
     connection,
     name: `${hostname().replace(/[^\w.-]/g, '_')}.${randomUUID().slice(0, 8)}`,
     prefix: QUEUE_PREFIX,
-    // One more than it can run, so that a thread does not idle while Redis is asked.
+    // The worker takes one job more than it can run, so that a thread does not idle while Redis is asked.
     concurrency: threads + 1,
     lockDuration: LOCK_MS,
     stalledInterval: LOCK_MS / 4,

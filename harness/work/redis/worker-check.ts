@@ -8,7 +8,7 @@ import { packResult, unpackReply } from './envelope.js';
  * fingerprint covers, and finds a worker whose files or environment differ.
  */
 export class WorkerCheck<Name extends Kind> {
-  /** A thread, since a long job on this one would make Redis seem silent. */
+  /** The job runs on another thread, since a long one on this thread would make commands to Redis time out. */
   private readonly pool: ThreadPool;
   private readonly checks = new Map<string, Promise<void>>();
 

@@ -1,16 +1,25 @@
-import { inspect } from 'node:util';
+import type { Inbound } from '../../src/protocol/port.js';
 import { GatewayError } from '../nodes/subject.js';
+import { shown } from './port-schema.js';
 
 const DEPTH_MAX = 100;
-const SHOWN_LENGTH_MAX = 240;
 
-/** Any value, briefly and on one line. */
-export function shown(value: unknown): string {
-  const text = inspect(value, { breakLength: Number.POSITIVE_INFINITY, compact: true, maxStringLength: 200 });
-  return text.length > SHOWN_LENGTH_MAX ? `${text.slice(0, SHOWN_LENGTH_MAX)}…` : text;
+/** The compiler refuses a type with an object in it, for which a shallow copy would not be enough. */
+export function copyFlat<Value extends { [Key in keyof Value]: string | number | boolean | null | undefined }>(
+  value: Value,
+): Value {
+  return { ...value };
 }
 
-/** What JSON would give back, several times faster. What JSON would lose without a word, such as a Map, is an error. */
+export function copyMessage(message: Inbound): Inbound {
+  if (message.kind === 'copy') return { ...message, report: copyFlat(message.report) };
+  if (message.kind === 'status') return { ...message, order: message.order && copyFlat(message.order) };
+  if (message.kind === 'openOrders') return { ...message, orders: message.orders.map(copyFlat) };
+  if (message.kind === 'fills') return { ...message, executions: message.executions.map(copyFlat) };
+  return copyFlat(message);
+}
+
+/** Copies as a trip through JSON would, but faster. A value that JSON would silently lose, such as a Map, is an error. */
 export function copyJson<Value>(value: Value, depth = 0): Value {
   if (typeof value === 'string' || typeof value === 'boolean' || value === null || Number.isFinite(value)) return value;
   if (depth > DEPTH_MAX)
