@@ -11,6 +11,7 @@ import math
 import sys
 from collections import Counter, deque
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Optional
 
 OPTIONS = {"maxOpenOrders": 10_000}
@@ -21,11 +22,11 @@ SECOND = 10**9
 @dataclass
 class Order:
     request: dict
-    view: dict  # The venue's latest word on it; revision 0 until there is one.
+    view: dict  # The venue's latest view of it; revision 0 until there is one.
     ask_from: float  # A query any sooner could overtake the order, or be answered from before an outage.
     due: dict  # When each kind of request about it is next due.
     cancelling: bool = False
-    doubted_after: Optional[int] = None  # After an outage, only a query numbered above this clears the doubt.
+    stale_until_query: Optional[int] = None  # Set by an outage. The answer to a query numbered above this clears it.
     retry_wait: int = SECOND
 
     def state(self) -> str:
@@ -45,10 +46,10 @@ class Pacer:
         self.interval = math.ceil(SECOND / rate)
         self.burst = burst
         self.logs = [(limit, deque(maxlen=limit["limit"])) for limit in limits]
-        self.paid_until = self.paused_until = 0
+        self.bucket_full_at = self.paused_until = 0
 
     def free_at(self, kind: str) -> int:
-        at = max(self.paused_until, self.paid_until - (self.burst - 1) * self.interval)
+        at = max(self.paused_until, self.bucket_full_at - (self.burst - 1) * self.interval)
         for limit, log in self.logs:
             excess = len(log) + limit["weights"][kind] - limit["limit"]
             if 0 < excess <= len(log):
@@ -56,7 +57,7 @@ class Pacer:
         return at
 
     def spend(self, kind: str, now: int) -> None:
-        self.paid_until = max(self.paid_until, now) + self.interval
+        self.bucket_full_at = max(self.bucket_full_at, now) + self.interval
         for limit, log in self.logs:
             log.extend([now] * limit["weights"][kind])
 
@@ -64,7 +65,7 @@ class Pacer:
 class Gateway:
     def __init__(self, rules: dict, settings: dict, options: dict):
         self.rules, self.options = rules, options
-        self.limits = {"buy": settings["maxLong"], "sell": settings["maxShort"]}
+        self.limits = {"buy": Decimal(str(settings["maxLong"])), "sell": Decimal(str(settings["maxShort"]))}
         self.pacer = Pacer(settings["rate"], settings["burst"], rules["limits"])
         # With no drop copy, only polling shows that a report has vanished.
         self.poll_wait = 10 * SECOND if rules["losesMessages"] and rules["dropCopyLagNs"] is None else NEVER
@@ -75,6 +76,11 @@ class Gateway:
 
     def exposure(self, symbol: str, side: str) -> int:
         return self.positions[symbol] * (1 if side == "buy" else -1) + self.open_qty[symbol, side]
+
+    def limit(self, symbol: str, side: str) -> int:
+        """A limit is a decimal, such as 0.3, and a message's quantity is a whole number in its symbol's scale."""
+        instrument = self.rules.get("instruments", {}).get(symbol, {"qtyDecimals": 0})
+        return int(self.limits[side].scaleb(instrument["qtyDecimals"]))
 
     def intent(self, intent: dict, now: int) -> str:
         if intent["kind"] == "new":
@@ -99,12 +105,13 @@ class Gateway:
             return "state"
         if not isinstance(intent["qty"], int) or intent["qty"] < 1:
             return "invalid"
-        if self.link != "caughtUp" or any(order.doubted_after is not None for order in self.working.values()):
+        if self.link != "caughtUp" or any(order.stale_until_query is not None for order in self.working.values()):
             return "offline"
         too_many = len(self.working) >= self.options["maxOpenOrders"]
-        if too_many or self.exposure(intent["symbol"], intent["side"]) + intent["qty"] > self.limits[intent["side"]]:
+        symbol, side = intent["symbol"], intent["side"]
+        if too_many or self.exposure(symbol, side) + intent["qty"] > self.limit(symbol, side):
             return "exposure"
-        return "throttle" if self.pacer.free_at("new") > now or self.next_chore()[0] <= now else None
+        return "throttle" if self.pacer.free_at("new") > now or self.next_due()[0] <= now else None
 
     def place(self, intent: dict, now: int) -> str:
         queries = self.rules["queries"]
@@ -136,8 +143,8 @@ class Gateway:
                 self.update(message["id"], never_worked)
         elif kind == "status":
             order = self.working.get(message["id"])
-            if order and order.doubted_after is not None and message["queryId"] > order.doubted_after:
-                order.doubted_after = None
+            if order and order.stale_until_query is not None and message["queryId"] > order.stale_until_query:
+                order.stale_until_query = None
             self.update(message["id"], message["order"] or never_worked)
         elif kind in ("linkDown", "linkUp", "gap", "caughtUp"):
             self.link = kind
@@ -163,13 +170,13 @@ class Gateway:
         queries = self.rules["queries"]
         for order in self.working.values():
             if not queries and order.view["revision"] == 0:
-                # With nobody to ask, the way to be sure of an unanswered order is to send it again and cancel it.
+                # This venue has no queries, so an unanswered order is sent again and cancelled, to be sure of its state.
                 order.due["new"] = now
             elif queries and not is_complete:
-                order.doubted_after = self.serial
+                order.stale_until_query = self.serial
                 order.due["queryStatus"] = order.ask_from = max(order.ask_from, now + queries["lagNs"])
 
-    def next_chore(self) -> tuple:
+    def next_due(self) -> tuple:
         """The request that has been due longest, so that none starves."""
         best = (NEVER, "new", None)
         for order in () if self.link == "linkDown" else self.working.values():
@@ -178,7 +185,7 @@ class Gateway:
                 due["new"] = NEVER
             elif self.rules["cancelBy"] == "venueId":
                 due["cancel"] = NEVER
-            if is_answered and not order.cancelling and order.doubted_after is None:
+            if is_answered and not order.cancelling and order.stale_until_query is None:
                 due["queryStatus"] += self.poll_wait
             kind = min(due, key=due.get)
             if due[kind] < best[0]:
@@ -189,23 +196,23 @@ class Gateway:
         if self.alarm <= now:
             self.alarm = NEVER
         while True:
-            due_at, kind, order = self.next_chore()
+            due_at, kind, order = self.next_due()
             at = max(due_at, self.pacer.free_at(kind))
             if at > now:
                 break
-            self.chase(order, kind, now)
+            self.send_due(order, kind, now)
         if at < self.alarm:
             self.alarm = at
             self.effects.append({"setTimer": at})
 
-    def chase(self, order: Order, kind: str, now: int) -> None:
+    def send_due(self, order: Order, kind: str, now: int) -> None:
         order.due[kind] = NEVER if kind == "new" else now + order.retry_wait
         order.retry_wait = min(2 * order.retry_wait, 8 * SECOND)
         if kind == "new":
             self.cancel(order, now)
             self.send(order.request, now)
         elif kind == "cancel":
-            # If the cancel's answer is lost, a query will tell.
+            # A query follows the cancel, in case its answer is lost.
             order.due["queryStatus"] = max(order.ask_from, min(order.due["queryStatus"], order.due["cancel"]))
             self.send({"kind": kind, "id": order.request["id"], "venueId": order.view["venueId"]}, now)
         else:
@@ -220,6 +227,8 @@ class Gateway:
         """This turn's effects, and the views that it changed."""
         self.work(now)
         effects, changed, self.effects, self.changed = self.effects, self.changed, [], []
+        if not changed:
+            return {"effects": effects}
         symbols = {order.request["symbol"] for order in changed}
         return {
             "effects": effects,
@@ -234,7 +243,7 @@ def declaration(settings: dict, options: dict) -> dict:
         "maxLong": settings["maxLong"],
         "maxShort": settings["maxShort"],
         "budget": {"rate": settings["rate"], "burst": settings["burst"]},
-        "supports": ["cancelAll", "kill", "marketOrders", "anyVenue"],
+        "supports": ["cancelAll", "kill", "marketOrders", "anyVenue", "instruments"],
         "alerts": ["link"],
         "policies": {"maxOpenOrders": options["maxOpenOrders"]},
     }
@@ -249,13 +258,14 @@ def main() -> None:
         else:
             if turn["type"] == "start":
                 gateway = Gateway(turn["rules"], turn["settings"], turn["options"])
-                reply["declares"] = declaration(turn["settings"], turn["options"])
+                reply.update(declares=declaration(turn["settings"], turn["options"]), exposures={}, orders=[])
             elif turn["type"] == "intent":
                 reply["result"] = gateway.intent(turn["intent"], turn["nowNs"])
             elif turn["type"] == "receive":
                 gateway.receive(turn["message"], turn["nowNs"])
             reply.update(gateway.end_turn(turn["nowNs"]))
-        print(json.dumps(reply), flush=True)
+        sys.stdout.write(json.dumps(reply) + "\n")
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

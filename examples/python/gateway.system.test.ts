@@ -1,15 +1,31 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CANCEL_RACE, ROOT, workbench } from '../../harness/adapters/testing/workbench.js';
+import {
+  CANCEL_RACE,
+  FRACTIONS,
+  RELEASED_EXAMPLES,
+  ROOT,
+  workbench,
+} from '../../harness/adapters/testing/workbench.js';
 import { shellCommand } from '../../harness/formats/text.js';
 
 const { gatesim } = workbench();
-const flags = ['--json', '--gateway', `exec:${shellCommand(['python3', join(ROOT, 'examples/python/gateway.py')])}`];
-const json = (...args: string[]) => JSON.parse(gatesim([...args, ...flags]).stdout);
+const commandFor =
+  (program: string) =>
+  (...args: string[]) =>
+    JSON.parse(gatesim([...args, '--json', '--gateway', `exec:${shellCommand(['python3', program])}`]).stdout);
+const json = commandFor(join(ROOT, 'examples/python/gateway.py'));
 
-test('it passes its scenario, and the fuzzer on every profile', () => {
-  expect(json('run', CANCEL_RACE)).toMatchObject({ ok: true });
+test('it passes its scenario, one with instruments, and the fuzzer on every profile', () => {
+  expect(json('run', CANCEL_RACE, FRACTIONS)).toMatchObject({ ok: true });
   expect(json('fuzz', '--runs', '400', '--workers', '2')).toMatchObject({ ok: true, runs: 400 });
+});
+
+test('the example of release 0.1.0 still passes, and is given no scale that it does not know', () => {
+  const released = commandFor(join(RELEASED_EXAMPLES, 'gateway.py'));
+  expect(released('run', CANCEL_RACE)).toMatchObject({ ok: true });
+  expect(released('fuzz', '--runs', '200', '--workers', '1')).toMatchObject({ runs: 200, failure: null });
+  expect(released('run', FRACTIONS).error).toContain('needs instruments');
 });
 
 test('its own option comes through --set', () => {

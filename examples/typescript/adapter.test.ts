@@ -2,17 +2,25 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withSubject } from '../../harness/adapters/load-subject.js';
-import { CANCEL_RACE, workbench } from '../../harness/adapters/testing/workbench.js';
+import { CANCEL_RACE, FRACTIONS, RELEASED_EXAMPLES, workbench } from '../../harness/adapters/testing/workbench.js';
 import { assertGateway, assertScenario, fuzz, guardGateway, readScenario, simulate } from '../../harness/index.js';
 import createGateway, { options } from './adapter.js';
 
 const gateway = guardGateway(createGateway, { options });
 const { folder, write } = workbench();
 
-test('it passes its scenario, and the fuzzer on every profile', async () => {
+test('it passes its scenario, one with instruments, and the fuzzer on every profile', async () => {
   await assertScenario(gateway, CANCEL_RACE);
+  await assertScenario(gateway, FRACTIONS);
   await assertGateway(gateway, { runs: 600 });
 });
+
+test('the example of release 0.1.0 still passes, and is given no scale that it does not know', () =>
+  withSubject(join(RELEASED_EXAMPLES, 'adapter.ts'), async (released) => {
+    await assertScenario(released, CANCEL_RACE);
+    expect(await fuzz(released, { runs: 200 })).toMatchObject({ runs: 200, failure: null });
+    await expect(assertScenario(released, FRACTIONS)).rejects.toThrow('needs instruments');
+  }));
 
 test('its own option refuses a large order', async () => {
   const scenario = { ...readScenario(CANCEL_RACE), gateway: { options: { maxOrderSize: 99 } } };
@@ -25,7 +33,7 @@ test.each([
   ['trusts the order of reports', ' || revision <= ticket.revision', ''],
   ['trades while catching up', "this.link !== 'ready'", "this.link === 'down'"],
   ['asks nothing after an outage', 'queries !== null && mayHaveMissed', 'false'],
-  ['cancels only once', "chore === 'new' ? NEVER", "chore !== 'queryStatus' ? NEVER"],
+  ['cancels only once', "kind === 'new' ? NEVER", "kind !== 'queryStatus' ? NEVER"],
   ['believes an early "unknown"', 'now + queries.requestTtlNs + queries.lagNs + 1', 'now + 1e6'],
   ['forgets a kill', 'this.isHalted = true', ''],
   ['ignores Retry-After', 'pacer.pauseUntil(now + message.retryAfterNs)', ''],

@@ -1,5 +1,5 @@
 // Puts the router behind gatesim's port. To test your own gateway, call it from here instead.
-import type { Gateway, Intent, IntentResult } from 'gatesim';
+import { type Gateway, type Intent, type IntentResult, instrumentOf, limitQty } from 'gatesim';
 import type { GatewaySetup } from 'gatesim/harness';
 import { Pacer } from './pacer.js';
 import { type Exchange, Router } from './router.js';
@@ -9,6 +9,7 @@ export const options = { maxOrderSize: 1_000_000 };
 
 export default function createGateway({ port, rules, settings, options: own }: GatewaySetup): Gateway {
   const { maxLong, maxShort, rate, burst } = settings;
+  const maxOrderSize = own.maxOrderSize as number;
   const exchange: Exchange = {
     place: ({ id, order, symbol, side, qty, price, tif }) =>
       port.send({ kind: 'new', id, order, symbol, side, qty, price, tif }),
@@ -18,8 +19,11 @@ export default function createGateway({ port, rules, settings, options: own }: G
   };
   const pacer = new Pacer(rate, burst, rules.limits);
   const router = new Router(exchange, pacer, {
-    limits: { buy: maxLong, sell: maxShort },
-    maxOrderSize: own.maxOrderSize as number,
+    // The limits are decimals, such as 0.3, and a message's quantity is a whole number in its symbol's scale.
+    limitsOf(symbol) {
+      const scaled = (limit: number) => limitQty(limit, instrumentOf(rules.instruments, symbol));
+      return { buy: scaled(maxLong), sell: scaled(maxShort), order: scaled(maxOrderSize) };
+    },
     queries: rules.queries,
     pollEvery: rules.losesMessages && rules.dropCopyLagNs === null ? 10e9 : Number.POSITIVE_INFINITY,
     cancelsByVenueId: rules.cancelBy === 'venueId',
@@ -37,8 +41,8 @@ export default function createGateway({ port, rules, settings, options: own }: G
       maxLong,
       maxShort,
       budget: { rate, burst },
-      supports: ['cancelAll', 'kill', 'marketOrders', 'anyVenue'],
-      policies: { maxOrderQty: own.maxOrderSize as number },
+      supports: ['cancelAll', 'kill', 'marketOrders', 'anyVenue', 'instruments'],
+      policies: { maxOrderQty: maxOrderSize },
     },
     intent(intent, now) {
       const result = decide(intent, now);

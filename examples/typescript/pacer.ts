@@ -1,10 +1,10 @@
-import type { Chore, Pace } from './router.js';
+import type { Kind, Pace } from './router.js';
 
 /** One of the exchange's limits: at most this much weight in any span of time. */
 export interface Allowance {
   limit: number;
   perNs: number;
-  weights: Record<Chore, number>;
+  weights: Record<Kind, number>;
 }
 
 /** Keeps to the router's own rate, to the exchange's limits, and to its demands to wait. */
@@ -13,7 +13,7 @@ export class Pacer implements Pace {
   private readonly burst: number;
   /** For each allowance, when each unit of weight was spent. */
   private readonly logs: [Allowance, number[]][];
-  private paidUntil = 0;
+  private bucketFullAt = 0;
   private pausedUntil = 0;
 
   constructor(perSecond: number, burst: number, allowances: readonly Allowance[]) {
@@ -22,19 +22,19 @@ export class Pacer implements Pace {
     this.logs = allowances.map((allowance) => [allowance, []]);
   }
 
-  freeAt(chore: Chore): number {
-    let at = Math.max(this.pausedUntil, this.paidUntil - (this.burst - 1) * this.interval);
+  freeAt(kind: Kind): number {
+    let at = Math.max(this.pausedUntil, this.bucketFullAt - (this.burst - 1) * this.interval);
     for (const [{ limit, perNs, weights }, log] of this.logs) {
-      const mustExpire = log[log.length + weights[chore] - limit - 1];
-      if (weights[chore] > 0 && mustExpire !== undefined) at = Math.max(at, mustExpire + perNs + 1);
+      const mustExpire = log[log.length + weights[kind] - limit - 1];
+      if (weights[kind] > 0 && mustExpire !== undefined) at = Math.max(at, mustExpire + perNs + 1);
     }
     return at;
   }
 
-  spend(chore: Chore, now: number): void {
-    this.paidUntil = Math.max(this.paidUntil, now) + this.interval;
+  spend(kind: Kind, now: number): void {
+    this.bucketFullAt = Math.max(this.bucketFullAt, now) + this.interval;
     for (const [{ limit, weights }, log] of this.logs) {
-      for (let unit = 0; unit < weights[chore]; unit++) if (log.push(now) > limit) log.shift();
+      for (let unit = 0; unit < weights[kind]; unit++) if (log.push(now) > limit) log.shift();
     }
   }
 

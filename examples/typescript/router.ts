@@ -13,7 +13,7 @@ export interface Terms {
   tif: 'day' | 'gtc' | 'ioc';
 }
 
-/** The exchange's word on an order. Of two, the higher revision is the later, whichever came first. */
+/** The exchange's view of an order. Of two, the higher revision is the later, whichever came first. */
 export interface Snapshot {
   revision: number;
   venueId: string | number | null;
@@ -26,16 +26,16 @@ export interface Ticket extends Terms, Snapshot {
   order: string | number;
   id: number;
   isCancelling: boolean;
-  /** An outage may have hidden its reports. Only a query numbered above this clears the doubt. */
-  doubtedAfter: number | null;
+  /** Set if an outage may have hidden its reports. The answer to a query numbered above this clears it. */
+  staleUntilQuery: number | null;
   /** When each message about it is next due. */
-  due: Record<Chore, number>;
+  due: Record<Kind, number>;
   /** A query any sooner could overtake the order, or be answered from before an outage. */
   queryFrom: number;
   retryWait: number;
 }
 
-export type Chore = 'new' | 'cancel' | 'queryStatus';
+export type Kind = 'new' | 'cancel' | 'queryStatus';
 
 export interface Exchange {
   place(ticket: Ticket): void;
@@ -46,13 +46,13 @@ export interface Exchange {
 
 export interface Pace {
   /** The earliest time at which such a message may go. */
-  freeAt(chore: Chore): number;
-  spend(chore: Chore, now: number): void;
+  freeAt(kind: Kind): number;
+  spend(kind: Kind, now: number): void;
 }
 
 export interface Config {
-  limits: Record<Side, number>;
-  maxOrderSize: number;
+  /** The largest position on each side and the largest order, in the units of that symbol's quantities. */
+  limitsOf(symbol: string): Record<Side | 'order', number>;
   /** How long an order can take to arrive, and how old an answer can be; `null` if there are no queries. */
   queries: { requestTtlNs: number; lagNs: number } | null;
   /** How often to ask after each working order, where a report can vanish without trace. */
@@ -62,7 +62,7 @@ export interface Config {
 
 const NEVER = Number.POSITIVE_INFINITY;
 const SECOND = 1e9;
-const CHORES: Chore[] = ['cancel', 'queryStatus', 'new'];
+const KINDS: Kind[] = ['cancel', 'queryStatus', 'new'];
 
 export class Router {
   private readonly tickets = new Map<string | number, Ticket>();
@@ -103,20 +103,35 @@ export class Router {
   }
 
   place(order: string | number, terms: Terms, now: number): Answer {
-    const { limits, maxOrderSize, queries } = this.config;
+    const { symbol, side, qty, price, tif } = terms;
+    const { queries } = this.config;
+    const limits = this.config.limitsOf(symbol);
     this.work(now);
     if (this.isHalted) return 'killed';
     if (this.tickets.has(order)) return 'state';
-    if (!Number.isInteger(terms.qty) || terms.qty < 1 || terms.qty > maxOrderSize) return 'invalid';
-    if (this.link !== 'ready' || [...this.working.values()].some((each) => each.doubtedAfter !== null))
+    if (!Number.isInteger(qty) || qty < 1 || qty > limits.order) return 'invalid';
+    if (this.link !== 'ready' || [...this.working.values()].some((each) => each.staleUntilQuery !== null))
       return 'offline';
-    if (this.worstCase(terms.symbol, terms.side) + terms.qty > limits[terms.side]) return 'exposure';
-    if (this.pace.freeAt('new') > now || (this.nextChore()?.at ?? NEVER) <= now) return 'throttle';
+    if (this.worstCase(symbol, side) + qty > limits[side]) return 'exposure';
+    if (this.pace.freeAt('new') > now || (this.nextDue()?.at ?? NEVER) <= now) return 'throttle';
     const queryFrom = queries === null ? NEVER : now + queries.requestTtlNs + queries.lagNs + 1;
     const ticket: Ticket = {
-      ...terms,
-      ...{ revision: 0, venueId: null, status: 'open', cumQty: 0, openQty: terms.qty },
-      ...{ order, id: ++this.serial, isCancelling: false, doubtedAfter: null, queryFrom, retryWait: SECOND },
+      order,
+      id: ++this.serial,
+      symbol,
+      side,
+      qty,
+      price,
+      tif,
+      revision: 0,
+      venueId: null,
+      status: 'open',
+      cumQty: 0,
+      openQty: qty,
+      isCancelling: false,
+      staleUntilQuery: null,
+      queryFrom,
+      retryWait: SECOND,
       due: { new: NEVER, cancel: NEVER, queryStatus: queryFrom },
     };
     this.tickets.set(order, ticket);
@@ -129,13 +144,14 @@ export class Router {
   cancel(order: string | number, now: number): Answer {
     const ticket = this.tickets.get(order);
     if (ticket?.status !== 'open') return 'state';
-    this.chase(ticket, now);
+    this.startCancel(ticket, now);
     return 'sent';
   }
 
   cancelAll({ symbol, side }: Partial<Terms>, now: number): Answer {
     for (const ticket of this.working.values()) {
-      if ((symbol ?? ticket.symbol) === ticket.symbol && (side ?? ticket.side) === ticket.side) this.chase(ticket, now);
+      if ((symbol ?? ticket.symbol) === ticket.symbol && (side ?? ticket.side) === ticket.side)
+        this.startCancel(ticket, now);
     }
     return 'sent';
   }
@@ -165,7 +181,7 @@ export class Router {
     if (snapshot === null) this.neverWorked(id);
     else this.update(id, snapshot);
     const ticket = this.working.get(id);
-    if (ticket !== undefined && serial > (ticket.doubtedAfter ?? NEVER)) ticket.doubtedAfter = null;
+    if (ticket !== undefined && serial > (ticket.staleUntilQuery ?? NEVER)) ticket.staleUntilQuery = null;
   }
 
   interrupted(link: 'down' | 'catchingUp'): void {
@@ -177,10 +193,10 @@ export class Router {
     this.link = 'ready';
     for (const ticket of this.working.values()) {
       if (queries === null && ticket.revision === 0) {
-        // With nobody to ask, the way to be sure of an unanswered order is to send it again and cancel it.
+        // This exchange has no queries, so an unanswered order is sent again and cancelled, to be sure of its state.
         ticket.due.new = now;
       } else if (queries !== null && mayHaveMissed) {
-        ticket.doubtedAfter = this.serial;
+        ticket.staleUntilQuery = this.serial;
         ticket.queryFrom = Math.max(ticket.queryFrom, now + queries.lagNs);
         ticket.due.queryStatus = ticket.queryFrom;
       }
@@ -190,52 +206,52 @@ export class Router {
   /** Sends what is due, oldest first so that nothing starves. Call it after every event, and when woken. */
   work(now: number): void {
     if (this.alarm <= now) this.alarm = NEVER;
-    for (let next = this.nextChore(); next !== null; next = this.nextChore()) {
-      const at = Math.max(next.at, this.pace.freeAt(next.chore));
+    for (let next = this.nextDue(); next !== null; next = this.nextDue()) {
+      const at = Math.max(next.at, this.pace.freeAt(next.kind));
       if (at > now) {
         if (at < this.alarm) this.exchange.wakeAt(at);
         this.alarm = Math.min(this.alarm, at);
         return;
       }
-      this.pace.spend(next.chore, now);
-      this.perform(next.ticket, next.chore, now);
+      this.pace.spend(next.kind, now);
+      this.send(next.ticket, next.kind, now);
     }
   }
 
   /** From here on the router repeats the cancel until the exchange has closed the order. */
-  private chase(ticket: Ticket, now: number): void {
+  private startCancel(ticket: Ticket, now: number): void {
     if (!ticket.isCancelling) ticket.due.cancel = now;
     ticket.isCancelling = true;
   }
 
-  private perform(ticket: Ticket, chore: Chore, now: number): void {
-    ticket.due[chore] = chore === 'new' ? NEVER : now + ticket.retryWait;
+  private send(ticket: Ticket, kind: Kind, now: number): void {
+    ticket.due[kind] = kind === 'new' ? NEVER : now + ticket.retryWait;
     ticket.retryWait = Math.min(2 * ticket.retryWait, 8 * SECOND);
-    if (chore === 'new') this.chase(ticket, now);
-    // If the cancel's answer is lost, a query will tell. It need not wait for the next poll.
-    if (chore === 'cancel')
+    if (kind === 'new') this.startCancel(ticket, now);
+    // A query follows the cancel in case its answer is lost, and does not wait for the next poll.
+    if (kind === 'cancel')
       ticket.due.queryStatus = Math.max(ticket.queryFrom, Math.min(ticket.due.queryStatus, ticket.due.cancel));
-    if (chore === 'queryStatus') this.exchange.queryStatus(ticket, ++this.serial);
-    else if (chore === 'cancel') this.exchange.cancel(ticket);
+    if (kind === 'queryStatus') this.exchange.queryStatus(ticket, ++this.serial);
+    else if (kind === 'cancel') this.exchange.cancel(ticket);
     else this.exchange.place(ticket);
   }
 
-  private nextChore(): { ticket: Ticket; chore: Chore; at: number } | null {
+  private nextDue(): { ticket: Ticket; kind: Kind; at: number } | null {
     let next = null;
     for (const ticket of this.link === 'down' ? [] : this.working.values()) {
-      for (const chore of CHORES) {
-        const at = this.dueAt(ticket, chore);
-        if (at < (next?.at ?? NEVER)) next = { ticket, chore, at };
+      for (const kind of KINDS) {
+        const at = this.dueAt(ticket, kind);
+        if (at < (next?.at ?? NEVER)) next = { ticket, kind, at };
       }
     }
     return next;
   }
 
-  private dueAt(ticket: Ticket, chore: Chore): number {
+  private dueAt(ticket: Ticket, kind: Kind): number {
     const isAnswered = ticket.revision > 0;
-    if (chore === 'new') return isAnswered ? NEVER : ticket.due.new;
-    if (chore === 'cancel') return this.config.cancelsByVenueId && !isAnswered ? NEVER : ticket.due.cancel;
-    const isAtRest = isAnswered && !ticket.isCancelling && ticket.doubtedAfter === null;
-    return ticket.due.queryStatus + (isAtRest ? this.config.pollEvery : 0);
+    if (kind === 'new') return isAnswered ? NEVER : ticket.due.new;
+    if (kind === 'cancel') return this.config.cancelsByVenueId && !isAnswered ? NEVER : ticket.due.cancel;
+    const needsOnlyPolling = isAnswered && !ticket.isCancelling && ticket.staleUntilQuery === null;
+    return ticket.due.queryStatus + (needsOnlyPolling ? this.config.pollEvery : 0);
   }
 }

@@ -76,6 +76,8 @@ test.each([
   ['must return a gateway, and returned undefined', () => {}],
   ['"receive" must be a function', bundledWith(() => ({ receive: undefined }))],
   ['did you mean "maxLong"', bundledWith(() => ({ declares: { maxlong: 1 } }))],
+  ['maxLong: expected a number from 0', bundledWith(() => ({ declares: { maxLong: -0.1 } }))],
+  ['lotQty: expected a number above 0', bundledWith(() => ({ declares: { policies: { lotQty: 0 } } }))],
   ['supports.0: expected one of', bundledWith(() => ({ declares: { supports: ['amend'] } }))],
   ['less than burst', bundledWith(() => ({ declares: { budget: { rate: 1, burst: 1, cancelReserve: 1 } } }))],
   ['bad result for an intent: expected one of sent', bundledWith(() => ({ intent() {} }))],

@@ -6,7 +6,7 @@ import { shellCommand } from '../formats/text.js';
 import { readScenario, simulate } from '../index.js';
 import { loadProcess } from './load-process.js';
 import { loadSubject, withSubject } from './load-subject.js';
-import { BIN, CANCEL_RACE, ROOT, workbench } from './testing/workbench.js';
+import { BIN, CANCEL_RACE, FRACTIONS, ROOT, workbench } from './testing/workbench.js';
 
 const { write } = workbench();
 const race = readScenario(CANCEL_RACE);
@@ -36,7 +36,7 @@ function stdioGateway() {
 test('one process serves many runs, which come out as they do in this one', async () => {
   const { spec, pids, running } = stdioGateway();
   const files = ['harness/adapters/testing/eventful.yaml', 'scenarios/detector/warm-up.yaml'];
-  const scenarios = [race, ...files.map((file) => readScenario(join(ROOT, file))), race];
+  const scenarios = [race, ...files.map((file) => readScenario(join(ROOT, file))), readScenario(FRACTIONS), race];
   await withSubject(spec, async (gateway) => {
     const results = await Promise.all(scenarios.map((scenario) => simulate(scenario, { gateway })));
     expect(results).toEqual(await Promise.all(scenarios.map((scenario) => simulate(scenario))));

@@ -90,12 +90,23 @@ const budget = mapping({
 
 const reason = z.string(needs('the reason, in words')).trim().min(1);
 
+// One declaration covers every symbol, so its quantities and prices are decimals, and not in any symbol's scale.
+const positionLimit = z
+  .number(needs(`a number from 0 to ${NO_LIMIT}`))
+  .min(0)
+  .max(NO_LIMIT);
+const aboveZero = z
+  .number(needs(`a number above 0, up to ${NO_LIMIT}`))
+  .positive()
+  .max(NO_LIMIT);
+const priceBound = z.number(needs('a number of 1/10,000 units')).min(-NO_LIMIT).max(NO_LIMIT);
+
 const policies = mapping({
-  maxOrderQty: optional(atLeast(1)),
-  lotQty: optional(atLeast(1)),
-  minPrice: optional(price),
-  maxPrice: optional(price),
-  priceTick: optional(atLeast(1)),
+  maxOrderQty: optional(aboveZero),
+  lotQty: optional(aboveZero),
+  minPrice: optional(priceBound),
+  maxPrice: optional(priceBound),
+  priceTick: optional(aboveZero),
   symbols: optional(listOf(text).refine((symbols) => symbols.length > 0, 'expected at least one symbol')),
   timesInForce: optional(listOf(tif).refine((tifs) => tifs.length > 0, 'expected at least one time in force')),
   maxOpenOrders: optional(atLeast(1)),
@@ -103,12 +114,6 @@ const policies = mapping({
   otherRefusals: optional(mapping(Object.fromEntries(REFUSALS.map((refusal) => [refusal, optional(reason)])))),
   otherCancels: optional(reason),
 });
-
-/** A decimal in the instrument's own units, such as 0.3, and not a whole number in its scale. */
-const positionLimit = z
-  .number(needs(`a number from 0 to ${NO_LIMIT}`))
-  .min(0)
-  .max(NO_LIMIT);
 
 export const declaration: z.ZodType<Declaration> = mapping({
   maxLong: optional(positionLimit),

@@ -8,6 +8,9 @@ import { afterAll } from 'vitest';
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 export const BIN = join(ROOT, 'bin/gatesim.js');
 export const CANCEL_RACE = join(ROOT, 'examples/cancel-race.yaml');
+export const FRACTIONS = join(ROOT, 'harness/adapters/testing/fractions.yaml');
+/** The example gateways of that release, unchanged. */
+export const RELEASED_EXAMPLES = join(ROOT, 'harness/adapters/testing/release-0.1.0');
 
 /** A folder outside the project, removed after the file's tests, in which the built command line runs. */
 export function workbench() {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { FRACTIONS } from '../../adapters/testing/workbench.js';
 import { bugNamed } from '../../bugs/catalogue.js';
 import { aimAt } from '../../fuzz/aim.js';
 import { runBatch, scenariosOf } from '../../fuzz/batch.js';
@@ -17,7 +18,7 @@ const withScenario = (change) => ({
 });
 
 test('every bundled scenario arrives as it left, with its profile file read', () => {
-  const job = findScenarioFiles(['scenarios']).map((file) => ({ scenario: readScenario(file), seeds: [1] }));
+  const job = findScenarioFiles(['scenarios', FRACTIONS]).map((file) => ({ scenario: readScenario(file), seeds: [1] }));
   for (const one of job) expect(unpackJob(own, viaJson(packJob(own, 'sweep', [one]))).job).toEqual([one]);
 });
 

@@ -1,13 +1,11 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Redis } from 'ioredis';
+import type { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { workbench } from '../../adapters/testing/workbench.js';
 import { CRITERIA, GRID, JITTERY, textOf } from '../../sweep/testing/floods.js';
-import { savedRuns, start, startGatesim, until } from '../testing/processes.js';
+import { savedRuns, startGatesim, until } from '../testing/processes.js';
+import { listen, PASSWORD, startRedis } from '../testing/redis-server.js';
 
-const PASSWORD = 'hunter2hunter2';
 const { folder, write, gatesim } = workbench();
 const SWEEP = ['sweep', write('jittery.yaml', JITTERY), ...GRID, ...CRITERIA];
 
@@ -18,23 +16,6 @@ import { OrderGateway } from 'gatesim';
 const faults = readFileSync('mood.txt', 'utf8') === 'wrong' ? { position: () => 7 } : {};
 export default (setup) => Object.assign(new OrderGateway({ ...setup, loggedIn: !setup.isRestart }), faults);
 `;
-
-async function listen() {
-  const server = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  return { server, port: server.address().port, url: `redis://:${PASSWORD}@127.0.0.1:${server.address().port}` };
-}
-
-async function startRedis() {
-  const { server, port, url } = await listen();
-  await once(server.close(), 'close');
-  const settings = ['--port', `${port}`, '--bind', '127.0.0.1', '--save', '', '--requirepass', PASSWORD];
-  const redis = start('redis-server', settings, folder);
-  await Promise.race([redis.ended, until(() => redis.output().includes('Ready to accept'))]);
-  const client = new Redis(url, { retryStrategy: () => null }).on('error', () => {});
-  onTestFinished(() => client.disconnect());
-  return { ...redis, url, client };
-}
 
 async function startWorker(url: string, ...args: string[]) {
   const worker = startGatesim(['worker', '--workers', '1', ...args], folder, { GATESIM_REDIS: url });
@@ -52,7 +33,7 @@ function killDuringJob({ child }, client: Redis) {
 }
 
 test('with a worker killed half-way, the results are those of one thread, byte for byte', async () => {
-  const { url, client } = await startRedis();
+  const { url, client } = await startRedis(folder);
   const args = [...SWEEP, '--seeds', '150'];
   const doomed = await startWorker(url);
   const sweep = startGatesim([...args, '--redis', url, '--workers', '2', '--out', 'spread'], folder);
@@ -68,7 +49,7 @@ test('with a worker killed half-way, the results are those of one thread, byte f
 });
 
 test('a worker fuzzes its own gateway as a thread would, and refuses jobs for any other', async () => {
-  const { url } = await startRedis();
+  const { url } = await startRedis(folder);
   const bug = ['--gateway', 'bug:cancel-frees-exposure'];
   const worker = await startWorker(url, ...bug);
   const fuzz = (...args: string[]) => gatesim(['fuzz', ...bug, '--workers', '1', '--json', ...args]);
@@ -80,7 +61,7 @@ test('a worker fuzzes its own gateway as a thread would, and refuses jobs for an
 });
 
 test('Ctrl-C takes its jobs back; it gives up when its last worker has died, or Redis has', async () => {
-  const { url, client, child: server } = await startRedis();
+  const { url, client, child: server } = await startRedis(folder);
   const waiting = () => client.llen('gatesim:jobs:wait');
   const stopped = startGatesim([...SWEEP, '--redis', url], folder);
   await until(waiting);
@@ -101,7 +82,7 @@ test('Ctrl-C takes its jobs back; it gives up when its last worker has died, or 
 });
 
 test('a worker on another database or queue, or one that takes nothing, is no worker', async () => {
-  const { url } = await startRedis();
+  const { url } = await startRedis(folder);
   await Promise.all([startWorker(`${url}/1`), startWorker(`${url}/2`, '--queue', 'other')]);
   (await startWorker(`${url}/3`)).child.kill('SIGSTOP');
   const cases = [
@@ -115,7 +96,7 @@ test('a worker on another database or queue, or one that takes nothing, is no wo
 });
 
 test('a worker loads its gateway again for each command, and one whose files differ is found out', async () => {
-  const { url } = await startRedis();
+  const { url } = await startRedis(folder);
   const gateway = ['--gateway', write('moody.ts', MOODY_GATEWAY)];
   write('elsewhere/mood.txt', 'right');
   const worker = startGatesim(['worker', '--workers', '1', '--redis', url, ...gateway], join(folder, 'elsewhere'));
@@ -132,7 +113,7 @@ test('a worker loads its gateway again for each command, and one whose files dif
 });
 
 test('a Redis that is down, silent or refuses the password is a plain error', async () => {
-  const [closed, silent, { url }] = [await listen(), await listen(), await startRedis()];
+  const [closed, silent, { url }] = [await listen(), await listen(), await startRedis(folder)];
   closed.server.close();
   onTestFinished(() => void silent.server.close());
   const cases = [
