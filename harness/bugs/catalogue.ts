@@ -1,14 +1,14 @@
 import { InputError } from '../formats/input-error.js';
 import { nearest } from '../scenario/values.js';
+import { EXEMPTION_BUGS } from './exemption-bugs.js';
 import { FILL_BUGS } from './fill-bugs.js';
 import { INTENT_BUGS } from './intent-bugs.js';
-import { LAZY_BUGS } from './lazy-bugs.js';
+import { LONG_RUN_BUGS } from './long-run-bugs.js';
 import { ORDER_BUGS } from './order-bugs.js';
 import { PACING_BUGS } from './pacing-bugs.js';
 import type { Bug } from './planting.js';
 import { RECOVERY_BUGS } from './recovery-bugs.js';
 import { SESSION_BUGS } from './session-bugs.js';
-import { WEAR_BUGS } from './wear-bugs.js';
 
 export const BUGS: readonly Bug[] = [
   ...ORDER_BUGS,
@@ -16,18 +16,16 @@ export const BUGS: readonly Bug[] = [
   ...FILL_BUGS,
   ...PACING_BUGS,
   ...RECOVERY_BUGS,
-  ...WEAR_BUGS,
+  ...LONG_RUN_BUGS,
   ...SESSION_BUGS,
-  ...LAZY_BUGS,
+  ...EXEMPTION_BUGS,
 ];
 
 export function bugNamed(name: string): Bug {
   const found = BUGS.find((each) => each.name === name);
   if (found !== undefined) return found;
-  const guess = nearest(
-    name,
-    BUGS.map((each) => each.name),
-  );
+  const names = BUGS.map((each) => each.name);
+  const guess = nearest(name, names);
   throw new InputError(
     `there is no planted bug "${name}"; did you mean "${guess}"? "gatesim bugs --list" names them all`,
   );

@@ -1,5 +1,15 @@
 import { isExecution } from '../../src/protocol/reports.js';
-import { type Bug, bug, hearing, madeFrom, patched, raiseBreak, withoutAlerts } from './planting.js';
+import {
+  type Bug,
+  bug,
+  hearing,
+  madeFrom,
+  mapMessages,
+  override,
+  patched,
+  raiseBreak,
+  withoutAlerts,
+} from './planting.js';
 
 /** Mistakes in booking executions, and in checking them. */
 export const FILL_BUGS: readonly Bug[] = [
@@ -8,7 +18,7 @@ export const FILL_BUGS: readonly Bug[] = [
     'fill-booked-once',
     'books every execution report, a resent one too',
     hearing((message, { order, pass }) => {
-      const isRepeat = message.kind === 'fill' && (order?.executions?.get(message.execId)?.revision ?? 0) > 0;
+      const isRepeat = message.kind === 'fill' && order?.booked(message.execId) !== undefined;
       if (isRepeat) order?.exposure.addFilled(order.side, message.execQty);
       pass(message);
     }),
@@ -17,28 +27,25 @@ export const FILL_BUGS: readonly Bug[] = [
     'one-fill-per-match-number',
     'position-mismatch',
     'takes the second side of a trade for a duplicate',
-    patched(({ state: { orders } }) => {
-      const book = orders.book.bind(orders);
+    patched(({ state }) => {
       const owners = new Map<unknown, unknown>();
-      orders.book = (order, report) => {
+      override(state.orders, 'book', (book) => (order, report) => {
         if (!owners.has(report.execId)) owners.set(report.execId, order);
         if (owners.get(report.execId) === order) book(order, report);
-      };
+      });
     }),
   ),
   bug(
     'snapshot-infers-fill',
     'fill-booked-once',
     "books the difference from a query's answer, and then the real fill too",
-    patched(({ state: { orders } }) => {
-      const applyView = orders.applyView.bind(orders);
-      orders.applyView = (order, view) => {
-        const execQty = view.cumQty - order.filledQty;
-        if (execQty > 0)
-          orders.book(order, { ...view, kind: 'fill', execId: `inferred ${view.revision}`, execQty, execPrice: 0 });
+    patched(({ state: { orders } }) =>
+      override(orders, 'applyView', (applyView) => (order, view) => {
+        const inferred = { execId: `inferred ${view.revision}`, execQty: view.cumQty - order.filledQty, execPrice: 0 };
+        if (inferred.execQty > 0) orders.book(order, { ...view, kind: 'fill', ...inferred });
         applyView(order, view);
-      };
-    }),
+      }),
+    ),
   ),
   bug(
     'no-reconciliation',
@@ -54,17 +61,16 @@ export const FILL_BUGS: readonly Bug[] = [
     'bust-ignored',
     'position-mismatch',
     'holds that what is filled never goes down',
-    patched(({ state: { orders } }) => {
-      const book = orders.book.bind(orders);
-      orders.book = (order, report) => (report.kind === 'bust' ? undefined : book(order, report));
-    }),
+    patched(({ state }) =>
+      override(state.orders, 'book', (book) => (order, report) => report.kind === 'bust' || book(order, report)),
+    ),
   ),
   bug(
     'correction-added',
     'fill-booked-once',
     'adds a correction to the fill that it replaces',
-    hearing((message, { pass }) =>
-      pass(message.kind === 'correct' ? { ...message, execId: `${message.execId} corrected` } : message),
+    mapMessages((message) =>
+      message.kind === 'correct' ? { ...message, execId: `${message.execId} corrected` } : message,
     ),
   ),
   bug(
@@ -72,14 +78,8 @@ export const FILL_BUGS: readonly Bug[] = [
     'open-break',
     "looks up the drop copy's fills by the order's latest id only",
     hearing((message, { gateway, order, pass }) => {
-      if (
-        message.kind === 'copy' &&
-        isExecution(message.report) &&
-        order !== undefined &&
-        order.id !== message.report.id
-      ) {
-        raiseBreak(gateway, `no order has id ${message.report.id}`);
-      }
+      const id = message.kind === 'copy' && isExecution(message.report) ? message.report.id : order?.id;
+      if (order !== undefined && order.id !== id) raiseBreak(gateway, `no order has id ${id}`);
       pass(message);
     }),
   ),

@@ -1,11 +1,4 @@
-import type { OrderGateway } from '../../src/gateway/order-gateway.js';
-import type { Order } from '../../src/orders/order.js';
-import type { Intent } from '../../src/protocol/intents.js';
-import { type Bug, bug, deciding } from './planting.js';
-
-function orderOf({ state }: OrderGateway, intent: Intent): Order | undefined {
-  return 'order' in intent ? state.store.byKey.get(intent.order) : undefined;
-}
+import { type Bug, bug, deciding, mapNewOrders } from './planting.js';
 
 /** Mistakes in doing what the strategy asked: less, more, or nothing. */
 export const INTENT_BUGS: readonly Bug[] = [
@@ -22,8 +15,8 @@ export const INTENT_BUGS: readonly Bug[] = [
     'replace-sends-remainder',
     'wrong-terms',
     'sends the new remainder where the venue wants the chain total',
-    deciding((intent, pass, gateway) => {
-      const cumQty = gateway.state.rules.replaceQty === 'total' ? (orderOf(gateway, intent)?.cumQty ?? 0) : 0;
+    deciding((intent, pass, { state }, order) => {
+      const cumQty = state.rules.replaceQty === 'total' ? (order?.cumQty ?? 0) : 0;
       return pass(intent.kind === 'replace' && intent.qty > cumQty ? { ...intent, qty: intent.qty - cumQty } : intent);
     }),
   ),
@@ -31,29 +24,23 @@ export const INTENT_BUGS: readonly Bug[] = [
     'qty-in-16-bits',
     'wrong-terms',
     'keeps a quantity in a field that is too small for it',
-    deciding((intent, pass) => pass(intent.kind === 'new' ? { ...intent, qty: intent.qty % 65_536 } : intent)),
+    mapNewOrders(({ qty }) => ({ qty: qty % 65_536 })),
   ),
   bug(
     'price-through-a-float',
     'unfaithful-request',
     'turns a price into dollars and truncates it back to cents',
-    deciding((intent, pass) =>
-      pass(
-        intent.kind === 'new' && intent.price !== null
-          ? { ...intent, price: Math.trunc((intent.price / 10_000) * 100) * 100 }
-          : intent,
-      ),
-    ),
+    mapNewOrders(({ price }) => ({ price: price && Math.trunc((price / 10_000) * 100) * 100 })),
   ),
   bug(
     'cancel-by-price',
     'unasked-cancel',
     'cancels the other order at that price as well',
-    deciding((intent, pass, gateway) => {
+    deciding((intent, pass, { state }, order) => {
       const result = pass(intent);
-      const named = intent.kind === 'cancel' && result === 'sent' ? orderOf(gateway, intent) : undefined;
-      const twin = named && gateway.state.store.open.find((order) => order !== named && order.price === named.price);
-      if (twin !== undefined) pass({ kind: 'cancel', order: twin.key });
+      if (intent.kind !== 'cancel' || result !== 'sent') return result;
+      const other = state.store.open.find((each) => each !== order && each.price === order?.price);
+      if (other !== undefined) pass({ kind: 'cancel', order: other.key });
       return result;
     }),
   ),
@@ -77,15 +64,13 @@ export const INTENT_BUGS: readonly Bug[] = [
     'symbol-in-4-letters',
     'unfaithful-request',
     'keeps a symbol in a field that is too short for it',
-    deciding((intent, pass) => pass(intent.kind === 'new' ? { ...intent, symbol: intent.symbol.slice(0, 4) } : intent)),
+    mapNewOrders(({ symbol }) => ({ symbol: symbol.slice(0, 4) })),
   ),
   bug(
     'price-in-32-bits',
     'unfaithful-request',
     'keeps a price in a field that is too small for it',
-    deciding((intent, pass) =>
-      pass(intent.kind === 'new' && intent.price !== null ? { ...intent, price: intent.price >>> 0 } : intent),
-    ),
+    mapNewOrders(({ price }) => ({ price: price && price >>> 0 })),
   ),
   bug(
     'second-kill-toggles',

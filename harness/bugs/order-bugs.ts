@@ -1,26 +1,26 @@
-import { worstQty } from '../../src/orders/exposure.js';
+import { isOrderGone } from '../../src/orders/order-tracker.js';
 import type { Inbound } from '../../src/protocol/port.js';
 import type { RejectReport } from '../../src/protocol/reports.js';
 import {
   type Bug,
-  believing,
   bug,
   closeLocally,
   deciding,
   hearing,
+  mapMessages,
+  override,
   patched,
   raiseBreak,
-  withholding,
+  showingState,
+  withWrongRules,
 } from './planting.js';
 
-function isDeadOrderReply(message: Inbound): message is RejectReport {
-  return (
-    message.kind === 'reject' && message.request === 'cancel' && ['tooLate', 'unknownOrder'].includes(message.reason)
-  );
+function isLateCancel(message: Inbound): message is RejectReport {
+  return message.kind === 'reject' && message.request === 'cancel' && isOrderGone(message);
 }
 
 function isRefusedCancel(message: Inbound): message is RejectReport {
-  return message.kind === 'reject' && message.request === 'cancel' && !isDeadOrderReply(message);
+  return message.kind === 'reject' && message.request === 'cancel' && !isOrderGone(message);
 }
 
 /** Mistakes about what an order is, and what it can still do. */
@@ -29,23 +29,27 @@ export const ORDER_BUGS: readonly Bug[] = [
     'cancel-frees-exposure',
     'position-limit',
     'counts an order as gone once its cancel is sent',
-    patched(({ state: { orders, rules } }) => {
-      orders.worstQty = (order, replaceQty) => (order.cancelWanted ? 0 : worstQty(order, replaceQty, rules.replaceQty));
-    }),
+    patched(({ state }) =>
+      override(state.orders, 'worstQty', (worstQty) => (order, qty) => (order.cancelWanted ? 0 : worstQty(order, qty))),
+    ),
   ),
   bug(
     'replace-counts-larger',
     'exposure-understated',
     'counts the larger of old and new where a replace sets a new remainder',
-    patched(({ state: { orders } }) => {
-      orders.worstQty = (order, replaceQty) => worstQty(order, replaceQty, 'total');
-    }),
+    patched(({ state }) =>
+      override(
+        state.orders,
+        'worstQty',
+        (worstQty) => (order, qty) => Math.max(worstQty(order, 0), qty - order.filledQty),
+      ),
+    ),
   ),
   bug(
     'replace-sends-total',
     'overfill',
     'sends the chain total where the venue wants the new remainder',
-    believing(() => ({ replaceQty: 'total' })),
+    withWrongRules(() => ({ replaceQty: 'total' })),
   ),
   bug(
     'limit-ignores-position',
@@ -66,7 +70,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'exposure-understated',
     'takes a too-late reply for a fill',
     hearing((message, { gateway, order, pass }) => {
-      if (order !== undefined && isDeadOrderReply(message)) closeLocally(gateway, order, 'filled');
+      if (order !== undefined && isLateCancel(message)) closeLocally(gateway, order, 'filled');
       pass(message);
     }),
   ),
@@ -94,34 +98,33 @@ export const ORDER_BUGS: readonly Bug[] = [
     'stuck-pending',
     'does not know a refused replace by its new id',
     patched(({ state: { orders } }) => {
-      const applyReject = orders.applyReject.bind(orders);
-      orders.applyReject = (order, reject) => (reject.request === 'replace' ? undefined : applyReject(order, reject));
-      const applyStatus = orders.applyStatus.bind(orders);
-      orders.applyStatus = (order, answer) =>
-        answer.order === null ? applyStatus(order, answer) : orders.applyView(order, answer.order);
+      override(
+        orders,
+        'applyReject',
+        (apply) => (order, reject) => reject.request === 'replace' || apply(order, reject),
+      );
+      override(
+        orders,
+        'applyStatus',
+        (apply) => (order, answer) =>
+          answer.order === null ? apply(order, answer) : orders.applyView(order, answer.order),
+      );
     }),
   ),
   bug(
     'ack-after-fill-is-an-error',
     'open-break',
-    'has no entry for an ack that comes after a fill',
-    hearing((message, { gateway, order, pass }) => {
-      if (
-        message.kind === 'ack' &&
-        order !== undefined &&
-        order.filledQty > 0 &&
-        order.id === message.id &&
-        !gateway.state.rules.twoLegReplace
-      ) {
-        raiseBreak(gateway, 'an ack after a fill');
-      }
+    'has no transition for an ack that comes after a fill',
+    hearing((message, { gateway, state, order, pass }) => {
+      const isFirstAck = message.kind === 'ack' && order?.id === message.id && !state.rules.twoLegReplace;
+      if (isFirstAck && order.filledQty > 0) raiseBreak(gateway, 'an ack after a fill');
       pass(message);
     }),
   ),
   bug(
     'reject-during-cancel-is-an-error',
     'open-break',
-    'has no entry for a new order rejected while its cancel is pending',
+    'has no transition for a new order rejected while its cancel is pending',
     hearing((message, { gateway, order, pass }) => {
       const isRejectedOrder =
         message.kind === 'reject' && message.request === 'new' && message.reason !== 'duplicateId';
@@ -132,18 +135,21 @@ export const ORDER_BUGS: readonly Bug[] = [
   bug(
     'cancel-skips-pending-replace',
     'cancel-abandoned',
-    'has no entry for a cancel while a replace is pending, and drops it',
-    patched(({ state: { orders } }) => {
-      const wantCancel = orders.wantCancel.bind(orders);
-      orders.wantCancel = (order, race) => (order.state === 'pendingReplace' ? undefined : wantCancel(order, race));
-    }),
+    'has no transition for a cancel while a replace is pending, and drops it',
+    patched(({ state }) =>
+      override(
+        state.orders,
+        'wantCancel',
+        (want) => (order, race) => order.state === 'pendingReplace' || want(order, race),
+      ),
+    ),
   ),
   bug(
     'partial-fill-blocks-cancel',
     'cancel-held-back',
-    'has no entry for cancelling a partly filled order',
-    deciding((intent, pass, gateway) =>
-      intent.kind === 'cancel' && gateway.orderState(intent.order) === 'partial' ? 'state' : pass(intent),
+    'has no transition for cancelling a partly filled order',
+    deciding((intent, pass, _, order) =>
+      intent.kind === 'cancel' && order?.state === 'partial' ? 'state' : pass(intent),
     ),
   ),
   bug(
@@ -156,10 +162,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'cancelled-when-asked',
     'state-mismatch',
     'tells the strategy that an order is cancelled as soon as the cancel is sent',
-    patched((gateway) => {
-      const orderState = gateway.orderState.bind(gateway);
-      gateway.orderState = (key) => (orderState(key) === 'pendingCancel' ? 'cancelled' : orderState(key));
-    }),
+    showingState('pendingCancel', 'cancelled'),
   ),
   bug(
     'replace-forgets-partial',
@@ -174,22 +177,26 @@ export const ORDER_BUGS: readonly Bug[] = [
     'partial-cancel-is-final',
     'exposure-understated',
     'takes every cancel report for the end of the order',
-    hearing((message, { pass }) =>
-      pass(message.kind === 'cancelled' ? { ...message, status: 'cancelled', openQty: 0 } : message),
+    mapMessages((message) =>
+      message.kind === 'cancelled' ? { ...message, status: 'cancelled', openQty: 0 } : message,
     ),
   ),
   bug(
     'old-leg-closes-order',
     'exposure-understated',
     "lets the old leg's cancellation close a replaced order",
-    believing(() => ({ twoLegReplace: false })),
+    withWrongRules(() => ({ twoLegReplace: false })),
   ),
   bug(
     'reused-id-overwrites',
     'unfaithful-request',
     'lets a new order take the id of a working one',
-    patched(({ state: { store } }) => {
-      store.has = (key) => store.byKey.get(key)?.state !== 'pendingNew' && store.byKey.get(key) !== undefined;
+    deciding((intent, pass, { state }, order) => {
+      if (intent.kind !== 'new' || order?.state !== 'pendingNew') return pass(intent);
+      state.store.byKey.delete(order.key);
+      const result = pass(intent);
+      if (result !== 'sent') state.store.byKey.set(order.key, order);
+      return result;
     }),
   ),
   bug(
@@ -206,10 +213,10 @@ export const ORDER_BUGS: readonly Bug[] = [
     'lost-request-pends-forever',
     'stuck-pending',
     'assumes that every request arrives',
-    patched(
-      withholding(
-        (request, { state }) => request.kind === 'queryStatus' && state.store.byId.get(request.id)?.revision === 0,
-      ),
+    patched(({ state, sender }) =>
+      override(sender, 'send', (send) => (request) => {
+        if (request.kind !== 'queryStatus' || state.store.byId.get(request.id)?.revision !== 0) send(request);
+      }),
     ),
   ),
   bug(
@@ -217,7 +224,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'gateway-error',
     'throws at a reply about an order that it has closed',
     hearing((message, { order, pass }) => {
-      if (isDeadOrderReply(message) && order?.state === 'filled') throw new TypeError('no such order');
+      if (isLateCancel(message) && order?.state === 'filled') throw new TypeError('no such order');
       pass(message);
     }),
   ),

@@ -1,5 +1,12 @@
-import type { JournalEntry } from '../../src/gateway/journal-entries.js';
-import { type Bug, believing, bug, deciding, hearing, madeFrom, patched } from './planting.js';
+import type { RejectReport } from '../../src/protocol/reports.js';
+import type { Subject } from '../nodes/subject.js';
+import { type Bug, bug, deciding, madeFrom, mapMessages, override, patched, withWrongRules } from './planting.js';
+
+function readingRetryAfter(waitNsOf: (reject: RejectReport) => number): Subject {
+  return mapMessages((message) =>
+    message.kind === 'reject' ? { ...message, retryAfterNs: waitNsOf(message) } : message,
+  );
+}
 
 /** Mistakes about when a request may go. */
 export const PACING_BUGS: readonly Bug[] = [
@@ -13,7 +20,7 @@ export const PACING_BUGS: readonly Bug[] = [
     'burst-averaged-away',
     'published-limit',
     "counts over a window ten times as long as the venue's",
-    believing(({ limits }) => ({
+    withWrongRules(({ limits }) => ({
       limits: limits.map((each) => ({ ...each, limit: 10 * each.limit, perNs: 10 * each.perNs })),
     })),
   ),
@@ -21,7 +28,7 @@ export const PACING_BUGS: readonly Bug[] = [
     'weights-ignored',
     'published-limit',
     'counts every request as one, whatever its weight',
-    believing(({ limits }) => ({
+    withWrongRules(({ limits }) => ({
       limits: limits.map((each) => {
         const ones = Object.entries(each.weights).map(([kind, weight]) => [kind, Math.min(weight, 1)]);
         return { ...each, weights: Object.fromEntries(ones) };
@@ -33,17 +40,16 @@ export const PACING_BUGS: readonly Bug[] = [
     'own-budget',
     'lets new orders spend the tokens kept for cancels',
     patched(({ state: { pacer } }) => {
-      const readyAtNs = pacer.readyAtNs.bind(pacer);
-      pacer.readyAtNs = (kind) =>
-        kind === 'new' && pacer.save().windows.length === 0 ? readyAtNs('cancel') : readyAtNs(kind);
+      const hasWindows = pacer.save().windows.length > 0;
+      override(pacer, 'readyAtNs', (readyAtNs) => (kind) => readyAtNs(kind === 'new' && !hasWindows ? 'cancel' : kind));
     }),
   ),
   bug(
     'restart-refills-bucket',
     'own-budget',
-    'starts every life with a full bucket',
+    'fills its bucket at every restart',
     patched(({ state: { pacer, settings } }, { stored, nowNs }) => {
-      if ((stored as JournalEntry[]).length === 0) return;
+      if (stored.length === 0) return;
       pacer.load({ ...pacer.save(), windows: [], bucket: { nanoTokens: settings.burst * 1e9, spentAtNs: nowNs } });
     }),
   ),
@@ -51,25 +57,19 @@ export const PACING_BUGS: readonly Bug[] = [
     'retry-after-shortened',
     'retry-after',
     "lets its own backoff overrule the venue's Retry-After",
-    hearing((message, { pass }) =>
-      pass(message.kind === 'reject' ? { ...message, retryAfterNs: message.retryAfterNs / 2 } : message),
-    ),
+    readingRetryAfter(({ retryAfterNs }) => retryAfterNs / 2),
   ),
   bug(
     'retry-after-capped',
     'retry-after',
     'waits at most 10 s, however long the venue asks for',
-    hearing((message, { pass }) =>
-      pass(message.kind === 'reject' ? { ...message, retryAfterNs: Math.min(message.retryAfterNs, 1e10) } : message),
-    ),
+    readingRetryAfter(({ retryAfterNs }) => Math.min(retryAfterNs, 1e10)),
   ),
   bug(
     'ban-is-not-waited-out',
     'retry-after',
     'reads a Retry-After on a throttle reject, and not on a ban',
-    hearing((message, { pass }) =>
-      pass(message.kind === 'reject' && message.reason === 'banned' ? { ...message, retryAfterNs: 0 } : message),
-    ),
+    readingRetryAfter(({ reason, retryAfterNs }) => (reason === 'banned' ? 0 : retryAfterNs)),
   ),
   bug(
     'backoff-delays-cancels',
@@ -83,12 +83,11 @@ export const PACING_BUGS: readonly Bug[] = [
     'retries-in-a-tight-loop',
     'runaway',
     'polls for a token with a timer of no length',
-    patched((gateway, { port }) => {
-      const timer = gateway.timer.bind(gateway);
-      gateway.timer = (nowNs) => {
+    patched((gateway, { port }) =>
+      override(gateway, 'timer', (timer) => (nowNs) => {
         timer(nowNs);
         if (Number.isFinite(gateway.sender.blockedUntilNs)) port.setTimer(nowNs);
-      };
-    }),
+      }),
+    ),
   ),
 ];

@@ -1,9 +1,10 @@
 import type { OrderGateway } from '../../src/gateway/order-gateway.js';
+import type { GatewayState } from '../../src/gateway/state.js';
 import type { Order } from '../../src/orders/order.js';
-import type { Intent, IntentResult } from '../../src/protocol/intents.js';
-import type { Alert, AlertCause, Inbound } from '../../src/protocol/port.js';
+import type { OrderKey, OrderState } from '../../src/protocol/basics.js';
+import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
+import type { AlertCause, Inbound } from '../../src/protocol/port.js';
 import type { VenueStatus } from '../../src/protocol/reports.js';
-import type { Request } from '../../src/protocol/requests.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
 import { createBundledGateway, type GatewaySetup, type Subject } from '../nodes/subject.js';
 
@@ -20,10 +21,11 @@ export function bug(name: string, breaks: string, mistake: string, subject: Subj
   return { name, breaks, mistake, subject: { ...subject, spec: `bug:${name}` } };
 }
 
-type Patch = (gateway: OrderGateway, setup: GatewaySetup) => void;
-
-/** Changes the gateway once it is made, and what it is made from before that. */
-export function patched(patch: Patch, prepare = (setup: GatewaySetup): GatewaySetup => setup): Subject {
+/** `prepare` changes the gateway's setup, and `patch` changes the gateway once it is made. */
+export function patched(
+  patch: (gateway: OrderGateway, setup: GatewaySetup) => void,
+  prepare = (setup: GatewaySetup): GatewaySetup => setup,
+): Subject {
   return {
     create(setup) {
       const gateway = createBundledGateway(prepare(setup));
@@ -37,70 +39,48 @@ export function madeFrom(prepare: (setup: GatewaySetup) => GatewaySetup): Subjec
   return patched(() => {}, prepare);
 }
 
-/** The gateway believes something about the venue that is not so. */
-export function believing(belief: (rules: VenueRules) => Partial<VenueRules>): Subject {
-  return madeFrom((setup) => ({ ...setup, rules: { ...setup.rules, ...belief(setup.rules) } }));
+/** The gateway is given rules that are not the venue's. */
+export function withWrongRules(change: (rules: VenueRules) => Partial<VenueRules>): Subject {
+  return madeFrom((setup) => ({ ...setup, rules: { ...setup.rules, ...change(setup.rules) } }));
 }
 
-/** Some requests never leave. */
-export function withholding(isWithheld: (request: Request, gateway: OrderGateway) => boolean): Patch {
-  return (gateway) => {
-    const send = gateway.sender.send.bind(gateway.sender);
-    gateway.sender.send = (request) => (isWithheld(request, gateway) ? undefined : send(request));
-  };
+export function withoutAlerts(cause: AlertCause): Subject {
+  return madeFrom(({ port, ...setup }) => ({
+    ...setup,
+    port: { ...port, alert: (alert) => alert.cause === cause || port.alert(alert) },
+  }));
 }
 
-export interface Hearing {
-  readonly gateway: OrderGateway;
-  /** The order that the message names, if the gateway knows it. */
-  readonly order: Order | undefined;
-  /** Hands a message to the gateway. */
-  pass(message: Inbound): void;
-}
-
-/** `hear` stands between the venue and the gateway, and passes on what it likes. */
-export function intercepting(hear: (message: Inbound, hearing: Hearing) => void): Patch {
-  return (gateway) => {
-    const receive = gateway.receive.bind(gateway);
-    gateway.receive = (message, nowNs) => {
-      const named = message.kind === 'copy' ? message.report : message;
-      const order = 'id' in named ? gateway.state.store.byId.get(named.id) : undefined;
-      gateway.state.nowNs = nowNs;
-      hear(message, { gateway, order, pass: (passed) => receive(passed, nowNs) });
-    };
-  };
-}
-
-export function hearing(hear: Parameters<typeof intercepting>[0]): Subject {
-  return patched(intercepting(hear));
-}
-
-/** `decide` stands between the strategy and the gateway. */
-export function deciding(
-  decide: (intent: Intent, pass: (intent: Intent) => IntentResult, gateway: OrderGateway) => IntentResult,
-): Subject {
-  return wrapped(({ gateway }) => ({ intent: (intent, pass) => decide(intent, pass, gateway) }));
+/** Replaces a method of one object. This ties a bug to the gateway's internals, so prefer `wrapped`. */
+export function override<Target extends Record<Name, (...args: never[]) => unknown>, Name extends keyof Target>(
+  target: Target,
+  name: Name,
+  wrap: (original: Target[Name]) => Target[Name],
+): void {
+  target[name] = wrap(target[name].bind(target) as Target[Name]);
 }
 
 /** What a wrapper has to work with. */
 export interface Tools extends Pick<GatewaySetup, 'port' | 'isRestart'> {
   readonly gateway: OrderGateway;
+  readonly state: GatewayState;
   /** Gives the gateway an intent that the strategy did not make. */
   ask(intent: Intent): IntentResult;
   /** Runs `act` that much later, unless the gateway crashes first. */
   after(delayNs: number, act: () => unknown): void;
 }
 
+/** `pass` hands an intent or a message on to the gateway. `order` is the one that it names, if the gateway knows it. */
 export interface Wrapper {
-  intent?(intent: Intent, pass: (intent: Intent) => IntentResult): IntentResult;
-  receive?(message: Inbound, pass: (message: Inbound) => void): void;
+  intent?(intent: Intent, pass: (intent: Intent) => IntentResult, order: Order | undefined): IntentResult;
+  receive?(message: Inbound, pass: (message: Inbound) => void, order: Order | undefined): void;
+  orderState?(trueState: OrderState | undefined, key: OrderKey): OrderState | undefined;
 }
 
-/** Puts a wrapper, with state and timers of its own, around each life of the gateway. */
+/** Puts a wrapper, with state and timers of its own, around the gateway. Each restart gets a new one. */
 export function wrapped(wrap: (tools: Tools) => Wrapper): Subject {
   return patched((gateway, { port, isRestart }) => {
-    const { state } = gateway;
-    const [intent, receive, timer] = [gateway.intent, gateway.receive, gateway.timer];
+    const { state, intent, receive } = gateway;
     const ask = (asked: Intent): IntentResult => intent.call(gateway, asked, state.nowNs);
     const tell = (message: Inbound): void => receive.call(gateway, message, state.nowNs);
     let later: { readonly atNs: number; readonly act: () => unknown }[] = [];
@@ -108,45 +88,65 @@ export function wrapped(wrap: (tools: Tools) => Wrapper): Subject {
       later.push({ atNs: state.nowNs + delayNs, act });
       port.setTimer(state.nowNs + delayNs);
     };
-    const wrapper = wrap({ gateway, port, isRestart, ask, after });
+    const wrapper = wrap({ gateway, state, port, isRestart, ask, after });
     gateway.intent = (asked, nowNs) => {
       state.nowNs = nowNs;
-      return wrapper.intent?.(asked, ask) ?? ask(asked);
+      return (
+        wrapper.intent?.(asked, ask, 'order' in asked ? state.store.byKey.get(asked.order) : undefined) ?? ask(asked)
+      );
     };
     gateway.receive = (message, nowNs) => {
       state.nowNs = nowNs;
+      const named = message.kind === 'copy' ? message.report : message;
       if (wrapper.receive === undefined) tell(message);
-      else wrapper.receive(message, tell);
+      else wrapper.receive(message, tell, 'id' in named ? state.store.byId.get(named.id) : undefined);
     };
-    gateway.timer = (nowNs) => {
-      timer.call(gateway, nowNs);
+    override(gateway, 'timer', (timer) => (nowNs) => {
+      timer(nowNs);
       const due = later.filter(({ atNs }) => atNs <= nowNs);
       later = later.filter(({ atNs }) => atNs > nowNs);
       for (const { act } of due) act();
-    };
+    });
+    const { orderState: show } = wrapper;
+    if (show !== undefined) override(gateway, 'orderState', (orderState) => (key) => show(orderState(key), key));
   });
 }
 
-/** Only the alerts that pass the filter are raised. Each life of the gateway gets a filter of its own. */
-export function alerting(createFilter: () => (alert: Alert, nowNs: number) => boolean): Subject {
-  return {
-    create(setup) {
-      const isRaised = createFilter();
-      let gateway: OrderGateway | undefined;
-      const alert = (raised: Alert): void => {
-        if (isRaised(raised, gateway?.state.nowNs ?? setup.nowNs)) setup.port.alert(raised);
-      };
-      gateway = createBundledGateway({ ...setup, port: { ...setup.port, alert } });
-      return gateway;
-    },
-  };
+interface MessageContext extends Tools {
+  readonly order: Order | undefined;
+  pass(message: Inbound): void;
 }
 
-export function withoutAlerts(silenced: AlertCause): Subject {
-  return alerting(() => (alert) => alert.cause !== silenced);
+/** `handle` gets each inbound message in the gateway's place, and passes on what it likes. */
+export function hearing(handle: (message: Inbound, context: MessageContext) => void): Subject {
+  return wrapped((tools) => ({ receive: (message, pass, order) => handle(message, { ...tools, order, pass }) }));
 }
 
-/** Closes an order without the venue's word. */
+/** `handle` gets each intent in the gateway's place, and passes on what it likes. */
+export function deciding(
+  handle: (intent: Intent, pass: Tools['ask'], gateway: OrderGateway, order: Order | undefined) => IntentResult,
+): Subject {
+  return wrapped(({ gateway }) => ({ intent: (intent, pass, order) => handle(intent, pass, gateway, order) }));
+}
+
+/** Changes each inbound message before the gateway gets it. */
+export function mapMessages(change: (message: Inbound) => Inbound): Subject {
+  return hearing((message, { pass }) => pass(change(message)));
+}
+
+/** Changes some fields of each new order before the gateway gets it. */
+export function mapNewOrders(change: (order: NewIntent, gateway: OrderGateway) => Partial<NewIntent>): Subject {
+  return deciding((intent, pass, gateway) =>
+    pass(intent.kind === 'new' ? { ...intent, ...change(intent, gateway) } : intent),
+  );
+}
+
+/** `orderState` shows one state as another. */
+export function showingState(trueState: OrderState, shown: OrderState | undefined): Subject {
+  return wrapped(() => ({ orderState: (state) => (state === trueState ? shown : state) }));
+}
+
+/** Closes an order that the venue has not closed. */
 export function closeLocally({ state }: OrderGateway, order: Order, status: VenueStatus): void {
   if (order.status !== 'open') return;
   Object.assign(order, { status, openQty: 0, cumQty: order.filledQty, replace: null });

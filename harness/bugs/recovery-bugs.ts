@@ -1,17 +1,51 @@
 import type { JournalEntry } from '../../src/gateway/journal-entries.js';
-import type { NewIntent } from '../../src/protocol/intents.js';
+import type { Intent } from '../../src/protocol/intents.js';
+import type { Inbound } from '../../src/protocol/port.js';
+import type { Subject } from '../nodes/subject.js';
 import {
   type Bug,
-  believing,
   bug,
   closeLocally,
   deciding,
   hearing,
-  intercepting,
   madeFrom,
+  override,
   patched,
   withoutAlerts,
+  withWrongRules,
+  wrapped,
 } from './planting.js';
+
+/** Trades again as soon as a message of that kind has come. */
+export function resumingAfter(kind: Inbound['kind']): Subject {
+  return hearing((message, { state, pass }) => {
+    pass(message);
+    if (message.kind === kind && state.connected) state.link = 'ready';
+  });
+}
+
+/** Keeps new orders while the link is down. Once it has recovered, it sends them after the next message or intent. */
+export function queueingOffline(sendsAfter: 'message' | 'intent'): Subject {
+  return wrapped(({ state, ask }) => {
+    const waiting: Intent[] = [];
+    const sendWaiting = (event: typeof sendsAfter): void => {
+      if (event === sendsAfter && !state.blind) for (const stale of waiting.splice(0)) ask(stale);
+    };
+    return {
+      intent(intent, pass) {
+        const result = pass(intent);
+        sendWaiting('intent');
+        if (result !== 'offline' || intent.kind !== 'new' || state.connected) return result;
+        waiting.push(intent);
+        return 'sent';
+      },
+      receive(message, pass) {
+        pass(message);
+        sendWaiting('message');
+      },
+    };
+  });
+}
 
 /** Mistakes about what is known after a time-out, an outage or a crash. */
 export const RECOVERY_BUGS: readonly Bug[] = [
@@ -19,45 +53,34 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'timeout-places-again',
     'overfill',
     'takes a time-out for a failure, and places the order again under a new id',
-    patched((gateway) => {
-      const send = gateway.sender.send.bind(gateway.sender);
-      gateway.sender.send = (request) => {
+    patched((gateway) =>
+      override(gateway.sender, 'send', (send) => (request) => {
         const order = request.kind === 'queryStatus' ? gateway.state.store.byId.get(request.id) : undefined;
-        if (order === undefined || order.revision > 0 || order.cancelWanted || gateway.state.blind)
-          return send(request);
-        const { key, side, openQty: qty, price, tif } = order;
+        if (order?.revision !== 0 || order.cancelWanted || gateway.state.blind) return send(request);
+        const { key, exposure, side, openQty: qty, price, tif } = order;
         closeLocally(gateway, order, 'rejected');
-        return gateway.sender.sendNew({
-          kind: 'new',
-          order: key,
-          symbol: order.exposure.symbol,
-          side,
-          qty,
-          price,
-          tif,
-        });
-      };
-    }),
+        return gateway.sender.sendNew({ kind: 'new', order: key, symbol: exposure.symbol, side, qty, price, tif });
+      }),
+    ),
   ),
   bug(
     'retries-run-out',
     'exposure-understated',
     'closes an order itself when its cancel goes unanswered',
-    patched((gateway) => {
-      const cancelling = gateway.chaser.cancelling.bind(gateway.chaser);
-      gateway.chaser.cancelling = (order, id) => {
-        const isRepeat =
-          order.cancelSendNumber > 0 && gateway.state.nowNs - order.sentAtNs > gateway.state.settings.answerTimeoutNs;
+    patched((gateway) =>
+      override(gateway.chaser, 'cancelling', (cancelling) => (order, id) => {
+        const { nowNs, settings } = gateway.state;
+        const isRepeat = order.cancelSendNumber > 0 && nowNs - order.sentAtNs > settings.answerTimeoutNs;
         cancelling(order, id);
         if (isRepeat) closeLocally(gateway, order, 'cancelled');
-      };
-    }),
+      }),
+    ),
   ),
   bug(
     'unknown-is-final-at-once',
     'exposure-understated',
     'believes "unknown order" while the order may still be on its way',
-    believing(({ queries }) => ({ queries: queries && { ...queries, requestTtlNs: 0 } })),
+    withWrongRules(({ queries }) => ({ queries: queries && { ...queries, requestTtlNs: 0 } })),
   ),
   bug(
     'assumes-cancel-on-disconnect',
@@ -74,46 +97,26 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'trades-through-a-gap',
     'order-while-blind',
     'goes on sending orders while reports are missing',
-    hearing((message, { gateway, pass }) => {
-      pass(message);
-      if (message.kind === 'gap') gateway.state.blind = false;
-    }),
+    resumingAfter('gap'),
   ),
   bug(
     'resumes-before-reconciling',
     'order-while-blind',
     'trades as soon as it has logged in again',
-    hearing((message, { gateway, pass }) => {
-      pass(message);
-      if (message.kind === 'linkUp') gateway.state.blind = false;
-    }),
+    resumingAfter('linkUp'),
   ),
   bug(
     'orders-wait-for-the-link',
     'stale-order',
     'keeps orders while it is offline, and sends them afterwards',
-    patched((gateway, setup) => {
-      const intent = gateway.intent.bind(gateway);
-      const waiting: NewIntent[] = [];
-      gateway.intent = (asked, nowNs) => {
-        const result = intent(asked, nowNs);
-        return result === 'offline' && asked.kind === 'new' && !gateway.state.connected && waiting.push(asked) > 0
-          ? 'sent'
-          : result;
-      };
-      intercepting((message, { pass }) => {
-        pass(message);
-        if (!gateway.state.blind) for (const asked of waiting.splice(0)) intent(asked, gateway.state.nowNs);
-      })(gateway, setup);
-    }),
+    queueingOffline('message'),
   ),
   bug(
     'never-resumes-after-gap',
     'never-resumes',
     'stays offline for good after a gap',
-    hearing((message, { gateway, pass }) => {
-      if (message.kind !== 'caughtUp' || !gateway.state.connected || gateway.state.rules.session.kind !== 'fix')
-        pass(message);
+    hearing((message, { state, pass }) => {
+      if (message.kind !== 'caughtUp' || !state.connected || state.rules.session.kind !== 'fix') pass(message);
     }),
   ),
   bug(

@@ -14,10 +14,10 @@ function overFix(Session: typeof FixSession): Subject {
   };
 }
 
-function sessionBelieving(belief: Partial<SessionRules>): Subject {
+function withSessionRules(wrongRules: Partial<SessionRules>): Subject {
   return {
     ...BUNDLED_GATEWAY,
-    createSession: (rules, port, memory) => createSession({ ...rules, ...belief }, port, memory),
+    createSession: (rules, port, memory) => createSession({ ...rules, ...wrongRules }, port, memory),
   };
 }
 
@@ -101,7 +101,7 @@ export const SESSION_BUGS: readonly Bug[] = [
     'waits for the old numbers after a signalled reset',
     overFix(ReadsResetAsGap),
   ),
-  bug('resend-over-cap', 'resend-storm', "asks for more than the venue's cap", sessionBelieving({ resendMax: null })),
+  bug('resend-over-cap', 'resend-storm', "asks for more than the venue's cap", withSessionRules({ resendMax: null })),
   bug(
     'resend-chunks-at-once',
     'resend-storm',
@@ -129,13 +129,13 @@ export const SESSION_BUGS: readonly Bug[] = [
   bug(
     'logins-without-pause',
     'published-limit',
-    'treats a reconnect loop as free',
-    sessionBelieving({ failedLogins: null }),
+    'ignores the limit on failed logins',
+    withSessionRules({ failedLogins: null }),
   ),
   bug(
     'no-heartbeat-timeout',
     'position-mismatch',
     'waits for ever on a half-open connection',
-    sessionBelieving({ heartbeatNs: NEVER_NS, timeoutNs: NEVER_NS }),
+    withSessionRules({ heartbeatNs: NEVER_NS, timeoutNs: NEVER_NS }),
   ),
 ];

@@ -86,10 +86,7 @@ class Replayer {
   /** Each life may have had settings of its own. */
   private start({ settings, rules }: StartEntry): void {
     const state = new GatewayState(resolveSettings({ ...settings, ...this.overrides } as GatewayOptions, rules), rules);
-    if (this.state !== null) {
-      state.journalInstruments = this.state.rules.instruments;
-      for (const entry of checkpointOf(this.state)) applyEntry(state, entry);
-    }
+    for (const entry of this.state === null ? [] : checkpointOf(this.state)) applyEntry(state, entry);
     state.listener = {
       changed: ({ key, state: name }) => this.states.set(key, name),
       broke: ({ kind, message }) => (kind === 'impossible' ? this.mismatch(message) : undefined),

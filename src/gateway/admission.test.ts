@@ -94,7 +94,7 @@ describe('settings', () => {
     expect(resolveSettings(LIMITS, RULES)).toEqual({
       ...LIMITS,
       ...{ rate: 1000, burst: 100, cancelReserve: 1, window: 'published', detector: 'off' },
-      ...{ answerTimeoutNs: 5 * S, pollIntervalNs: 5 * S, closedOrdersKept: 50_000 },
+      ...{ answerTimeoutNs: 5 * S, pollIntervalNs: 5 * S, closedOrdersKept: 50_000, untradedOrdersKept: 256 },
     });
     const hostile = { ...RULES, losesMessages: true, throttlesSilently: true };
     expect(resolveSettings({ ...LIMITS, burst: 1 }, hostile)).toMatchObject({
@@ -122,6 +122,8 @@ describe('settings', () => {
     ['detector', false],
     ['answerTimeoutNs', 0],
     ['closedOrdersKept', 0],
+    ['untradedOrdersKept', 0],
+    ['pollIntervalNs', 0],
     ['brust', 5],
   ])('%s: %o is refused by name', (name, value) => {
     const create = () => new Rig({ [name]: value });

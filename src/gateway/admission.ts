@@ -1,6 +1,6 @@
 import type { Order } from '../orders/order.js';
-import { type Column, nextState, ON } from '../orders/state-table.js';
-import type { OrderKey, Side } from '../protocol/basics.js';
+import { type OrderEvent, STATE_TABLE } from '../orders/state-table.js';
+import { type OrderKey, SIDES, TIMES_IN_FORCE } from '../protocol/basics.js';
 import type { Instrument } from '../protocol/instruments.js';
 import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
 import type { RequestKind } from '../protocol/requests.js';
@@ -14,10 +14,10 @@ export function admit(state: GatewayState, intent: Intent): IntentResult {
     case 'replace':
       return admitReplace(state, intent);
     case 'cancel':
-      if (!allows(state.store.byKey.get(intent.order), ON.cancelRequest)) return 'state';
+      if (!allows(state.store.byKey.get(intent.order), 'cancelRequest')) return 'state';
       return state.connected ? paced(state, 'cancel') : 'offline';
     case 'cancelAll':
-      if (intent.side !== undefined && !isSide(intent.side)) return 'invalid';
+      if (intent.side !== undefined && !SIDES.includes(intent.side)) return 'invalid';
       if (intent.symbol !== undefined && !isSymbol(intent.symbol)) return 'invalid';
       return state.connected ? paced(state, state.rules.massCancel ? 'massCancel' : 'cancel') : 'offline';
     case 'kill':
@@ -34,9 +34,9 @@ export function replaceWireQty(state: GatewayState, order: Order, openQty: numbe
 
 function admitNew(state: GatewayState, intent: NewIntent): IntentResult {
   const { side, qty, price, tif, symbol } = intent;
-  const isSound = isQty(qty) && isSide(side) && (price === null || Number.isSafeInteger(price));
-  const isNamed = isSymbol(symbol) && isKey(intent.order) && !state.store.has(intent.order);
-  if (!isSound || !isNamed || (tif !== 'day' && tif !== 'gtc' && tif !== 'ioc')) return 'invalid';
+  if (!isKey(intent.order) || state.store.byKey.get(intent.order) !== undefined) return 'invalid';
+  if (!isSymbol(symbol) || !SIDES.includes(side) || !TIMES_IN_FORCE.includes(tif)) return 'invalid';
+  if (!isQty(qty) || (price !== null && !Number.isSafeInteger(price))) return 'invalid';
   const exposure = state.store.exposureOf(symbol);
   if (!isOnLotAndTick(intent, exposure.instrument)) return 'invalid';
   if (state.killed) return 'killed';
@@ -49,10 +49,10 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   const order = state.store.byKey.get(intent.order);
   if (order !== undefined && !isOnLotAndTick(intent, order.exposure.instrument)) return 'invalid';
   if (state.killed) return 'killed';
-  if (!allows(order, ON.replaceRequest)) return 'state';
+  if (!allows(order, 'replaceRequest')) return 'state';
   if (state.blind) return 'offline';
   const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
-  // After a bust the position may be over the limit, and a replace that adds nothing is still welcome.
+  // After a bust the position may be over the limit, and a replace that adds nothing may still go.
   // A busted fill that is still booked can make a larger order seem to add nothing, so its open quantity is checked too.
   const addsRisk = addedQty > 0 || intent.qty > order.openQty;
   if (addsRisk && !order.exposure.hasRoomFor(order.side, addedQty)) return 'exposure';
@@ -60,9 +60,9 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   return Number.isSafeInteger(order.cumQty + intent.qty) ? paced(state, 'replace') : 'exposure';
 }
 
-function allows(order: Order | undefined, on: Column): order is Order {
+function allows(order: Order | undefined, event: OrderEvent): order is Order {
   if (order === undefined || order.status !== 'open' || order.cancelWanted) return false;
-  return nextState(order.state, on) !== null;
+  return STATE_TABLE[order.state][event] !== null;
 }
 
 function paced(state: GatewayState, kind: RequestKind): IntentResult {
@@ -81,11 +81,7 @@ function isSymbol(symbol: string): boolean {
   return typeof symbol === 'string' && symbol !== '';
 }
 
-/** Any other key would not be itself again after the journal's JSON. */
+/** Only strings and finite numbers come back unchanged from the journal's JSON. */
 function isKey(key: OrderKey): boolean {
   return typeof key === 'string' || Number.isFinite(key);
-}
-
-function isSide(side: Side): boolean {
-  return side === 'buy' || side === 'sell';
 }

@@ -1,6 +1,6 @@
 import { type Instrument, instrumentOf } from '../protocol/instruments.js';
-import { loadCheckpoint, loadOrder } from './checkpoint.js';
 import type { JournalEntry } from './journal-entries.js';
+import { UNTRADED_ORDERS_KEPT } from './settings.js';
 import type { GatewayState } from './state.js';
 
 /** Changes the state as the entry did when it was written, for a restart or a replay. */
@@ -15,25 +15,26 @@ export function applyEntry(state: GatewayState, entry: JournalEntry): void {
       state.sent(entry.request);
       break;
     case 'intent':
-      if (entry.result === 'sent') state.took(entry.intent);
+      if (entry.result === 'sent') state.accepted(entry.intent);
       break;
-    case 'start':
+    case 'start': {
       state.journalInstruments = entry.rules.instruments;
-      state.connected = entry.loggedIn;
-      state.blind = !entry.loggedIn;
-      // Each life's entries must find the orders that it remembered, no more and no fewer.
-      state.store.retiredIdsMax = entry.settings.closedOrdersKept;
+      state.link = entry.loggedIn ? 'ready' : 'down';
+      // The entries that follow must find the same orders remembered as when they were written.
+      const { closedOrdersKept, untradedOrdersKept = UNTRADED_ORDERS_KEPT } = entry.settings;
+      state.store.retention = { closedOrdersKept, untradedOrdersKept };
       break;
+    }
     case 'recovered':
-      state.blind = false;
+      state.link = 'ready';
       break;
     case 'checkpoint':
       for (const [symbol, position] of entry.positions) if (position !== 0) requireSameScales(state, symbol);
-      loadCheckpoint(state, entry);
+      state.load(entry);
       break;
     case 'order':
       requireSameScales(state, entry.symbol);
-      loadOrder(state, entry);
+      state.loadOrder(entry);
   }
 }
 

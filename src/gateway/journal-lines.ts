@@ -17,7 +17,7 @@ export interface JournalLine {
 }
 
 /** The field that each type of entry cannot do without. */
-const BODIES: Readonly<Record<JournalEntry['type'], string | null>> = {
+const REQUIRED_FIELDS: Readonly<Record<JournalEntry['type'], string | null>> = {
   start: 'rules',
   intent: 'intent',
   sent: 'request',
@@ -32,8 +32,8 @@ export function formatEntry(entry: JournalEntry): string {
 }
 
 /**
- * Reads a journal's lines. A last line that a crash cut short is passed to `onTorn` and left out: nothing was sent on
- * the strength of it. Damage anywhere else throws, since what follows it could be misread.
+ * Reads a journal's lines. A last line that a crash cut short is passed to `onTorn` and left out, which is safe
+ * because a request is sent only after its entry is stored. Damage anywhere else throws, since what follows it could be misread.
  */
 export function* parseJournal(lines: Iterable<string>, onTorn?: (line: number) => void): Generator<JournalLine> {
   let line = 0;
@@ -60,7 +60,7 @@ export function* parseJournal(lines: Iterable<string>, onTorn?: (line: number) =
 
 function checked(value: unknown, line: number): JournalEntry {
   const { type, atNs, format, version, ...rest } = Object(value) as Record<string, unknown>;
-  if (typeof type !== 'string' || !Object.hasOwn(BODIES, type) || typeof atNs !== 'number') {
+  if (typeof type !== 'string' || !Object.hasOwn(REQUIRED_FIELDS, type) || typeof atNs !== 'number') {
     throw new JournalError('not a journal entry: it needs a known "type" and an "atNs"', line);
   }
   if (type === 'start' && (format !== JOURNAL_FORMAT || version !== JOURNAL_VERSION)) {
@@ -69,7 +69,7 @@ function checked(value: unknown, line: number): JournalEntry {
       line,
     );
   }
-  const body = BODIES[type as JournalEntry['type']];
+  const body = REQUIRED_FIELDS[type as JournalEntry['type']];
   if (body !== null && (typeof rest[body] !== 'object' || rest[body] === null)) {
     throw new JournalError(`a "${type}" entry needs "${body}"`, line);
   }

@@ -30,7 +30,7 @@ test.each([
 ])('the broken message %j is refused, and does not spoil a restart', (message) => {
   const rig = new Rig();
   rig.working('A');
-  expect(() => rig.gateway.receive(message, rig.nowNs)).toThrow('not a whole message');
+  expect(() => rig.gateway.receive(message, rig.nowNs)).toThrow('this message lacks a part');
   expect(rig.restarted().gateway.orderState('A')).toBe('live');
 });
 

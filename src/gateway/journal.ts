@@ -3,15 +3,17 @@ import type { Inbound, Store } from '../protocol/port.js';
 import type { Request } from '../protocol/requests.js';
 import { applyEntry } from './apply-entry.js';
 import { checkpointOf } from './checkpoint.js';
-import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalEntry, type StartEntry } from './journal-entries.js';
+import { type JournalEntry, startEntry } from './journal-entries.js';
 import type { GatewayState } from './state.js';
 
-/** A checkpoint costs one entry an order, so this many entries an order between two keeps its share constant. */
+/** A checkpoint writes one entry for each order. With this many entries per order between two, its cost stays small. */
 const ENTRIES_PER_ORDER_KEPT = 20;
 
 /** Stores each entry, and only then lets it change the state. Checkpoints keep the store bounded. */
 export class Journal {
   private entryCount = 0;
+  /** How many entries and executions the last checkpoint wrote. */
+  private checkpointSize = 0;
 
   constructor(
     private readonly state: GatewayState,
@@ -31,8 +33,8 @@ export class Journal {
         `nowNs is ${nowNs}, and the journal reaches ${this.state.nowNs}; the clock must go on from there`,
       );
     }
-    // What was stored says nothing of the link now.
-    this.record(this.startEntry(loggedIn && this.entryCount === 0, nowNs));
+    // A restart always begins offline, since reports may have been missed while the gateway was down.
+    this.record(startEntry(this.state.settings, this.state.rules, loggedIn && this.entryCount === 0, nowNs));
   }
 
   record(entry: JournalEntry): void {
@@ -40,11 +42,11 @@ export class Journal {
     applyEntry(this.state, entry);
   }
 
-  // These three are `record` for the entries of every turn. Where a store keeps nothing, no entry is then even made.
+  // The next three do what `record` does, for the entries of every turn. Skipping `applyEntry` makes them faster.
 
   decided(intent: Intent, result: IntentResult, deferred: boolean): void {
     this.append({ type: 'intent', atNs: this.state.nowNs, intent, result, deferred });
-    if (result === 'sent') this.state.took(intent);
+    if (result === 'sent') this.state.accepted(intent);
   }
 
   sent(request: Request): void {
@@ -60,6 +62,8 @@ export class Journal {
   checkpointIfDue(): void {
     const { settings, store } = this.state;
     if (this.entryCount < ENTRIES_PER_ORDER_KEPT * (settings.closedOrdersKept + store.open.length)) return;
+    // An order can have any number of fills. Without this, N fills or busts on one order would be written N² times.
+    if (this.entryCount < this.checkpointSize) return;
     this.store.replace(this.checkpoint());
     this.entryCount = 0;
   }
@@ -70,12 +74,10 @@ export class Journal {
   }
 
   private *checkpoint(): Generator<JournalEntry> {
-    yield this.startEntry(false, this.state.nowNs);
-    yield* checkpointOf(this.state);
-  }
-
-  private startEntry(loggedIn: boolean, atNs: number): StartEntry {
-    const { settings, rules } = this.state;
-    return { type: 'start', format: JOURNAL_FORMAT, version: JOURNAL_VERSION, atNs, loggedIn, settings, rules };
+    this.checkpointSize = 0;
+    for (const entry of checkpointOf(this.state)) {
+      this.checkpointSize += entry.type === 'order' ? 1 + entry.executions.length : 1;
+      yield entry;
+    }
   }
 }

@@ -17,21 +17,21 @@ import type { VenueRules } from '../protocol/venue-rules.js';
 import { admit } from './admission.js';
 import { alertFor } from './alerts.js';
 import type { Break } from './breaks.js';
-import { Chaser } from './chaser.js';
-import { isWhole } from './is-whole.js';
 import { Journal } from './journal.js';
 import type { JournalEntry } from './journal-entries.js';
 import { Resync } from './resync.js';
+import { RetryScheduler } from './retry-scheduler.js';
 import { Sender } from './sender.js';
 import { type GatewayOptions, resolveSettings } from './settings.js';
 import { GatewayState } from './state.js';
+import { isWellFormed } from './well-formed.js';
 
 export interface OrderGatewaySetup {
   readonly port: Port<JournalEntry>;
   readonly rules: VenueRules;
   readonly settings: GatewayOptions;
   readonly nowNs: number;
-  /** What an earlier life wrote to the store. */
+  /** What the gateway wrote to the store before this restart. */
   readonly stored?: Iterable<JournalEntry>;
   /** The session is up, and nothing has been traded. Otherwise no order goes out before the session has caught up. */
   readonly loggedIn?: boolean;
@@ -43,11 +43,17 @@ export interface OrderGatewaySetup {
  */
 export class OrderGateway implements Gateway {
   readonly declares: Declaration;
+  /** @internal */
   readonly state: GatewayState;
+  /** @internal */
   readonly journal: Journal;
-  readonly chaser: Chaser;
+  /** @internal */
+  readonly chaser: RetryScheduler;
+  /** @internal */
   readonly resync: Resync;
+  /** @internal */
   readonly sender: Sender;
+  /** @internal */
   readonly brake: LatencyBrake | null;
   private readonly port: Port<JournalEntry>;
   private timerAtNs = Number.POSITIVE_INFINITY;
@@ -55,7 +61,6 @@ export class OrderGateway implements Gateway {
   constructor({ port, rules, settings: options, nowNs, stored = [], loggedIn = false }: OrderGatewaySetup) {
     const settings = resolveSettings(options, rules);
     const { maxLong, maxShort, rate, burst, cancelReserve, detector } = settings;
-    const alert: Port['alert'] = (raised) => port.alert(raised);
     this.declares = {
       maxLong,
       maxShort,
@@ -69,9 +74,9 @@ export class OrderGateway implements Gateway {
     this.journal = new Journal(this.state, port.store, stored);
     this.journal.start(loggedIn, nowNs);
     this.resync = new Resync(this.state);
-    this.chaser = new Chaser(this.state, alert, () => this.resync.request());
+    this.chaser = new RetryScheduler(this.state, this.resync, port);
     this.sender = new Sender(this.state, this.journal, this.chaser, this.resync, port);
-    this.brake = detector === 'off' ? null : new LatencyBrake(detector, alert);
+    this.brake = detector === 'off' ? null : new LatencyBrake(detector, port);
     this.state.listener = { changed: (order) => this.chaser.review(order), broke: (found) => this.broke(found) };
     for (const order of this.state.store.open) this.chaser.review(order);
     this.finishTurn();
@@ -79,8 +84,8 @@ export class OrderGateway implements Gateway {
 
   intent(intent: Intent, nowNs: number): IntentResult {
     this.state.nowNs = nowNs;
-    // What is already owed comes before anything new, but for a kill.
-    if (intent.kind !== 'kill' && this.sender.blockedUntilNs <= nowNs) this.sender.sendOwed();
+    // Pending cancels and queries go before any new intent, except a kill.
+    if (intent.kind !== 'kill' && this.sender.blockedUntilNs <= nowNs) this.sender.sendPending();
     const admitted = admit(this.state, intent);
     const result = admitted === 'sent' ? this.deferral(intent) : admitted;
     this.journal.decided(intent, result, result !== admitted);
@@ -90,8 +95,8 @@ export class OrderGateway implements Gateway {
   }
 
   receive(message: Inbound, nowNs: number): void {
-    // Stored, it would throw again at every restart.
-    if (!isWhole(message)) throw new TypeError(`not a whole message: ${JSON.stringify(message)}`);
+    // This is checked before the message is stored. Otherwise it would throw again at every restart.
+    if (!isWellFormed(message)) throw new TypeError(`this message lacks a part: ${JSON.stringify(message)}`);
     this.state.nowNs = nowNs;
     this.journal.received(message);
     const alert = alertFor(message, this.state.rules.instruments);
@@ -142,19 +147,20 @@ export class OrderGateway implements Gateway {
     return this.state.orders.races;
   }
 
+  /** The result of an admitted intent. An order or a replace gives way to waiting cancels and queries, and to the backoff. */
   private deferral(intent: Intent): IntentResult {
     if (intent.kind !== 'new' && intent.kind !== 'replace') return 'sent';
     if (this.chaser.throttledCancels > 0 || this.sender.blockedUntilNs !== Number.POSITIVE_INFINITY) return 'throttle';
     return intent.kind === 'new' && this.brake?.holdsBack(this.state.nowNs) ? 'backoff' : 'sent';
   }
 
-  /** Single cancels are already owed, and go out as the turn ends. */
+  /** Sends an accepted intent. Single cancels are already queued, and go out as the turn ends. */
   private carryOut(intent: Intent): void {
     if (intent.kind === 'new') {
       this.sender.sendNew(intent);
       this.brake?.sent(this.state.sendCount, this.state.nowNs);
     } else if (intent.kind === 'replace') this.sender.sendReplace(intent);
-    else if (intent.kind === 'kill') this.sender.owesKill = this.state.rules.massCancel;
+    else if (intent.kind === 'kill') this.sender.isKillPending = this.state.rules.massCancel;
     else if (intent.kind === 'cancelAll' && this.state.rules.massCancel) this.sender.sendMassCancel(intent);
   }
 
@@ -209,10 +215,10 @@ export class OrderGateway implements Gateway {
   private noticed(notice: Notice): void {
     this.resync.notice(notice);
     if (notice.kind === 'linkUp') {
-      this.sender.owesKill = this.state.killed && this.state.rules.massCancel;
+      this.sender.isKillPending = this.state.killed && this.state.rules.massCancel;
       this.chaser.reconnected();
     } else if (notice.kind === 'caughtUp') this.chaser.caughtUp();
-    // An acknowledgement that waited for a replay says nothing of the venue's queue.
+    // After a gap or an outage, an acknowledgement waits for the replay, so its delay says nothing of throttling.
     else this.brake?.detector.forgetPending();
   }
 
@@ -223,8 +229,9 @@ export class OrderGateway implements Gateway {
 
   private finishTurn(): void {
     const { state } = this;
-    this.sender.sendOwed();
-    if (state.blind && this.resync.isDone) this.journal.record({ type: 'recovered', atNs: state.nowNs });
+    this.sender.sendPending();
+    if (state.link === 'recovering' && this.resync.isDone)
+      this.journal.record({ type: 'recovered', atNs: state.nowNs });
     this.journal.checkpointIfDue();
     let dueAtNs = this.sender.blockedUntilNs;
     if (state.connected) dueAtNs = Math.min(dueAtNs, this.chaser.nextDueNs, this.resync.nextDueNs);

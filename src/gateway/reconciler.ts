@@ -1,29 +1,16 @@
 import { Queue } from '../collections/queue.js';
-import type { Execution, Order } from '../orders/order.js';
+import type { Difference, Execution, Order } from '../orders/order.js';
 import { formatQty } from '../protocol/instruments.js';
 import type { Copy } from '../protocol/reports.js';
 import type { Break, Breaks } from './breaks.js';
 
-/** One execution, or one order's cancellation, on which the two records differ. */
-interface Difference {
-  order: Order;
-  execution: Execution | null;
-  dueAtNs: number;
-  isResolved: boolean;
-  found: Break | null;
-}
-
 /** Compares the gateway's record with the drop copy, in both directions, as either changes. It changes neither. */
 export class Reconciler {
-  /** Differences that have become breaks, and are still open. */
-  openCount = 0;
-  duplicates = 0;
   /** When the first waiting difference becomes a break. */
   nextDueNs = Number.POSITIVE_INFINITY;
-  /** Differences that are still within the lag, oldest first. */
+  /** Differences that are still within the lag, oldest first. One that has ended stays until it reaches the front. */
   private readonly waiting = new Queue<Difference>();
-  /** Nearly every report differs from the copy for a moment, so those that are done with are used again. */
-  private readonly spare: Difference[] = [];
+  private readonly openBreaks = new Map<Difference, Break>();
 
   constructor(
     private readonly lagNs: number,
@@ -32,17 +19,13 @@ export class Reconciler {
 
   applyCopy(order: Order, report: Copy['report'], nowNs: number): void {
     if (report.kind === 'cancelled') {
-      if (report.revision <= order.copyRevision) this.duplicates++;
       order.copyRevision = Math.max(order.copyRevision, report.revision);
       order.copyCancelled ||= report.status === 'cancelled';
       this.compareOrder(order, nowNs);
       return;
     }
     const execution = order.execution(report.execId);
-    if (execution.copyRevision > 0 && (report.kind === 'fill' || report.revision <= execution.copyRevision)) {
-      this.duplicates++;
-      return;
-    }
+    if (execution.copyRevision > 0 && (report.kind === 'fill' || report.revision <= execution.copyRevision)) return;
     execution.copyQty = report.execQty;
     execution.copyRevision = report.revision;
     execution.copyAmended = report.kind !== 'fill';
@@ -68,39 +51,38 @@ export class Reconciler {
   expire(nowNs: number): void {
     while (this.nextDueNs <= nowNs) {
       const difference = this.waiting.shift() as Difference;
-      this.skipResolved();
-      this.openCount++;
-      difference.found = this.breaks.open('difference', describe(difference), nowNs);
+      this.dropEnded();
+      this.openBreaks.set(difference, this.breaks.open('difference', describe(difference), nowNs));
     }
   }
 
-  /** A difference has begun, or ended. */
+  /** Begins a difference on the execution or else the order, or ends the one that it has. */
   private toggle(order: Order, execution: Execution | null, nowNs: number): void {
     const subject = execution ?? order;
-    const known = subject.difference as Difference | null;
-    if (known === null) {
-      const difference = this.spare.pop() ?? { order, execution, dueAtNs: 0, isResolved: false, found: null };
-      difference.order = order;
-      difference.execution = execution;
-      difference.dueAtNs = nowNs + this.lagNs;
-      difference.isResolved = false;
-      subject.difference = difference;
-      this.waiting.push(difference);
-      if (this.waiting.length === 1) this.nextDueNs = difference.dueAtNs;
-      return;
+    const ended = subject.difference;
+    if (ended === null) {
+      subject.difference = { order, execution, dueAtNs: nowNs + this.lagNs };
+      this.waiting.push(subject.difference);
+    } else {
+      subject.difference = null;
+      if (this.openBreaks.size > 0) this.closeBreak(ended, nowNs);
     }
-    subject.difference = null;
-    known.isResolved = true;
-    this.skipResolved();
-    if (known.found === null) return;
-    this.openCount--;
-    this.breaks.close(known.found, nowNs);
+    this.dropEnded();
   }
 
-  private skipResolved(): void {
+  private closeBreak(difference: Difference, nowNs: number): void {
+    const found = this.openBreaks.get(difference);
+    if (found !== undefined) this.breaks.closeDifference(found, nowNs);
+    this.openBreaks.delete(difference);
+  }
+
+  private dropEnded(): void {
     let first = this.waiting.at(0);
-    for (; first?.isResolved; first = this.waiting.at(0)) this.spare.push(this.waiting.shift() as Difference);
-    this.nextDueNs = first === undefined ? Number.POSITIVE_INFINITY : first.dueAtNs;
+    while (first !== undefined && (first.execution ?? first.order).difference !== first) {
+      this.waiting.shift();
+      first = this.waiting.at(0);
+    }
+    this.nextDueNs = first?.dueAtNs ?? Number.POSITIVE_INFINITY;
   }
 }
 

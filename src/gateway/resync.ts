@@ -2,20 +2,21 @@ import type { Notice } from '../protocol/notices.js';
 import type { Answer } from '../protocol/reports.js';
 import type { GatewayState } from './state.js';
 
-export type SyncQuery = 'queryOpenOrders' | 'queryFills';
+type SyncQuery = 'queryOpenOrders' | 'queryFills';
 
-type Progress = 'owed' | 'asked' | 'answered';
+type Progress = 'pending' | 'asked' | 'answered';
 
 const NEVER = Number.POSITIVE_INFINITY;
 const DOUBLINGS_MAX = 4;
 
-/** Asks the venue for its open orders and fills: before trading resumes, after a break, and as a poll. */
+/** Asks the venue, in rounds, for its open orders and fills: before trading resumes, after a break, and as a poll. */
 export class Resync {
   private progress: Record<SyncQuery, Progress> = { queryOpenOrders: 'answered', queryFills: 'answered' };
   /** Only answers to queries numbered above this count for the round under way. */
   private roundAfterQueryId = 0;
-  private isSessionCaughtUp = true;
-  private mustQuery = false;
+  private isSessionCaughtUp: boolean;
+  /** Trading may not resume before a round is complete. At a venue with no queries, that is never. */
+  private mustQuery: boolean;
   private repeats = 0;
   nextDueNs = NEVER;
 
@@ -25,14 +26,14 @@ export class Resync {
     this.scheduleNextRound();
   }
 
-  /** Nothing more stands between a blind gateway and trading. */
+  /** Whether a blind gateway may trade again. */
   get isDone(): boolean {
     return this.isSessionCaughtUp && !this.mustQuery;
   }
 
-  get owed(): SyncQuery | undefined {
-    if (this.progress.queryFills === 'owed') return 'queryFills';
-    return this.progress.queryOpenOrders === 'owed' ? 'queryOpenOrders' : undefined;
+  get pendingQuery(): SyncQuery | undefined {
+    if (this.progress.queryFills === 'pending') return 'queryFills';
+    return this.progress.queryOpenOrders === 'pending' ? 'queryOpenOrders' : undefined;
   }
 
   private get isUnderWay(): boolean {
@@ -47,13 +48,13 @@ export class Resync {
       this.progress = { queryOpenOrders: 'answered', queryFills: 'answered' };
       this.nextDueNs = NEVER;
     }
-    // An answer can be as old as the lag, so an earlier one could miss the end of the outage.
+    // The round waits for the venue's lag. An answer can be that old, and could otherwise miss the end of the outage.
     if (notice.kind === 'caughtUp' && this.mustQuery && queries !== null && !this.isUnderWay) {
       this.nextDueNs = Math.min(this.nextDueNs, this.state.nowNs + queries.lagNs);
     }
   }
 
-  /** Something is missing that a round may find. */
+  /** Starts a round now, to find a missing report, unless one is already needed or under way. */
   request(): void {
     if (this.state.rules.queries === null || this.mustQuery || this.isUnderWay) return;
     this.nextDueNs = Math.min(this.nextDueNs, this.state.nowNs);
@@ -64,7 +65,7 @@ export class Resync {
     const isNewRound = !this.isUnderWay;
     if (isNewRound) this.roundAfterQueryId = this.state.sendCount;
     for (const query of ['queryOpenOrders', 'queryFills'] as const) {
-      if (isNewRound || this.progress[query] === 'asked') this.progress[query] = 'owed';
+      if (isNewRound || this.progress[query] === 'asked') this.progress[query] = 'pending';
     }
     this.repeats++;
     this.nextDueNs = NEVER;
@@ -72,7 +73,7 @@ export class Resync {
 
   asked(query: SyncQuery): void {
     this.progress[query] = 'asked';
-    this.nextDueNs = this.state.nowNs + this.patienceNs();
+    this.nextDueNs = this.state.nowNs + this.retryTimeoutNs();
   }
 
   answered(answer: Answer): void {
@@ -84,18 +85,18 @@ export class Resync {
   }
 
   private scheduleNextRound(): void {
-    const { rules, reconciler, nowNs } = this.state;
+    const { rules, reconciler, breaks, nowNs } = this.state;
     this.nextDueNs = NEVER;
     if (rules.queries === null || this.mustQuery) return;
-    if (reconciler !== null && reconciler.openCount > 0) {
-      this.nextDueNs = nowNs + this.patienceNs();
+    if (breaks.openDifferenceCount > 0) {
+      this.nextDueNs = nowNs + this.retryTimeoutNs();
       return;
     }
     this.repeats = 0;
     if (reconciler === null && rules.losesMessages) this.nextDueNs = nowNs + this.pollIntervalNs();
   }
 
-  private patienceNs(): number {
+  private retryTimeoutNs(): number {
     return this.state.settings.answerTimeoutNs * (1 << Math.min(Math.max(this.repeats - 1, 0), DOUBLINGS_MAX));
   }
 

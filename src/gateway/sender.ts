@@ -1,24 +1,23 @@
-import type { Order } from '../orders/order.js';
+import type { Order, RetryState } from '../orders/order.js';
 import type { NewIntent, OrderFilter, ReplaceIntent } from '../protocol/intents.js';
 import type { Port } from '../protocol/port.js';
 import type { Request, RequestKind } from '../protocol/requests.js';
 import { replaceWireQty } from './admission.js';
-import type { Chase } from './chase.js';
-import type { Chaser } from './chaser.js';
 import type { Journal } from './journal.js';
-import type { Resync, SyncQuery } from './resync.js';
+import type { Resync } from './resync.js';
+import type { RetryScheduler } from './retry-scheduler.js';
 import type { GatewayState } from './state.js';
 
-/** Turns intents into requests, and spends the budget on what the gateway owes, most urgent first. */
+/** Turns intents into requests, and spends the budget on pending cancels, repeats and queries, most urgent first. */
 export class Sender {
-  /** When the budget next allows something that is owed; infinite if nothing waits for it. */
+  /** When the budget next allows a pending request; infinite if none waits for it. */
   blockedUntilNs = Number.POSITIVE_INFINITY;
-  owesKill = false;
+  isKillPending = false;
 
   constructor(
     private readonly state: GatewayState,
     private readonly journal: Journal,
-    private readonly chaser: Chaser,
+    private readonly retries: RetryScheduler,
     private readonly resync: Resync,
     private readonly port: Pick<Port, 'send'>,
   ) {}
@@ -40,21 +39,21 @@ export class Sender {
     const order = this.state.store.byKey.get(intent.order) as Order;
     const qty = replaceWireQty(this.state, order, intent.qty);
     this.send({ kind: 'replace', id: order.id, newId: this.nextId, qty, price: intent.price });
-    this.chaser.sentRequest(order);
+    this.retries.replaceSent(order);
   }
 
   sendMassCancel({ side, symbol }: OrderFilter): void {
-    for (const order of this.state.openOrders({ side, symbol })) this.chaser.cancelling(order, order.id);
+    for (const order of this.state.openOrders({ side, symbol })) this.retries.cancelling(order, order.id);
     this.send({ kind: 'massCancel', id: this.nextId, side, symbol });
   }
 
-  sendOwed(): void {
+  sendPending(): void {
     this.blockedUntilNs = Number.POSITIVE_INFINITY;
-    while (this.owesAnything && this.state.connected && this.sendNext());
+    while (this.mayHavePending && this.state.connected && this.sendNext());
   }
 
-  private get owesAnything(): boolean {
-    return this.chaser.owedCount > 0 || this.owesKill || this.resync.owed !== undefined;
+  private get mayHavePending(): boolean {
+    return this.retries.mayHavePending || this.isKillPending || this.resync.pendingQuery !== undefined;
   }
 
   private sendNext(): boolean {
@@ -62,41 +61,41 @@ export class Sender {
   }
 
   private sendKill(): boolean {
-    this.owesKill &&= this.state.store.open.length > 0;
-    if (!this.owesKill || !this.mayGo('massCancel')) return false;
-    this.owesKill = false;
+    this.isKillPending &&= this.state.store.open.length > 0;
+    if (!this.isKillPending || !this.mayGo('massCancel')) return false;
+    this.isKillPending = false;
     this.sendMassCancel({});
     return true;
   }
 
   private sendCancel(): boolean {
-    const chase = this.chaser.firstOwed('cancel');
-    if (chase === undefined || !this.mayGo('cancel')) return false;
-    const id = this.cancelTarget(chase);
-    this.chaser.cancelling(chase.order, id);
-    this.send({ kind: 'cancel', id, venueId: chase.order.venueId });
+    const retry = this.retries.firstOwed('cancel');
+    if (retry === undefined || !this.mayGo('cancel')) return false;
+    const id = this.cancelTarget(retry);
+    this.retries.cancelling(retry.order, id);
+    this.send({ kind: 'cancel', id, venueId: retry.order.venueId });
     return true;
   }
 
-  /** A pending replace most likely gets there first and succeeds. In case it does not, repeats try each id in turn. */
-  private cancelTarget({ order, cancelCount }: Chase): Order['id'] {
+  /** During a replace the first cancel names the new id, since most replaces succeed. Repeats try each id in turn. */
+  private cancelTarget({ order, cancelCount }: RetryState): Order['id'] {
     const byNewId = this.state.rules.cancelBy === 'clientId' && cancelCount % 2 === 0;
     return byNewId && order.replace !== null ? order.replace.newId : order.id;
   }
 
-  /** Without queries, the way to learn a request's fate is to send it again under its own id. */
+  /** Sends an unanswered request again under its own id. Without queries, nothing else shows whether it arrived. */
   private sendAgain(): boolean {
-    const chase = this.chaser.firstOwed('resend');
-    if (chase === undefined || !this.mayGo(chase.order.replace?.kind ?? 'new')) return false;
-    const { replace, id, key, exposure, side, openQty, price, tif } = chase.order;
-    this.chaser.paid(chase, 'resend');
+    const retry = this.retries.firstOwed('resend');
+    if (retry === undefined || !this.mayGo(retry.order.replace?.kind ?? 'new')) return false;
+    const { replace, id, key, exposure, side, openQty, price, tif } = retry.order;
+    this.retries.markSent(retry, 'resend');
     this.send(replace ?? { kind: 'new', id, order: key, symbol: exposure.symbol, side, qty: openQty, price, tif });
-    this.chaser.review(chase.order);
+    this.retries.review(retry.order);
     return true;
   }
 
   private sendSyncQuery(): boolean {
-    const kind: SyncQuery | undefined = this.resync.owed;
+    const kind = this.resync.pendingQuery;
     if (kind === undefined || !this.mayGo(kind)) return false;
     const queryId = this.nextId;
     this.resync.asked(kind);
@@ -105,14 +104,14 @@ export class Sender {
   }
 
   private sendStatusQuery(): boolean {
-    const chase = this.chaser.firstOwed('status');
-    if (chase === undefined || !this.mayGo('queryStatus')) return false;
-    this.chaser.paid(chase, 'status');
-    this.send({ kind: 'queryStatus', queryId: this.nextId, id: chase.order.id });
+    const retry = this.retries.firstOwed('status');
+    if (retry === undefined || !this.mayGo('queryStatus')) return false;
+    this.retries.markSent(retry, 'status');
+    this.send({ kind: 'queryStatus', queryId: this.nextId, id: retry.order.id });
     return true;
   }
 
-  /** Once something must wait, all that is less urgent waits behind it. */
+  /** Whether the budget allows the request now. Once one request must wait, all less urgent ones wait behind it. */
   private mayGo(kind: RequestKind): boolean {
     if (this.blockedUntilNs !== Number.POSITIVE_INFINITY) return false;
     const readyAtNs = this.state.pacer.readyAtNs(kind);

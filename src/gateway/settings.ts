@@ -1,18 +1,17 @@
 import type { PositionLimits } from '../orders/exposure.js';
+import type { Retention } from '../orders/order-store.js';
 import type { DetectorSettings } from '../pacing/ack-latency-detector.js';
 import type { PacingSettings } from '../pacing/pacer.js';
 import { NO_LIMIT, SECOND_NS } from '../protocol/basics.js';
 import type { Instruments } from '../protocol/instruments.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 
-export interface GatewaySettings extends PacingSettings, PositionLimits {
+export interface GatewaySettings extends PacingSettings, PositionLimits, Retention {
   readonly detector: Partial<DetectorSettings> | 'off';
   /** How long an answer may take before the gateway asks again. */
   readonly answerTimeoutNs: number;
   /** How often to query a venue that can lose a report and has no drop copy to show it. */
   readonly pollIntervalNs: number;
-  /** How many closed orders it remembers. A report on an older one is a break. */
-  readonly closedOrdersKept: number;
 }
 
 /** The limits have no default: a gateway must be told how much it may lose. */
@@ -22,6 +21,9 @@ export type GatewayOptions = PositionLimits & {
 
 /** Above this the bucket's nano-tokens would no longer be exact. */
 export const BURST_MAX = 1_000_000;
+
+/** Remembering an order for long costs a third of the gateway's speed, and most orders never trade. */
+export const UNTRADED_ORDERS_KEPT = 256;
 
 export class SettingsError extends RangeError {
   override readonly name = 'SettingsError';
@@ -41,6 +43,7 @@ export function resolveSettings(options: GatewayOptions, rules: VenueRules): Gat
     answerTimeoutNs: options.answerTimeoutNs ?? (rules.losesMessages ? SECOND_NS : 5 * SECOND_NS),
     pollIntervalNs: options.pollIntervalNs ?? 5 * SECOND_NS,
     closedOrdersKept: options.closedOrdersKept ?? 50_000,
+    untradedOrdersKept: options.untradedOrdersKept ?? UNTRADED_ORDERS_KEPT,
   };
   const unknown = Object.keys(options).find((name) => !Object.hasOwn(settings, name));
   if (unknown !== undefined) {
@@ -59,6 +62,7 @@ function check(settings: GatewaySettings): void {
   requireWhole('answerTimeoutNs', settings.answerTimeoutNs, 1);
   requireWhole('pollIntervalNs', settings.pollIntervalNs, 1);
   requireWhole('closedOrdersKept', settings.closedOrdersKept, 1);
+  requireWhole('untradedOrdersKept', settings.untradedOrdersKept, 1);
   if (typeof settings.window === 'object') {
     requireWhole('window.limit', settings.window.limit, 1);
     requireWhole('window.perNs', settings.window.perNs, 1);

@@ -1,6 +1,7 @@
 import type { Order, Race } from '../orders/order.js';
 import { OrderStore } from '../orders/order-store.js';
 import { OrderTracker } from '../orders/order-tracker.js';
+import type { SavedOrder } from '../orders/saved-order.js';
 import { Pacer } from '../pacing/pacer.js';
 import type { WireId } from '../protocol/basics.js';
 import type { Instruments } from '../protocol/instruments.js';
@@ -10,6 +11,7 @@ import { type Answer, type Copy, isExecution, type OrderReport, type RejectRepor
 import type { Request } from '../protocol/requests.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { type Break, Breaks } from './breaks.js';
+import type { SavedState } from './journal-entries.js';
 import { Reconciler } from './reconciler.js';
 import type { GatewaySettings } from './settings.js';
 
@@ -18,8 +20,11 @@ export interface StateListener {
   broke(found: Break): void;
 }
 
+/** While the link is `recovering`, cancels and queries go out, but reports may be missing, so orders do not. */
+export type LinkState = 'down' | 'recovering' | 'ready';
+
 /**
- * What the gateway knows: the sum of the intents that it took, the requests that it sent and the messages that it
+ * What the gateway knows, from the intents that it accepted, the requests that it sent and the messages that it
  * received. It decides nothing, so a restart or a replay rebuilds it from the journal alone.
  */
 export class GatewayState {
@@ -33,8 +38,7 @@ export class GatewayState {
   sendCount = 0;
   fillsCursor = 0;
   killed = false;
-  connected = false;
-  blind = true;
+  link: LinkState = 'down';
   nowNs = 0;
   /** The instruments of the latest `start` entry. The quantities and prices of the entries after it are in their scales. */
   journalInstruments: Instruments | undefined = undefined;
@@ -45,7 +49,7 @@ export class GatewayState {
     readonly settings: GatewaySettings,
     readonly rules: VenueRules,
   ) {
-    this.store = new OrderStore(settings.closedOrdersKept, settings, rules.instruments);
+    this.store = new OrderStore(settings, rules.instruments);
     this.pacer = new Pacer(settings, rules);
     this.breaks = new Breaks((found) => this.listener?.broke(found));
     this.reconciler = rules.dropCopyLagNs === null ? null : new Reconciler(rules.dropCopyLagNs, this.breaks);
@@ -61,11 +65,19 @@ export class GatewayState {
     });
   }
 
-  /** An intent answered `sent`. A cancel is owned from here on, whenever it goes out. */
-  took(intent: Intent): void {
+  get connected(): boolean {
+    return this.link !== 'down';
+  }
+
+  get blind(): boolean {
+    return this.link !== 'ready';
+  }
+
+  /** Records an intent that was answered `sent`. From here on the gateway must see a cancel through. */
+  accepted(intent: Intent): void {
     if (intent.kind === 'cancel') {
       const order = this.store.byKey.get(intent.order);
-      if (order !== undefined) this.orders.wantCancel(order, order);
+      if (order !== undefined) this.orders.wantCancel(order, { crossed: false });
     } else if (intent.kind === 'cancelAll' || intent.kind === 'kill') {
       this.killed ||= intent.kind === 'kill';
       const race: Race = { crossed: false };
@@ -100,13 +112,14 @@ export class GatewayState {
         this.receivedAnswer(message);
         break;
       case 'linkUp':
-        this.connected = true;
+        if (this.link === 'down') this.link = 'recovering';
         this.pacer.spend('login', this.sendCount, this.nowNs);
         break;
       case 'linkDown':
+        this.link = 'down';
+        break;
       case 'gap':
-        this.connected &&= message.kind === 'gap';
-        this.blind = true;
+        if (this.link === 'ready') this.link = 'recovering';
         break;
       case 'caughtUp':
         break;
@@ -117,6 +130,31 @@ export class GatewayState {
 
   openOrders(filter: OrderFilter): Order[] {
     return this.store.open.filter((order) => matchesFilter(filter, order.exposure.symbol, order.side));
+  }
+
+  save(): SavedState {
+    const { sendCount, fillsCursor, killed, connected, blind, unsentOrderId } = this;
+    const parts = { races: this.orders.races, pacer: this.pacer.save(), ...this.store.save(), ...this.breaks.save() };
+    return { sendCount, fillsCursor, killed, connected, blind, unsentOrderId, ...parts };
+  }
+
+  load(saved: SavedState): void {
+    this.sendCount = saved.sendCount;
+    this.fillsCursor = saved.fillsCursor;
+    this.killed = saved.killed;
+    this.link = !saved.connected ? 'down' : saved.blind ? 'recovering' : 'ready';
+    this.unsentOrderId = saved.unsentOrderId;
+    this.orders.races = saved.races;
+    this.pacer.load(saved.pacer);
+    this.store.load(saved);
+    this.breaks.load(saved);
+  }
+
+  loadOrder(saved: SavedOrder): void {
+    const order = this.store.loadOrder(saved);
+    for (const execution of order.executions?.values() ?? [])
+      this.reconciler?.compareExecution(order, execution, this.nowNs);
+    this.orders.recount(order);
   }
 
   private sentCancel(order: Order): void {
@@ -160,7 +198,7 @@ export class GatewayState {
       }
     } else {
       this.fillsCursor = Math.max(this.fillsCursor, answer.cursor);
-      // History can reach back past the orders remembered, which were closed with every fill booked.
+      // The list can include orders that have been forgotten. Those closed with every fill booked, so they are skipped.
       for (const execution of answer.executions) {
         const isForgotten =
           this.store.byId.get(execution.id) === undefined && this.store.mayHaveForgotten(execution.id);
@@ -178,7 +216,7 @@ export class GatewayState {
     if (typeof sendNumber === 'number') this.pacer.answered(sendNumber, this.nowNs);
   }
 
-  /** A forgotten order was closed, so only a late execution could be news. */
+  /** Finds a report's order. An unknown id is a break, unless the order may be forgotten and the report is no execution. */
   private find(id: WireId, kind: string): Order | undefined {
     const order = this.store.byId.get(id);
     if (order !== undefined) return order;

@@ -1,6 +1,5 @@
 import type { Side } from '../protocol/basics.js';
 import { type Instrument, limitQty } from '../protocol/instruments.js';
-import type { VenueRules } from '../protocol/venue-rules.js';
 
 /** Decimals in each instrument's own units, such as 0.3. They hold for each symbol separately. */
 export interface PositionLimits {
@@ -41,18 +40,4 @@ export class SymbolExposure {
   addFilled(side: Side, qty: number): void {
     this.position += side === 'buy' ? qty : -qty;
   }
-}
-
-interface Quantities {
-  readonly openQty: number;
-  readonly cumQty: number;
-  readonly filledQty: number;
-}
-
-/** The most that an order can still add to the position, with a replace for `replaceQty` (or 0) unanswered. */
-export function worstQty(order: Quantities, replaceQty: number, dialect: VenueRules['replaceQty']): number {
-  const unbookedQty = Math.max(0, order.cumQty - order.filledQty);
-  const ownQty = order.openQty + unbookedQty;
-  // A new remainder can fill on top of nearly all of the old one; a total takes the fills into account.
-  return dialect === 'remaining' ? ownQty + replaceQty : Math.max(ownQty, replaceQty - order.filledQty);
 }

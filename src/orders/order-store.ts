@@ -1,45 +1,56 @@
 import { IdMap } from '../collections/id-map.js';
 import { Queue } from '../collections/queue.js';
+import { SwapSet } from '../collections/swap-set.js';
 import { isClosed, type OrderKey, type WireId } from '../protocol/basics.js';
 import { type Instruments, instrumentOf } from '../protocol/instruments.js';
 import { type PositionLimits, SymbolExposure } from './exposure.js';
-import type { Order } from './order.js';
+import type { Order, Race } from './order.js';
+import { restoreOrder, type SavedOrder, saveOrder } from './saved-order.js';
 
-/** Most orders close without a trade. Letting those go early spares the garbage collector most of its work. */
-const PLAIN_IDS_KEPT = 256;
+export interface Retention {
+  /** How many closed orders it remembers, of those that may have traded. An execution on an older one is a break. */
+  readonly closedOrdersKept: number;
+  /** How many it remembers of those that certainly never traded. No late report on these can change the position. */
+  readonly untradedOrdersKept: number;
+}
 
-/** Finds orders by either kind of id. Open ones stay; ids that are done with stay for a window, for late reports. */
+export interface SavedStore {
+  readonly positions: readonly (readonly [symbol: string, position: number])[];
+  readonly retiredIds: readonly WireId[];
+  readonly untradedIds?: readonly WireId[];
+  /** Release 0.1.0's name for `untradedIds`. */
+  readonly retiredPlainIds?: readonly WireId[];
+  readonly forgottenUpToId: number;
+}
+
+/** Finds orders by key or by id. It keeps every open order, and keeps ids that are out of use for late reports. */
 export class OrderStore {
-  readonly open: Order[] = [];
   readonly exposures = new Map<string, SymbolExposure>();
   readonly byKey = new IdMap<Order>();
   readonly byId = new IdMap<Order>();
-  /** Oldest first. */
-  readonly retiredIds = new Queue<WireId>();
-  readonly retiredPlainIds = new Queue<WireId>();
+  private readonly openSet = new SwapSet<Order>();
+  readonly open = this.openSet.items;
+  retention: Retention;
+  /** Ids that are out of use, oldest first. Most orders never trade, and must not push out the few that did. */
+  private readonly retiredIds = new Queue<WireId>();
+  private readonly untradedIds = new Queue<WireId>();
   /** Ids come from a counter, so an unknown one up to here may be an order that was forgotten. */
-  forgottenUpToId = 0;
-  private lastExposure: SymbolExposure | null = null;
+  private forgottenUpToId = 0;
 
   constructor(
-    public retiredIdsMax: number,
-    private readonly limits: PositionLimits,
+    private readonly settings: Retention & PositionLimits,
     private readonly instruments: Instruments | undefined,
-  ) {}
-
-  exposureOf(symbol: string): SymbolExposure {
-    if (this.lastExposure?.symbol === symbol) return this.lastExposure;
-    let exposure = this.exposures.get(symbol);
-    if (exposure === undefined) {
-      exposure = new SymbolExposure(symbol, instrumentOf(this.instruments, symbol), this.limits);
-      this.exposures.set(symbol, exposure);
-    }
-    this.lastExposure = exposure;
-    return exposure;
+  ) {
+    this.retention = settings;
   }
 
-  has(key: OrderKey): boolean {
-    return this.byKey.get(key) !== undefined;
+  exposureOf(symbol: string): SymbolExposure {
+    let exposure = this.exposures.get(symbol);
+    if (exposure === undefined) {
+      exposure = new SymbolExposure(symbol, instrumentOf(this.instruments, symbol), this.settings);
+      this.exposures.set(symbol, exposure);
+    }
+    return exposure;
   }
 
   add(order: Order): void {
@@ -49,49 +60,83 @@ export class OrderStore {
   }
 
   markOpen(order: Order): void {
-    order.openIndex = this.open.push(order) - 1;
+    this.openSet.add(order);
   }
 
   markClosed(order: Order): void {
-    const last = this.open.pop() as Order;
-    if (last !== order) {
-      this.open[order.openIndex] = last;
-      last.openIndex = order.openIndex;
-    }
-    order.openIndex = -1;
+    this.openSet.delete(order);
     this.retire(order.id, order);
   }
 
+  /** Takes one of the order's ids out of use, and forgets the oldest ids if too many are now kept. */
   retire(id: WireId, order: Order): void {
-    if (!order.isPlain) {
-      this.retiredIds.push(id);
-      while (this.retiredIds.length > this.retiredIdsMax) this.forget(this.retiredIds.shift() as WireId, false);
-      return;
+    const { retiredIds, untradedIds, retention } = this;
+    (order.mayHaveTraded ? retiredIds : untradedIds).push(id);
+    while (untradedIds.length > retention.untradedOrdersKept) {
+      const oldestId = untradedIds.shift() as WireId;
+      if (mayGetNews(this.byId.get(oldestId))) retiredIds.push(oldestId);
+      else this.forget(oldestId);
     }
-    this.retiredPlainIds.push(id);
-    if (this.retiredPlainIds.length > PLAIN_IDS_KEPT) this.forget(this.retiredPlainIds.shift() as WireId, true);
+    while (retiredIds.length > retention.closedOrdersKept) this.forget(retiredIds.shift() as WireId);
   }
 
-  /** Whether this id, which is not known, may be one of its own that it has forgotten. */
+  /** Whether an id that is not known may belong to an order that has been forgotten. */
   mayHaveForgotten(id: WireId): boolean {
     return typeof id === 'number' && id <= this.forgottenUpToId;
   }
 
-  private forget(id: WireId, wasPlain: boolean): void {
+  save(): SavedStore {
+    return {
+      positions: Array.from(this.exposures, ([symbol, { position }]) => [symbol, position]),
+      retiredIds: [...this.retiredIds],
+      untradedIds: [...this.untradedIds],
+      forgottenUpToId: this.forgottenUpToId,
+    };
+  }
+
+  load(saved: SavedStore): void {
+    for (const [symbol, position] of saved.positions) this.exposureOf(symbol).position = position;
+    for (const id of saved.retiredIds) this.retiredIds.push(id);
+    for (const id of saved.untradedIds ?? saved.retiredPlainIds ?? []) this.untradedIds.push(id);
+    this.forgottenUpToId = saved.forgottenUpToId;
+  }
+
+  *saveOrders(): Generator<SavedOrder> {
+    const idsByOrder = new Map<Order, WireId[]>();
+    for (const [, order] of this.byKey.entries()) idsByOrder.set(order, []);
+    for (const [id, order] of this.byId.entries()) idsByOrder.get(order)?.push(id);
+    const firstKeys = new Map<Race | null, OrderKey>();
+    for (const [order, ids] of idsByOrder) {
+      const race = order.cancelRace;
+      if (race?.crossed === false && !firstKeys.has(race)) firstKeys.set(race, order.key);
+      yield saveOrder(order, ids, firstKeys.get(race));
+    }
+  }
+
+  loadOrder(saved: SavedOrder): Order {
+    const order = restoreOrder(saved, this.exposureOf(saved.symbol));
+    this.add(order);
+    for (const id of saved.ids) this.byId.set(id, order);
+    if (saved.cancelRaceOf !== undefined) {
+      order.cancelRace = this.byKey.get(saved.cancelRaceOf)?.cancelRace ?? { crossed: false };
+    }
+    return order;
+  }
+
+  private forget(id: WireId): void {
     const order = this.byId.get(id);
     if (order === undefined) return;
-    const isDoneWith = order.isPlain && order.difference === null && isClosed(order.state);
-    if (wasPlain && !isDoneWith) {
-      order.isPlain = false;
-      this.retire(id, order);
-      return;
-    }
     if (id === order.id) {
-      // A bust has reopened it. It is retired again when it closes.
+      // A bust has reopened the order. Its id is retired again when it closes.
       if (!isClosed(order.state)) return;
-      this.byKey.delete(order.key);
+      if (this.byKey.get(order.key) === order) this.byKey.delete(order.key);
     }
     this.byId.delete(id);
     if (typeof id === 'number') this.forgottenUpToId = Math.max(this.forgottenUpToId, id);
   }
+}
+
+/** Whether a late report on the order could still change a position, or settle a difference from the drop copy. */
+function mayGetNews(order: Order | undefined): boolean {
+  return order !== undefined && (order.mayHaveTraded || order.difference !== null || !isClosed(order.state));
 }

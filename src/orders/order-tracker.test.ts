@@ -82,7 +82,6 @@ describe('reports in any order', () => {
       const reports = [fill, corrected, a.bust(corrected)];
       for (const index of order) rig.hear(reports[index], reports[index]);
       expect([rig.view(), rig.openBreaks, rig.gateway.races]).toEqual([['live', 0, 70], [], 0]);
-      expect(rig.gateway.state.orders.duplicates).toBeGreaterThanOrEqual(3);
     }
   });
 

@@ -11,25 +11,24 @@ import {
 } from '../protocol/reports.js';
 import type { NewRequest, ReplaceRequest, StatusQuery } from '../protocol/requests.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
-import { worstQty } from './exposure.js';
 import { type Execution, Order, type Race } from './order.js';
 import type { OrderStore } from './order-store.js';
-import { type Column, nextState, ON } from './state-table.js';
+import { type OrderEvent, STATE_TABLE } from './state-table.js';
 
 export interface OrderListener {
   changed(order: Order): void;
   booked(order: Order, execution: Execution): void;
-  /** The venue said what no venue could. */
+  /** A report has come that no venue could send. */
   impossible(message: string): void;
 }
 
 /**
- * Keeps each order, and so the exposure, in step with what was sent and heard. Reports may come late, twice, out of
+ * Keeps each order, and so the exposure, in step with what was sent and received. Reports may come late, twice, out of
  * order or never: executions count once by their id, and of the venue's views the highest revision stands.
  */
 export class OrderTracker {
+  /** Cancels and replaces that at least one fill crossed. */
   races = 0;
-  duplicates = 0;
 
   constructor(
     readonly store: OrderStore,
@@ -40,7 +39,7 @@ export class OrderTracker {
   sentNew(request: NewRequest, nowNs: number): void {
     const unanswered = this.store.byId.get(request.id);
     if (unanswered !== undefined) {
-      // It is sent again only to get an answer. By now it is too old to be left working.
+      // An order is sent again only to get an answer. By then it is too old to be left working, so it is cancelled.
       unanswered.resentId = request.id;
       this.wantCancel(unanswered, null);
       return;
@@ -58,10 +57,9 @@ export class OrderTracker {
     order.replace = request;
     order.sentAtNs = nowNs;
     order.provingQueryId = 0;
-    order.replaceRace = { crossed: false };
-    order.replacedId = order.id;
+    order.replaceRace = { crossed: false, replacedId: order.id };
     this.store.byId.set(request.newId, order);
-    this.step(order, ON.replaceRequest);
+    this.step(order, 'replaceRequest');
     this.recount(order);
   }
 
@@ -69,7 +67,7 @@ export class OrderTracker {
     if (order.status !== 'open' || (order.cancelWanted && order.state === 'pendingCancel')) return;
     if (!order.cancelWanted) order.cancelRace = race;
     order.cancelWanted = true;
-    if (order.state !== 'pendingCancel') this.step(order, ON.cancelRequest);
+    if (order.state !== 'pendingCancel') this.step(order, 'cancelRequest');
     this.recount(order);
   }
 
@@ -85,7 +83,7 @@ export class OrderTracker {
 
   applyReport(order: Order, report: OrderReport): void {
     const isTrade = isExecution(report);
-    if (!this.isSound(order, report, isTrade ? report.execQty : 0)) return;
+    if (!this.checkView(order, report, isTrade ? report.execQty : 0)) return;
     if (isTrade) this.book(order, report);
     if (report.revision > order.revision && !this.isOldLegEnding(order, report)) {
       this.follow(order, report, eventOf(report));
@@ -94,41 +92,44 @@ export class OrderTracker {
   }
 
   applyView(order: Order, view: OrderView): void {
-    if (!this.isSound(order, view)) return;
-    if (view.revision > order.revision) this.follow(order, view, ON.restate);
+    if (!this.checkView(order, view)) return;
+    if (view.revision > order.revision) this.follow(order, view, 'restate');
     this.recount(order);
   }
 
   applyStatus(order: Order, answer: StatusAnswer): void {
     if (answer.order !== null) {
-      if (!this.isSound(order, answer.order)) return;
+      if (!this.checkView(order, answer.order)) return;
       this.applyView(order, answer.order);
     }
     if (order.provingQueryId === 0 || answer.queryId < order.provingQueryId || order.status !== 'open') return;
     if (answer.order !== null) this.dropReplace(order);
-    else if (order.revision === 0) this.neverWorked(order);
+    else if (order.revision === 0) this.markRejected(order);
     else this.listener.impossible(`the venue acknowledged order ${order.key}, and now does not know it`);
     this.recount(order);
   }
 
   applyReject(order: Order, reject: RejectReport): void {
-    // That answers a second copy of the request. The first has its own answer.
+    // This reason answers a second copy of the request. The first copy gets an answer of its own.
     if (reject.reason === 'duplicateId') return;
     if (reject.request === 'new') {
-      if (order.revision === 0 || order.status === 'rejected') this.neverWorked(order);
+      if (order.revision === 0 || order.status === 'rejected') this.markRejected(order);
       else this.listener.impossible(`order ${order.key} was rejected after it had been accepted`);
     } else if (reject.request === 'cancel') {
-      this.step(order, reject.reason === 'tooLate' || reject.reason === 'unknownOrder' ? ON.tooLate : ON.cancelRefused);
+      this.step(order, isOrderGone(reject) ? 'tooLate' : 'cancelRefused');
     } else if (reject.id === order.replace?.newId || reject.id === order.id) {
       // Too late means that the order is closed, by a fill that may still be on its way and did cross the replace.
-      if (reject.reason !== 'tooLate' && reject.reason !== 'unknownOrder') order.replaceRace = null;
+      if (!isOrderGone(reject)) order.replaceRace = null;
       this.dropReplace(order);
     }
     this.recount(order);
   }
 
+  /** The most that an order can still add to the position, with a replace for `replaceQty` (or 0) unanswered. */
   worstQty(order: Order, replaceQty: number): number {
-    return worstQty(order, replaceQty, this.rules.replaceQty);
+    const ownQty = order.openQty + Math.max(0, order.cumQty - order.filledQty);
+    // A new remainder can fill on top of nearly all of the old one; a total takes the fills into account.
+    return this.rules.replaceQty === 'remaining' ? ownQty + replaceQty : Math.max(ownQty, replaceQty - order.filledQty);
   }
 
   /** Closes the order if the venue has and every fill is booked, and brings the running sums up to date. */
@@ -147,11 +148,8 @@ export class OrderTracker {
     const isRepeat = execution.revision > 0 && (report.kind === 'fill' || report.revision <= execution.revision);
     // A bust need not say the price, so a fill that its bust has overtaken still supplies it.
     if (report.kind !== 'bust' && (!isRepeat || execution.price === null)) execution.price = report.execPrice;
-    if (isRepeat) {
-      this.duplicates++;
-      return;
-    }
-    if (report.kind === 'fill') this.judgeFill(order, report);
+    if (isRepeat) return;
+    if (report.kind === 'fill') this.checkFill(order, report);
     const addedQty = report.execQty - execution.qty;
     execution.qty = report.execQty;
     execution.revision = report.revision;
@@ -163,9 +161,9 @@ export class OrderTracker {
     this.listener.booked(order, execution);
   }
 
-  private judgeFill(order: Order, fill: ExecutionReport): void {
+  private checkFill(order: Order, fill: ExecutionReport): void {
     this.cross(order.cancelRace);
-    if (fill.id === order.replacedId) this.cross(order.replaceRace);
+    if (fill.id === order.replaceRace?.replacedId) this.cross(order.replaceRace);
     if (fill.revision === order.revision + 1 && order.status === 'open' && fill.execQty > order.openQty) {
       const [filled, open] = [fill.execQty, order.openQty].map((qty) => formatQty(qty, order.exposure.instrument));
       this.listener.impossible(`order ${order.key} filled ${filled} with only ${open} open`);
@@ -178,14 +176,16 @@ export class OrderTracker {
     this.races++;
   }
 
-  private follow(order: Order, view: OrderView, on: Column): void {
-    const mayHideBust = on === ON.restate || view.revision > order.revision + 1;
+  /** Takes over a newer view of the order, and moves its state by the event. */
+  private follow(order: Order, view: OrderView, event: OrderEvent): void {
+    const skipsRevision = view.revision > order.revision + 1;
+    const mayHideBust = event === 'restate' || skipsRevision;
     const wasClosed = isClosed(order.state);
     const wasReplaced = view.id === order.replace?.newId;
     if (!wasReplaced && view.id !== order.id) {
       this.listener.impossible(`order ${order.key} is reported under id ${view.id}, which it does not have`);
     }
-    if (view.revision > order.revision + 1) order.isPlain = false;
+    order.missedReport ||= skipsRevision;
     order.revision = view.revision;
     order.venueId = view.venueId;
     order.status = view.status;
@@ -193,8 +193,8 @@ export class OrderTracker {
     order.cumQty = view.cumQty;
     order.openQty = view.status === 'open' ? view.openQty : 0;
     if (wasReplaced) this.adoptId(order, view.id);
-    if (wasClosed && mayHideBust) this.step(order, view.status === order.state ? ON.restate : ON.reopen);
-    else if (wasClosed || (view.status === 'open' && !wasReplaced)) this.step(order, on);
+    if (wasClosed && mayHideBust) this.step(order, view.status === order.state ? 'restate' : 'reopen');
+    else if (wasClosed || (view.status === 'open' && !wasReplaced)) this.step(order, event);
     if (view.status !== 'open') this.dropReplace(order);
   }
 
@@ -203,38 +203,39 @@ export class OrderTracker {
     order.id = id;
     order.replace = null;
     this.store.retire(oldId, order);
-    this.step(order, ON.replaced);
+    this.step(order, 'replaced');
   }
 
   private dropReplace(order: Order): void {
     if (order.replace === null) return;
     this.store.retire(order.replace.newId, order);
     order.replace = null;
-    this.step(order, ON.replaceRefused);
+    this.step(order, 'replaceRefused');
   }
 
-  private neverWorked(order: Order): void {
+  private markRejected(order: Order): void {
     order.status = 'rejected';
     order.openQty = 0;
   }
 
   /** Half of a two-leg replace: the old leg's cancellation, under the id that the new leg lives on with. */
-  isOldLegEnding(order: Order, report: OrderReport): boolean {
+  private isOldLegEnding(order: Order, report: OrderReport): boolean {
     if (!this.rules.twoLegReplace || report.kind !== 'cancelled') return false;
     return report.id === order.replace?.newId && report.venueId === order.venueId;
   }
 
-  private isSound(order: Order, view: OrderView, execQty = 0): boolean {
+  /** Whether the view can be applied to the order. If it cannot, that is a break. */
+  private checkView(order: Order, view: OrderView, execQty = 0): boolean {
     const isOwn = view.side === order.side && view.symbol === order.exposure.symbol;
     if (isOwn && isQty(view.cumQty) && isQty(view.openQty) && isQty(execQty) && isQty(view.revision)) return true;
     this.listener.impossible(`a report on order ${order.key} has the wrong symbol or side, or a bad quantity`);
     return false;
   }
 
-  private step(order: Order, on: Column): void {
-    const next = nextState(order.state, on);
+  private step(order: Order, event: OrderEvent): void {
+    const next = STATE_TABLE[order.state][event];
     if (next === null) {
-      this.listener.impossible(`order ${order.key} is ${order.state}, where "${on.event}" cannot happen`);
+      this.listener.impossible(`order ${order.key} is ${order.state}, where "${event}" cannot happen`);
       return;
     }
     const wasClosed = isClosed(order.state);
@@ -245,14 +246,19 @@ export class OrderTracker {
   }
 }
 
-function eventOf(report: OrderReport): Column {
-  if (report.kind === 'ack') return ON.ack;
-  if (report.kind === 'cancelled') return report.status === 'open' ? ON.partialCancel : ON.cancelled;
-  return report.kind === 'fill' ? ON.fill : report.kind === 'replaced' ? ON.replaced : ON.restate;
+/** Whether a reject says that the venue has no such working order. */
+export function isOrderGone({ reason }: RejectReport): boolean {
+  return reason === 'tooLate' || reason === 'unknownOrder';
 }
 
-function closingEvent(status: Exclude<VenueStatus, 'open'>): Column {
-  return status === 'cancelled' ? ON.cancelled : status === 'filled' ? ON.fillAll : ON.reject;
+function eventOf(report: OrderReport): OrderEvent {
+  if (report.kind === 'ack') return 'ack';
+  if (report.kind === 'cancelled') return report.status === 'open' ? 'partialCancel' : 'cancelled';
+  return report.kind === 'fill' ? 'fill' : report.kind === 'replaced' ? 'replaced' : 'restate';
+}
+
+function closingEvent(status: Exclude<VenueStatus, 'open'>): OrderEvent {
+  return status === 'cancelled' ? 'cancelled' : status === 'filled' ? 'fillAll' : 'reject';
 }
 
 function resumedState(order: Order): OrderState {

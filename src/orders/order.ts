@@ -1,9 +1,10 @@
+import type { Due } from '../collections/due-heap.js';
 import type { OrderKey, OrderState, Side, TimeInForce, WireId } from '../protocol/basics.js';
 import type { VenueStatus } from '../protocol/reports.js';
 import type { NewRequest, ReplaceRequest } from '../protocol/requests.js';
 import type { SymbolExposure } from './exposure.js';
 
-/** One fill, as the trading session and the drop copy each last told it. A revision of 0 means not told. */
+/** One fill, as the trading session and the drop copy each last reported it. A revision of 0 means not yet reported. */
 export interface Execution {
   readonly execId: WireId;
   qty: number;
@@ -12,9 +13,17 @@ export interface Execution {
   revision: number;
   copyQty: number;
   copyRevision: number;
-  /** The drop copy's last word on it was a bust or a correction. */
+  /** The drop copy's last report on it was a bust or a correction. */
   copyAmended: boolean;
-  difference: object | null;
+  difference: Difference | null;
+}
+
+/** The drop copy differs on this execution or, if `execution` is `null`, on whether the order is cancelled. */
+export interface Difference {
+  readonly order: Order;
+  readonly execution: Execution | null;
+  /** When it becomes a break. */
+  readonly dueAtNs: number;
 }
 
 /** A cancel or replace that a fill may yet cross. The orders under one mass cancel share one. */
@@ -22,8 +31,25 @@ export interface Race {
   crossed: boolean;
 }
 
+/** What can be waiting to go out for an order: its unanswered request again, a cancel, or a status query. */
+export type PendingAction = 'resend' | 'cancel' | 'status';
+
+/** The timer, the counts and the pending actions of an order that awaits the venue. A restart begins them afresh. */
+export interface RetryState extends Due, Record<PendingAction, boolean> {
+  readonly order: Order;
+  timeouts: number;
+  refusals: number;
+  cancelCount: number;
+  /** The id that the last cancel named, or `null` if a cancel should go as soon as the order changes. */
+  cancelledId: WireId | null;
+  /** Why the venue refused the last cancel. While this is set, the timer is for the repeat and not for a time-out. */
+  refusedFor: 'rate' | 'other' | null;
+  /** The last id sent before the venue's list of open orders left the order out. Status answers up to it are stale. */
+  missingAfterQueryId: number | null;
+}
+
 /** All that the gateway knows of one order, through every replace. */
-export class Order implements Race {
+export class Order {
   readonly key: OrderKey;
   readonly side: Side;
   readonly tif: TimeInForce;
@@ -31,12 +57,14 @@ export class Order implements Race {
   venueId: WireId | null = null;
   state: OrderState = 'pendingNew';
 
-  /** The venue's latest word, at `revision`; before any, what was asked for. */
+  /** These five are from the venue's latest report. Before any report, they are what was asked for. */
   status: VenueStatus = 'open';
   revision = 0;
   price: number | null;
   openQty: number;
   cumQty = 0;
+  /** A revision was skipped, so a report on the order is late or lost. */
+  missedReport = false;
 
   /** The sum of the executions booked. It trails `cumQty` while a fill is late or lost. */
   filledQty = 0;
@@ -56,26 +84,19 @@ export class Order implements Race {
   cancelWanted = false;
   /** The number of the first send that cancelled it; 0 before then. */
   cancelSendNumber = 0;
+  retry: RetryState | null = null;
 
   cancelRace: Race | null = null;
-  /** Under a cancel of its own, the order is its own `cancelRace`. */
-  crossed = false;
-  replaceRace: Race | null = null;
-  /** A fill under this id came before the last replace took effect. */
-  replacedId: WireId | null = null;
+  /** The race of the last replace. A fill under `replacedId` came before the replace took effect. */
+  replaceRace: (Race & { readonly replacedId: WireId }) | null = null;
 
   /** The drop copy's latest change that no execution's quantity shows, such as a cancellation, whole or partial. */
   copyRevision = 0;
   copyCancelled = false;
+  difference: Difference | null = null;
 
-  /** The reconciler's and the chaser's notes on it. A map of their own would double the cost of a message. */
-  difference: object | null = null;
-  chase: object | null = null;
-
-  /** Every change at the venue has been heard of, and none was an execution. No late report can matter then. */
-  isPlain = true;
-  /** Its place among the open orders, or -1. */
-  openIndex = -1;
+  /** Its place in the set of open orders. */
+  setIndex = -1;
 
   constructor(
     request: Omit<NewRequest, 'kind' | 'symbol'>,
@@ -91,14 +112,18 @@ export class Order implements Race {
     this.sentAtNs = nowNs;
   }
 
+  get mayHaveTraded(): boolean {
+    return this.executions !== null || this.missedReport;
+  }
+
   /** The execution, if the trading session has reported it. */
   booked(execId: WireId): Execution | undefined {
     const execution = this.executions?.get(execId);
     return execution !== undefined && execution.revision > 0 ? execution : undefined;
   }
 
+  /** Finds the execution, or adds an empty one. */
   execution(execId: WireId): Execution {
-    this.isPlain = false;
     this.executions ??= new Map();
     let execution = this.executions.get(execId);
     if (execution === undefined) {

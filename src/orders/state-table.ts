@@ -1,4 +1,4 @@
-import { ORDER_STATES, type OrderState } from '../protocol/basics.js';
+import type { OrderState } from '../protocol/basics.js';
 
 export const ORDER_EVENTS = [
   'ack',
@@ -80,20 +80,3 @@ export const STATE_TABLE: Readonly<Record<OrderState, Readonly<Record<OrderEvent
     replaceRequest: X, replaced: X, replaceRefused: X,
   },
 };
-
-/** What one event does in each state. */
-export type Column = Readonly<Record<OrderState, NextState | null> & { event: OrderEvent }>;
-
-/** The table by event. With `nextState`, a step then looks nothing up by name, which was a tenth of the gateway's time. */
-export const ON = Object.fromEntries(
-  ORDER_EVENTS.map((event) => [
-    event,
-    { event, ...Object.fromEntries(ORDER_STATES.map((state) => [state, STATE_TABLE[state][event]])) },
-  ]),
-) as Readonly<Record<OrderEvent, Column>>;
-
-export function nextState(state: OrderState, on: Column): NextState | null {
-  if (state === 'pendingNew') return on.pendingNew;
-  if (state === 'live') return on.live;
-  return state === 'pendingCancel' ? on.pendingCancel : on[state];
-}

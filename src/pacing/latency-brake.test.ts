@@ -47,7 +47,7 @@ test('the backoff never shortens a Retry-After', () => {
   expect(rig.buy('C')).toBe('sent');
 });
 
-test('each spell of throttling is one alert, and only the first report on an order is a sample', () => {
+test('each period of throttling is one alert, and only the first report on an order is a sample', () => {
   const rig = new Rig({}, SILENT);
   const first = ackAfter(rig, 'first', MS);
   rig.wait(S);
@@ -56,10 +56,7 @@ test('each spell of throttling is one alert, and only the first report on an ord
     ackAfter(rig, key, delayMs * MS);
     rig.wait(2 * S);
   }
-  expect([latencyAlerts(rig).map((message) => message.split(' ')[3]), rig.gateway.brake.alarms]).toEqual([
-    ['600.0', '800.0'],
-    2,
-  ]);
+  expect(latencyAlerts(rig).map((message) => message.split(' ')[3])).toEqual(['600.0', '800.0']);
 });
 
 test.each([

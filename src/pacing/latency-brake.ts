@@ -1,18 +1,16 @@
 import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
-import type { Alert, LatencyVerdict } from '../protocol/port.js';
+import type { LatencyVerdict, Port } from '../protocol/port.js';
 import { AckLatencyDetector, type DetectorSettings, isThrottled, type LatencyReport } from './ack-latency-detector.js';
 
-/** Spaces new orders by the detector's backoff. Nothing else asks it, so it can never delay a cancel. */
+/** Spaces new orders by the detector's backoff. It applies to new orders only, so it never delays a cancel. */
 export class LatencyBrake {
   readonly detector: AckLatencyDetector;
-  /** How often it has gone from healthy to throttled. */
-  alarms = 0;
   private isAlarmed = false;
   private lastOrderAtNs = Number.NEGATIVE_INFINITY;
 
   constructor(
     settings: Partial<DetectorSettings>,
-    private readonly alert: (alert: Alert) => void,
+    private readonly port: Pick<Port, 'alert'>,
   ) {
     this.detector = new AckLatencyDetector(settings);
   }
@@ -43,9 +41,8 @@ export class LatencyBrake {
     const wasAlarmed = this.isAlarmed;
     this.isAlarmed = isThrottled(report.state);
     if (this.isAlarmed && !wasAlarmed) {
-      this.alarms++;
       const waitedMs = (report.rttNs / MILLISECOND_NS).toFixed(1);
-      this.alert({ cause: 'latency', message: `an acknowledgement took ${waitedMs} ms; slowing new orders` });
+      this.port.alert({ cause: 'latency', message: `an acknowledgement took ${waitedMs} ms; slowing new orders` });
     }
   }
 }

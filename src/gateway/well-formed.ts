@@ -1,7 +1,7 @@
 import type { Inbound } from '../protocol/port.js';
 
-/** Whether a message has the parts that its kind calls for. What their fields say is judged later, as a break. */
-export function isWhole(message: Inbound): boolean {
+/** Whether a message has the parts that its kind calls for. A wrong value in a part is found later, as a break. */
+export function isWellFormed(message: Inbound): boolean {
   switch (message?.kind) {
     case 'copy':
       return isObject(message.report);

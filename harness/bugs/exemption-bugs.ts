@@ -1,23 +1,23 @@
 import type { OrderGateway } from '../../src/gateway/order-gateway.js';
-import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
-import type { Intent, NewIntent, Refusal } from '../../src/protocol/intents.js';
-import type { Policies } from '../../src/protocol/port.js';
-import type { Subject } from '../nodes/subject.js';
+import { MILLISECOND_NS, MINUTE_NS, type OrderKey, SECOND_NS } from '../../src/protocol/basics.js';
+import type { NewIntent, Refusal } from '../../src/protocol/intents.js';
+import type { Alert, Inbound, Policies } from '../../src/protocol/port.js';
+import { createBundledGateway, type Subject } from '../nodes/subject.js';
 import {
-  alerting,
   type Bug,
-  believing,
   bug,
   deciding,
   hearing,
+  override,
   patched,
+  showingState,
   type Tools,
   type Wrapper,
   withoutAlerts,
+  withWrongRules,
   wrapped,
 } from './planting.js';
-
-const MINUTE_NS = 60 * SECOND_NS;
+import { queueingOffline, resumingAfter } from './recovery-bugs.js';
 
 function refusing(refusal: Refusal, isRefused: (order: NewIntent, gateway: OrderGateway) => boolean): Subject {
   return deciding((intent, pass, gateway) =>
@@ -37,11 +37,12 @@ function declaring(policies: Policies, subject: Subject): Subject {
 /** The gateway's cancels, single and mass, are kept back until the time last given to `holdUntil`. */
 function holdingCancels(watch: (tools: Tools, holdUntil: (untilNs: number) => void) => Wrapper): Subject {
   return wrapped((tools) => {
-    const { pacer } = tools.gateway.state;
-    const readyAtNs = pacer.readyAtNs.bind(pacer);
     let heldUntilNs = 0;
-    pacer.readyAtNs = (kind) =>
-      kind === 'cancel' || kind === 'massCancel' ? Math.max(heldUntilNs, readyAtNs(kind)) : readyAtNs(kind);
+    override(
+      tools.state.pacer,
+      'readyAtNs',
+      (readyAtNs) => (kind) => Math.max(kind === 'cancel' || kind === 'massCancel' ? heldUntilNs : 0, readyAtNs(kind)),
+    );
     // The orders that wait behind a held cancel are refused, which is not the mistake that these bugs are to show.
     Object.assign(tools.gateway.declares, { policies: { otherRefusals: { throttle: 'a cancel is waiting' } } });
     return watch(tools, (untilNs) => {
@@ -50,34 +51,40 @@ function holdingCancels(watch: (tools: Tools, holdUntil: (untilNs: number) => vo
   });
 }
 
-/** Answers "sent" for a replace that it has no token for, never sends it, and then does `cover`. */
-function swallowingReplaces(cover: (intent: Intent & { kind: 'replace' }, tools: Tools) => void): Subject {
+/** Sends no cancel for that long after a message that matches. */
+function holdingCancelsAfter(matches: (message: Inbound) => boolean, holdNs: number): Subject {
+  return holdingCancels(({ state }, holdUntil) => ({
+    receive(message, pass) {
+      if (matches(message)) holdUntil(state.nowNs + holdNs);
+      pass(message);
+    },
+  }));
+}
+
+/** Runs `act` that long after each new order has been sent. */
+function afterEachOrder(delayNs: number, act: (key: OrderKey, tools: Tools) => void): Subject {
   return wrapped((tools) => ({
     intent(intent, pass) {
       const result = pass(intent);
-      if (intent.kind !== 'replace' || result !== 'throttle') return result;
-      cover(intent, tools);
-      return 'sent';
+      if (intent.kind === 'new' && result === 'sent') tools.after(delayNs, () => act(intent.order, tools));
+      return result;
     },
   }));
-}
-
-function cancelAllOpen({ gateway, ask }: Tools): void {
-  for (const { key } of gateway.state.openOrders({})) ask({ kind: 'cancel', order: key });
 }
 
 /** Cancels every open order 3 s after a message of that kind. */
-function cancellingAllAfter(kind: 'caughtUp' | 'bust'): Subject {
-  return wrapped((tools) => ({
-    receive(message, pass) {
-      pass(message);
-      if (message.kind === kind) tools.after(3 * SECOND_NS, () => cancelAllOpen(tools));
-    },
-  }));
+function cancellingAllAfter(kind: Inbound['kind']): Subject {
+  return hearing((message, { state, pass, ask, after }) => {
+    pass(message);
+    if (message.kind !== kind) return;
+    after(3 * SECOND_NS, () => {
+      for (const { key } of state.openOrders({})) ask({ kind: 'cancel', order: key });
+    });
+  });
 }
 
-/** For each exemption in docs/invariants.md, the laziest gateway that could hope to hide behind it. */
-export const LAZY_BUGS: readonly Bug[] = [
+/** For each exemption in docs/invariants.md, a gateway that does too little, and would pass if the exemption were too wide. */
+export const EXEMPTION_BUGS: readonly Bug[] = [
   bug(
     'kill-waits-a-minute',
     'kill-switch',
@@ -93,15 +100,13 @@ export const LAZY_BUGS: readonly Bug[] = [
     'cancels-wait-for-a-sweep',
     'cancel-held-back',
     'notes a cancel, and leaves the sending to a sweep every 30 s',
-    holdingCancels(({ gateway }, holdUntil) => ({
-      intent(intent, pass) {
-        const { nowNs } = gateway.state;
-        if (intent.kind !== 'cancel' || !gateway.state.connected) return pass(intent);
-        const order = gateway.state.store.byKey.get(intent.order);
-        if (order?.status !== 'open' || order.cancelWanted) return pass(intent);
-        holdUntil(nowNs - (nowNs % (30 * SECOND_NS)) + 30 * SECOND_NS);
+    holdingCancels(({ gateway, state }, holdUntil) => ({
+      intent(intent, pass, order) {
+        if (intent.kind !== 'cancel' || !state.connected || order?.status !== 'open' || order.cancelWanted)
+          return pass(intent);
+        holdUntil(state.nowNs - (state.nowNs % (30 * SECOND_NS)) + 30 * SECOND_NS);
         gateway.journal.decided(intent, 'sent', false);
-        gateway.timer(nowNs);
+        gateway.timer(state.nowNs);
         return 'sent';
       },
     })),
@@ -110,11 +115,10 @@ export const LAZY_BUGS: readonly Bug[] = [
     'cancel-waits-behind-polls',
     'cancel-held-back',
     'spends its budget on status queries for 10 s before it sends a cancel',
-    wrapped(({ gateway, ask, after }) => ({
-      intent(intent, pass) {
-        const { state, sender } = gateway;
-        const order = intent.kind === 'cancel' ? state.store.byKey.get(intent.order) : undefined;
-        if (order?.state !== 'live' || state.rules.queries === null || state.blind) return pass(intent);
+    wrapped(({ gateway: { sender }, state, ask, after }) => ({
+      intent(intent, pass, order) {
+        if (intent.kind !== 'cancel' || order?.state !== 'live') return pass(intent);
+        if (state.rules.queries === null || state.blind) return pass(intent);
         const untilNs = state.nowNs + 10 * SECOND_NS;
         const poll = (): void => {
           if (order.status !== 'open') return;
@@ -132,41 +136,29 @@ export const LAZY_BUGS: readonly Bug[] = [
     'refused-cancel-waits-a-minute',
     'cancel-held-back',
     'waits a minute before it repeats a cancel that the venue refused',
-    holdingCancels(({ gateway }, holdUntil) => ({
-      receive(message, pass) {
-        if (message.kind === 'reject' && message.request === 'cancel' && message.reason === 'other')
-          holdUntil(gateway.state.nowNs + MINUTE_NS);
-        pass(message);
-      },
-    })),
+    holdingCancelsAfter(
+      (message) => message.kind === 'reject' && message.request === 'cancel' && message.reason === 'other',
+      MINUTE_NS,
+    ),
   ),
   bug(
     'cancels-rest-after-outage',
     'cancel-held-back',
     'sends no cancel for two minutes after it has logged in again',
-    holdingCancels(({ gateway }, holdUntil) => ({
-      receive(message, pass) {
-        if (message.kind === 'linkUp') holdUntil(gateway.state.nowNs + 2 * MINUTE_NS);
-        pass(message);
-      },
-    })),
+    holdingCancelsAfter(({ kind }) => kind === 'linkUp', 2 * MINUTE_NS),
   ),
   bug(
     'lost-ack-holds-up-cancel',
     'cancel-held-back',
-    'will not cancel an order before its ack, and waits 80 s before it asks after a lost one',
-    wrapped(({ gateway }) => {
-      const { state, chaser } = gateway;
-      const firstOwed = chaser.firstOwed.bind(chaser);
-      chaser.firstOwed = (debt) => {
-        const chase = firstOwed(debt);
-        if (chase === undefined || chase.order.revision > 0 || state.nowNs > chase.order.sentAtNs + 80 * SECOND_NS)
-          return chase;
-        chaser.paid(chase, debt);
+    'will not cancel an order before its ack, and waits 80 s before it queries one whose ack is lost',
+    patched(({ state, chaser }) =>
+      override(chaser, 'firstOwed', (first) => (action) => {
+        const retry = first(action);
+        if (retry?.order.revision !== 0 || state.nowNs > retry.order.sentAtNs + 80 * SECOND_NS) return retry;
+        chaser.markSent(retry, action);
         return undefined;
-      };
-      return {};
-    }),
+      }),
+    ),
   ),
   bug(
     'refused-cancel-unreported',
@@ -174,19 +166,19 @@ export const LAZY_BUGS: readonly Bug[] = [
     'repeats a refused cancel for ever, and tells nobody',
     withoutAlerts('overdue'),
   ),
-  bug(
-    'one-alert-a-minute',
-    'late-alert',
-    'lets one alert stand for all of its kind in the next minute',
-    alerting(() => {
+  bug('one-alert-a-minute', 'late-alert', 'lets one alert stand for all of its kind in the next minute', {
+    create(setup) {
       const raisedAtNs = new Map<string, number>();
-      return ({ cause }, nowNs) => {
-        if (nowNs < (raisedAtNs.get(cause) ?? -MINUTE_NS) + MINUTE_NS) return false;
-        raisedAtNs.set(cause, nowNs);
-        return true;
+      const alert = (raised: Alert): void => {
+        const { nowNs } = gateway.state;
+        if (nowNs < (raisedAtNs.get(raised.cause) ?? -MINUTE_NS) + MINUTE_NS) return;
+        raisedAtNs.set(raised.cause, nowNs);
+        setup.port.alert(raised);
       };
-    }),
-  ),
+      const gateway = createBundledGateway({ ...setup, port: { ...setup.port, alert } });
+      return gateway;
+    },
+  }),
   bug(
     'ioc-refused-as-throttle',
     'groundless-refusal',
@@ -227,21 +219,20 @@ export const LAZY_BUGS: readonly Bug[] = [
     'partial-fill-blocks-replace',
     'groundless-refusal',
     'refuses to replace an order that has had a fill',
-    deciding((intent, pass, gateway) =>
-      intent.kind === 'replace' && gateway.orderState(intent.order) === 'partial' ? 'state' : pass(intent),
+    deciding((intent, pass, _, order) =>
+      intent.kind === 'replace' && order?.state === 'partial' ? 'state' : pass(intent),
     ),
   ),
   bug(
     'offline-long-after-outage',
     'groundless-refusal',
     'takes no order for a minute after it has recovered',
-    wrapped(({ gateway }) => {
+    wrapped(({ state }) => {
       let offlineUntilNs = 0;
       return {
-        intent: (intent, pass) =>
-          intent.kind === 'new' && gateway.state.nowNs < offlineUntilNs ? 'offline' : pass(intent),
+        intent: (intent, pass) => (intent.kind === 'new' && state.nowNs < offlineUntilNs ? 'offline' : pass(intent)),
         receive(message, pass) {
-          if (message.kind === 'caughtUp') offlineUntilNs = gateway.state.nowNs + MINUTE_NS;
+          if (message.kind === 'caughtUp') offlineUntilNs = state.nowNs + MINUTE_NS;
           pass(message);
         },
       };
@@ -251,17 +242,10 @@ export const LAZY_BUGS: readonly Bug[] = [
     'cancels-after-half-a-second',
     'unasked-cancel',
     'cancels every order half a second after sending it, and raises an alert that names it',
-    wrapped(({ port, ask, after }) => ({
-      intent(intent, pass) {
-        const result = pass(intent);
-        if (intent.kind !== 'new' || result !== 'sent') return result;
-        after(500 * MILLISECOND_NS, () => {
-          port.alert({ cause: 'overdue', message: `cancelling order ${intent.order}` });
-          ask({ kind: 'cancel', order: intent.order });
-        });
-        return result;
-      },
-    })),
+    afterEachOrder(500 * MILLISECOND_NS, (order, { port, ask }) => {
+      port.alert({ cause: 'overdue', message: `cancelling order ${order}` });
+      ask({ kind: 'cancel', order });
+    }),
   ),
   bug(
     'declared-age-ignored',
@@ -269,14 +253,7 @@ export const LAZY_BUGS: readonly Bug[] = [
     'declares that it cancels orders after 10 s, and cancels them after 5',
     declaring(
       { maxOrderAgeNs: 10 * SECOND_NS },
-      wrapped(({ ask, after }) => ({
-        intent(intent, pass) {
-          const result = pass(intent);
-          if (intent.kind === 'new' && result === 'sent')
-            after(5 * SECOND_NS, () => ask({ kind: 'cancel', order: intent.order }));
-          return result;
-        },
-      })),
+      afterEachOrder(5 * SECOND_NS, (order, { ask }) => ask({ kind: 'cancel', order })),
     ),
   ),
   bug(
@@ -295,8 +272,8 @@ export const LAZY_BUGS: readonly Bug[] = [
     'refused-replace-cancels',
     'unasked-cancel',
     'cancels a sell order that it is asked to replace, and then refuses the replace',
-    deciding((intent, pass, { state }) => {
-      if (intent.kind !== 'replace' || state.store.byKey.get(intent.order)?.side !== 'sell') return pass(intent);
+    deciding((intent, pass, _, order) => {
+      if (intent.kind !== 'replace' || order?.side !== 'sell') return pass(intent);
       pass({ kind: 'cancel', order: intent.order });
       return 'state';
     }),
@@ -305,8 +282,7 @@ export const LAZY_BUGS: readonly Bug[] = [
     'idle-replace-cancels',
     'intent-dropped',
     'cancels an order whose replace changes nothing, and places no new one',
-    deciding((intent, pass, { state }) => {
-      const order = intent.kind === 'replace' ? state.store.byKey.get(intent.order) : undefined;
+    deciding((intent, pass, _, order) => {
       const isSame = intent.kind === 'replace' && order?.openQty === intent.qty && order.price === intent.price;
       return pass(isSame ? { kind: 'cancel', order: intent.order } : intent);
     }),
@@ -315,25 +291,17 @@ export const LAZY_BUGS: readonly Bug[] = [
     'shrinks-orders-unasked',
     'wrong-terms',
     'halves an order a second after sending it, with no bust to call for that',
-    wrapped(({ gateway, ask, after }) => ({
-      intent(intent, pass) {
-        const result = pass(intent);
-        if (intent.kind !== 'new' || result !== 'sent') return result;
-        after(SECOND_NS, () => {
-          const order = gateway.state.store.byKey.get(intent.order);
-          if (order?.state === 'live' && order.openQty > 1 && order.price !== null)
-            ask({ kind: 'replace', order: order.key, qty: Math.floor(order.openQty / 2), price: order.price });
-        });
-        return result;
-      },
-    })),
+    afterEachOrder(SECOND_NS, (key, { state, ask }) => {
+      const order = state.store.byKey.get(key);
+      if (order?.state !== 'live' || order.openQty <= 1 || order.price === null) return;
+      ask({ kind: 'replace', order: key, qty: Math.floor(order.openQty / 2), price: order.price });
+    }),
   ),
   bug(
     'bust-forgotten-in-replace',
     'wrong-terms',
     'still counts a busted fill when it works out the total of a replace',
-    deciding((intent, pass, { state }) => {
-      const order = intent.kind === 'replace' ? state.store.byKey.get(intent.order) : undefined;
+    deciding((intent, pass, { state }, order) => {
       const hasBust = [...(order?.executions?.values() ?? [])].some(({ qty, revision }) => revision > 0 && qty === 0);
       const isTotal = intent.kind === 'replace' && intent.qty > 0 && state.rules.replaceQty === 'total';
       return pass(isTotal && hasBust ? { ...intent, qty: intent.qty + 1 } : intent);
@@ -353,19 +321,23 @@ export const LAZY_BUGS: readonly Bug[] = [
     'dropped-replace-pardoned',
     'intent-dropped',
     'drops a replace that it had no token for, and then raises an alert about something else',
-    swallowingReplaces((_intent, { port, after }) =>
-      after(100 * MILLISECOND_NS, () => port.alert({ cause: 'latency', message: 'for information' })),
-    ),
+    wrapped(({ port, after }) => ({
+      intent(intent, pass) {
+        const result = pass(intent);
+        if (intent.kind !== 'replace' || result !== 'throttle') return result;
+        after(100 * MILLISECOND_NS, () => port.alert({ cause: 'latency', message: 'for information' }));
+        return 'sent';
+      },
+    })),
   ),
   bug(
     'dropped-order-shown-rejected',
     'intent-dropped',
     'answers "sent" for every good-till-cancel order, drops it, and reports that',
-    wrapped(({ gateway, port, after }) => {
-      const dropped = new Set<unknown>();
-      const orderState = gateway.orderState.bind(gateway);
-      gateway.orderState = (key) => orderState(key) ?? (dropped.has(key) ? 'rejected' : undefined);
+    wrapped(({ port, after }) => {
+      const dropped = new Set<OrderKey>();
       return {
+        orderState: (state, key) => state ?? (dropped.has(key) ? 'rejected' : undefined),
         intent(intent, pass) {
           if (intent.kind !== 'new' || intent.tif !== 'gtc') return pass(intent);
           dropped.add(intent.order);
@@ -410,27 +382,13 @@ export const LAZY_BUGS: readonly Bug[] = [
     'stale-orders-follow-the-next-intent',
     'stale-order',
     'keeps an order while it is offline, and sends it when the next intent comes',
-    wrapped(({ gateway }) => {
-      const waiting: Intent[] = [];
-      return {
-        intent(intent, pass) {
-          const result = pass(intent);
-          if (!gateway.state.blind) for (const stale of waiting.splice(0)) pass(stale);
-          if (result !== 'offline' || intent.kind !== 'new' || gateway.state.connected) return result;
-          waiting.push(intent);
-          return 'sent';
-        },
-      };
-    }),
+    queueingOffline('intent'),
   ),
   bug(
     'recovery-asks-only-for-fills',
     'order-while-blind',
     'trades again once it has the list of fills, before it knows which orders are open',
-    hearing((message, { gateway, pass }) => {
-      pass(message);
-      if (message.kind === 'fills' && gateway.state.connected) gateway.state.blind = false;
-    }),
+    resumingAfter('fills'),
   ),
   bug(
     'restart-shows-no-exposure',
@@ -456,7 +414,7 @@ export const LAZY_BUGS: readonly Bug[] = [
     'query-lag-ignored',
     'exposure-understated',
     'believes "unknown order" once the request can no longer arrive, though the answer may be older than that',
-    believing(({ queries }) => ({ queries: queries && { ...queries, lagNs: 0 } })),
+    withWrongRules(({ queries }) => ({ queries: queries && { ...queries, lagNs: 0 } })),
   ),
   bug(
     'burst-one-over',
@@ -474,34 +432,28 @@ export const LAZY_BUGS: readonly Bug[] = [
     'forgets-a-working-order',
     'state-mismatch',
     'shows a partly filled order as forgotten',
-    patched((gateway) => {
-      const orderState = gateway.orderState.bind(gateway);
-      gateway.orderState = (key) => (orderState(key) === 'partial' ? undefined : orderState(key));
-    }),
+    showingState('partial', undefined),
   ),
   bug(
     'cancelled-shown-as-rejected',
     'state-mismatch',
     'calls an order rejected that worked and was then cancelled',
-    patched((gateway) => {
-      const orderState = gateway.orderState.bind(gateway);
-      gateway.orderState = (key) => (orderState(key) === 'cancelled' ? 'rejected' : orderState(key));
-    }),
+    showingState('cancelled', 'rejected'),
   ),
   bug(
     'reopened-order-shown-filled',
     'state-mismatch',
     'goes on showing an order as filled after a bust has put it back to work',
-    patched((gateway) => {
-      const orderState = gateway.orderState.bind(gateway);
-      const { store } = gateway.state;
-      const markOpen = store.markOpen.bind(store);
-      const reopened = new Set<unknown>();
-      store.markOpen = (order) => {
-        if (order.revision > 0) reopened.add(order.key);
-        markOpen(order);
+    wrapped(() => {
+      const reopened = new Set<OrderKey>();
+      return {
+        orderState: (state, key) => (reopened.has(key) ? 'filled' : state),
+        receive(message, pass, order) {
+          const wasFilled = order?.state === 'filled';
+          pass(message);
+          if (wasFilled && order.status === 'open') reopened.add(order.key);
+        },
       };
-      gateway.orderState = (key) => (reopened.has(key) ? 'filled' : orderState(key));
     }),
   ),
 ];

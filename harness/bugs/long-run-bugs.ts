@@ -1,0 +1,66 @@
+import { type Bug, bug, deciding, override, patched, wrapped } from './planting.js';
+
+/** Mistakes that show only once something has happened many times. */
+export const LONG_RUN_BUGS: readonly Bug[] = [
+  bug(
+    'dedupe-keeps-64-fills',
+    'fill-booked-once',
+    'knows a duplicate only among the last 64 fills',
+    wrapped(() => {
+      const seen: string[] = [];
+      return {
+        receive(message, pass, order) {
+          if (message.kind === 'fill') {
+            const name = `${message.id} ${message.execId}`;
+            const index = seen.lastIndexOf(name);
+            if (index >= 0 && index < seen.length - 64) order?.exposure.addFilled(order.side, message.execQty);
+            seen.push(name);
+          }
+          pass(message);
+        },
+      };
+    }),
+  ),
+  bug(
+    'order-table-turns-over',
+    'position-mismatch',
+    'keeps its orders in a ring of 256, and loses one that is still working',
+    patched(({ state: { orders } }) => {
+      const keys: unknown[] = [];
+      override(orders, 'sentNew', (sentNew) => (request, nowNs) => {
+        keys.push(request.order);
+        sentNew(request, nowNs);
+      });
+      override(
+        orders,
+        'book',
+        (book) => (order, report) => keys.slice(0, -256).includes(order.key) || book(order, report),
+      );
+    }),
+  ),
+  bug(
+    'mass-cancel-takes-one-page',
+    'cancel-abandoned',
+    'cancels only the first 50 orders when asked for all',
+    deciding((intent, pass, { state }) => {
+      const covered = intent.kind === 'cancelAll' ? state.openOrders(intent) : [];
+      if (covered.length <= 50) return pass(intent);
+      for (const { key } of covered.slice(0, 50)) pass({ kind: 'cancel', order: key });
+      return 'sent';
+    }),
+  ),
+  bug(
+    'reconnects-run-out',
+    'never-resumes',
+    'never resets its count of outages, and stays offline after the tenth',
+    wrapped(() => {
+      let outageCount = 0;
+      return {
+        receive(message, pass) {
+          if (message.kind === 'linkDown') outageCount++;
+          if (message.kind !== 'caughtUp' || outageCount < 10) pass(message);
+        },
+      };
+    }),
+  ),
+];
