@@ -15,7 +15,7 @@ export { parseScenario } from './scenario/parse.js';
 export { readScenario } from './scenario/read.js';
 export type { Scenario, ScenarioFile, Step } from './scenario/scenario.js';
 export { formatScenario } from './scenario/write.js';
-export { readLiveScenario } from './serve/live-scenario.js';
 export { type ServeOptions, type Serving, serve, type Verdict } from './serve/serve.js';
+export { readLiveScenario } from './serve/served-scenario.js';
 export { type RunResult, type SimulateOptions, simulate } from './simulate/simulate.js';
 export type { TraceEntry } from './trace/trace.js';

@@ -4,8 +4,7 @@
  * @module gatesim
  */
 
-export { type GatewayView, LiveGateway } from './driver/live-gateway.js';
-export type { Endpoint, LiveGatewayOptions } from './driver/options.js';
+export { type GatewayView, LiveGateway, type LiveGatewayOptions } from './driver/live-gateway.js';
 export type { Break } from './gateway/breaks.js';
 export type { JournalEntry } from './gateway/journal-entries.js';
 export { formatEntry, JournalError, parseJournal } from './gateway/journal-lines.js';
@@ -32,5 +31,6 @@ export {
 } from './session/client-session.js';
 export { createSession } from './session/create-session.js';
 export type { FixSessionOptions } from './session/fix-session.js';
+export type { Endpoint } from './stack/options.js';
 export { PROTOCOLS, type Protocol, type RuleOptions } from './wire/protocols.js';
 export { WireError } from './wire/wire-error.js';

@@ -2,8 +2,8 @@ import type { Protocol } from '../../src/wire/protocols.js';
 import { roughDuration } from '../formats/duration.js';
 import { plural, shellCommand } from '../formats/text.js';
 import { LOOPBACK_PASSWORD } from '../serve/credentials.js';
-import { isClientStep, readLiveScenario } from '../serve/live-scenario.js';
 import { serve, type Verdict } from '../serve/serve.js';
+import { isClientStep, readLiveScenario } from '../serve/served-scenario.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 
 interface ServeFlags extends CommonFlags {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Alarm } from './alarm.js';
+import { Alarm } from '../../src/env/alarm.js';
 import { Scheduler } from './scheduler.js';
 
 it('runs events by time, then by order of scheduling, even those that events schedule', () => {

@@ -1,112 +1,108 @@
 import type { MessageClass } from '../../src/protocol/venue-rules.js';
 import type { Chooser } from '../kernel/chooser.js';
+import type { MessageFault } from '../scenario/action.js';
 import { type Channel, type MessagePattern, matchesPattern } from '../scenario/message-kinds.js';
-import type { Step } from '../scenario/scenario.js';
-import type { Refusal } from '../venue/order-desk.js';
-import type { PlantedFaults } from '../venue/venue.js';
+import type { MemberFaults } from '../venue/member.js';
+import type { Rejection } from '../venue/rejection.js';
 
-type MessageFault = 'drop' | 'delay' | 'duplicate' | 'reject';
-
-interface Trap {
-  readonly how: MessageFault | 'trigger';
-  readonly step: Step;
-  readonly pattern: MessagePattern;
-  remaining: number;
+/** A fault that waits for messages. */
+interface FaultRule {
+  readonly fault: MessageFault;
+  /** Says whether a matching message is hit. Without it, each is, until none of the count remains. */
   readonly chance: (() => boolean) | null;
+  readonly onFired: () => void;
+  remainingCount: number;
 }
 
-interface Kinded {
+/** A step that waits for a message. */
+interface Trigger {
+  readonly pattern: MessagePattern;
+  readonly onMatch: () => void;
+  remainingCount: number;
+}
+
+interface Message {
   readonly kind: string;
-  readonly report?: Kinded;
+  readonly report?: Message;
 }
 
-export interface PlantedListener {
-  sprang(step: Step, how: MessageFault, message: Kinded): void;
-  triggered(step: Step): void;
-}
-
-/** The faults that lie in wait for a message, and the steps that a message sets off. */
-export class FaultInjector implements PlantedFaults {
-  private traps: Trap[] = [];
+/** Decides, for each message, whether one of the scenario's faults hits it, and whether it sets off a step. */
+export class FaultInjector implements MemberFaults {
+  private rules: FaultRule[] = [];
+  private triggers: Trigger[] = [];
 
   constructor(
     private readonly chooser: Chooser,
-    private readonly listener: PlantedListener,
+    private readonly onInjected: (fault: MessageFault, message: Message) => void,
   ) {}
 
+  /** `site` names the choice, for a fault that has a chance. */
+  addFault(fault: MessageFault, site: string, onFired: () => void): void {
+    const chance = fault.chance === undefined ? null : this.chooser.chances(site, fault.chance);
+    this.rules.push({ fault, chance, onFired, remainingCount: chance ? Number.POSITIVE_INFINITY : (fault.count ?? 1) });
+  }
+
+  /** Calls `onMatch` when the nth matching message from now is sent. */
+  addTrigger(pattern: MessagePattern, nth: number, onMatch: () => void): void {
+    this.triggers.push({ pattern, onMatch, remainingCount: nth });
+  }
+
+  /** Removes the faults that have a chance, since they would never let the run settle. */
+  removeChanceFaults(): void {
+    this.rules = this.rules.filter(({ chance }) => chance === null);
+  }
+
   clear(): void {
-    this.traps = [];
+    this.rules = [];
+    this.triggers = [];
   }
 
-  plant(how: MessageFault, step: Step, streamName: string): void {
-    const pattern = step[how];
-    if (pattern === undefined) return;
-    const chance = pattern.chance === undefined ? null : this.chooser.chances(streamName, pattern.chance);
-    this.traps.push({
-      how,
-      step,
-      pattern,
-      remaining: chance ? Number.POSITIVE_INFINITY : (pattern.count ?? 1),
-      chance,
-    });
+  /** A message is put on the wire. Returns how much it is delayed, or -1 if it is dropped. */
+  delayNs(channel: Channel, message: Message): number {
+    if (this.triggers.length > 0) this.countTowardsTriggers(channel, message);
+    if (this.rules.length === 0) return 0;
+    if (this.fire('drop', channel, message) !== undefined) return -1;
+    return this.fire('delay', channel, message)?.by ?? 0;
   }
 
-  awaitMessage(step: Step, pattern: MessagePattern, nth: number): void {
-    this.traps.push({ how: 'trigger', step, pattern, remaining: nth, chance: null });
+  duplicateAfterNs(channel: Channel, message: Message): number {
+    const fault = this.rules.length === 0 ? undefined : this.fire('duplicate', channel, message);
+    return fault === undefined ? -1 : (fault.after ?? 0);
   }
 
-  /** Faults drawn by chance would never let the run settle. */
-  stopChance(): void {
-    this.traps = this.traps.filter(({ chance }) => chance === null);
-  }
-
-  /** A message is put on the wire. Returns how much later it arrives for it, or -1 if it never does. */
-  travel(channel: Channel, message: Kinded): number {
-    return this.traps.length === 0 ? 0 : this.meetTraps(channel, message);
-  }
-
-  echoAfterNs(channel: Channel, message: Kinded): number {
-    const step = this.traps.length === 0 ? undefined : this.spring('duplicate', channel, message);
-    return step === undefined ? -1 : (step.duplicate?.after ?? 0);
-  }
-
-  refusal(request: { readonly kind: MessageClass }): Refusal | null {
-    if (this.traps.length === 0) return null;
-    const reject = this.spring('reject', 'request', request)?.reject;
-    if (reject === undefined) return null;
-    const { retryAfter: retryAfterNs = 0, reason = retryAfterNs > 0 ? 'throttle' : 'other' } = reject;
+  rejectionOf(request: { readonly kind: MessageClass }): Rejection | null {
+    const fault = this.rules.length === 0 ? undefined : this.fire('reject', 'request', request);
+    if (fault === undefined) return null;
+    const { retryAfter: retryAfterNs = 0, reason = retryAfterNs > 0 ? 'throttle' : 'other' } = fault;
     return { reason, retryAfterNs };
   }
 
-  private meetTraps(channel: Channel, message: Kinded): number {
-    for (const trap of this.traps) {
-      if (trap.how !== 'trigger' || !matchesPattern(trap.pattern, channel, kindOf(message))) continue;
-      if (this.spend(trap)) this.listener.triggered(trap.step);
+  private countTowardsTriggers(channel: Channel, message: Message): void {
+    for (const trigger of this.triggers) {
+      if (!matchesPattern(trigger.pattern, channel, kindOf(message)) || --trigger.remainingCount > 0) continue;
+      this.triggers = this.triggers.filter((other) => other !== trigger);
+      trigger.onMatch();
     }
-    if (this.spring('drop', channel, message) !== undefined) return -1;
-    return this.spring('delay', channel, message)?.delay?.by ?? 0;
   }
 
-  private spring(how: MessageFault, channel: Channel, message: Kinded): Step | undefined {
-    for (const trap of this.traps) {
-      if (trap.how !== how || !matchesPattern(trap.pattern, channel, kindOf(message))) continue;
-      if (trap.chance !== null && !trap.chance()) continue;
-      this.spend(trap);
-      this.listener.sprang(trap.step, how, message);
-      return trap.step;
+  private fire<Verb extends MessageFault['verb']>(
+    verb: Verb,
+    channel: Channel,
+    message: Message,
+  ): Extract<MessageFault, { verb: Verb }> | undefined {
+    for (const rule of this.rules) {
+      const { fault, chance } = rule;
+      if (fault.verb !== verb || !matchesPattern(fault, channel, kindOf(message)) || chance?.() === false) continue;
+      if (--rule.remainingCount === 0) this.rules = this.rules.filter((other) => other !== rule);
+      rule.onFired();
+      this.onInjected(fault, message);
+      return fault as Extract<MessageFault, { verb: Verb }>;
     }
     return undefined;
-  }
-
-  /** Returns whether that was its last. */
-  private spend(trap: Trap): boolean {
-    if (--trap.remaining > 0) return false;
-    this.traps = this.traps.filter((other) => other !== trap);
-    return true;
   }
 }
 
 /** A copy goes by the kind of the report in it. */
-function kindOf(message: Kinded): string {
+function kindOf(message: Message): string {
   return (message.report ?? message).kind;
 }

@@ -1,54 +1,48 @@
-import type { ClientFrame, VenueFrame } from '../../src/protocol/frames.js';
-import { type Copy, isAnswer, type VenueMessage } from '../../src/protocol/reports.js';
+import type { Link, LinkEvents } from '../../src/env/env.js';
+import { type Copy, isAnswer, isExecution } from '../../src/protocol/reports.js';
 import { isQuery } from '../../src/protocol/requests.js';
+import type { WireMessage } from '../../src/wire/messages.js';
 import type { Chooser } from '../kernel/chooser.js';
-import type { Distribution } from '../kernel/distribution.js';
 import type { Clock } from '../kernel/scheduler.js';
+import type { Action } from '../scenario/action.js';
 import type { Latencies } from '../scenario/resolve.js';
-import type { Step } from '../scenario/scenario.js';
-import type { Venue, VenuePort } from '../venue/venue.js';
+import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
+import type { Member, MemberLinks } from '../venue/member.js';
 import type { FaultInjector } from './fault-injector.js';
 
-/** The gateway's end of the network. */
-export interface ClientEnd {
-  opened(): void;
-  closed(): void;
-  frame(frame: VenueFrame): void;
-  copy(copy: Copy): void;
-}
-
 class Connection {
-  clientHolds = true;
-  venueHolds = false;
+  isOpenAtClient = true;
+  isOpenAtVenue = false;
   /** An outage has cut it, whether or not either end knows. It never carries anything again. */
   isCut = false;
+
+  constructor(readonly client: LinkEvents<VenueFrame>) {}
 }
 
-/** One direction of one stream. However its latency varies, nothing on it overtakes. */
+/** One direction of one stream. However its latency varies, no message on it overtakes another. */
 class Lane {
   lastArrivalNs = 0;
-  latencyNs: () => number;
 
-  constructor(distribution: Distribution, chooser: Chooser, name: string) {
-    this.latencyNs = chooser.delays(name, distribution);
-  }
+  constructor(public latencyNs: () => number) {}
 
-  arrivalNs(nowNs: number, heldNs: number): number {
-    this.lastArrivalNs = Math.max(this.lastArrivalNs, nowNs + this.latencyNs()) + heldNs;
+  arrivalNs(nowNs: number, delayNs: number): number {
+    this.lastArrivalNs = Math.max(this.lastArrivalNs, nowNs + this.latencyNs()) + delayNs;
     return this.lastArrivalNs;
   }
 }
 
-/** The wires between the gateway and the venue, with their latency, their outages and the faults planted on them. */
-export class Network implements VenuePort {
+/** The links between one client and its member, with their latency, their outages and the faults injected on them. */
+export class Network implements MemberLinks {
   /** Orders, reports and copies on the wire. Heartbeats and polls never stop, so they do not count. */
   inFlightCount = 0;
   /** When the last message that a fault has delayed arrives. */
   delayedUntilNs = 0;
-  private venue!: Venue;
-  private client!: ClientEnd;
-  private clientSide = new Connection();
-  private venueSide = this.clientSide;
+  /** Takes each message of the drop copy as it arrives. */
+  onCopy: (copy: Copy) => void = () => {};
+  private member!: Member;
+  /** The latest connection that each end knows of. */
+  private atClient: Connection | null = null;
+  private atVenue: Connection | null = null;
   private downUntilNs = 0;
   private readonly toVenue: Lane;
   private readonly replies: Lane;
@@ -60,107 +54,106 @@ export class Network implements VenuePort {
     public latencies: Latencies,
     private readonly chooser: Chooser,
     private readonly isOrdered: boolean,
-    private readonly planted: FaultInjector,
+    private readonly faults: FaultInjector,
   ) {
-    this.toVenue = new Lane(latencies.toVenue, chooser, 'toVenue');
-    this.replies = new Lane(latencies.fromVenue, chooser, 'fromVenue');
-    this.events = isOrdered ? this.replies : new Lane(latencies.events, chooser, 'events');
-    this.copies = new Lane(latencies.dropCopy, chooser, 'dropCopy');
-    this.venueSide.venueHolds = true;
+    this.toVenue = new Lane(chooser.delays('toVenue', latencies.toVenue));
+    this.replies = new Lane(chooser.delays('fromVenue', latencies.fromVenue));
+    this.events = isOrdered ? this.replies : new Lane(chooser.delays('events', latencies.events));
+    this.copies = new Lane(chooser.delays('dropCopy', latencies.dropCopy));
   }
 
-  join(client: ClientEnd, venue: Venue): void {
-    this.client = client;
-    this.venue = venue;
+  /** Call it before anything else. The member writes to the network, so it cannot be made first. */
+  leadTo(member: Member): void {
+    this.member = member;
   }
 
-  /** What is already on the wire keeps its time. */
-  changeLatency(change: NonNullable<Step['latency']>, streamName: string): void {
-    for (const [direction, lane] of [
-      ['toVenue', this.toVenue],
-      ['fromVenue', this.replies],
-    ] as const) {
-      const distribution = change[direction];
-      if (distribution === undefined) continue;
-      this.latencies = { ...this.latencies, [direction]: distribution };
-      lane.latencyNs = this.chooser.delays(`${streamName}.${direction}`, distribution);
-    }
-  }
-
-  disconnect(forNs: number, isSilent: boolean): void {
-    this.downUntilNs = Math.max(this.downUntilNs, this.clock.nowNs + forNs);
-    this.clientSide.isCut = true;
-    this.venueSide.isCut = true;
-    if (isSilent) return;
-    this.tellVenue(this.venueSide);
-    this.tellClient(this.clientSide);
-  }
-
-  connect(): void {
-    this.clientSide = new Connection();
-    this.clock.at(this.clock.nowNs + this.roundTripNs(), this.finishConnecting, this.clientSide);
-  }
-
-  writeToVenue(frame: ClientFrame): void {
-    const connection = this.clientSide;
-    if (connection.isCut) {
-      this.reset(this.tellClient, connection);
-      return;
-    }
-    const heldNs = this.planted.travel('request', frame.kind === 'data' ? frame.message : frame);
-    if (heldNs < 0) return;
-    if (frame.kind === 'data' && !isQuery(frame.message)) this.inFlightCount++;
-    // A request held up on the way, as in a proxy, outlives the connection that it left on.
-    const isDetached = heldNs > 0 && !this.isOrdered && frame.kind === 'data';
-    this.clock.at(
-      this.arrivalNs(this.toVenue, heldNs, isDetached),
-      this.reachVenue,
-      frame,
-      isDetached ? null : connection,
-    );
-  }
-
-  closeFromClient(): void {
-    const connection = this.clientSide;
-    if (!connection.clientHolds) return;
-    connection.clientHolds = false;
-    this.clock.at(this.toVenue.arrivalNs(this.clock.nowNs, 0), this.finish, this.tellVenue, connection);
+  /** Starts a connection from the client. With `isLoggedIn` it is open at once, for a run that starts after the login. */
+  connect(client: LinkEvents<VenueFrame>, isLoggedIn = false): Link<ClientFrame> {
+    const connection = new Connection(client);
+    this.atClient = connection;
+    if (isLoggedIn) {
+      this.atVenue = connection;
+      connection.isOpenAtVenue = true;
+      this.member.session.assumeLoggedIn();
+    } else this.clock.at(this.clock.nowNs + this.roundTripNs(), this.finishConnecting, connection);
+    return { write: (frame) => this.writeToVenue(connection, frame), close: () => this.closeFromClient(connection) };
   }
 
   write(frame: VenueFrame): void {
-    const connection = this.venueSide;
+    const connection = this.atVenue as Connection;
     if (connection.isCut) {
-      this.reset(this.tellVenue, connection);
+      this.answerWithReset(this.closeAtVenue, connection);
       return;
     }
     const isData = frame.kind === 'data';
-    const heldNs = this.planted.travel('report', isData ? frame.message : frame);
-    if (heldNs < 0) return;
+    const delayNs = this.faults.delayNs('report', isData ? frame.message : frame);
+    if (delayNs < 0) return;
     if (isData && !isAnswer(frame.message)) this.inFlightCount++;
-    const lane = isData && !this.isOrdered && isEvent(frame.message) ? this.events : this.replies;
-    this.clock.at(this.arrivalNs(lane, heldNs, isData && !this.isOrdered), this.reachClient, frame, connection);
+    const lane = isData && !this.isOrdered && isUnsolicited(frame.message) ? this.events : this.replies;
+    this.clock.at(this.arrivalNs(lane, delayNs, isData && !this.isOrdered), this.reachClient, frame, connection);
   }
 
   close(): void {
-    const connection = this.venueSide;
-    connection.venueHolds = false;
-    this.clock.at(this.replies.arrivalNs(this.clock.nowNs, 0), this.finish, this.tellClient, connection);
+    const connection = this.atVenue as Connection;
+    connection.isOpenAtVenue = false;
+    this.clock.at(this.replies.arrivalNs(this.clock.nowNs, 0), unlessCut, this.closeAtClient, connection);
   }
 
   /** The drop copy is a session of its own, which outages of the trading session leave alone. */
   copy(copy: Copy): void {
-    const echoAfterNs = this.planted.echoAfterNs('copy', copy);
-    const arrivalNs = this.arrivalNs(this.copies, this.planted.travel('copy', copy), false);
-    this.inFlightCount += echoAfterNs < 0 ? 1 : 2;
+    const duplicateAfterNs = this.faults.duplicateAfterNs('copy', copy);
+    const arrivalNs = this.arrivalNs(this.copies, this.faults.delayNs('copy', copy), false);
+    this.inFlightCount += duplicateAfterNs < 0 ? 1 : 2;
     this.clock.at(arrivalNs, this.reachDropCopy, copy);
-    if (echoAfterNs >= 0) this.clock.at(arrivalNs + echoAfterNs, this.reachDropCopy, copy);
+    if (duplicateAfterNs >= 0) this.clock.at(arrivalNs + duplicateAfterNs, this.reachDropCopy, copy);
   }
 
-  private arrivalNs(lane: Lane, heldNs: number, mayBeOvertaken: boolean): number {
-    if (heldNs === 0) return lane.arrivalNs(this.clock.nowNs, 0);
-    const arrivalNs = mayBeOvertaken
-      ? lane.arrivalNs(this.clock.nowNs, 0) + heldNs
-      : lane.arrivalNs(this.clock.nowNs, heldNs);
+  /** A message that is already on the wire keeps its time of arrival. */
+  changeLatency({ toVenue, fromVenue }: Action<'latency'>, site: string): void {
+    const { latencies, chooser } = this;
+    this.latencies = {
+      ...latencies,
+      toVenue: toVenue ?? latencies.toVenue,
+      fromVenue: fromVenue ?? latencies.fromVenue,
+    };
+    if (toVenue !== undefined) this.toVenue.latencyNs = chooser.delays(`${site}.toVenue`, toVenue);
+    if (fromVenue !== undefined) this.replies.latencyNs = chooser.delays(`${site}.fromVenue`, fromVenue);
+  }
+
+  /** Cuts the connection, and refuses new ones for that long. Unless it is silent, both ends learn of it at once. */
+  disconnect(forNs: number, isSilent: boolean): void {
+    const { atClient, atVenue } = this;
+    this.downUntilNs = Math.max(this.downUntilNs, this.clock.nowNs + forNs);
+    for (const connection of [atClient, atVenue]) if (connection !== null) connection.isCut = true;
+    if (isSilent) return;
+    if (atVenue !== null) this.closeAtVenue(atVenue);
+    if (atClient !== null) this.closeAtClient(atClient);
+  }
+
+  private writeToVenue(connection: Connection, frame: ClientFrame): void {
+    if (connection.isCut) {
+      this.answerWithReset(this.closeAtClient, connection);
+      return;
+    }
+    const delayNs = this.faults.delayNs('request', frame.kind === 'data' ? frame.message : frame);
+    if (delayNs < 0) return;
+    if (countsAsInFlight(frame)) this.inFlightCount++;
+    // A request held up on the way, as in a proxy, outlives the connection that it left on.
+    const isDetached = delayNs > 0 && !this.isOrdered && frame.kind === 'data';
+    const arrivalNs = this.arrivalNs(this.toVenue, delayNs, isDetached);
+    this.clock.at(arrivalNs, this.reachVenue, frame, isDetached ? null : connection);
+  }
+
+  private closeFromClient(connection: Connection): void {
+    if (!connection.isOpenAtClient) return;
+    connection.isOpenAtClient = false;
+    this.clock.at(this.toVenue.arrivalNs(this.clock.nowNs, 0), unlessCut, this.closeAtVenue, connection);
+  }
+
+  private arrivalNs(lane: Lane, delayNs: number, mayBeOvertaken: boolean): number {
+    const { nowNs } = this.clock;
+    if (delayNs === 0) return lane.arrivalNs(nowNs, 0);
+    const arrivalNs = mayBeOvertaken ? lane.arrivalNs(nowNs, 0) + delayNs : lane.arrivalNs(nowNs, delayNs);
     this.delayedUntilNs = Math.max(this.delayedUntilNs, arrivalNs);
     return arrivalNs;
   }
@@ -169,62 +162,65 @@ export class Network implements VenuePort {
     return this.toVenue.latencyNs() + this.replies.latencyNs();
   }
 
-  /** Once the outage is over, writing to a connection that it cut brings back a reset. */
-  private reset(tell: (connection: Connection) => void, connection: Connection): void {
-    if (this.clock.nowNs >= this.downUntilNs) this.clock.at(this.clock.nowNs + this.roundTripNs(), tell, connection);
+  /** Once the outage is over, a write to a connection that it cut brings back a TCP reset. */
+  private answerWithReset(close: (connection: Connection) => void, connection: Connection): void {
+    if (this.clock.nowNs >= this.downUntilNs) this.clock.at(this.clock.nowNs + this.roundTripNs(), close, connection);
   }
 
   private readonly finishConnecting = (connection: Connection): void => {
-    if (!connection.clientHolds) return;
-    if (connection.isCut || this.clock.nowNs < this.downUntilNs || !this.venue.acceptsConnections) {
-      this.tellClient(connection);
+    if (!connection.isOpenAtClient) return;
+    if (connection.isCut || this.clock.nowNs < this.downUntilNs || !this.member.acceptsConnections) {
+      this.closeAtClient(connection);
       return;
     }
-    this.tellVenue(this.venueSide);
-    this.venueSide = connection;
-    connection.venueHolds = true;
+    if (this.atVenue !== null) this.closeAtVenue(this.atVenue);
+    this.atVenue = connection;
+    connection.isOpenAtVenue = true;
     for (const lane of [this.toVenue, this.replies, this.events]) lane.lastArrivalNs = 0;
-    this.venue.session.connected();
-    this.client.opened();
+    this.member.session.connected();
+    connection.client.opened();
   };
 
   private readonly reachVenue = (frame: ClientFrame, connection: Connection | null): void => {
-    if (frame.kind === 'data' && !isQuery(frame.message)) this.inFlightCount--;
+    if (countsAsInFlight(frame)) this.inFlightCount--;
     if (connection === null) {
-      if (frame.kind === 'data') this.venue.receive(frame.message, frame.sentAtNs);
-    } else if (connection.venueHolds && !connection.isCut) this.venue.session.frame(frame);
+      if (frame.kind === 'data') this.member.receive(frame.message, frame.sentAtNs);
+    } else if (connection.isOpenAtVenue && !connection.isCut) this.member.session.frame(frame);
   };
 
   private readonly reachClient = (frame: VenueFrame, connection: Connection): void => {
     if (frame.kind === 'data' && !isAnswer(frame.message)) this.inFlightCount--;
-    if (connection.clientHolds && !connection.isCut) this.client.frame(frame);
+    if (connection.isOpenAtClient && !connection.isCut) connection.client.received(frame);
   };
 
   private readonly reachDropCopy = (copy: Copy): void => {
     this.inFlightCount--;
-    this.client.copy(copy);
+    this.onCopy(copy);
   };
 
-  /** The other end's close arrives, unless an outage has cut it off. */
-  private readonly finish = (tell: (connection: Connection) => void, connection: Connection): void => {
-    if (!connection.isCut) tell(connection);
+  private readonly closeAtVenue = (connection: Connection): void => {
+    if (!connection.isOpenAtVenue) return;
+    connection.isOpenAtVenue = false;
+    this.member.session.disconnected();
   };
 
-  private readonly tellVenue = (connection: Connection): void => {
-    if (!connection.venueHolds) return;
-    connection.venueHolds = false;
-    this.venue.session.disconnected();
-  };
-
-  private readonly tellClient = (connection: Connection): void => {
-    if (!connection.clientHolds) return;
-    connection.clientHolds = false;
-    this.client.closed();
+  private readonly closeAtClient = (connection: Connection): void => {
+    if (!connection.isOpenAtClient) return;
+    connection.isOpenAtClient = false;
+    connection.client.closed();
   };
 }
 
-/** What no request asked for comes on the event stream, where a venue has one. */
-function isEvent(message: VenueMessage): boolean {
-  if (message.kind === 'cancelled') return message.reason !== 'requested';
-  return message.kind === 'fill' || message.kind === 'bust' || message.kind === 'correct';
+/** The other end's close arrives, unless an outage has cut it off. */
+function unlessCut(close: (connection: Connection) => void, connection: Connection): void {
+  if (!connection.isCut) close(connection);
+}
+
+function countsAsInFlight(frame: ClientFrame): boolean {
+  return frame.kind === 'data' && (frame.message.kind === 'unreadable' || !isQuery(frame.message));
+}
+
+/** A message that no request asked for comes on the event stream, where a venue has one. */
+function isUnsolicited(message: WireMessage): boolean {
+  return message.kind === 'cancelled' ? message.reason !== 'requested' : isExecution(message);
 }

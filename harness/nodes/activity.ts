@@ -1,26 +1,29 @@
 import type { Clock } from '../kernel/scheduler.js';
 
-/** Counts what the scenario still has to do. When that is nothing, settling starts. */
+/** Counts what the scenario still has to do, and notes when it last disturbed the gateway. Settling follows from both. */
 export class Activity {
-  /** Faults are drawn at a rate only until the steps and the strategy are over, since each could prolong the run. */
+  /** Is called when nothing is left to do. A step that a message sets off can make that so more than once. */
+  onIdle: () => void = () => {};
+  /** Steps are drawn at a rate only until the other steps and the strategies are over, since each could prolong the run. */
   isDrawing = true;
   /** The timed faults are over too, and the counterparty has stopped. */
   hasWoundDown = false;
   /** The end of the last step or timed fault known so far. */
   lastTimedNs = 0;
+  /** When the scenario last did something, or until when it made the gateway wait. */
+  disturbedUntilNs = 0;
   private taskCount = 0;
   private faultCount = 0;
+  /** Each injected fault lets one Retry-After count. A gateway that goes on earning them must not prolong the run. */
+  private retryAftersAllowed = 0;
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly idle: () => void,
-  ) {}
+  constructor(private readonly clock: Clock) {}
 
   get isIdle(): boolean {
     return this.taskCount + this.faultCount === 0;
   }
 
-  /** A step, due at `atNs`, or a strategy. */
+  /** A step that is due at `atNs`, or a strategy, has work to do until `end` is called. */
   begin(atNs = 0): void {
     this.taskCount++;
     this.lastTimedNs = Math.max(this.lastTimedNs, atNs);
@@ -28,24 +31,43 @@ export class Activity {
 
   readonly end = (): void => {
     if (--this.taskCount === 0) this.isDrawing = false;
-    this.check();
+    this.noticeIdle();
   };
 
-  /** A timed fault. */
-  outlast(untilNs: number): void {
+  /** A fault starts now, and lasts that long. */
+  timedFault(forNs: number): void {
+    const untilNs = this.clock.nowNs + forNs;
     this.faultCount++;
     this.lastTimedNs = Math.max(this.lastTimedNs, untilNs);
     this.clock.at(untilNs, this.faultEnded);
   }
 
+  /** A fault has hit a message, and its effect lasts that long. */
+  faultInjected(forNs: number): void {
+    this.retryAftersAllowed++;
+    this.disturb(forNs);
+  }
+
+  /** A Retry-After runs from when it is received, which can be long after the fault that caused it. */
+  retryAfterReceived(forNs: number): void {
+    if (forNs === 0 || this.retryAftersAllowed === 0) return;
+    this.retryAftersAllowed--;
+    this.disturb(forNs);
+  }
+
+  private disturb(forNs: number): void {
+    this.disturbedUntilNs = Math.max(this.disturbedUntilNs, this.clock.nowNs + forNs);
+  }
+
   private readonly faultEnded = (): void => {
     this.faultCount--;
-    this.check();
+    this.noticeIdle();
   };
 
-  private check(): void {
+  private noticeIdle(): void {
     if (!this.isIdle) return;
     this.hasWoundDown = true;
-    this.idle();
+    this.disturb(0);
+    this.onIdle();
   }
 }

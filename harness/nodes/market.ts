@@ -1,58 +1,67 @@
 import { SECOND_NS, type Side } from '../../src/protocol/basics.js';
 import type { MarketSpec } from '../scenario/scenario.js';
-import type { Stage } from './stage.js';
-
-type MarketStage = Pick<Stage, 'clock' | 'venue' | 'activity' | 'chooser' | 'impliedSymbol' | 'checks'>;
+import type { Client, NodeContext } from './context.js';
 
 /**
- * A counterparty that sends market orders until the run winds down: a Poisson flow, or Poisson bursts whose sizes are
- * geometric. Either way `rate` is the mean number of orders a second.
+ * Starts a counterparty that sends market orders until the run winds down: a Poisson flow, or Poisson bursts whose
+ * sizes are geometric. Either way `rate` is the mean number of orders a second.
  */
-export function startMarket(stage: MarketStage, spec: MarketSpec, name: string): void {
+export function startMarket(world: NodeContext, client: Client, spec: MarketSpec, site: string): void {
   if (!spec.rate || spec.qty === undefined) return;
-  const { clock, venue, activity, chooser } = stage;
-  const { qty, symbol = stage.impliedSymbol, side: sides = 'sell', burst } = spec;
+  const { clock, activity, chooser } = world;
+  const { qty, symbol = client.impliedSymbol, side: sides = 'sell', burst } = spec;
   const meanSize = burst?.size ?? 1;
-  const gapNs = chooser.delays(name, { exponential: (SECOND_NS * meanSize) / spec.rate });
-  const isBuy = chooser.chances(`${name}.side`, 0.5);
-  const endsBurst = chooser.chances(`${name}.size`, 1 / meanSize);
-  const trade = (side: Side): void => {
+  const gapNs = chooser.delays(site, { exponential: (SECOND_NS * meanSize) / spec.rate });
+  const isBuy = chooser.chances(`${site}.side`, 0.5);
+  const endsBurst = chooser.chances(`${site}.size`, 1 / meanSize);
+  const send = (side: Side): void => {
     if (activity.hasWoundDown) return;
-    stage.checks.stepped({ verb: 'trade', side, qty, symbol });
-    venue.engine.counterparty(symbol, side, qty, null, false);
-    if (meanSize > 1 && !endsBurst()) clock.at(clock.nowNs + (burst?.gap ?? 0), trade, side);
+    trade(world, symbol, side, qty, undefined);
+    if (meanSize > 1 && !endsBurst()) clock.at(clock.nowNs + (burst?.gap ?? 0), send, side);
   };
   const arrive = (): void => {
     if (activity.hasWoundDown) return;
-    trade(sides === 'both' ? (isBuy() ? 'buy' : 'sell') : sides);
+    send(sides === 'both' ? (isBuy() ? 'buy' : 'sell') : sides);
     clock.at(clock.nowNs + gapNs(), arrive);
   };
   clock.at(clock.nowNs + gapNs(), arrive);
 }
 
-/** Replays recorded trades, each as an order that goes no further than its price. The run lasts until they are over. */
-export function startTape(stage: MarketStage, spec: MarketSpec, symbols: ReadonlySet<string>, untilNs: number): void {
-  const { clock, venue, activity } = stage;
+/**
+ * Replays recorded trades from now, each as an order that goes no further than its price. It leaves out those after
+ * `untilNs`, and those in a symbol that is not `isTraded`. The run lasts until they are over.
+ */
+export function startTape(
+  world: NodeContext,
+  client: Client,
+  spec: MarketSpec,
+  isTraded: (symbol: string) => boolean,
+  untilNs: number,
+): void {
+  const { clock, activity } = world;
   const { tape = [], side: sides = 'sell' } = spec;
+  const startNs = clock.nowNs;
   const isWanted = (symbol?: string): boolean =>
-    symbol === undefined || (symbols.has(symbol) && symbol === (spec.symbol ?? symbol));
+    symbol === undefined || (isTraded(symbol) && symbol === (spec.symbol ?? symbol));
   const trades = tape.filter(({ at, symbol }) => at <= untilNs && isWanted(symbol));
   const play = (index: number): void => {
-    const {
-      side = sides,
-      qty,
-      price,
-      symbol = spec.symbol ?? stage.impliedSymbol,
-    } = trades[index] as (typeof trades)[number];
-    for (const each of side === 'both' ? (['sell', 'buy'] as const) : [side]) {
-      stage.checks.stepped({ verb: 'trade', side: each, qty, ...(price === undefined ? {} : { price }), symbol });
-      if (venue.engine.counterparty(symbol, each, qty, price ?? null, false) > 0) break;
-    }
+    const row = trades[index] as (typeof trades)[number];
+    const { side = sides, qty, price, symbol = spec.symbol ?? client.impliedSymbol } = row;
+    for (const each of side === 'both' ? (['sell', 'buy'] as const) : [side])
+      if (trade(world, symbol, each, qty, price) > 0) break;
     const next = trades[index + 1];
     if (next === undefined) activity.end();
-    else clock.at(next.at, play, index + 1);
+    else clock.at(startNs + next.at, play, index + 1);
   };
   if (trades[0] === undefined) return;
-  activity.begin(trades.at(-1)?.at);
-  clock.at(trades[0].at, play, 0);
+  activity.begin(startNs + (trades.at(-1)?.at ?? 0));
+  clock.at(startNs + trades[0].at, play, 0);
+}
+
+/** Returns the quantity traded. */
+function trade(world: NodeContext, symbol: string, side: Side, qty: number, price: number | undefined): number {
+  world.checks.stepped(
+    price === undefined ? { verb: 'trade', side, qty, symbol } : { verb: 'trade', side, qty, price, symbol },
+  );
+  return world.exchange.counterparty(symbol, side, qty, price ?? null, false);
 }

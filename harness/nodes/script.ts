@@ -1,173 +1,191 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
+import { type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
 import type { Intent } from '../../src/protocol/intents.js';
-import type { FaultInjector } from '../network/fault-injector.js';
-import type { Network } from '../network/network.js';
-import { actionOf } from '../scenario/action.js';
-import { DEFAULT_PRICE, DEFAULT_SYMBOL, type Expectation, repeatedId, type Step } from '../scenario/scenario.js';
+import { type Action, actionOf, type IntentAction } from '../scenario/action.js';
+import { DEFAULT_SYMBOL, defaultPriceOf, repeatedId, type Step } from '../scenario/scenario.js';
 import { describeIntent } from '../trace/describe.js';
-import type { GatewayHost } from './gateway-host.js';
-import type { Stage } from './stage.js';
-import { actAtVenue, type VenueStage } from './venue-verbs.js';
+import type { Client, DrivenClient, NodeContext } from './context.js';
+import { actOnOrder, actOnVenue, type OrderAction } from './venue-actions.js';
 
-/** `ask` and `host` are needed only for intents and crashes. */
-export interface ScriptStage
-  extends Pick<Stage, 'chooser' | 'activity' | 'checks'>,
-    Partial<Pick<Stage, 'ask'>>,
-    VenueStage {
-  readonly network: Network;
-  readonly planted: FaultInjector;
-  readonly host?: GatewayHost;
-  expect(expectation: Expectation): void;
-}
-
-interface Cue {
+/** A step, and how far it has got. */
+interface PlayedStep {
   readonly step: Step;
+  readonly action: Action;
   readonly index: number;
   firings: number;
   hasActed: boolean;
 }
 
-const TAMPERINGS = ['drop', 'delay', 'duplicate', 'reject'] as const;
-
 /** Plays a scenario's steps: each at its time, after its trigger, or at its rate. */
 export class Script {
-  private readonly cues = new Map<Step, Cue>();
-  /** The price that each order last asked for, which a replace keeps unless it names another. */
-  private readonly prices = new Map<string, number | null>();
+  private steps: PlayedStep[] = [];
+  /** Each order's symbol, and the price that it last asked for, which a replace keeps unless it names another. */
+  private readonly orders = new Map<string, { readonly symbol: string | undefined; readonly price: number | null }>();
 
-  constructor(private readonly stage: ScriptStage) {}
+  /** The steps may have intents and crashes only if the client is a `DrivenClient`. */
+  constructor(
+    private readonly world: NodeContext,
+    private readonly client: Client,
+  ) {}
 
   /** The indexes of the steps that found nothing to act on. */
   get idleSteps(): number[] {
-    return [...this.cues.values()].flatMap(({ hasActed, index }) => (hasActed ? [] : [index]));
+    return this.steps.filter(({ hasActed }) => !hasActed).map(({ index }) => index);
   }
 
+  /** The steps' times count from now. */
   start(steps: readonly Step[]): void {
-    for (const [index, given] of steps.entries()) {
-      const step = this.cues.has(given) ? { ...given } : given;
-      const cue: Cue = { step, index, firings: 0, hasActed: false };
-      this.cues.set(step, cue);
-      this.schedule(step.at ?? 0, step.on === undefined && step.rate === undefined ? this.fire : this.arm, cue);
+    const { nowNs } = this.world.clock;
+    this.steps = steps.map((step, index) => ({ step, action: actionOf(step), index, firings: 0, hasActed: false }));
+    for (const played of this.steps) {
+      const { at = 0, on, rate } = played.step;
+      this.schedule(nowNs + at, on === undefined && rate === undefined ? this.fire : this.arm, played);
     }
   }
 
-  triggered(step: Step): void {
-    this.schedule(this.stage.clock.nowNs + (step.on?.after ?? 0), this.fire, this.cues.get(step) as Cue);
+  private schedule(atNs: number, act: (played: PlayedStep) => void, played: PlayedStep): void {
+    this.world.activity.begin(atNs);
+    this.world.clock.at(atNs, this.perform, act, played);
   }
 
-  sprang(step: Step): void {
-    (this.cues.get(step) as Cue).hasActed = true;
-  }
-
-  private schedule(atNs: number, act: (cue: Cue) => void, cue: Cue): void {
-    this.stage.activity.begin(atNs);
-    this.stage.clock.at(atNs, this.perform, act, cue);
-  }
-
-  private readonly perform = (act: (cue: Cue) => void, cue: Cue): void => {
-    act(cue);
-    this.stage.activity.end();
+  private readonly perform = (act: (played: PlayedStep) => void, played: PlayedStep): void => {
+    act(played);
+    this.world.activity.end();
   };
 
-  private readonly arm = (cue: Cue): void => {
-    const { clock, activity, planted, chooser } = this.stage;
-    const { on, rate = 1, times } = cue.step;
+  /** Starts to wait for a step's message, or to draw its times. */
+  private readonly arm = (played: PlayedStep): void => {
+    const { clock, activity, faults, chooser } = this.world;
+    const { on, rate = 1, times } = played.step;
     if (on !== undefined) {
-      planted.awaitMessage(cue.step, on, on.nth ?? 1);
+      faults.addTrigger(on, on.nth ?? 1, () => this.schedule(clock.nowNs + (on.after ?? 0), this.fire, played));
       return;
     }
-    const gapNs = chooser.delays(`steps.${cue.index}.rate`, { exponential: SECOND_NS / rate });
+    const gapNs = chooser.delays(`steps.${played.index}.rate`, { exponential: SECOND_NS / rate });
     const draw = (): void => {
-      if (!activity.isDrawing || cue.firings === times) return;
-      this.act(cue);
+      if (!activity.isDrawing || played.firings === times) return;
+      this.act(played);
       clock.at(clock.nowNs + gapNs(), draw);
     };
     clock.at(clock.nowNs + gapNs(), draw);
   };
 
-  private readonly fire = (cue: Cue): void => {
-    const { times = 1, every = 0 } = cue.step;
-    this.act(cue);
+  private readonly fire = (played: PlayedStep): void => {
+    const { times = 1, every = 0 } = played.step;
+    this.act(played);
     // A burst with no spacing is over before the next step at the same time begins.
-    while (every === 0 && cue.firings < times) this.act(cue);
-    if (cue.firings < times) this.schedule(this.stage.clock.nowNs + every, this.fire, cue);
+    while (every === 0 && played.firings < times) this.act(played);
+    if (played.firings < times) this.schedule(this.world.clock.nowNs + every, this.fire, played);
   };
 
-  private act(cue: Cue): void {
-    const { step } = cue;
-    const intent = this.intentOf(step, ++cue.firings);
-    if (intent !== undefined) this.ask(intent, step);
-    else this.stage.checks.stepped(actionOf(step));
-    const how = intent === undefined ? TAMPERINGS.find((verb) => step[verb] !== undefined) : undefined;
-    if (how !== undefined) this.stage.planted.plant(how, step, `steps.${cue.index}.chance.${cue.firings}`);
-    else if (intent !== undefined || this.happen(cue)) cue.hasActed = true;
+  private act(played: PlayedStep): void {
+    const { action } = played;
+    played.firings++;
+    switch (action.verb) {
+      case 'new':
+      case 'cancel':
+      case 'replace':
+      case 'cancelAll':
+      case 'kill':
+        played.hasActed = true;
+        this.ask(this.intentOf(action, played.firings), played.step);
+        break;
+      default:
+        this.world.checks.stepped(action);
+        if (this.takeEffect(action, played)) played.hasActed = true;
+    }
+  }
+
+  /** Returns false if the action has found nothing to act on so far. */
+  private takeEffect(action: Exclude<Action, IntentAction>, played: PlayedStep): boolean {
+    const { world, client } = this;
+    switch (action.verb) {
+      case 'drop':
+      case 'delay':
+      case 'duplicate':
+      case 'reject':
+        world.faults.addFault(action, `steps.${played.index}.chance.${played.firings}`, actedLater(played));
+        return false;
+      case 'crash':
+        (client as DrivenClient).crash(action, actedLater(played));
+        return false;
+      case 'disconnect':
+        world.activity.timedFault(action.for);
+        world.network.disconnect(action.for, action.silent ?? false);
+        return true;
+      case 'latency':
+        world.network.changeLatency(action, `steps.${played.index}.${played.firings}`);
+        return true;
+      case 'expect':
+        client.expect(action.expectation);
+        return true;
+      case 'fill':
+      case 'venueCancel':
+      case 'bust':
+      case 'correct':
+        return this.actOnNamedOrder(action, played);
+      default:
+        return actOnVenue(world, client, action);
+    }
+  }
+
+  private actOnNamedOrder(action: OrderAction, played: PlayedStep): boolean {
+    const { world, client } = this;
+    const order = client.findOrder(action.id);
+    if (order !== undefined) return actOnOrder(world, order, action);
+    if (action.verb !== 'fill' || !action.onArrival) return false;
+    world.exchange.onAcceptHooks.add((accepted) => {
+      if (client.findOrder(action.id) !== accepted) return false;
+      played.hasActed = actOnOrder(world, accepted, action);
+      return true;
+    });
+    return false;
   }
 
   private ask(intent: Intent, { result: expected }: Step): void {
-    const { activity, checks } = this.stage;
+    const { activity, checks } = this.world;
     if (expected !== undefined && expected !== 'sent') checks.expectsRefusal(intent);
     activity.begin();
-    this.stage.ask?.(intent, (result) => {
-      const order = 'order' in intent ? intent.order : undefined;
-      if (result === 'sent' && 'price' in intent) this.prices.set(String(order), intent.price);
+    (this.client as DrivenClient).ask(intent, (result) => {
+      const order = 'order' in intent ? String(intent.order) : undefined;
+      const symbol = intent.kind === 'new' ? intent.symbol : this.orders.get(String(order))?.symbol;
+      if (result === 'sent' && 'price' in intent) this.orders.set(String(order), { symbol, price: intent.price });
       if (expected !== undefined && (expected === 'refused' ? result === 'sent' : result !== expected)) {
-        checks.fail(
-          'expect',
-          `expected "${expected}" for ${describeIntent(intent, String(order))}, got "${result}"`,
-          order,
-        );
+        const asked = describeIntent(intent, String(order), this.instrumentOf(symbol));
+        checks.fail('expect', `expected "${expected}" for ${asked}, got "${result}"`, order);
       }
       activity.end();
     });
   }
 
-  /** Returns false if it found nothing to act on, so far. */
-  private happen(cue: Cue): boolean {
-    const { stage } = this;
-    const { expect, disconnect, crash, stall, halt, congest, latency } = cue.step;
-    if (crash?.midSend) {
-      stage.host?.afterNextSend(() => {
-        cue.hasActed = true;
-        this.crash(crash.for);
-      });
-      return false;
+  private intentOf(action: IntentAction, nth: number): Intent {
+    switch (action.verb) {
+      case 'new': {
+        const { id, side, qty, price, symbol = DEFAULT_SYMBOL, tif = 'day' } = action;
+        return { kind: 'new', order: repeatedId(id, nth), symbol, side, qty, price, tif };
+      }
+      case 'replace': {
+        const { id, qty } = action;
+        const known = this.orders.get(id);
+        const price = action.price ?? known?.price ?? defaultPriceOf(this.instrumentOf(known?.symbol));
+        return { kind: 'replace', order: id, qty, price };
+      }
+      case 'cancel':
+        return { kind: 'cancel', order: action.id };
+      case 'cancelAll':
+        return { kind: 'cancelAll', ...action.filter };
+      case 'kill':
+        return { kind: 'kill' };
     }
-    const { fill } = cue.step;
-    if (fill?.onArrival && !stage.findOrder(fill.id)) {
-      stage.venue.engine.greeters.add((order) => {
-        if (stage.findOrder(fill.id) !== order) return false;
-        cue.hasActed = actAtVenue(stage, cue.step);
-        return true;
-      });
-      return false;
-    }
-    const lasting = disconnect ?? stall ?? halt;
-    if (lasting !== undefined) stage.activity.outlast(stage.clock.nowNs + lasting.for);
-    if (congest !== undefined) stage.activity.outlast(stage.clock.nowNs + congest.for + congest.by);
-    if (expect !== undefined) stage.expect(expect);
-    else if (latency !== undefined) stage.network.changeLatency(latency, `steps.${cue.index}.${cue.firings}`);
-    else if (disconnect !== undefined) stage.network.disconnect(disconnect.for, disconnect.silent ?? false);
-    else if (crash !== undefined) this.crash(crash.for);
-    else return actAtVenue(stage, cue.step);
-    return true;
   }
 
-  private crash(forNs: number): void {
-    this.stage.host?.crash(forNs);
-    this.stage.activity.outlast(this.stage.clock.nowNs + forNs);
+  private instrumentOf(symbol = this.client.impliedSymbol): Instrument {
+    return instrumentOf(this.world.rules.instruments, symbol);
   }
+}
 
-  private intentOf(step: Step, nth: number): Intent | undefined {
-    if (step.new !== undefined) {
-      const { id, side, qty, price, symbol = DEFAULT_SYMBOL, tif = 'day' } = step.new;
-      return { kind: 'new', order: repeatedId(id, nth), symbol, side, qty, price, tif };
-    }
-    if (step.replace !== undefined) {
-      const { id, qty, price = this.prices.get(id) ?? DEFAULT_PRICE } = step.replace;
-      return { kind: 'replace', order: id, qty, price };
-    }
-    if (step.cancel !== undefined) return { kind: 'cancel', order: step.cancel };
-    if (step.cancelAll !== undefined) return { kind: 'cancelAll', ...(step.cancelAll === true ? {} : step.cancelAll) };
-    return step.kill === undefined ? undefined : { kind: 'kill' };
-  }
+function actedLater(played: PlayedStep): () => void {
+  return () => {
+    played.hasActed = true;
+  };
 }

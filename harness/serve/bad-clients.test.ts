@@ -4,10 +4,9 @@ import { pack } from '../../src/wire/ouch/layout.js';
 import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from '../../src/wire/ouch/soup.js';
 import { PLAIN } from '../../src/wire/ouch/values.js';
-import { STRANGERS_MAX } from './door.js';
-import { testIfSilent } from './heartbeat.js';
+import { CAPACITY } from '../venue/wire-dialect.js';
+import { UNAUTHENTICATED_MAX } from './tcp-listener.js';
 import { fixClient, order, socketTo, until, venue } from './testing/bench.js';
-import { CAPACITY } from './wire-venue.js';
 
 const closed = (socket) => until(() => socket.resume().destroyed);
 
@@ -37,7 +36,7 @@ test('nobody displaces the client without its credentials, and a second login wi
     socket.write(bytes);
     await closed(socket);
   }
-  expect(serving.world.venue.engine.open).toHaveLength(1);
+  expect(serving.world.member.orders.open).toHaveLength(1);
   client.send('35=1|112=here');
   await client.next({ 112: 'here' });
   await (await fixClient(serving.port, { seq: 4 })).next({ 35: 'A' });
@@ -47,9 +46,9 @@ test('nobody displaces the client without its credentials, and a second login wi
 test('idle connections are bounded, and cannot keep the client out', async () => {
   const serving = await venue({}, { loginTimeoutMs: 600_000 });
   const idle = [];
-  for (let count = 0; count < STRANGERS_MAX + 10; count++) idle.push((await socketTo(serving.port)).resume());
+  for (let count = 0; count < UNAUTHENTICATED_MAX + 10; count++) idle.push((await socketTo(serving.port)).resume());
   await (await fixClient(serving.port)).next({ 35: 'A' });
-  await until(() => idle.filter((socket) => !socket.destroyed).length < STRANGERS_MAX);
+  await until(() => idle.filter((socket) => !socket.destroyed).length < UNAUTHENTICATED_MAX);
 });
 
 test('a login that is never finished is closed', async () => {
@@ -96,10 +95,13 @@ test('a request that misnames its order fails the run, and a missing tag is a wa
   });
 });
 
-test('a silent client is sent a test request', () => {
-  const [beat, profile] = [{ kind: 'heartbeat', seq: 7 }, { heartbeat: 1e9 }];
-  expect(testIfSilent(beat, profile, 1e9)).toBe(beat);
-  expect(testIfSilent(beat, profile, 2e9)).toEqual({ kind: 'testRequest', seq: 7 });
+test('a silent client is sent a test request before it is cut off', async () => {
+  const serving = await venue();
+  const client = await fixClient(serving.port);
+  await client.next({ 35: 'A' });
+  serving.act(({ clock }) => clock.runUntil(clock.nowNs + 73e9));
+  await closed(client.socket);
+  expect(client.received.map((message) => message[35])).toEqual(['A', '0', '1']);
 });
 
 test('a tape starts with the first order', async () => {
@@ -145,7 +147,7 @@ test('open orders and symbols are bounded', async () => {
   const client = await fixClient(serving.port);
   for (const message of [order('a'), order('other', '|55=ABC'), order('b'), order('c')]) client.send(message);
   for (const id of ['other', 'c']) await client.next({ 11: id, 150: '8', 58: 'risk' });
-  expect([serving.world.venue.engine.open.length, serving.world.checks.facts.ledger.accounts.length]).toEqual([2, 1]);
+  expect([serving.world.member.orders.open.length, serving.world.checks.facts.ledger.accounts.length]).toEqual([2, 1]);
 });
 
 test('an OUCH client may use any token and reduce an order, and is cut off for what cannot be read', async () => {

@@ -2,12 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import { BlockList, isIP } from 'node:net';
 import type { Protocol } from '../../src/wire/protocols.js';
 import { InputError } from '../formats/input-error.js';
-
-export interface Credentials {
-  readonly user: string;
-  readonly password: string;
-  readonly compId: string;
-}
+import type { Credentials } from '../fronts/venue-codec.js';
 
 /** It keeps a client from trading on the wrong port by mistake. It is no secret, so it works on loopback only. */
 export const LOOPBACK_PASSWORD = 'gatesim';
@@ -44,7 +39,7 @@ export function credentialsFor(
   return credentials;
 }
 
-/** Takes as long wherever the two differ. */
+/** Compares in constant time, so that the time taken gives nothing of the secret away. */
 export function isSameSecret(offered: string, secret: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(offered), digest(secret));

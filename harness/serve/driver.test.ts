@@ -21,7 +21,7 @@ test.each(['append', 'saveMemory'])(
     onTestFinished(() => spy.mockRestore());
     expect(() => gateway.intent(buy('A'))).toThrow('disk full');
     expect(() => gateway.intent(buy('B'))).toThrow('closed');
-    await until(() => !serving.world.venue.session.isLoggedIn);
+    await until(() => !serving.world.member.session.isLoggedIn);
     expect(serving.world.checks.metrics().orders).toBe(0);
   },
 );

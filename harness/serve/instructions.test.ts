@@ -34,7 +34,7 @@ test.each(['fix44', 'fix42'])(
     }
     client.send(replace('gtc', '59=1'));
     expect(await answerTo('gtc')).toMatchObject({ 35: '9', 58: expect.stringContaining('cannot change TimeInForce') });
-    expect(serving.world.venue.engine.open).toMatchObject([{ id: 'plain', openQty: 100 }]);
+    expect(serving.world.member.orders.open).toMatchObject([{ id: 'plain', openQty: 100 }]);
     client.send(replace('day', '59=0'));
     expect(await answerTo('day')).toMatchObject({ 150: '5' });
     expect((await serving.stop()).warnings).toEqual(
@@ -81,7 +81,7 @@ test("over OUCH, the reject has the instruction's reason, and a refused replace 
   }
   expect(await send({ token: 'cross', cross: 'O' })).toBe('JR');
   expect(await send({ token: 'plain', newToken: 'ioc', tif: 0 })).toBe('JO');
-  expect(serving.world.venue.engine.open).toMatchObject([{ id: 'plain' }]);
+  expect(serving.world.member.orders.open).toMatchObject([{ id: 'plain' }]);
   expect((await serving.stop()).warnings.join()).toContain('Time in Force must be');
 });
 
@@ -90,7 +90,7 @@ test('an OUCH replace starts a time in force of seconds again', async () => {
   const send = await ouchClient(serving);
   const openAfter = (seconds) => {
     serving.act(({ clock }) => clock.runUntil(clock.nowNs + seconds * 1e9));
-    return serving.world.venue.engine.open.length;
+    return serving.world.member.orders.open.length;
   };
   await send({ token: 'a', tif: 600 });
   openAfter(400);

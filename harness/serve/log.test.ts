@@ -11,7 +11,7 @@ test.each(PROTOCOLS)(
     const serving = await venue({}, { protocol });
     const gateway = gatewayWith(optionsFor(serving));
     const settle = (key, state) => until(() => gateway.isReady && gateway.view.orderState(key) === state);
-    const trade = (world, qty) => world.venue.engine.counterparty('XYZ', 'sell', qty, null, false);
+    const trade = (world, qty) => world.exchange.counterparty('XYZ', 'sell', qty, null, false);
     await until(() => gateway.isReady);
     for (const key of ['A', 'B', 'C']) gateway.intent(buy(key));
     await settle('C', 'live');

@@ -70,7 +70,7 @@ describe.each(['fix44', 'fix42'])('%s', (protocol) => {
       HeartBtInt: 30,
       ReconnectInterval: 1,
     });
-    const trade = (qty) => serving.act((world) => world.venue.engine.counterparty('XYZ', 'sell', qty, null, false));
+    const trade = (qty) => serving.act((world) => world.exchange.counterparty('XYZ', 'sell', qty, null, false));
     await client.saw('logon');
     await client.tell('new first-1 100 99.99');
     await client.saw('in', '11=first-1 150=0 39=0 151=100 44=99.99');
@@ -89,7 +89,7 @@ describe.each(['fix44', 'fix42'])('%s', (protocol) => {
     await client.tell('cancel late second 50');
     await client.saw('in', '35=9 11=late 41=second 102=0 434=1');
     serving.act((world) => {
-      world.venue.engine.fill(world.venue.engine.open[0], 20, 1_000_100);
+      world.exchange.fill(world.member.orders.open[0], 20, 1_000_100);
       world.network.disconnect(0, false);
     });
     await client.saw('in', '11=first-2 150=4 14=50 6=99.998 43=Y');

@@ -1,34 +1,39 @@
-import { RealClock } from '../../src/driver/real-clock.js';
+import { RealEnv } from '../../src/driver/real-env.js';
+import { Alarm } from '../../src/env/alarm.js';
 import { Scheduler } from '../kernel/scheduler.js';
 
-/** Runs a scheduler against the machine's clock. Whatever comes from outside goes through `act`. */
+/** Runs a world's scheduler on the machine's clock. Whatever comes from outside enters through `act`. */
 export class RealTime {
   readonly clock = new Scheduler();
-  readonly originEpochMs = Date.now();
-  private readonly real = new RealClock(0, () => this.act(() => {}));
+  private readonly env = new RealEnv();
+  readonly originEpochMs = this.env.originEpochMs;
+  private readonly alarm = new Alarm(this.env, () => this.act(() => {}));
   private isStopped = false;
 
   constructor(
-    private readonly afterEachTurn: () => void,
+    private readonly afterEachAction: () => void,
     private readonly failed: (error: unknown) => void,
   ) {}
 
-  act(action: () => void): void {
-    if (this.isStopped) return;
+  /** Runs the events that are due, then the action, and then what that has made due. Once stopped, it runs nothing. */
+  act<Result>(action: () => Result): Result | undefined {
+    if (this.isStopped) return undefined;
     try {
-      this.clock.runUntil(this.real.nowNs);
-      action();
+      this.clock.runUntil(this.env.nowNs);
+      const result = action();
       this.clock.runUntil(this.clock.nowNs);
-      this.afterEachTurn();
-      this.real.ringNoLaterThan(this.clock.nextAtNs);
+      this.afterEachAction();
+      this.alarm.noLaterThan(this.clock.nextAtNs);
+      return result;
     } catch (error) {
       this.stop();
       this.failed(error);
+      return undefined;
     }
   }
 
   stop(): void {
     this.isStopped = true;
-    this.real.stop();
+    void this.env.close();
   }
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { PROTOCOLS } from '../../src/index.js';
 import { buy, gatewayWith, optionsFor, until, venue } from './testing/bench.js';
 
-const trade = (world, qty) => world.venue.engine.counterparty('XYZ', 'sell', qty, null, false);
+const trade = (world, qty) => world.exchange.counterparty('XYZ', 'sell', qty, null, false);
 const copies = (gateway) => gateway.heard.filter(({ kind }) => kind === 'copy');
 
 /** Differences that are still inside the lag, and so not yet breaks. */
@@ -21,7 +21,7 @@ describe.each(PROTOCOLS)('the bundled gateway against serve, over %s', (protocol
         if (message.kind !== 'linkDown') return;
         whileAway.push(
           gateway.view.exposure('XYZ', 'buy'),
-          serving.world.venue.engine.open.length,
+          serving.world.member.orders.open.length,
           gateway.intent(buy('D')),
         );
       },
@@ -53,12 +53,12 @@ describe.each(PROTOCOLS)('the bundled gateway against serve, over %s', (protocol
     expect(first.intent({ kind: 'replace', order: 'A', qty: 200, price: 1_000_100 })).toBe('sent');
     await until(() => first.view.orderState('A') === 'partial');
     await first.close();
-    await until(() => !serving.world.venue.session.isLoggedIn);
-    serving.act(({ venue: { engine } }) => {
-      const [order] = engine.open;
-      engine.fill(order, 20, 1_000_100);
-      engine.cancel(order, 'venue', 50);
-      engine.amend(order, order.executions[0], 0, 0);
+    await until(() => !serving.world.member.session.isLoggedIn);
+    serving.act(({ exchange, member }) => {
+      const [order] = member.orders.open;
+      exchange.fill(order, 20, 1_000_100);
+      exchange.cancel(order, 'venue', 50);
+      exchange.amend(order, order.executions[0], 0, 0);
     });
     const second = gatewayWith(optionsFor(serving));
     await until(() => second.isReady);
@@ -127,7 +127,7 @@ test('after the venue has lost its reports, standard FIX queries find the fills 
   serving.act((world) => {
     world.network.disconnect(0, false);
     trade(world, 130);
-    world.venue.session.reset('logon');
+    world.member.session.reset('logon');
   });
   await until(() => gateway.isReady && gateway.view.orderState('A') === 'filled');
   expect(gateway.heard.filter(({ kind }) => kind === 'fill')).toEqual([]);

@@ -26,7 +26,7 @@ test.each([
   client.send(order('a'));
   await client.next({ 150: '0' });
   leave(client);
-  if (leave !== stay) await until(() => !serving.world.venue.session.isLoggedIn);
+  if (leave !== stay) await until(() => !serving.world.member.session.isLoggedIn);
   serving.act(({ clock }) => clock.runUntil(clock.nowNs + 61e9));
   expect(await (scenario.duration ? serving.verdict : serving.stop())).toMatchObject({
     ok: shortfalls.length === 0,

@@ -2,7 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { randomStream } from '../kernel/distribution.js';
+import { seededChooser } from '../kernel/chooser.js';
 import { optionsFor, until, venue } from './testing/bench.js';
 
 const LIMIT = 100_000;
@@ -18,15 +18,19 @@ test.each([
   };
   const serving = await venue(scenario, { protocol });
   const { world } = serving;
-  const draw = randomStream(1, protocol);
+  const pick = seededChooser(1).picks(protocol);
   const accepted = [];
-  world.observers.add({ changed: (_order, report) => report?.kind === 'ack' && accepted.push(report.price) });
+  const changed = world.checks.changed.bind(world.checks);
+  world.checks.changed = (order, report, ...added) => {
+    if (report?.kind === 'ack') accepted.push(report.price);
+    changed(order, report, ...added);
+  };
   // Fills and partial cancels, which on OUCH do harm if they are read twice.
   const stir = () =>
-    serving.act(({ venue: { engine } }) => {
-      const order = engine.open[Math.floor(draw() * engine.open.length)];
-      if (order !== undefined && draw() < 0.7) engine.fill(order, 30, order.price);
-      else if (order !== undefined) engine.cancel(order, 'venue', 10);
+    serving.act(({ exchange, member }) => {
+      const order = member.orders.open[pick(member.orders.open.length)];
+      if (order !== undefined && pick(10) < 7) exchange.fill(order, 30, order.price);
+      else if (order !== undefined) exchange.cancel(order, 'venue', 10);
     });
   // Few closed orders are kept, so that some lives start from a checkpoint.
   const settings = { maxLong: LIMIT, maxShort: LIMIT, answerTimeoutNs: 50e6, closedOrdersKept: 150 };
@@ -62,7 +66,7 @@ test.each([
     const before = accepted.length;
     await ask('trade');
     await until(() => accepted.length > before + 6);
-    await sleep(draw() * 40);
+    await sleep(pick(40));
     child.kill('SIGKILL');
     expect(await exited).toEqual([null, 'SIGKILL']);
     clearInterval(stirring);

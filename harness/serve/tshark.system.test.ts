@@ -35,13 +35,13 @@ async function decoded(protocol: string, dissector: string, layer: string) {
   gateway.intent(buy('R'));
   gateway.intent({ ...buy('A', 500, 1_234_500), symbol: 'ABCD', side: 'sell' });
   await settle('live');
-  serving.act(({ venue: { engine } }) => engine.fill(engine.open[0], 100, 1_234_600));
+  serving.act(({ exchange, member }) => exchange.fill(member.orders.open[0], 100, 1_234_600));
   await settle('partial');
   gateway.intent({ kind: 'replace', order: 'A', qty: 250, price: 1_234_400 });
   await settle('partial');
   gateway.intent({ kind: 'cancel', order: 'A' });
   await settle('cancelled');
-  serving.act(({ findOrder, venue: { engine } }) => engine.amend(findOrder('2'), findOrder('2').executions[0], 0, 0));
+  serving.act(({ exchange, member }) => exchange.amend(member.findOrder(2), member.findOrder(2).executions[0], 0, 0));
   await until(() => gateway.view.position('ABCD') === 0);
   const [text, capture] = ['dump.txt', 'dump.pcapng'].map((name) => join(serving.out, name));
   writeFileSync(text, dump.join(''));

@@ -18,17 +18,17 @@ export class WireLog {
     private readonly time: Pick<RealTime, 'clock' | 'originEpochMs'>,
   ) {}
 
-  /** Never over an earlier run's. */
+  /** Fails if the file exists, so that an earlier run's log is never overwritten. */
   open(): void {
     makeFolder(dirname(this.path));
     this.fd = openSync(this.path, 'wx');
   }
 
-  add(message: FixMessage): void {
+  readonly add = (message: FixMessage): void => {
     const line = fixLogLine(message, this.time.originEpochMs, this.time.clock.nowNs);
     this.isEmpty = false;
     if (this.lines.push(line) >= LINES_HELD_MAX) this.flush();
-  }
+  };
 
   flush(): void {
     if (this.fd !== null && this.lines.length > 0) writeFileSync(this.fd, this.lines.splice(0).join(''), 'latin1');

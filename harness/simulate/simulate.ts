@@ -1,34 +1,31 @@
-import type { Gateway } from '../../src/protocol/port.js';
-import type { NotChecked } from '../checks/checks.js';
-import type { Observer } from '../facts/events.js';
-import type { Facts } from '../facts/facts.js';
+import type { Gateway, Store } from '../../src/protocol/port.js';
+import type { ChecksSetup, NotChecked } from '../checks/checks.js';
 import { InputError } from '../formats/input-error.js';
-import type { Invariant, Violation } from '../invariants/invariant.js';
+import type { Violation } from '../invariants/invariant.js';
 import { type Counts, neverSent } from '../invariants/tally.js';
-import type { Chooser } from '../kernel/chooser.js';
+import { type Chooser, seededChooser } from '../kernel/chooser.js';
+import { Scheduler } from '../kernel/scheduler.js';
+import { startFlood } from '../nodes/flood.js';
+import { GatewayNode } from '../nodes/gateway-node.js';
 import { probe } from '../nodes/probe.js';
+import { startQuoter } from '../nodes/quoter.js';
+import { Script } from '../nodes/script.js';
 import { BUNDLED_GATEWAY, GatewayError, type Subject } from '../nodes/subject.js';
 import { featuresOf } from '../scenario/features.js';
 import { type Metrics, REFUSAL_METRICS } from '../scenario/metric-names.js';
 import { DEFAULT_SEED, type Expectation, listOf, type Scenario } from '../scenario/scenario.js';
-import type { TraceEntry } from '../trace/trace.js';
+import { Settling } from './settling.js';
 import { World } from './world.js';
 
-export interface SimulateOptions {
+export interface SimulateOptions extends Pick<ChecksSetup, 'trace' | 'observe' | 'invariants' | 'assertsSums'> {
   /** The bundled gateway, if left out. */
   readonly gateway?: Subject | undefined;
   /** In place of the scenario's. */
   readonly seed?: number | undefined;
-  /** Is given each entry of the trace. Without it none is made. */
-  readonly trace?: ((entry: TraceEntry) => void) | undefined;
-  /** Sees everything that happens, up to the end of settling. */
-  readonly observe?: ((run: Facts) => Observer) | undefined;
   /** Makes the choices that the scenario leaves open, in place of the seed. */
   readonly chooser?: Chooser | undefined;
-  /** In place of all of them. */
-  readonly invariants?: readonly Invariant[] | undefined;
-  /** The venue and the ledger recompute their running sums, and throw if one is wrong. */
-  readonly assertsSums?: boolean | undefined;
+  /** Is given a copy of what the gateway writes to its store, up to the end of settling. */
+  readonly store?: Store | undefined;
   /** Return what the gateway wrote to its store. */
   readonly keepStore?: boolean | undefined;
 }
@@ -40,7 +37,7 @@ export interface RunResult {
   readonly seed: number;
   /** The same for the same version, scenario and seed, on any machine. */
   readonly traceHash: string;
-  /** Each invariant's first, and every failed expectation, in order of time. */
+  /** The first violation of each invariant, and every failed expectation, in order of time. */
   readonly violations: readonly Violation[];
   readonly metrics: Metrics;
   readonly notChecked: readonly NotChecked[];
@@ -53,17 +50,22 @@ export interface RunResult {
   readonly stored?: readonly unknown[];
 }
 
+/** A simulated run has no date, and a FIX message needs one: this is 09:30 UTC on 2 January 2024. */
+export const SIMULATED_ORIGIN_EPOCH_MS = 1_704_187_800_000;
+
 const DEFAULT_MAX_EVENTS = 2_000_000_000;
-/** More turns than this with the clock standing still is a loop, beyond the intents that the steps themselves make. */
-const TURNS_AT_ONCE_MAX = 200_000;
+/** A gateway that is woken more often than this while the clock stands still is in a loop. Each step allows ten more. */
+const WAKES_AT_ONCE_MAX = 200_000;
 
 /** Runs one scenario against one gateway, and judges it. Every command that simulates comes through here. */
 export async function simulate(scenario: Scenario, options: SimulateOptions = {}): Promise<RunResult> {
+  if (options.keepStore) {
+    let stored: unknown[] = [];
+    const store: Store = { append: (entry) => stored.push(entry), replace: (entries) => (stored = [...entries]) };
+    return { ...(await simulate(scenario, { ...options, keepStore: false, store })), stored };
+  }
   const run = new Run(scenario, options);
-  const play = async (): Promise<void> => {
-    await run.world.host.start(false, (gateway) => run.begin(gateway));
-    for (let waiting = run.advance(); waiting !== undefined; waiting = run.advance()) await waiting;
-  };
+  const play = (): Promise<void> => run.play();
   try {
     await (options.gateway?.supervise?.(play) ?? play());
   } catch (error) {
@@ -73,49 +75,84 @@ export async function simulate(scenario: Scenario, options: SimulateOptions = {}
   return run.result();
 }
 
+/** One simulated run: the scenario, then settling, then the probe. */
 class Run {
   readonly world: World;
-  private readonly turnsAtOnceMax: number;
+  private readonly seed: number;
+  private readonly node: GatewayNode;
+  private readonly script: Script;
+  private readonly settling: Settling;
+  private readonly wakesAtOnceMax: number;
+  private wakesAtOnce = 0;
   private isOver = false;
-  private turnsAtOnce = 0;
-  private measured: Pick<RunResult, 'traceHash' | 'metrics' | 'counts' | 'stored'> | null = null;
+  /** Taken at the end of settling, so that the probe is no part of it. */
+  private measured: Pick<RunResult, 'traceHash' | 'metrics' | 'counts'> | null = null;
 
   constructor(
     private readonly scenario: Scenario,
     private readonly options: SimulateOptions,
   ) {
-    const { gateway: subject = BUNDLED_GATEWAY, seed = scenario.seed ?? DEFAULT_SEED, keepStore = false } = options;
-    const steps = scenario.steps ?? [];
-    const keepsStore = keepStore || steps.some((step) => step.crash !== undefined);
-    this.world = new World(scenario, {
-      ...options,
-      subject,
-      seed,
-      keepsStore,
-      settled: (isSettled) => this.settled(isSettled),
-    });
-    this.turnsAtOnceMax = steps.reduce((sum, step) => sum + 10 * (step.times ?? 1), TURNS_AT_ONCE_MAX);
+    const { seed = scenario.seed ?? DEFAULT_SEED, chooser = seededChooser(seed) } = options;
+    const { trace, observe, invariants, assertsSums } = options;
+    const [clock, originEpochMs] = [new Scheduler(), SIMULATED_ORIGIN_EPOCH_MS];
+    this.seed = seed;
+    this.world = new World(scenario, { clock, originEpochMs, chooser, trace, observe, invariants, assertsSums });
+    this.node = new GatewayNode(this.world, scenario, options.gateway ?? BUNDLED_GATEWAY);
+    this.node.storeCopy = options.store;
+    this.script = new Script(this.world, this.node);
+    this.settling = new Settling(this.world, (isSettled) => this.settled(isSettled));
+    this.world.activity.onIdle = () => this.settling.start();
+    this.wakesAtOnceMax = (scenario.steps ?? []).reduce((sum, step) => sum + 10 * (step.times ?? 1), WAKES_AT_ONCE_MAX);
   }
 
-  begin(gateway: Gateway): void {
-    const { world } = this;
-    const missing = [...featuresOf(this.scenario)].filter((feature) => !gateway.declares.supports?.includes(feature));
-    if (missing.length > 0) {
-      const needs = `"${this.scenario.name ?? 'the scenario'}" needs ${missing.join(' and ')}`;
-      throw new InputError(`${needs}, which the gateway does not list under declares.supports`);
-    }
+  async play(): Promise<void> {
+    await this.node.start((gateway) => this.begin(gateway));
+    for (let waiting = this.advance(); waiting !== undefined; waiting = this.advance()) await waiting;
+  }
+
+  result(): RunResult {
+    const { traceHash, metrics, counts } = this.measure();
+    const { violations, notChecked } = this.world.checks;
+    return {
+      name: this.scenario.name ?? 'scenario',
+      ok: violations.length === 0,
+      seed: this.seed,
+      traceHash,
+      violations,
+      metrics,
+      notChecked,
+      counts,
+      neverSent: neverSent(counts, () => mayTestRefusals(this.scenario)),
+      idleSteps: this.script.idleSteps,
+    };
+  }
+
+  /** Sets the steps, the strategies and the counterparties going. */
+  private begin(gateway: Gateway): void {
+    const { world, node, scenario } = this;
+    const untilNs = scenario.duration ?? Number.POSITIVE_INFINITY;
+    const strategies = listOf(scenario.strategy);
+    requireFeatures(scenario, gateway);
     world.checks.gatewayStarted(gateway, false);
-    world.start();
+    this.script.start(scenario.steps ?? []);
+    for (const [index, spec] of strategies.entries()) {
+      if (spec.kind === 'flood') startFlood(world, node, spec, untilNs);
+      else startQuoter(world, node, spec, `strategy.${index}`, untilNs);
+    }
+    world.startMarkets(node, (symbol) => node.symbols.has(symbol), untilNs);
+    world.activity.begin();
+    world.clock.at(strategies.length === 0 ? (scenario.duration ?? 0) : 0, world.activity.end);
   }
 
   /** Runs until the end, or until an asynchronous gateway has to be waited for. */
-  advance(): Promise<void> | undefined {
-    const { clock, host } = this.world;
+  private advance(): Promise<void> | undefined {
+    const { node } = this;
+    const { clock } = this.world;
     const maxEvents = this.scenario.maxEvents ?? DEFAULT_MAX_EVENTS;
     while (!this.isOver) {
-      if (host.hasTurns) {
-        if (++this.turnsAtOnce > this.turnsAtOnceMax) this.runAway('the gateway is in a loop that takes no time');
-        const waiting = host.takeTurn();
+      if (node.hasWork) {
+        if (++this.wakesAtOnce > this.wakesAtOnceMax) this.runAway('the gateway is in a loop that takes no time');
+        const waiting = node.run();
         if (waiting !== undefined) return waiting;
       } else if (clock.eventCount >= maxEvents)
         this.runAway(
@@ -124,67 +161,54 @@ class Run {
       else {
         const beforeNs = clock.nowNs;
         if (!clock.runNext()) throw new Error('the run came to a stop before it had settled');
-        if (clock.nowNs !== beforeNs) this.turnsAtOnce = 0;
+        if (clock.nowNs !== beforeNs) this.wakesAtOnce = 0;
       }
     }
     return undefined;
   }
 
-  result(): RunResult {
-    const { checks, script, seed } = this.world;
-    const { traceHash, metrics, counts, ...stored } = this.measured ?? this.measure();
-    const { violations, notChecked } = checks;
-    const name = this.scenario.name ?? 'scenario';
-    return {
-      name,
-      ok: violations.length === 0,
-      seed,
-      traceHash,
-      violations,
-      metrics,
-      notChecked,
-      counts,
-      neverSent: neverSent(counts, () => mayTestRefusals(this.scenario)),
-      idleSteps: script.idleSteps,
-      ...stored,
-    };
-  }
-
   private settled(isSettled: boolean): void {
-    const { world } = this;
-    if (this.scenario.expect !== undefined) world.expect(this.scenario.expect);
-    for (const index of world.script.idleSteps) {
-      const step = this.scenario.steps?.[index];
+    const { node, scenario } = this;
+    const { checks, clock, faults } = this.world;
+    checks.finish(isSettled);
+    if (scenario.expect !== undefined) node.expect(scenario.expect);
+    for (const index of this.script.idleSteps) {
+      const step = scenario.steps?.[index];
       if ((step?.expect ?? step?.result) !== undefined)
-        world.checks.fail('expect', `step ${index + 1} has something to check, and nothing set it off`);
+        checks.fail('expect', `step ${index + 1} has something to check, and nothing set it off`);
     }
-    this.measured = this.measure();
-    const end = (): void => {
+    this.measure();
+    this.isOver = !isSettled || checks.wasKilled;
+    if (this.isOver) return;
+    faults.clear();
+    node.cancelPendingCrash();
+    const deadlineNs = Math.max(this.settling.deadlineNs, clock.nowNs + checks.livenessBoundNs());
+    probe({ clock, checks, impliedSymbol: node.impliedSymbol, ask: node.ask.bind(node) }, deadlineNs, () => {
       this.isOver = true;
-    };
-    if (!isSettled || world.checks.wasKilled) end();
-    else {
-      world.planted.clear();
-      world.host.afterNextSend(null);
-      probe(world, Math.max(world.settling.deadlineNs, world.clock.nowNs + world.checks.livenessBoundNs()), end);
-    }
+    });
   }
 
   private measure(): NonNullable<Run['measured']> {
-    const { checks, host } = this.world;
-    return {
-      traceHash: checks.traceHash,
-      metrics: checks.metrics(),
-      counts: checks.counts(),
-      ...(this.options.keepStore ? { stored: [...host.stored] } : {}),
-    };
+    if (this.measured !== null) return this.measured;
+    const { checks, member } = this.world;
+    if (this.options.assertsSums) member.orders.assertSums();
+    this.node.storeCopy = undefined;
+    this.measured = { traceHash: checks.traceHash, metrics: checks.metrics(), counts: checks.counts() };
+    return this.measured;
   }
 
   private runAway(message: string): void {
     this.world.checks.fail('runaway', message);
-    this.measured ??= this.measure();
+    this.measure();
     this.isOver = true;
   }
+}
+
+function requireFeatures(scenario: Scenario, { declares }: Gateway): void {
+  const missing = [...featuresOf(scenario)].filter((feature) => !declares.supports?.includes(feature));
+  if (missing.length === 0) return;
+  const needs = `"${scenario.name ?? 'the scenario'}" needs ${missing.join(' and ')}`;
+  throw new InputError(`${needs}, which the gateway does not list under declares.supports`);
 }
 
 /** Steps may be written to be refused. A strategy is meant to trade, unless the final `expect` says otherwise. */

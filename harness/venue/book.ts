@@ -1,4 +1,5 @@
 import type { Side } from '../../src/protocol/basics.js';
+import type { Instrument } from '../../src/protocol/instruments.js';
 
 /** An order in the book: the gateway's, or a counterparty's. */
 export interface Resting {
@@ -24,7 +25,10 @@ export class Book {
   private readonly bids: Level[] = [];
   private readonly asks: Level[] = [];
 
-  constructor(readonly symbol: string) {}
+  constructor(
+    readonly symbol: string,
+    readonly instrument: Instrument,
+  ) {}
 
   get isHalted(): boolean {
     return this.haltCount > 0;

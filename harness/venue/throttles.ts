@@ -2,9 +2,9 @@ import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { MessageClass, PublishedLimit } from '../../src/protocol/venue-rules.js';
 import { type Throttle, weightsOf } from '../profiles/profile.js';
 import { createMeter, type Meter } from './meters.js';
-import type { Refusal } from './order-desk.js';
+import type { Rejection } from './rejection.js';
 
-interface Gate {
+interface ThrottleState {
   readonly throttle: Throttle;
   readonly weights: PublishedLimit['weights'];
   readonly accepted: Meter;
@@ -12,28 +12,36 @@ interface Gate {
   /** The Retry-After in force, and how often it has been ignored. */
   retryAtNs: number;
   warnedAtNs: number;
-  strikes: number;
+  ignoredCount: number;
 }
 
 /** All of a session's throttles, which a message must pass together. */
 export class Throttles {
   bans = 0;
   private bannedUntilNs = 0;
-  private readonly gates: Gate[];
+  private readonly states: ThrottleState[];
 
   constructor(throttles: readonly Throttle[]) {
-    this.gates = throttles.map((throttle) => {
+    this.states = throttles.map((throttle) => {
       const { terminateAbove: limit } = throttle;
       const attempts = limit === undefined ? null : createMeter({ ...throttle, limit, burst: limit });
       const accepted = createMeter(throttle);
-      return { throttle, weights: weightsOf(throttle), accepted, attempts, retryAtNs: 0, warnedAtNs: 0, strikes: 0 };
+      return {
+        throttle,
+        weights: weightsOf(throttle),
+        accepted,
+        attempts,
+        retryAtNs: 0,
+        warnedAtNs: 0,
+        ignoredCount: 0,
+      };
     });
   }
 
   /** When the throttles that queue would let this through. */
   dequeueAtNs(kind: MessageClass, nowNs: number): number {
     let atNs = nowNs;
-    for (const { throttle, weights, accepted } of this.gates) {
+    for (const { throttle, weights, accepted } of this.states) {
       if (throttle.action === 'queue' && weights[kind] > 0)
         atNs = Math.max(atNs, accepted.fitsAtNs(weights[kind], nowNs));
     }
@@ -43,7 +51,7 @@ export class Throttles {
   /** Counts an arrival, accepted or not. Returns true if it passes a second threshold, which ends the session. */
   attempt(kind: MessageClass, nowNs: number): boolean {
     let terminates = false;
-    for (const { weights, attempts } of this.gates) {
+    for (const { weights, attempts } of this.states) {
       if (attempts === null || weights[kind] === 0) continue;
       if (attempts.fitsAtNs(weights[kind], nowNs) > nowNs) terminates = true;
       else attempts.count(weights[kind], nowNs);
@@ -52,30 +60,30 @@ export class Throttles {
   }
 
   /** `null` lets the message in, and counts it. */
-  judge(kind: MessageClass, sentAtNs: number, nowNs: number): Refusal | 'disconnect' | null {
+  admit(kind: MessageClass, sentAtNs: number, nowNs: number): Rejection | 'disconnect' | null {
     if (nowNs < this.bannedUntilNs) return this.banned(nowNs);
-    for (const gate of this.gates) {
-      const weight = gate.weights[kind];
-      if (weight === 0 || gate.throttle.action === 'queue') continue;
-      const fitsAtNs = Math.max(gate.retryAtNs, gate.accepted.fitsAtNs(weight, nowNs));
+    for (const state of this.states) {
+      const weight = state.weights[kind];
+      if (weight === 0 || state.throttle.action === 'queue') continue;
+      const fitsAtNs = Math.max(state.retryAtNs, state.accepted.fitsAtNs(weight, nowNs));
       if (fitsAtNs <= nowNs) continue;
-      if (gate.throttle.action === 'retryAfter') return this.warn(gate, fitsAtNs, sentAtNs, nowNs);
-      return gate.throttle.action === 'disconnect' ? 'disconnect' : { reason: 'throttle', retryAfterNs: 0 };
+      if (state.throttle.action === 'retryAfter') return this.warn(state, fitsAtNs, sentAtNs, nowNs);
+      return state.throttle.action === 'disconnect' ? 'disconnect' : { reason: 'throttle', retryAfterNs: 0 };
     }
-    for (const { weights, accepted } of this.gates) if (weights[kind] > 0) accepted.count(weights[kind], nowNs);
+    for (const { weights, accepted } of this.states) if (weights[kind] > 0) accepted.count(weights[kind], nowNs);
     return null;
   }
 
-  private warn(gate: Gate, fitsAtNs: number, sentAtNs: number, nowNs: number): Refusal {
-    const { ban } = gate.throttle;
-    const isFirst = nowNs >= gate.retryAtNs;
-    // What was already on its way when the last warning went out ignored nothing.
-    if (isFirst || sentAtNs > gate.warnedAtNs) {
-      gate.strikes = isFirst ? 0 : gate.strikes + 1;
-      gate.warnedAtNs = nowNs;
+  private warn(state: ThrottleState, fitsAtNs: number, sentAtNs: number, nowNs: number): Rejection {
+    const { ban } = state.throttle;
+    const isFirst = nowNs >= state.retryAtNs;
+    // A request that was already on its way when the last warning went out has not ignored that warning.
+    if (isFirst || sentAtNs > state.warnedAtNs) {
+      state.ignoredCount = isFirst ? 0 : state.ignoredCount + 1;
+      state.warnedAtNs = nowNs;
     }
-    gate.retryAtNs = fitsAtNs;
-    if (ban === undefined || gate.strikes < ban.after) {
+    state.retryAtNs = fitsAtNs;
+    if (ban === undefined || state.ignoredCount < ban.after) {
       return { reason: 'throttle', retryAfterNs: wholeSecondsNs(fitsAtNs - nowNs) };
     }
     this.bans++;
@@ -83,7 +91,7 @@ export class Throttles {
     return this.banned(nowNs);
   }
 
-  private banned(nowNs: number): Refusal {
+  private banned(nowNs: number): Rejection {
     return { reason: 'banned', retryAfterNs: wholeSecondsNs(this.bannedUntilNs - nowNs) };
   }
 }

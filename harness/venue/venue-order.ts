@@ -4,6 +4,7 @@ import type {
   CancelledReport,
   CancelReason,
   ExecutionReport,
+  OrderReport,
   OrderView,
   ReplacedReport,
   VenueStatus,
@@ -19,13 +20,21 @@ export interface VenueExecution {
   readonly isMaker: boolean;
 }
 
-/** One of the gateway's orders as it really is, through every replace. */
+export interface OrderOwner {
+  /** An order has changed by these quantities. `report` is `null` if the order was rejected. */
+  changed(order: VenueOrder, report: OrderReport | null, addedOpenQty: number, addedFilledQty: number): void;
+}
+
+/** One of a member's orders as it really is, through every replace. */
 export class VenueOrder implements Resting {
   readonly key: OrderKey;
   readonly symbol: string;
   readonly side: Side;
   readonly tif: TimeInForce;
   id: WireId;
+  venueId = 0;
+  /** The venue id before the last replace. */
+  previousVenueId = 0;
   price: number | null;
   status: VenueStatus = 'open';
   revision = 0;
@@ -36,15 +45,17 @@ export class VenueOrder implements Resting {
   wasReopened = false;
   /** What a lagging query sees. */
   laggedView: OrderView | null = null;
-  openIndex = -1;
+  setIndex = -1;
   level: Resting['level'] = null;
   earlier: Resting | null = null;
   later: Resting | null = null;
+  /** The executions that may not be busted yet. It is made at the first bust, so that many busts cost no search. */
+  private unbusted: VenueExecution[] | null = null;
 
   constructor(
     request: NewRequest,
     readonly book: Book,
-    public venueId: number,
+    readonly owner: OrderOwner,
     /** When the request that gave it its id reached the venue. */
     public arrivedAtNs: number,
   ) {
@@ -54,6 +65,18 @@ export class VenueOrder implements Resting {
     this.tif = request.tif;
     this.id = request.id;
     this.price = request.price;
+  }
+
+  addExecution(execution: VenueExecution): void {
+    if (this.executions === null) this.executions = [execution];
+    else this.executions.push(execution);
+    this.unbusted?.push(execution);
+  }
+
+  lastUnbustedExecution(): VenueExecution | undefined {
+    this.unbusted ??= [...(this.executions ?? [])];
+    while (this.unbusted.at(-1)?.qty === 0) this.unbusted.pop();
+    return this.unbusted.at(-1);
   }
 
   // The reports below spell out every field: spreading a view into each is several times slower.

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { threadId } from 'node:worker_threads';
@@ -6,8 +6,8 @@ import { threadId } from 'node:worker_threads';
 const heldHere = new Set<string>();
 
 /**
- * Keeps other processes off a journal, and returns the way to let go. Node has no `flock`, so each claimant first
- * leaves a file with its name and then looks for others: of two that race, at least one sees the other.
+ * Keeps other processes off a file or a folder, and returns the function that releases it. Node has no `flock`, so each
+ * claimant first leaves a file with its name and then looks for others: of two that race, at least one sees the other.
  */
 export function lock(path: string): () => void {
   const host = encodeURIComponent(hostname());
@@ -31,6 +31,14 @@ export function lock(path: string): () => void {
     rmSync(claim, { force: true });
   }
   return release;
+}
+
+/** Makes the journal if there is none, and locks it under its real path, so that a symbolic link cannot get round the lock. */
+export function lockJournal(given: string): { path: string; release(): void } {
+  mkdirSync(dirname(given), { recursive: true });
+  closeSync(openSync(given, 'a', 0o600));
+  const path = realpathSync(given);
+  return { path, release: lock(path) };
 }
 
 function isAlive(pid: number): boolean {

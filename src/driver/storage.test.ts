@@ -4,6 +4,8 @@ import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { Storage } from '../stack/storage.js';
+import { lockJournal } from './lock.js';
+import { RealEnv } from './real-env.js';
 
 const START = { type: 'start', format: 'gatesim-journal', version: 1, atNs: 0, rules: {} };
 const HEARD = { type: 'received', atNs: 1, message: { kind: 'gap' } };
@@ -17,12 +19,15 @@ beforeEach(() => {
 afterEach(() => rmSync(folder, { recursive: true }));
 
 function life(act = (_storage) => {}, { owner = 'me', stamps = false } = {}) {
-  const storage = new Storage(path, owner, true, stamps);
+  const { release } = lockJournal(path);
+  const env = new RealEnv(true);
   try {
+    const storage = new Storage(env, path, owner, stamps);
     act(storage);
     return storage;
   } finally {
-    storage.close();
+    void env.close();
+    release();
   }
 }
 
@@ -85,7 +90,7 @@ test('a checkpoint is all or nothing', () => {
 
 test('one process has a journal at a time, by whatever path, and a dead one holds nothing', () => {
   symlinkSync(path, join(folder, 'link'));
-  life(() => expect(() => new Storage(join(folder, 'link'), 'me', false, false)).toThrow('in use by this process'));
+  life(() => expect(() => lockJournal(join(folder, 'link'))).toThrow('in use by this process'));
   const deadPid = spawnSync(process.execPath, ['-v']).pid;
   const claim = (pid, host = encodeURIComponent(hostname())) => `${path}.lock.${pid}.0.${host}`;
   for (const other of [claim(process.ppid), claim(deadPid, 'elsewhere')]) {

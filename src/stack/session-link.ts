@@ -1,123 +1,108 @@
-import { connect, type Socket } from 'node:net';
-import type { Endpoint } from '../driver/options.js';
+import { Alarm } from '../env/alarm.js';
+import type { Clock, Link, LinkEvents } from '../env/env.js';
 import type { ClientFrame, VenueFrame } from '../protocol/frames.js';
-import type { Notice } from '../protocol/notices.js';
+import type { Request } from '../protocol/requests.js';
 import type { ClientSession, SessionPort } from '../session/client-session.js';
-import type { ClientCodec, DecodedFrame } from '../wire/client-codec.js';
-import type { ReadMessage } from '../wire/messages.js';
-import { WireError } from '../wire/wire-error.js';
 
-/** What a link needs of the driver. */
-export interface LinkHost {
-  readonly clock: { readonly nowNs: number };
-  /** Runs something that may reach the gateway, and then stores what has changed. */
-  turn(act: () => void): void;
-  deliver(message: ReadMessage | Notice): void;
-  /** Runs once the turn's changes are stored. */
-  whenStored(act: () => void): void;
+/** Sees a session's frames: each as it is written, and each before it is read. */
+export interface FrameObserver {
   wrote(frame: ClientFrame): void;
-  complain(text: string): void;
+  read(frame: VenueFrame): void;
 }
 
-/** A venue that has left this much unread is not reading. */
-const UNSENT_BYTES_MAX = 16 << 20;
-/** How long a logout has to get out. */
-const LINGER_MS = 1000;
+export interface SessionLinkSetup {
+  readonly clock: Clock;
+  readonly observer?: FrameObserver | undefined;
+  createSession(port: SessionPort): ClientSession;
+  /** Starts a connection that carries frames, as objects or through a codec. */
+  connect(events: SessionLink): Link<ClientFrame>;
+  /** Takes what the session has for the gateway. */
+  readonly deliver: SessionPort['deliver'];
+}
 
-/** Puts a session on a TCP socket. */
-export class Link {
-  readonly session: ClientSession;
-  private socket: Socket | null = null;
+/** Runs a session on its connections, one after another, and keeps its timer set. */
+export class SessionLink implements LinkEvents<VenueFrame> {
+  private readonly session: ClientSession;
+  private readonly alarm: Alarm;
+  private readonly clock: Clock;
+  private link: Link<ClientFrame> | null = null;
+  private isStopped = false;
 
-  constructor(
-    private readonly endpoint: Endpoint,
-    readonly codec: ClientCodec,
-    createSession: (port: SessionPort) => ClientSession,
-    private readonly host: LinkHost,
-  ) {
-    this.session = createSession({
+  constructor(private readonly setup: SessionLinkSetup) {
+    const { clock, observer, deliver } = setup;
+    this.clock = clock;
+    this.alarm = new Alarm(clock, () => {
+      if (this.isStopped) return;
+      this.session.timer(clock.nowNs);
+      this.setAlarm();
+    });
+    this.session = setup.createSession({
       connect: () => this.connect(),
+      close: () => this.close(),
       write: (frame) => {
-        this.write(codec.encode(frame, host.clock.nowNs));
-        host.wrote(frame);
+        observer?.wrote(frame);
+        this.link?.write(frame);
       },
-      close: () => void this.close(),
-      deliver: (message) => host.deliver(message),
+      deliver,
     });
   }
 
-  /** Resolves once all that was written has left. */
-  close(): Promise<void> {
-    const { socket } = this;
-    this.socket = null;
-    if (socket === null) return Promise.resolve();
-    this.host.whenStored(() => (socket.connecting ? socket.destroy() : socket.end()));
-    const timer = setTimeout(() => socket.destroy(), LINGER_MS);
-    return new Promise((resolve) => socket.once('close', () => resolve(clearTimeout(timer))));
+  /** `isLoggedIn` is for a simulated run, which starts after the login, on a connection that is open at once. */
+  start(isLoggedIn: boolean): void {
+    if (isLoggedIn) {
+      this.connect();
+      this.session.assumeLoggedIn();
+    }
+    this.setAlarm();
   }
 
-  /** Sends nothing more, not even what the turn had written. */
-  abort(): void {
-    this.socket?.destroy();
-    this.socket = null;
+  send(request: Request): void {
+    this.session.send(request, this.clock.nowNs);
   }
 
-  private write(bytes: Buffer): void {
-    const { socket } = this;
-    this.host.whenStored(() => {
-      if (socket !== null && socket.writableLength > UNSENT_BYTES_MAX) socket.destroy();
-      else socket?.write(bytes);
-    });
+  logOut(): void {
+    this.session.sayGoodbye(this.clock.nowNs);
+    this.stop();
+  }
+
+  /** Closes the connection with no logout, and makes no other. */
+  stop(): void {
+    this.isStopped = true;
+    this.close();
+  }
+
+  opened(): void {
+    this.session.opened(this.clock.nowNs);
+    this.setAlarm();
+  }
+
+  received(frame: VenueFrame): void {
+    this.setup.observer?.read(frame);
+    this.session.frame(frame, this.clock.nowNs);
+    this.setAlarm();
+  }
+
+  /** All that has arrived is read. `waitedNs` is how long the connection had been empty before it. */
+  drained(waitedNs: number): void {
+    this.session.drained(waitedNs);
+  }
+
+  closed(): void {
+    this.link = null;
+    this.session.closed(this.clock.nowNs);
+    this.setAlarm();
   }
 
   private connect(): void {
-    const { host, session } = this;
-    const socket = connect({ host: this.endpoint.host ?? '127.0.0.1', port: this.endpoint.port, noDelay: true });
-    const decode = this.codec.decoder();
-    const turn = (act: () => void): void => (socket === this.socket ? host.turn(act) : undefined);
-    this.socket = socket;
-    socket.on('connect', () => turn(() => session.opened(host.clock.nowNs)));
-    socket.on('error', (error) => turn(() => host.complain(error.message)));
-    socket.on('close', () =>
-      turn(() => {
-        this.socket = null;
-        if (socket.bytesWritten > 0 && socket.bytesRead === 0)
-          host.complain('the login was not answered; check the credentials');
-        session.closed(host.clock.nowNs);
-      }),
-    );
-    let drainedAtNs: number | undefined;
-    socket.on('data', (chunk) => {
-      const waitedNs = drainedAtNs === undefined ? 0 : host.clock.nowNs - drainedAtNs;
-      const frames = decode(chunk, host.clock.nowNs)[Symbol.iterator]();
-      for (let hasMore = true; hasMore && socket === this.socket && !socket.destroyed; ) {
-        turn(() => {
-          hasMore = this.readNext(socket, frames);
-          if (!hasMore && !socket.destroyed) session.drained(waitedNs);
-        });
-      }
-      drainedAtNs = host.clock.nowNs;
-    });
+    this.link = this.setup.connect(this);
   }
 
-  private readNext(socket: Socket, frames: Iterator<DecodedFrame>): boolean {
-    try {
-      const { done, value: frame } = frames.next();
-      if (done) return false;
-      if (frame.kind === 'garbled') {
-        this.host.complain('a garbled message is ignored; the next sequence number will show what to ask for again');
-        return true;
-      }
-      if (frame.kind === 'loginRejected') this.host.complain(`login refused: ${frame.text ?? 'by the venue'}`);
-      else if (frame.text) this.host.complain(`the venue says: ${frame.text}`);
-      // A session looks at a frame's number, and hands its message on as it is.
-      this.session.frame(frame as VenueFrame, this.host.clock.nowNs);
-      return true;
-    } catch (error) {
-      if (!(error instanceof WireError)) throw error;
-      this.host.complain(error.message);
-      socket.destroy();
-      return false;
-    }
+  private close(): void {
+    this.link?.close();
+    this.link = null;
+  }
+
+  private setAlarm(): void {
+    this.alarm.noLaterThan(this.session.nextDueNs);
   }
 }

@@ -1,6 +1,6 @@
 import type { JournalEntry } from '../gateway/journal-entries.js';
 
-/** What the driver adds to a journal's lines, so that a start can tell whether the two files belong together. */
+/** What the stack adds to a journal's lines, so that a start can tell whether the two files belong together. */
 export type StampedEntry = JournalEntry & {
   /** On OUCH, the number of the next report. */
   readonly nextInSeq?: number;

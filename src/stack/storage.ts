@@ -1,16 +1,14 @@
-import { closeSync, mkdirSync, openSync, realpathSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { LineFile } from '../driver/line-file.js';
-import { lock } from '../driver/lock.js';
+import type { Env, LineFile } from '../env/env.js';
 import type { JournalEntry } from '../gateway/journal-entries.js';
 import { formatEntry, JournalError, parseJournal } from '../gateway/journal-lines.js';
+import { MILLISECOND_NS } from '../protocol/basics.js';
 import type { Store } from '../protocol/port.js';
 import { freshSessionMemory, type SessionMemory } from '../session/client-session.js';
 import type { Amendments } from '../translate/reviser.js';
 import { entryCountOf, journalledUpToSeq, mismatchOf, type StampedEntry } from './stamps.js';
 
-/** What the driver must find again after a crash, besides the journal. It is updated in place. */
-export interface DriverMemory {
+/** What the stack must find again after a crash, besides the journal. It is updated in place. */
+export interface StackMemory {
   /** Which session this is. Numbers and ids mean nothing to another. */
   readonly owner: string;
   readonly originEpochMs: number;
@@ -25,15 +23,14 @@ export interface DriverMemory {
 const MEMORY_LINES_MAX = 10_000;
 const REMEDY = 'restore both files from the same moment, or settle the orders with the venue and start a new journal';
 
-/** The journal, and beside it a file of the changes to the driver's memory. One process has them at a time. */
+/** The journal, and beside it the session file, which records each change to the stack's memory. */
 export class Storage implements Store<JournalEntry> {
-  readonly memory: DriverMemory;
-  /** What earlier lives wrote. */
+  readonly memory: StackMemory;
+  /** What earlier processes wrote. */
   readonly stored: StampedEntry[] = [];
   private readonly journal: LineFile;
   private readonly memoryFile: LineFile;
   private readonly saved = new Map<string, string>();
-  private readonly closers: (() => void)[] = [];
   private entryCount: number;
   /** The count at the last entry that changed the gateway's state. A refused intent is not worth a second write. */
   private neededEntryCount: number;
@@ -44,25 +41,20 @@ export class Storage implements Store<JournalEntry> {
    * written in the same line as the last.
    */
   constructor(
+    env: Env,
     path: string,
     owner: string,
-    isSynced: boolean,
     private readonly stamps: boolean,
   ) {
-    mkdirSync(dirname(path), { recursive: true });
-    closeSync(openSync(path, 'a', 0o600));
-    const realPath = realpathSync(path);
-    this.closers.push(lock(realPath));
+    this.journal = env.openFile(path);
+    this.memoryFile = env.openFile(`${path}.session`);
     try {
-      this.journal = this.open(realPath, isSynced);
-      this.memoryFile = this.open(`${realPath}.session`, isSynced);
-      this.memory = this.load(realPath, owner);
+      this.memory = this.load(path, owner, env.originEpochMs + Math.floor(env.nowNs / MILLISECOND_NS));
       this.entryCount = entryCountOf(this.stored);
       this.neededEntryCount = this.entryCount;
       this.journal.cutTornLine();
       this.saveMemory();
     } catch (error) {
-      this.close();
       throw error instanceof JournalError
         ? new JournalError(`${path}:${error.line}: ${error.message}`, error.line)
         : error;
@@ -102,16 +94,6 @@ export class Storage implements Store<JournalEntry> {
     this.memoryLineCount = 0;
   }
 
-  close(): void {
-    for (const close of this.closers.splice(0).reverse()) close();
-  }
-
-  private open(path: string, isSynced: boolean): LineFile {
-    const file = new LineFile(path, isSynced);
-    this.closers.push(() => file.close());
-    return file;
-  }
-
   private lineOf(entry: StampedEntry): string {
     const { trading, journalEntries, originEpochMs } = this.memory;
     const hasSeq = this.stamps && (entry.type === 'received' || entry.type === 'start');
@@ -124,21 +106,21 @@ export class Storage implements Store<JournalEntry> {
     return formatEntry(stamped);
   }
 
-  private load(path: string, owner: string): DriverMemory {
+  private load(path: string, owner: string, nowEpochMs: number): StackMemory {
     const damaged = (line: number): never => {
       throw new JournalError('this line is whole, and not JSON', line);
     };
     for (const { entry } of parseJournal(this.journal.read(), damaged)) this.stored.push(entry);
-    const memory: DriverMemory = {
+    const memory: StackMemory = {
       owner,
-      originEpochMs: Date.now(),
+      originEpochMs: nowEpochMs,
       trading: freshSessionMemory(),
       dropCopy: freshSessionMemory(),
       soupSession: '',
       amendments: [],
     };
     const lines = [...this.memoryFile.read()];
-    if (lines.length === 0 && statSync(path).size > 0)
+    if (lines.length === 0 && !this.journal.isEmpty)
       throw new Error(`${path} is not empty, and ${path}.session is missing or empty; ${REMEDY}`);
     try {
       for (const line of lines) Object.assign(memory, JSON.parse(line));

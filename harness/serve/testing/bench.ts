@@ -7,7 +7,7 @@ import { onTestFinished, vi } from 'vitest';
 import { LiveGateway, type LiveGatewayOptions } from '../../../src/index.js';
 import { FixDeframer, frameFix } from '../../../src/wire/fix/framing.js';
 import { parseScenario } from '../../scenario/parse.js';
-import type { LiveWorld } from '../live-world.js';
+import type { World } from '../../simulate/world.js';
 import { type ServeOptions, type Serving, serve } from '../serve.js';
 
 export function folder() {
@@ -27,7 +27,7 @@ export async function venue(file: object = {}, options: Partial<ServeOptions> = 
   const scenario = parseScenario(file, undefined, () => []);
   const serving = await serve(scenario, { out, note: (text) => notes.push(text), ...options });
   onTestFinished(async () => void (await serving.stop()));
-  let world!: LiveWorld;
+  let world!: World;
   serving.act((its) => {
     world = its;
   });

@@ -1,20 +1,31 @@
 import { Scheduler } from '../../kernel/scheduler.js';
 import { profileOf } from '../../scenario/resolve.js';
-import { Venue } from '../venue.js';
+import { Exchange } from '../exchange.js';
+import { Member } from '../member.js';
 
 export const MS = 1e6;
 export const SECOND = 1e9;
 
 /** A logged-in venue with no network and no gateway: the test plays the client. */
-export function rig(spec = {}) {
+export function rig(spec = {}, instruments = undefined) {
   const clock = new Scheduler();
   const frames = [];
   const copies = [];
-  const planted = { refusal: () => null, echoAfterNs: () => -1 };
+  const faults = { rejectionOf: () => null, duplicateAfterNs: () => -1 };
   const ignore = () => {};
   const port = { write: (frame) => frames.push(frame), close: ignore, copy: (copy) => copies.push(copy.report) };
-  const watcher = { changed: ignore, handled: ignore, said: ignore, sequenced: ignore, forgot: ignore };
-  const venue = new Venue(profileOf({ timeout: 1e6 * SECOND, ...spec }), clock, port, planted, watcher);
+  const watcher = {
+    changed: ignore,
+    handling: ignore,
+    handled: ignore,
+    said: ignore,
+    sequenced: ignore,
+    forgot: ignore,
+  };
+  const profile = profileOf({ timeout: 1e6 * SECOND, ...spec });
+  const exchange = new Exchange(profile, instruments, false);
+  const venue = new Member({ profile, clock, exchange, links: port, faults });
+  venue.observe(watcher);
   venue.session.assumeLoggedIn();
   const take = () => frames.splice(0);
   const messages = () => take().flatMap((frame) => (frame.kind === 'data' ? [frame.message] : []));
@@ -24,15 +35,16 @@ export function rig(spec = {}) {
   };
   return {
     venue,
+    exchange,
     clock,
     copies,
-    planted,
+    faults,
     take,
     messages,
     send,
     buy: (id, fields = {}) => send(order(id, fields)),
     sellInto: (qty) => {
-      venue.engine.counterparty('XYZ', 'sell', qty, null, false);
+      exchange.counterparty('XYZ', 'sell', qty, null, false);
       return messages();
     },
     frame: (frame) => {

@@ -1,0 +1,99 @@
+import type { Link } from '../../src/env/env.js';
+import { WireError } from '../../src/wire/wire-error.js';
+import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
+import type { RawMessage, VenueCodec } from './venue-codec.js';
+
+/** The session behind a front. It hears only from a connection that has shown its credentials. */
+export interface SessionEndpoint {
+  connected(): void;
+  received(frame: ClientFrame): void;
+  disconnected(): void;
+}
+
+/** One connection that a front has accepted. */
+export interface AcceptedConnection {
+  readonly isAuthenticated: boolean;
+  /** Acts on one message for each step of the iterator, so that the caller can pause between them. */
+  read(chunk: Buffer): Iterator<void>;
+  /** The other end has closed it. */
+  closed(): void;
+}
+
+/**
+ * One port of the venue, which speaks one protocol to one client at a time. It turns bytes into frames and back. The
+ * bytes may come from a TCP socket or from a simulated process.
+ */
+export class Front {
+  /** The client's connection. */
+  link: Link<Buffer> | null = null;
+  private readonly closedLinks = new WeakSet<Link<Buffer>>();
+
+  constructor(
+    private readonly codec: VenueCodec,
+    private readonly endpoint: SessionEndpoint,
+    readonly note: (text: string) => void,
+  ) {}
+
+  accept(link: Link<Buffer>): AcceptedConnection {
+    const deframe = this.codec.deframer();
+    const front = this;
+    return {
+      get isAuthenticated() {
+        return front.link === link;
+      },
+      read: (chunk) => this.read(link, () => deframe(chunk)),
+      closed: () => this.drop(link),
+    };
+  }
+
+  send(frame: VenueFrame): void {
+    this.link?.write(this.codec.encode(frame));
+  }
+
+  /** Closes the client's connection. The endpoint hears nothing more of it. */
+  hangUp(): void {
+    if (this.link !== null) this.close(this.link);
+    this.link = null;
+  }
+
+  private *read(link: Link<Buffer>, messages: () => Iterable<RawMessage>): Generator<void> {
+    try {
+      for (const message of messages()) {
+        if (this.closedLinks.has(link) || (link !== this.link && !this.authenticate(link, message))) return;
+        this.endpoint.received(message.decode());
+        yield;
+      }
+    } catch (error) {
+      if (!(error instanceof WireError)) throw error;
+      this.note(`a connection is closed: ${error.message}`);
+      this.drop(link);
+    }
+  }
+
+  /** A connection that shows the credentials takes the place of the client's last one. */
+  private authenticate(link: Link<Buffer>, message: RawMessage): boolean {
+    const refusal = message.authenticate();
+    if (refusal !== null) {
+      this.note(`a login is refused: ${refusal.reason}`);
+      if (refusal.reply !== undefined) link.write(refusal.reply);
+      this.close(link);
+      return false;
+    }
+    if (this.link !== null) this.drop(this.link);
+    this.link = link;
+    this.endpoint.connected();
+    return true;
+  }
+
+  private drop(link: Link<Buffer>): void {
+    this.close(link);
+    if (link !== this.link) return;
+    this.link = null;
+    this.endpoint.disconnected();
+  }
+
+  private close(link: Link<Buffer>): void {
+    if (!this.closedLinks.has(link)) link.close();
+    this.closedLinks.add(link);
+  }
+}

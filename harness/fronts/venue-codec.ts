@@ -1,0 +1,45 @@
+import type { Instruments } from '../../src/protocol/instruments.js';
+import type { FixMessage } from '../../src/wire/fix/framing.js';
+import type { OrderLookup } from '../../src/wire/messages.js';
+import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
+
+export interface Credentials {
+  readonly user: string;
+  readonly password: string;
+  readonly compId: string;
+}
+
+/** Why a login is refused, and the bytes that say so if the protocol has any. */
+export interface LoginRefusal {
+  readonly reason: string;
+  readonly reply?: Buffer;
+}
+
+/** One whole message from a connection, which may be anyone's. */
+export interface RawMessage {
+  /** For the first message on a connection: `null` lets the connection in. */
+  authenticate(): LoginRefusal | null;
+  /** For an authenticated connection: logs the message and decodes it. Throws a `WireError` if the connection must end. */
+  decode(): ClientFrame;
+}
+
+/** The venue's end of one protocol. */
+export interface VenueCodec {
+  /** Cuts one connection's bytes into messages. */
+  deframer(): (chunk: Buffer) => Iterable<RawMessage>;
+  /** Logs the frame too. */
+  encode(frame: VenueFrame): Buffer;
+}
+
+export interface CodecSetup {
+  readonly clock: { readonly nowNs: number };
+  readonly originEpochMs: number;
+  readonly instruments: Instruments | undefined;
+  readonly findOrder: OrderLookup;
+  readonly credentials: Credentials;
+  isSameSecret(offered: string, secret: string): boolean;
+  /** Takes every message in both directions, as FIX. */
+  readonly log?: ((message: FixMessage) => void) | undefined;
+  /** Collects what the client sent that this venue accepts and another may reject. */
+  readonly warnings: Set<string>;
+}

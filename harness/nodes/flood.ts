@@ -1,0 +1,25 @@
+import { SECOND_NS } from '../../src/protocol/basics.js';
+import type { StrategySpec } from '../scenario/scenario.js';
+import type { DrivenClient, NodeContext } from './context.js';
+import { newIntent, type OrderTerms, termsOf } from './strategy-orders.js';
+
+/** Sends evenly spaced immediate-or-cancel orders, whatever becomes of them. `orders` counts the refused ones too. */
+export function startFlood(
+  { clock, activity, rules }: NodeContext,
+  client: DrivenClient,
+  spec: StrategySpec & { kind: 'flood' },
+  untilNs: number,
+): void {
+  const sides = termsOf(spec, rules, 'ioc');
+  let count = 0;
+  const place = (): void =>
+    client.ask(newIntent(sides[count % sides.length] as OrderTerms, client.nextOrderKey()), answered);
+  const answered = (): void => {
+    const nextAtNs = Math.round((++count * SECOND_NS) / spec.rate);
+    if (count === spec.orders) activity.end();
+    else if (nextAtNs >= untilNs) clock.at(untilNs, activity.end);
+    else clock.at(nextAtNs, place);
+  };
+  activity.begin();
+  clock.at(0, place);
+}

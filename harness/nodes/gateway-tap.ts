@@ -1,0 +1,63 @@
+import type { Intent, IntentResult } from '../../src/protocol/intents.js';
+import type { Inbound } from '../../src/protocol/port.js';
+import type { GatewayHandlers } from '../../src/stack/turn-loop.js';
+import type { NodeContext } from './context.js';
+import { rethrowAsGatewayError } from './subject.js';
+
+/** Stands in front of a gateway's handlers. It tells the checks of each call, and blames the gateway for what it throws. */
+export class GatewayTap implements GatewayHandlers {
+  isInTimer = false;
+
+  constructor(
+    private readonly world: Pick<NodeContext, 'checks' | 'activity'>,
+    private readonly gateway: GatewayHandlers,
+  ) {}
+
+  intent(intent: Intent, nowNs: number): IntentResult | Promise<IntentResult> {
+    this.isInTimer = false;
+    this.world.checks.intended(intent);
+    let result: IntentResult | Promise<IntentResult>;
+    try {
+      result = this.gateway.intent(intent, nowNs);
+    } catch (error) {
+      rethrowAsGatewayError(error);
+    }
+    if (typeof result === 'string') return this.decided(intent, result);
+    return result.then((settled) => this.decided(intent, settled), rethrowAsGatewayError);
+  }
+
+  receive(message: Inbound, nowNs: number): Promise<void> | undefined {
+    this.isInTimer = false;
+    this.world.checks.delivering(message);
+    if (message.kind === 'reject') this.world.activity.retryAfterReceived(message.retryAfterNs);
+    let done: unknown;
+    try {
+      done = this.gateway.receive(message, nowNs);
+    } catch (error) {
+      rethrowAsGatewayError(error);
+    }
+    return this.reactedAfter(done);
+  }
+
+  timer(nowNs: number): Promise<void> | undefined {
+    this.isInTimer = true;
+    let done: unknown;
+    try {
+      done = this.gateway.timer?.(nowNs);
+    } catch (error) {
+      rethrowAsGatewayError(error);
+    }
+    return this.reactedAfter(done);
+  }
+
+  private decided(intent: Intent, result: IntentResult): IntentResult {
+    this.world.checks.decided(intent, result);
+    return result;
+  }
+
+  private reactedAfter(done: unknown): Promise<void> | undefined {
+    if (done instanceof Promise) return done.then(() => this.world.checks.reacted(), rethrowAsGatewayError);
+    this.world.checks.reacted();
+    return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import type { WireId } from '../../src/protocol/basics.js';
+import type { Request } from '../../src/protocol/requests.js';
+import { idFromText } from '../../src/wire/messages.js';
+import type { Client } from '../nodes/context.js';
+import { Script } from '../nodes/script.js';
+import { type Expectation, impliedSymbol, type Scenario, type Step, tradedSymbols } from '../scenario/scenario.js';
+import type { World } from '../simulate/world.js';
+import type { VenueOrder } from '../venue/venue-order.js';
+import type { WireDialect } from '../venue/wire-dialect.js';
+import { isClientStep } from './served-scenario.js';
+
+/** A real program in the place of the scenario's gateway and strategies. It plays the rest of the scenario against it. */
+export class RemoteClient implements Client {
+  readonly script: Script;
+  /** The scenario's steps that are played. */
+  readonly steps: readonly Step[];
+  /** A scenario that has orders of its own has expectations about those, and not about the client's. */
+  private readonly hasOwnOrders: boolean;
+  /** The ids of the scenario's `new` steps stand for the client's orders, in order of arrival. */
+  private readonly unusedNames: string[];
+  private readonly idsByName = new Map<string, WireId>();
+  private readonly knownSymbols: Set<string>;
+  private firstSymbol: string | undefined;
+
+  constructor(
+    private readonly world: World,
+    scenario: Scenario,
+  ) {
+    const { steps = [] } = scenario;
+    const dialect = world.member.dialect as WireDialect;
+    this.script = new Script(world, this);
+    this.steps = steps.filter((step) => !isClientStep(step));
+    this.hasOwnOrders = this.steps.length < steps.length || scenario.strategy !== undefined;
+    this.unusedNames = [...new Set(steps.flatMap((step) => step.new?.id ?? []))];
+    this.knownSymbols = dialect.symbols;
+    for (const symbol of tradedSymbols(scenario)) dialect.symbols.add(symbol);
+    dialect.onRequest = (request) => this.handling(request);
+  }
+
+  get symbols(): Iterable<string> {
+    return this.knownSymbols.size === 0 ? [this.impliedSymbol] : this.knownSymbols;
+  }
+
+  /** The first symbol that the client has traded. */
+  get impliedSymbol(): string {
+    return this.firstSymbol ?? impliedSymbol(this.knownSymbols);
+  }
+
+  /** Sets the steps going. Their times count from now, and the run goes on until it is stopped. */
+  start(): void {
+    this.world.activity.begin();
+    this.script.start(this.steps);
+  }
+
+  readonly findOrder = (name: string): VenueOrder | undefined =>
+    this.world.member.findOrder(this.idsByName.get(name) ?? idFromText(name));
+
+  expect(expectation: Expectation): void {
+    const { checks } = this.world;
+    if (this.hasOwnOrders) checks.skip('expect', "it was written for the scenario's own orders");
+    else checks.expect(expectation, this.findOrder);
+  }
+
+  private handling(request: Request): void {
+    if (request.kind !== 'new' || this.world.member.reusesId(request)) return;
+    const name = this.unusedNames.shift();
+    if (name !== undefined) this.idsByName.set(name, request.id);
+    if (this.firstSymbol !== undefined) return;
+    // Only now is it known what a counterparty that names no symbol should trade. Before, it had no one to trade with.
+    this.firstSymbol = request.symbol;
+    this.world.startMarkets(this, () => true, Number.POSITIVE_INFINITY);
+  }
+}

@@ -1,0 +1,138 @@
+import type { Side, WireId } from '../../src/protocol/basics.js';
+import { type Instruments, instrumentOf } from '../../src/protocol/instruments.js';
+import type { CancelReason, VenueStatus } from '../../src/protocol/reports.js';
+import type { Profile } from '../profiles/profile.js';
+import { Book, type Resting } from './book.js';
+import { type VenueExecution, VenueOrder } from './venue-order.js';
+
+/** The books and the matching: what becomes of an order once its member has let it in. It tells the order's owner. */
+export class Exchange {
+  /** Each is shown every new order before it can trade, until it returns true. */
+  readonly onAcceptHooks = new Set<(order: VenueOrder) => boolean>();
+  private readonly books = new Map<string, Book>();
+  private lastVenueId = 0;
+  private lastMatchNumber = 0;
+
+  /** FIX gives each side of a trade an ExecID of its own. Without `hasExecIdPerSide`, the sides share a match number. */
+  constructor(
+    private readonly profile: Profile,
+    private readonly instruments: Instruments | undefined,
+    private readonly hasExecIdPerSide: boolean,
+  ) {}
+
+  book(symbol: string): Book {
+    let book = this.books.get(symbol);
+    if (book === undefined) {
+      book = new Book(symbol, instrumentOf(this.instruments, symbol));
+      this.books.set(symbol, book);
+    }
+    return book;
+  }
+
+  accept(order: VenueOrder, qty: number): void {
+    order.venueId = ++this.lastVenueId;
+    change(order, qty, 0, 'filled');
+    order.owner.changed(order, order.ack(), qty, 0);
+    const hooks = this.onAcceptHooks;
+    if (hooks.size > 0) for (const hook of hooks) if (hook(order)) hooks.delete(hook);
+    this.matchAndRest(order);
+  }
+
+  /** A rejected order has a venue id too, and a query can find it. */
+  reject(order: VenueOrder): void {
+    order.venueId = ++this.lastVenueId;
+    change(order, 0, 0, 'rejected');
+    order.owner.changed(order, null, 0, 0);
+  }
+
+  cancel(order: VenueOrder, reason: CancelReason, qty = order.openQty): void {
+    const cancelledQty = Math.min(qty, order.openQty);
+    change(order, -cancelledQty, 0, 'cancelled');
+    order.owner.changed(order, order.cancelled(cancelledQty, reason), -cancelledQty, 0);
+  }
+
+  replace(order: VenueOrder, newId: WireId, openQty: number, price: number): void {
+    const addedQty = openQty - order.openQty;
+    const keepsPriority = this.profile.replacePriority === 'keepOnReduce' && addedQty <= 0 && price === order.price;
+    if (!keepsPriority) order.book.remove(order);
+    const previousId = order.id;
+    order.id = newId;
+    order.price = price;
+    order.previousVenueId = order.venueId;
+    if (this.profile.replaceAs !== 'oneReport') order.venueId = ++this.lastVenueId;
+    change(order, addedQty, 0, 'filled');
+    order.owner.changed(order, order.replaced(previousId), addedQty, 0);
+    if (!keepsPriority) this.matchAndRest(order);
+  }
+
+  /** A counterparty's order. With `rests`, what does not trade stays in the book. Returns the quantity traded. */
+  counterparty(symbol: string, side: Side, qty: number, limit: number | null, rests: boolean): number {
+    const book = this.book(symbol);
+    if (book.isHalted || (!rests && book.bestAgainst(side, limit) === null)) return 0;
+    const order: Resting = { side, price: limit, openQty: qty, level: null, earlier: null, later: null };
+    this.match(book, order);
+    if (rests && limit !== null && order.openQty > 0) book.add(order, limit);
+    return qty - order.openQty;
+  }
+
+  /** Fills an order, whatever is ahead of it in the book. */
+  fill(order: VenueOrder, qty: number, price: number): void {
+    this.lastMatchNumber++;
+    this.execute(order.book, order, Math.min(qty, order.openQty), price, true);
+  }
+
+  /** Corrects an execution, or busts it if `qty` is 0. */
+  amend(order: VenueOrder, execution: VenueExecution, qty: number, price: number): void {
+    const addedFilledQty = qty - execution.qty;
+    const canWork = order.status !== 'cancelled' && order.tif !== 'ioc' && order.price !== null;
+    const reopenedQty = this.profile.bustReopens && canWork ? Math.max(0, -addedFilledQty) : 0;
+    const reopens = reopenedQty > 0 && order.status !== 'open';
+    order.wasReopened ||= reopens;
+    execution.qty = qty;
+    execution.price = price;
+    change(order, reopenedQty, addedFilledQty, order.status);
+    order.owner.changed(order, order.executed(qty === 0 ? 'bust' : 'correct', execution), reopenedQty, addedFilledQty);
+    if (reopens) this.matchAndRest(order);
+  }
+
+  private matchAndRest(order: VenueOrder): void {
+    this.match(order.book, order);
+    if (order.openQty === 0) return;
+    if (order.tif === 'ioc' || order.price === null) this.cancel(order, 'ioc');
+    else order.book.add(order, order.price);
+  }
+
+  private match(book: Book, taker: Resting): void {
+    while (taker.openQty > 0) {
+      const maker = book.bestAgainst(taker.side, taker.price);
+      if (maker === null) return;
+      const qty = Math.min(taker.openQty, maker.openQty);
+      const price = maker.price as number;
+      this.lastMatchNumber++;
+      this.execute(book, maker, qty, price, true);
+      this.execute(book, taker, qty, price, false);
+    }
+  }
+
+  private execute(book: Book, order: Resting, qty: number, price: number, isMaker: boolean): void {
+    if (!(order instanceof VenueOrder)) {
+      order.openQty -= qty;
+      if (order.openQty === 0) book.remove(order);
+      return;
+    }
+    const { lastMatchNumber } = this;
+    const execId = this.hasExecIdPerSide ? 2 * lastMatchNumber - (order.side === 'buy' ? 1 : 0) : lastMatchNumber;
+    const execution = { execId, qty, price, isMaker };
+    order.addExecution(execution);
+    change(order, -qty, qty, 'filled');
+    order.owner.changed(order, order.executed('fill', execution), -qty, qty);
+  }
+}
+
+function change(order: VenueOrder, addedOpenQty: number, addedFilledQty: number, statusIfClosed: VenueStatus): void {
+  order.revision++;
+  order.openQty += addedOpenQty;
+  order.cumQty += addedFilledQty;
+  order.status = order.openQty > 0 ? 'open' : statusIfClosed;
+  if (order.openQty === 0) order.book.remove(order);
+}

@@ -1,0 +1,201 @@
+import { Queue } from '../../src/collections/queue.js';
+import { MICROSECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
+import type { LoginFrame, ResendRequestFrame } from '../../src/protocol/frames.js';
+import type { WireMessage } from '../../src/wire/messages.js';
+import type { ResetKind } from '../profiles/reset-kinds.js';
+import { Acceptor, type ClientFrame, REPLAY_KEPT, type VenueFrame } from './acceptor.js';
+
+/** How long the venue takes to fetch a resend. A second request in that time is refused. */
+const RESEND_NS = 100 * MICROSECOND_NS;
+const ASK_AGAIN_NS = SECOND_NS;
+const WAITING_MAX = 100_000;
+/** As in QuickFIX. */
+const SILENT_INTERVALS_TO_TEST = 1.2;
+
+/** The venue's FIX session. It shares no sequencing with the client's, which it is there to test. */
+export class FixAcceptor extends Acceptor {
+  private readonly sent = new Queue<VenueFrame>();
+  private firstKeptSeq = 1;
+  private expectedSeq = 1;
+  private readonly waiting = new Map<number, ClientFrame>();
+  private askedAtNs = Number.NEGATIVE_INFINITY;
+  private askedUpToSeq = 0;
+  private resending: ResendRequestFrame | null = null;
+  /** It stays until the client has logged in with the reset flag, since any one login can be lost. */
+  private pendingReset: ResetKind | null = null;
+
+  private get nextSeq(): number {
+    return this.firstKeptSeq + this.sent.length;
+  }
+
+  override assumeLoggedIn(): void {
+    this.firstKeptSeq = 2;
+    this.expectedSeq = 2;
+    super.assumeLoggedIn();
+  }
+
+  send(message: WireMessage): void {
+    this.emit({ kind: 'data', seq: this.nextSeq, message, sentAtNs: this.clock.nowNs });
+  }
+
+  reset(kind: ResetKind): void {
+    if (kind === 'forget') this.forget(this.nextSeq);
+    else {
+      this.pendingReset = kind;
+      this.hangUp();
+    }
+  }
+
+  protected logIn(login: LoginFrame): void {
+    const reset = login.reset ? null : this.pendingReset;
+    this.waiting.clear();
+    this.askedUpToSeq = 0;
+    this.resending = null;
+    if (login.reset || reset !== null) {
+      this.forget(1);
+      this.expectedSeq = reset === 'unsignalled' ? login.seq : 1;
+      this.pendingReset = reset;
+    }
+    if (login.seq < this.expectedSeq) {
+      this.refuseLowNumber(login);
+      return;
+    }
+    const isSignalled = reset === 'logon' || reset === 'logonAndAsk';
+    this.phase = 'up';
+    this.emit({ kind: 'login', seq: this.nextSeq, nextSeq: 0, reset: login.reset || isSignalled });
+    if (reset === 'logonAndAsk') this.emit({ kind: 'resendRequest', seq: this.nextSeq, fromSeq: 1, toSeq: 0 });
+    if (!isSignalled) this.sequence(login);
+  }
+
+  protected read(frame: ClientFrame): void {
+    if (frame.kind === 'login' && frame.reset) {
+      if (this.pendingReset === null) this.logIn(frame);
+      else this.sequence(frame);
+      this.pendingReset = null;
+    } else if (frame.kind === 'sequenceReset') {
+      if (frame.newSeq < this.expectedSeq) this.reject(frame, 'NewSeqNo may not go down');
+      this.advanceTo(frame.newSeq);
+    } else if (frame.seq >= this.expectedSeq) {
+      if (!this.waiting.has(frame.seq)) this.answer(frame);
+      if (this.phase === 'up') this.sequence(frame);
+    } else if (frame.possDup !== true) this.refuseLowNumber(frame);
+    else if (frame.kind === 'gapFill') this.advanceTo(frame.newSeq);
+  }
+
+  /** A real client that has fallen silent gets a TestRequest in place of the heartbeat, and so a chance to answer. */
+  protected sendHeartbeat(): void {
+    const isSilent = this.clock.nowNs - this.heardAtNs >= SILENT_INTERVALS_TO_TEST * this.heartbeatNs;
+    this.emit({ kind: this.listener.isOnWire && isSilent ? 'testRequest' : 'heartbeat', seq: this.nextSeq });
+  }
+
+  /** On a real wire the rejection is a Logout, which a FIX engine counts. */
+  protected override takeSeqToRejectLogin(): number {
+    if (!this.listener.isOnWire) return 0;
+    const seq = this.nextSeq;
+    this.emit({ kind: 'logout', seq, text: '' });
+    return seq;
+  }
+
+  /** Answers the frames that do not wait for a gap to be filled. */
+  private answer(frame: ClientFrame): void {
+    if (frame.kind === 'testRequest') this.emit({ kind: 'heartbeat', seq: this.nextSeq, testId: frame.testId });
+    else if (frame.kind === 'resendRequest') this.startResend(frame);
+    else if (frame.kind === 'logout') {
+      if (frame.seq === this.expectedSeq) this.expectedSeq++;
+      this.emit({ kind: 'logout', seq: this.nextSeq, text: '' });
+      this.hangUp(true);
+    }
+  }
+
+  private sequence(frame: ClientFrame): void {
+    if (frame.seq === this.expectedSeq) this.take(frame);
+    else if (this.waiting.size < WAITING_MAX) this.waiting.set(frame.seq, frame);
+    else this.hangUp();
+    this.advanceTo(this.expectedSeq);
+  }
+
+  private take(frame: ClientFrame): void {
+    this.expectedSeq = Math.max(this.expectedSeq, frame.seq + 1, frame.kind === 'gapFill' ? frame.newSeq : 0);
+    if (frame.kind === 'data') this.listener.request(frame.message, frame.sentAtNs);
+  }
+
+  private advanceTo(seq: number): void {
+    this.expectedSeq = Math.max(this.expectedSeq, seq);
+    if (this.waiting.size === 0) return;
+    const isAsking = this.expectedSeq <= this.askedUpToSeq && this.clock.nowNs < this.askedAtNs + ASK_AGAIN_NS;
+    if (isAsking && !this.waiting.has(this.expectedSeq)) return;
+    for (const frame of [...this.waiting.values()].sort((a, b) => a.seq - b.seq)) {
+      if (this.phase !== 'up') return;
+      if (frame.seq > this.expectedSeq) {
+        this.ask(frame.seq - 1);
+        return;
+      }
+      this.waiting.delete(frame.seq);
+      this.take(frame);
+    }
+  }
+
+  private ask(toSeq: number): void {
+    this.askedAtNs = this.clock.nowNs;
+    this.askedUpToSeq = toSeq;
+    this.emit({ kind: 'resendRequest', seq: this.nextSeq, fromSeq: this.expectedSeq, toSeq });
+  }
+
+  private startResend(request: ResendRequestFrame): void {
+    const { resendMax } = this.profile;
+    const count = (request.toSeq === 0 ? this.nextSeq - 1 : request.toSeq) - request.fromSeq + 1;
+    if (resendMax !== false && count > resendMax) this.reject(request, `At most ${resendMax} messages a request`);
+    else if (this.resending !== null) this.reject(request, 'A resend is in progress');
+    else {
+      this.resending = request;
+      this.clock.at(this.clock.nowNs + RESEND_NS, this.resend, request);
+    }
+  }
+
+  private readonly resend = (request: ResendRequestFrame): void => {
+    if (request !== this.resending || this.phase !== 'up') return;
+    this.resending = null;
+    const endSeq = request.toSeq === 0 ? this.nextSeq : Math.min(request.toSeq + 1, this.nextSeq);
+    // A gap fill would say that nothing was lost.
+    if (request.fromSeq < this.firstKeptSeq) {
+      this.write({ kind: 'sequenceReset', seq: request.fromSeq, possDup: true, newSeq: this.firstKeptSeq });
+    }
+    let adminFromSeq = Math.max(request.fromSeq, this.firstKeptSeq);
+    for (let seq = adminFromSeq; seq <= endSeq; seq++) {
+      const frame = seq < endSeq ? this.sent.at(seq - this.firstKeptSeq) : undefined;
+      if (frame !== undefined && frame.kind !== 'data') continue;
+      if (adminFromSeq < seq) this.write({ kind: 'gapFill', seq: adminFromSeq, possDup: true, newSeq: seq });
+      if (frame !== undefined) this.write({ possDup: true, ...frame });
+      adminFromSeq = seq + 1;
+    }
+  };
+
+  private refuseLowNumber(frame: ClientFrame): void {
+    const text = `MsgSeqNum too low: got ${frame.seq}, expected ${this.expectedSeq}`;
+    const logout: VenueFrame = { kind: 'logout', seq: this.nextSeq, text };
+    this.sent.push(logout);
+    this.write(logout);
+    this.hangUp();
+  }
+
+  private reject(frame: ClientFrame, text: string): void {
+    this.emit({ kind: 'sessionReject', seq: this.nextSeq, refSeq: frame.seq, text });
+  }
+
+  private forget(nextSeq: number): void {
+    this.sent.clear();
+    this.firstKeptSeq = nextSeq;
+    this.listener.forgot(0);
+  }
+
+  private emit(frame: VenueFrame): void {
+    this.sent.push(frame);
+    if (this.sent.length > REPLAY_KEPT) {
+      this.sent.shift();
+      this.firstKeptSeq++;
+      // The session's own frames take places too.
+      this.listener.forgot(REPLAY_KEPT / 2);
+    }
+    if (this.phase === 'up') this.write(frame);
+  }
+}

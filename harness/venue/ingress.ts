@@ -1,0 +1,138 @@
+import { Queue } from '../../src/collections/queue.js';
+import { Alarm } from '../../src/env/alarm.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { MessageClass } from '../../src/protocol/venue-rules.js';
+import type { Clock } from '../kernel/scheduler.js';
+import type { Profile } from '../profiles/profile.js';
+import { createMeter, type Meter } from './meters.js';
+import type { Rejection } from './rejection.js';
+import { Throttles } from './throttles.js';
+
+export interface IngressListener {
+  admitted(request: Request, rejection: Rejection | null, arrivedAtNs: number): void;
+  /** A rejection that the scenario has ordered for the next message of this kind. */
+  injectedRejection(request: { readonly kind: MessageClass }): Rejection | null;
+  terminate(): void;
+}
+
+interface QueuedRequest {
+  readonly request: Request;
+  readonly sentAtNs: number;
+  readonly arrivedAtNs: number;
+  readonly heldUntilNs: number;
+}
+
+/** A period in which each request waits `by` in the queue, or with `ramp` a time that grows from 0 to that. */
+export interface Congestion {
+  readonly for: number;
+  readonly by: number;
+  readonly ramp?: boolean | undefined;
+}
+
+/** A client that has this many requests waiting is cut off. */
+const QUEUE_MAX = 1_000_000;
+
+const STALE: Rejection = { reason: 'stale', retryAfterNs: 0 };
+
+/** What a request must pass on its way in: the throttles and the silent queue. It also counts failed logins. */
+export class Ingress {
+  readonly throttles: Throttles;
+  readonly queue = new Queue<QueuedRequest>();
+  queueLengthMax = 0;
+  portClosedUntilNs = 0;
+  private readonly failedLogins: Meter | null;
+  private readonly alarm: Alarm;
+  private readonly requestTtlNs: number;
+  private congestion: (Congestion & { readonly fromNs: number }) | null = null;
+
+  constructor(
+    private readonly profile: Profile,
+    private readonly clock: Clock,
+    private readonly listener: IngressListener,
+  ) {
+    const { failedLogins, queries } = profile;
+    this.throttles = new Throttles(profile.throttle);
+    this.failedLogins = failedLogins === false ? null : createMeter({ window: 'sliding', ...failedLogins });
+    this.requestTtlNs = queries === false ? Number.POSITIVE_INFINITY : queries.requestTtl;
+    this.alarm = new Alarm(clock, () => this.drain());
+  }
+
+  arrive(request: Request, sentAtNs: number): void {
+    const { nowNs } = this.clock;
+    if (this.isUnhindered) {
+      this.letIn(request, sentAtNs, nowNs);
+      return;
+    }
+    const heldUntilNs = nowNs + this.holdNs(nowNs);
+    if (this.throttles.attempt(request.kind, nowNs) || this.queue.length >= QUEUE_MAX) this.listener.terminate();
+    else if (
+      this.queue.length === 0 &&
+      heldUntilNs === nowNs &&
+      this.throttles.dequeueAtNs(request.kind, nowNs) <= nowNs
+    ) {
+      this.admit(request, sentAtNs, nowNs);
+    } else {
+      this.queue.push({ request, sentAtNs, arrivedAtNs: nowNs, heldUntilNs });
+      this.queueLengthMax = Math.max(this.queueLengthMax, this.queue.length);
+      this.drain();
+    }
+  }
+
+  /** Ends any congestion that is in force, and starts this. */
+  congest(congestion: Congestion): void {
+    this.congestion = { ...congestion, fromNs: this.clock.nowNs };
+  }
+
+  /** `null` lets the login in. */
+  rejectionOfLogin(): Rejection | null {
+    const { nowNs } = this.clock;
+    const verdict = this.listener.injectedRejection({ kind: 'login' }) ?? this.throttles.admit('login', nowNs, nowNs);
+    if (verdict === null) return null;
+    this.countFailedLogin();
+    return verdict === 'disconnect' ? { reason: 'throttle', retryAfterNs: 0 } : verdict;
+  }
+
+  private countFailedLogin(): void {
+    const { nowNs } = this.clock;
+    if (this.failedLogins === null || this.profile.failedLogins === false) return;
+    if (this.failedLogins.fitsAtNs(1, nowNs) > nowNs)
+      this.portClosedUntilNs = nowNs + this.profile.failedLogins.closeFor;
+    else this.failedLogins.count(1, nowNs);
+  }
+
+  private get isUnhindered(): boolean {
+    return this.congestion === null && this.profile.throttle.length === 0;
+  }
+
+  private holdNs(nowNs: number): number {
+    if (this.congestion === null) return 0;
+    const { fromNs, for: forNs, by: byNs, ramp } = this.congestion;
+    if (nowNs >= fromNs + forNs) return 0;
+    return ramp ? Math.ceil(byNs * ((nowNs - fromNs) / forNs)) : byNs;
+  }
+
+  private drain(): void {
+    const { nowNs } = this.clock;
+    for (let first = this.queue.at(0); first !== undefined; first = this.queue.at(0)) {
+      const dequeueAtNs = Math.max(first.heldUntilNs, this.throttles.dequeueAtNs(first.request.kind, nowNs));
+      if (dequeueAtNs > nowNs) {
+        this.alarm.noLaterThan(dequeueAtNs);
+        return;
+      }
+      this.queue.shift();
+      this.admit(first.request, first.sentAtNs, first.arrivedAtNs);
+    }
+  }
+
+  private admit(request: Request, sentAtNs: number, arrivedAtNs: number): void {
+    const verdict = this.throttles.admit(request.kind, sentAtNs, this.clock.nowNs);
+    if (verdict === null) this.letIn(request, sentAtNs, arrivedAtNs);
+    else if (verdict === 'disconnect') this.listener.terminate();
+    else this.listener.admitted(request, verdict, arrivedAtNs);
+  }
+
+  private letIn(request: Request, sentAtNs: number, arrivedAtNs: number): void {
+    const isStale = arrivedAtNs - sentAtNs > this.requestTtlNs;
+    this.listener.admitted(request, isStale ? STALE : this.listener.injectedRejection(request), arrivedAtNs);
+  }
+}

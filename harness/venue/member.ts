@@ -1,0 +1,236 @@
+import { Alarm } from '../../src/env/alarm.js';
+import type { WireId } from '../../src/protocol/basics.js';
+import type { Copy, OrderReport, ReplacedReport, VenueMessage } from '../../src/protocol/reports.js';
+import type { Query, Request } from '../../src/protocol/requests.js';
+import type { MessageClass } from '../../src/protocol/venue-rules.js';
+import {
+  splitAnswer,
+  type WireFields,
+  type WireFrame,
+  type WireMessage,
+  type WireRequest,
+} from '../../src/wire/messages.js';
+import type { Clock } from '../kernel/scheduler.js';
+import type { Profile } from '../profiles/profile.js';
+import type { Acceptor } from './acceptor.js';
+import type { Exchange } from './exchange.js';
+import { FixAcceptor } from './fix-acceptor.js';
+import { Ingress } from './ingress.js';
+import { MemberOrders } from './member-orders.js';
+import { QueryReplica } from './query-replica.js';
+import type { Rejection } from './rejection.js';
+import { RequestHandler } from './request-handler.js';
+import { StreamAcceptor } from './stream-acceptor.js';
+import type { OrderOwner, VenueOrder } from './venue-order.js';
+import { WireDialect, type WireSetup } from './wire-dialect.js';
+
+/** The venue's end of the network. */
+export interface MemberLinks {
+  write(frame: WireFrame<WireMessage>): void;
+  close(): void;
+  copy(copy: Copy): void;
+}
+
+/** The faults that a scenario has ordered for messages still to come. */
+export interface MemberFaults {
+  rejectionOf(request: { readonly kind: MessageClass }): Rejection | null;
+  /** How long after this message a second copy should follow, or -1 for none. */
+  duplicateAfterNs(channel: 'report' | 'request', message: { readonly kind: string }): number;
+}
+
+/** Is told what happens inside the venue. */
+export interface MemberObserver extends OrderOwner {
+  /** The venue is about to deal with a request, and then has dealt with it, one way or the other. */
+  handling(request: Request & WireFields): void;
+  handled(request: Request, arrivedAtNs: number): void;
+  /** A report or an answer is made. A stall may hold it before it is `sequenced`. */
+  said(message: VenueMessage): void;
+  sequenced(message: VenueMessage): void;
+  forgot(keptCount: number): void;
+}
+
+export interface MemberSetup {
+  readonly profile: Profile;
+  readonly clock: Clock;
+  readonly exchange: Exchange;
+  readonly links: MemberLinks;
+  readonly faults: MemberFaults;
+  /** Set if the client speaks a real protocol. */
+  readonly wire?: WireSetup | undefined;
+}
+
+/** One client's membership of the exchange: its session, throttles, ids and queries. It does no I/O. */
+export class Member {
+  readonly profile: Profile;
+  readonly orders = new MemberOrders();
+  readonly requests: RequestHandler;
+  readonly ingress: Ingress;
+  readonly session: Acceptor;
+  readonly dialect: WireDialect | null;
+  private readonly clock: Clock;
+  private readonly queries: QueryReplica | null;
+  private observer!: MemberObserver;
+  /** The messages that a stall holds back. */
+  private readonly stalled: WireMessage[] = [];
+  private stalledUntilNs = 0;
+  private readonly stallAlarm: Alarm;
+  /** Second copies, and cancels on disconnect, that are still to come. */
+  private scheduledCount = 0;
+
+  constructor(private readonly setup: MemberSetup) {
+    const { profile, clock, exchange, links, faults, wire } = setup;
+    this.profile = profile;
+    this.clock = clock;
+    this.queries = profile.queries === false ? null : new QueryReplica(this.orders, clock, profile.queries.lag);
+    this.requests = new RequestHandler(profile, exchange, this.orders, this);
+    this.ingress = new Ingress(profile, clock, {
+      admitted: (request, rejection, arrivedAtNs) => this.handle(request, rejection, arrivedAtNs),
+      injectedRejection: (request) => faults.rejectionOf(request),
+      terminate: () => this.session.hangUp(),
+    });
+    this.session = new (profile.session === 'fix' ? FixAcceptor : StreamAcceptor)(profile, clock, {
+      isOnWire: wire !== undefined,
+      write: (frame) => links.write(frame),
+      close: () => links.close(),
+      request: (request, sentAtNs) => this.receive(request, sentAtNs),
+      rejectionOfLogin: () => this.ingress.rejectionOfLogin(),
+      ended: (isGraceful) => this.sessionEnded(isGraceful),
+      forgot: (keptCount) => this.observer.forgot(keptCount),
+    });
+    this.dialect = wire === undefined ? null : new WireDialect(wire, clock, exchange, this);
+    this.stallAlarm = new Alarm(clock, () => this.endStall());
+  }
+
+  /** Call it before anything else. The observer reads the member, so it cannot be made first. */
+  observe(observer: MemberObserver): void {
+    this.observer = observer;
+  }
+
+  get isLoggedIn(): boolean {
+    return this.session.isLoggedIn;
+  }
+
+  get acceptsConnections(): boolean {
+    return this.clock.nowNs >= this.ingress.portClosedUntilNs;
+  }
+
+  get queueLength(): number {
+    return this.ingress.queue.length;
+  }
+
+  get queueLengthMax(): number {
+    return this.ingress.queueLengthMax;
+  }
+
+  get banCount(): number {
+    return this.ingress.throttles.bans;
+  }
+
+  get stalledCount(): number {
+    return this.stalled.length;
+  }
+
+  /** Nothing is queued, stalled or scheduled. */
+  get isIdle(): boolean {
+    return this.stalled.length + this.queueLength + this.scheduledCount === 0;
+  }
+
+  findOrder(id: WireId): VenueOrder | undefined {
+    return this.orders.find(id);
+  }
+
+  reusesId(request: Request): boolean {
+    return this.requests.reusesId(request);
+  }
+
+  receive(request: WireRequest, sentAtNs: number): void {
+    if (request.kind === 'unreadable') this.say(request);
+    else if (this.dialect?.hasRoomFor(request) ?? true) {
+      const duplicateAfterNs = this.setup.faults.duplicateAfterNs('request', request);
+      this.ingress.arrive(request, sentAtNs);
+      if (duplicateAfterNs >= 0) this.schedule(duplicateAfterNs, () => this.ingress.arrive(request, sentAtNs));
+    }
+  }
+
+  stall(forNs: number): void {
+    this.stalledUntilNs = Math.max(this.stalledUntilNs, this.clock.nowNs + forNs);
+    this.stallAlarm.noLaterThan(this.stalledUntilNs);
+  }
+
+  changed(order: VenueOrder, report: OrderReport | null, addedOpenQty: number, addedFilledQty: number): void {
+    this.orders.changed(order, report);
+    if (report !== null) this.dialect?.enricher.changed(order, report);
+    this.observer.changed(order, report, addedOpenQty, addedFilledQty);
+    this.queries?.changed(order, report);
+    if (report === null) return;
+    if (report.kind === 'replaced' && this.profile.replaceAs !== 'oneReport') this.sayTwoLegs(order, report);
+    else this.say(report);
+    if (this.profile.dropCopy !== false && report.kind !== 'ack' && report.kind !== 'replaced')
+      this.setup.links.copy({ kind: 'copy', report });
+  }
+
+  answer(query: Query): void {
+    this.say((this.queries as QueryReplica).answer(query));
+  }
+
+  say(message: WireMessage): void {
+    this.observer.said(message as VenueMessage);
+    if (this.dialect === null) this.sendWithDuplicate(message);
+    else for (const part of splitAnswer(this.dialect.enricher.enrich(message))) this.sendWithDuplicate(part);
+  }
+
+  private handle(request: Request, rejection: Rejection | null, arrivedAtNs: number): void {
+    this.observer.handling(request);
+    if (this.dialect === null) this.requests.handle(request, rejection, arrivedAtNs);
+    else this.dialect.handle(request, rejection, arrivedAtNs);
+    this.observer.handled(request, arrivedAtNs);
+  }
+
+  private sayTwoLegs(order: VenueOrder, { kind: _kind, previousId: _previousId, ...view }: ReplacedReport): void {
+    const ended = { venueId: order.previousVenueId, status: 'cancelled', openQty: 0 } as const;
+    const legs: OrderReport[] = [
+      { kind: 'ack', ...view },
+      { kind: 'cancelled', ...view, ...ended, cancelledQty: 0, reason: 'requested' },
+    ];
+    for (const leg of this.profile.replaceAs === 'ackFirst' ? legs : legs.reverse()) this.say(leg);
+  }
+
+  private sendWithDuplicate(message: WireMessage): void {
+    const duplicateAfterNs = this.setup.faults.duplicateAfterNs('report', message);
+    this.send(message);
+    if (duplicateAfterNs >= 0) this.schedule(duplicateAfterNs, () => this.send(message));
+  }
+
+  private send(message: WireMessage): void {
+    if (this.stalled.length > 0 || this.clock.nowNs < this.stalledUntilNs) this.stalled.push(message);
+    else this.sequence(message);
+  }
+
+  private sequence(message: WireMessage): void {
+    this.observer.sequenced(message as VenueMessage);
+    this.session.send(message);
+  }
+
+  private endStall(): void {
+    if (this.clock.nowNs < this.stalledUntilNs) this.stallAlarm.noLaterThan(this.stalledUntilNs);
+    else for (const message of this.stalled.splice(0)) this.sequence(message);
+  }
+
+  private sessionEnded(isGraceful: boolean): void {
+    const { cancelOnDisconnect } = this.profile;
+    this.ingress.queue.clear();
+    if (isGraceful || cancelOnDisconnect === false) return;
+    const covered = new Set<VenueOrder>(this.orders.open.filter((order) => order.tif !== 'gtc'));
+    const cancel = (): void => this.requests.cancelAll((order) => covered.has(order), 'disconnect');
+    if (cancelOnDisconnect === true) cancel();
+    else this.schedule(cancelOnDisconnect.after, cancel);
+  }
+
+  private schedule(afterNs: number, act: () => void): void {
+    this.scheduledCount++;
+    this.clock.at(this.clock.nowNs + afterNs, () => {
+      this.scheduledCount--;
+      act();
+    });
+  }
+}

@@ -1,0 +1,86 @@
+import { Queue } from '../../src/collections/queue.js';
+import {
+  type Answer,
+  type ExecutionReport,
+  isExecution,
+  type OrderReport,
+  type OrderView,
+} from '../../src/protocol/reports.js';
+import type { Query } from '../../src/protocol/requests.js';
+import type { Clock } from '../kernel/scheduler.js';
+import type { MemberOrders } from './member-orders.js';
+import type { VenueOrder } from './venue-order.js';
+
+interface Change {
+  readonly visibleAtNs: number;
+  readonly order: VenueOrder;
+  readonly view: OrderView;
+  readonly report: OrderReport | null;
+}
+
+const EXECUTIONS_KEPT = 50_000;
+
+/** Answers queries from a replica of a member's orders that runs `lagNs` behind them. */
+export class QueryReplica {
+  private readonly unseen = new Queue<Change>();
+  private readonly executions = new Queue<ExecutionReport>();
+  private executionCount = 0;
+
+  constructor(
+    private readonly orders: MemberOrders,
+    private readonly clock: Clock,
+    private readonly lagNs: number,
+  ) {}
+
+  changed(order: VenueOrder, report: OrderReport | null): void {
+    if (this.lagNs === 0) {
+      this.log(report);
+      return;
+    }
+    this.catchUp();
+    this.unseen.push({ visibleAtNs: this.clock.nowNs + this.lagNs, order, view: order.view(), report });
+  }
+
+  answer(query: Query): Answer {
+    this.catchUp();
+    const { queryId } = query;
+    if (query.kind === 'queryStatus') {
+      const order = this.orders.find(query.id);
+      return { kind: 'status', queryId, id: query.id, order: order === undefined ? null : this.viewOf(order) };
+    }
+    if (query.kind === 'queryOpenOrders') {
+      const candidates = new Set([...this.orders.open, ...[...this.unseen].map(({ order }) => order)]);
+      const views = [...candidates].map((order) => this.viewOf(order));
+      return {
+        kind: 'openOrders',
+        queryId,
+        orders: views.filter((view): view is OrderView => view?.status === 'open'),
+      };
+    }
+    const count = Math.max(0, Math.min(this.executionCount - query.cursor, this.executions.length));
+    const firstIndex = this.executions.length - count;
+    const executions = Array.from({ length: count }, (_, index) => this.executions.at(firstIndex + index));
+    return { kind: 'fills', queryId, executions: executions as ExecutionReport[], cursor: this.executionCount };
+  }
+
+  private viewOf(order: VenueOrder): OrderView | null {
+    // The published lag runs from a request's arrival, however long it then stood in the venue's queue.
+    const isOverdue = order.laggedView?.id !== order.id && order.arrivedAtNs + this.lagNs <= this.clock.nowNs;
+    return this.lagNs === 0 || isOverdue ? order.view() : order.laggedView;
+  }
+
+  private catchUp(): void {
+    for (let change = this.unseen.at(0); change && change.visibleAtNs <= this.clock.nowNs; change = this.unseen.at(0)) {
+      change.order.laggedView = change.view;
+      this.log(change.report);
+      this.unseen.shift();
+    }
+  }
+
+  private log(report: OrderReport | null): void {
+    if (report === null || !isExecution(report)) return;
+    this.executionCount++;
+    this.executions.push(report);
+    if (this.executions.length > EXECUTIONS_KEPT) this.executions.shift();
+  }
+}

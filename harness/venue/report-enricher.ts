@@ -1,0 +1,102 @@
+import { MILLISECOND_NS, type WireId } from '../../src/protocol/basics.js';
+import { isExecution, type OrderReport, type OrderView } from '../../src/protocol/reports.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { Echo, OrderFacts, WireFields, WireMessage } from '../../src/wire/messages.js';
+import type { Clock } from '../kernel/scheduler.js';
+import type { MemberOrders } from './member-orders.js';
+import type { VenueOrder } from './venue-order.js';
+
+interface Totals {
+  orderQty: number;
+  /** Quantity times price, of all the order's fills and of each. It can pass 2^53. */
+  value: bigint;
+  readonly valueByExecId: Map<WireId, bigint>;
+  readonly echo: Echo | undefined;
+}
+
+/** Adds to the venue's messages the fields that a wire needs, as they were when it made each. A resend says the same. */
+export class ReportEnricher {
+  executionCount = 0;
+  /** The request that the venue is dealing with, if any. */
+  private request: (Request & WireFields) | null = null;
+  private readonly totals = new WeakMap<VenueOrder, Totals>();
+  private readonly enriched = new WeakMap<OrderReport, OrderReport & WireFields>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly originEpochMs: number,
+    private readonly orders: MemberOrders,
+  ) {}
+
+  /** The messages that `act` makes echo this request. */
+  answering(request: Request & WireFields, act: () => void): void {
+    this.request = request;
+    act();
+    this.request = null;
+  }
+
+  /** Is told of each change before any message about it is sent. */
+  changed(order: VenueOrder, report: OrderReport): void {
+    const totals = this.totals.get(order) ?? {
+      orderQty: 0,
+      value: 0n,
+      valueByExecId: new Map(),
+      echo: this.request?.echo,
+    };
+    this.totals.set(order, totals);
+    if (report.status !== 'cancelled') totals.orderQty = report.cumQty + report.openQty;
+    if (report.kind === 'fill') this.executionCount++;
+    if (isExecution(report)) {
+      const value = BigInt(report.execQty) * BigInt(report.execPrice);
+      totals.value += value - (totals.valueByExecId.get(report.execId) ?? 0n);
+      totals.valueByExecId.set(report.execId, value);
+    }
+    const epochMs = this.originEpochMs + Math.floor(this.clock.nowNs / MILLISECOND_NS);
+    this.enriched.set(report, { ...this.withTotals(report, order), epochMs });
+  }
+
+  report<Kind extends OrderReport>(report: Kind): Kind & WireFields {
+    return (this.enriched.get(report) as Kind | undefined) ?? this.withTotals(report);
+  }
+
+  enrich(message: WireMessage): WireMessage {
+    const { request } = this;
+    const requestId = request?.requestId;
+    switch (message.kind) {
+      case 'unreadable':
+      case 'massCancelled':
+      case 'aside':
+        return message;
+      case 'reject':
+        return { ...message, requestId, subject: this.subjectOf(request), unsupported: request?.unsupported };
+      case 'status':
+        return { ...message, requestId, order: message.order && this.withTotals(message.order) };
+      case 'openOrders':
+        return { ...message, requestId, orders: message.orders.map((view) => this.withTotals(view)) };
+      case 'fills': {
+        const all = message.executions.map((report) => this.report(report));
+        const executions = all.filter(({ epochMs = 0 }) => epochMs >= (request?.epochMs ?? 0));
+        return { ...message, requestId, executions };
+      }
+      default:
+        return { ...this.report(message), requestId };
+    }
+  }
+
+  readonly factsOf = (id: WireId): (OrderFacts & WireFields) | undefined => {
+    const order = this.orders.find(id);
+    return order && { ...this.withTotals(order.view(), order), tif: order.tif };
+  };
+
+  private subjectOf(request: Request | null): (OrderFacts & WireFields) | undefined {
+    if (request?.kind !== 'new') return request !== null && 'id' in request ? this.factsOf(request.id) : undefined;
+    return { ...request, venueId: null, status: 'rejected', cumQty: 0, openQty: 0, orderQty: request.qty };
+  }
+
+  private withTotals<View extends OrderView>(view: View, order = this.orders.find(view.id)): View & WireFields {
+    const totals = order && this.totals.get(order);
+    if (order === undefined || totals === undefined) return view;
+    const averagePrice = order.cumQty > 0 ? Math.round(Number(totals.value) / order.cumQty) : 0;
+    return { ...view, tif: order.tif, orderQty: totals.orderQty, averagePrice, echo: totals.echo };
+  }
+}

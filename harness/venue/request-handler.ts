@@ -1,0 +1,119 @@
+import type { Instrument } from '../../src/protocol/instruments.js';
+import type { CancelReason, RejectReason, RejectReport } from '../../src/protocol/reports.js';
+import {
+  type CancelRequest,
+  isQuery,
+  type NewRequest,
+  type Query,
+  type ReplaceRequest,
+  type Request,
+} from '../../src/protocol/requests.js';
+import type { Profile } from '../profiles/profile.js';
+import type { Exchange } from './exchange.js';
+import type { MemberOrders } from './member-orders.js';
+import type { Rejection } from './rejection.js';
+import { type OrderOwner, VenueOrder } from './venue-order.js';
+
+export interface RequestHandlerListener extends OrderOwner {
+  say(reject: RejectReport): void;
+  answer(query: Query): void;
+}
+
+/** Checks each of a member's requests against the venue's rules and the order that it names, and carries it out. */
+export class RequestHandler {
+  constructor(
+    private readonly profile: Profile,
+    private readonly exchange: Exchange,
+    private readonly orders: MemberOrders,
+    private readonly listener: RequestHandlerListener,
+  ) {}
+
+  handle(request: Request, rejection: Rejection | null, arrivedAtNs: number): void {
+    // A second copy must never be told "rejected" when the first was accepted, so this check comes before all others.
+    if (this.reusesId(request)) {
+      if (this.profile.duplicateId !== 'ignore') this.sayRejected(request, 'duplicateId');
+    } else if (rejection !== null) this.reject(request, rejection.reason, arrivedAtNs, rejection.retryAfterNs);
+    else if (request.kind === 'new') this.place(request, arrivedAtNs);
+    else if (request.kind === 'cancel') this.cancel(request);
+    else if (request.kind === 'replace') this.replace(request, arrivedAtNs);
+    else if (request.kind === 'massCancel' && this.profile.massCancel) {
+      const { side, symbol } = request;
+      this.cancelAll((order) => (side ?? order.side) === order.side && (symbol ?? order.symbol) === order.symbol);
+    } else if (isQuery(request) && this.profile.queries !== false) this.listener.answer(request);
+    else this.sayRejected(request, 'unsupported');
+  }
+
+  /** Oldest first. */
+  cancelAll(isCovered: (order: VenueOrder) => boolean, reason: CancelReason = 'requested'): void {
+    const covered = this.orders.open.filter(isCovered).sort((a, b) => a.venueId - b.venueId);
+    for (const order of covered) this.exchange.cancel(order, reason);
+  }
+
+  reusesId(request: Request): boolean {
+    if (request.kind !== 'new' && request.kind !== 'replace') return false;
+    const holder = this.orders.find(request.kind === 'new' ? request.id : request.newId);
+    return holder !== undefined && (this.profile.duplicateId !== 'rejectWhileOpen' || holder.status === 'open');
+  }
+
+  private place(request: NewRequest, arrivedAtNs: number): void {
+    const book = this.exchange.book(request.symbol);
+    const reason = flawOf(request, book.instrument) ?? (book.isHalted ? 'halted' : null);
+    if (reason === null) this.exchange.accept(new VenueOrder(request, book, this.listener, arrivedAtNs), request.qty);
+    else this.reject(request, reason, arrivedAtNs);
+  }
+
+  private cancel(request: CancelRequest): void {
+    const order = this.openOrderFor(request);
+    if (order !== undefined) this.exchange.cancel(order, 'requested');
+  }
+
+  private replace(request: ReplaceRequest, arrivedAtNs: number): void {
+    const order = this.openOrderFor(request);
+    if (order === undefined) return;
+    const { book } = order;
+    // A real bust comes long after any replace in flight has been answered; a simulated one need not.
+    const reason = flawOf(request, book.instrument) ?? (book.isHalted ? 'halted' : order.wasReopened ? 'other' : null);
+    const openQty = this.profile.replaceQty === 'total' ? request.qty - order.cumQty : request.qty;
+    if (reason !== null) this.reject(request, reason, arrivedAtNs);
+    else if (openQty > 0) {
+      order.arrivedAtNs = arrivedAtNs;
+      this.exchange.replace(order, request.newId, openQty, request.price);
+    } else {
+      this.orders.spendId(request.newId, order);
+      this.exchange.cancel(order, 'requested');
+    }
+  }
+
+  /** The open order that a request names. If there is none, the request gets the venue's answer to that. */
+  private openOrderFor(request: CancelRequest | ReplaceRequest): VenueOrder | undefined {
+    const { cancelBy, deadOrderReply } = this.profile;
+    const order = this.orders.find(request.id);
+    const byVenueId = request.kind === 'cancel' && cancelBy === 'venueId';
+    const isNamed = byVenueId ? order?.venueId === request.venueId : order?.id === request.id;
+    if (isNamed && order?.status === 'open') return order;
+    if (deadOrderReply === 'none') return undefined;
+    this.reject(request, order === undefined || order.status === 'open' ? 'unknownOrder' : deadOrderReply, 0);
+    return undefined;
+  }
+
+  /** Rejects a request, and spends the id that it brought. */
+  private reject(request: Request, reason: RejectReason, arrivedAtNs: number, retryAfterNs = 0): void {
+    if (request.kind === 'new')
+      this.exchange.reject(new VenueOrder(request, this.exchange.book(request.symbol), this.listener, arrivedAtNs));
+    else if (request.kind === 'replace') {
+      const order = this.orders.find(request.id);
+      if (order !== undefined) this.orders.spendId(request.newId, order);
+    }
+    this.sayRejected(request, reason, retryAfterNs);
+  }
+
+  private sayRejected(request: Request, reason: RejectReason, retryAfterNs = 0): void {
+    const id = isQuery(request) ? request.queryId : request.kind === 'replace' ? request.newId : request.id;
+    this.listener.say({ kind: 'reject', request: request.kind, id, reason, retryAfterNs });
+  }
+}
+
+function flawOf({ qty, price }: NewRequest | ReplaceRequest, { lot, tick }: Instrument): RejectReason | null {
+  if (!Number.isSafeInteger(qty) || qty <= 0 || qty % lot !== 0) return 'qty';
+  return price === null || (Number.isSafeInteger(price) && price % tick === 0) ? null : 'price';
+}

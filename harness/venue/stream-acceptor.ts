@@ -1,0 +1,40 @@
+import { Queue } from '../../src/collections/queue.js';
+import type { DataFrame, LoginFrame } from '../../src/protocol/frames.js';
+import type { WireMessage } from '../../src/wire/messages.js';
+import { Acceptor, type ClientFrame, REPLAY_KEPT } from './acceptor.js';
+
+/** SoupBinTCP, which replays from the number that a login asks for; or a `rest` stream, which replays nothing. */
+export class StreamAcceptor extends Acceptor {
+  private readonly kept = new Queue<DataFrame<WireMessage>>();
+  private firstKeptSeq = 1;
+
+  send(message: WireMessage): void {
+    const frame: DataFrame<WireMessage> = { kind: 'data', seq: 0, message, sentAtNs: this.clock.nowNs };
+    if (this.profile.session === 'soup') this.kept.push(frame);
+    if (this.kept.length > REPLAY_KEPT) {
+      this.kept.shift();
+      this.firstKeptSeq++;
+      this.listener.forgot(REPLAY_KEPT);
+    }
+    if (this.phase === 'up') this.write(frame);
+  }
+
+  protected logIn(login: LoginFrame): void {
+    const endSeq = this.firstKeptSeq + this.kept.length;
+    const nextSeq = login.nextSeq === 0 ? endSeq : Math.min(Math.max(login.nextSeq, this.firstKeptSeq), endSeq);
+    this.phase = 'up';
+    this.write({ kind: 'login', seq: 0, nextSeq, reset: false });
+    for (let seq = nextSeq; seq < endSeq; seq++)
+      this.write(this.kept.at(seq - this.firstKeptSeq) as DataFrame<WireMessage>);
+    this.sendHeartbeat();
+  }
+
+  protected read(frame: ClientFrame): void {
+    if (frame.kind === 'data') this.listener.request(frame.message, frame.sentAtNs);
+    else if (frame.kind === 'logout') this.hangUp(true);
+  }
+
+  protected sendHeartbeat(): void {
+    this.write({ kind: 'heartbeat', seq: 0 });
+  }
+}

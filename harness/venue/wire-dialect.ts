@@ -1,0 +1,133 @@
+import { SECOND_NS, type WireId } from '../../src/protocol/basics.js';
+import { hasDefaultScales } from '../../src/protocol/instruments.js';
+import type { RejectReason } from '../../src/protocol/reports.js';
+import { isQuery, type Request } from '../../src/protocol/requests.js';
+import { isMisnamed, type Unsupported, type WireFields, type WireMessage } from '../../src/wire/messages.js';
+import { TIF_SECONDS, termsFlaw } from '../../src/wire/ouch/values.js';
+import type { Protocol } from '../../src/wire/protocols.js';
+import type { Clock } from '../kernel/scheduler.js';
+import type { Profile } from '../profiles/profile.js';
+import type { Exchange } from './exchange.js';
+import type { MemberOrders } from './member-orders.js';
+import type { Rejection } from './rejection.js';
+import { ReportEnricher } from './report-enricher.js';
+import type { RequestHandler } from './request-handler.js';
+import type { VenueOrder } from './venue-order.js';
+
+/** The most that a client can make the venue remember. An order beyond these is rejected for `risk`. */
+export const CAPACITY = { openOrders: 50_000, symbols: 1000, executions: 2_000_000, backlog: 200_000 };
+/** The largest order, in whole units and in an instrument's finer ones. Sums of such orders stay exact. */
+const QTY_MAX = { whole: 1e9, scaled: 1e13 };
+
+export interface WireSetup {
+  readonly protocol: Protocol;
+  /** When the run's time was 0, in milliseconds since 1970. */
+  readonly originEpochMs: number;
+}
+
+interface DialectMember {
+  readonly profile: Profile;
+  readonly orders: MemberOrders;
+  readonly requests: RequestHandler;
+  readonly stalledCount: number;
+  say(message: WireMessage): void;
+}
+
+type WireRequest = Request & WireFields;
+
+/** What a real protocol adds to a member's handling of requests: its own rules, and bounds on what a client can ask. */
+export class WireDialect {
+  readonly enricher: ReportEnricher;
+  readonly symbols = new Set<string>();
+  /** The instructions that requests were rejected for. */
+  readonly rejectedInstructions = new Set<string>();
+  /** Is told of each request before it is handled. */
+  onRequest: (request: Request) => void = () => {};
+  private readonly isOuch: boolean;
+  private readonly expiresAtNs = new WeakMap<VenueOrder, number>();
+
+  constructor(
+    readonly wire: WireSetup,
+    private readonly clock: Clock,
+    private readonly exchange: Exchange,
+    private readonly member: DialectMember,
+  ) {
+    this.isOuch = wire.protocol === 'ouch';
+    this.enricher = new ReportEnricher(clock, wire.originEpochMs, member.orders);
+  }
+
+  /** Rejects an order in one symbol too many. It must go no further, since even a rejected order opens a book. */
+  hasRoomFor(request: WireRequest): boolean {
+    if (request.kind !== 'new') return true;
+    if (this.symbols.size < CAPACITY.symbols) this.symbols.add(request.symbol);
+    if (this.symbols.has(request.symbol)) return true;
+    this.enricher.answering(request, () =>
+      this.member.say({ kind: 'reject', request: 'new', id: request.id, reason: 'risk', retryAfterNs: 0 }),
+    );
+    return false;
+  }
+
+  handle(request: WireRequest, given: Rejection | null, arrivedAtNs: number): void {
+    const { member } = this;
+    this.onRequest(request);
+    const unsupported = request.unsupported ?? this.changedTimeInForce(request);
+    const flaw = this.flawOf(request);
+    const reason = flaw ?? (unsupported && 'unsupported');
+    const rejection = given ?? (reason === undefined ? null : { reason, retryAfterNs: 0 });
+    const bringsNewId = (request.kind === 'new' || request.kind === 'replace') && !member.requests.reusesId(request);
+    if (unsupported !== undefined) this.rejectedInstructions.add(unsupported.text);
+    this.enricher.answering({ ...request, unsupported }, () => {
+      if (request.kind === 'cancel' && request.keptQty !== undefined && rejection === null)
+        this.reduce(request.id, request.keptQty);
+      // OUCH cancels an order whose replacement is invalid.
+      else if (request.kind === 'replace' && this.isOuch && given === null && flaw !== undefined)
+        this.reduce(request.id, 0);
+      else member.requests.handle(request, rejection, arrivedAtNs);
+      if (request.kind === 'massCancel' && rejection === null && member.profile.massCancel)
+        member.say({ ...request, kind: 'massCancelled' });
+    });
+    if (this.isOuch && bringsNewId && rejection === null)
+      this.expireInTime(request.kind === 'new' ? request.id : request.newId);
+  }
+
+  private reduce(id: WireId, keptQty: number): void {
+    const order = this.member.orders.find(id);
+    if (order?.id === id && order.openQty > keptQty) this.exchange.cancel(order, 'requested', order.openQty - keptQty);
+  }
+
+  /** On OUCH, a time in force below that of a day is a number of seconds. A replace starts them again. */
+  private expireInTime(id: WireId): void {
+    const seconds = this.enricher.factsOf(id)?.echo?.ouch?.tif ?? 0;
+    const order = this.member.orders.find(id);
+    if (order?.id !== id || order.openQty === 0 || seconds === 0 || seconds >= TIF_SECONDS.day) return;
+    const atNs = this.clock.nowNs + seconds * SECOND_NS;
+    this.expiresAtNs.set(order, atNs);
+    this.clock.at(atNs, () => {
+      if (order.openQty > 0 && this.expiresAtNs.get(order) === atNs) this.exchange.cancel(order, 'expired');
+    });
+  }
+
+  /** An order keeps its time in force until it closes, so a replace that gives another is rejected. */
+  private changedTimeInForce(request: WireRequest): Unsupported | undefined {
+    const order = request.kind === 'replace' ? this.enricher.factsOf(request.id) : undefined;
+    if (order === undefined) return undefined;
+    if ((request.tif ?? order.tif) !== order.tif) return { text: 'a replace cannot change TimeInForce (59)' };
+    const isChanged = request.tifSeconds !== undefined && request.tifSeconds !== order.echo?.ouch?.tif;
+    return isChanged ? { text: 'a replace cannot change Time in Force' } : undefined;
+  }
+
+  private flawOf(request: WireRequest): RejectReason | undefined {
+    const { orders, stalledCount } = this.member;
+    const order = 'id' in request ? orders.find(request.id) : undefined;
+    if (isMisnamed(request, order)) return 'other';
+    if (isQuery(request)) return stalledCount > CAPACITY.backlog ? 'throttle' : undefined;
+    if (request.kind !== 'new' && request.kind !== 'replace') return undefined;
+    const isFull = request.kind === 'new' && orders.open.length >= CAPACITY.openOrders;
+    if (isFull || this.enricher.executionCount >= CAPACITY.executions) return 'risk';
+    if (this.isOuch) return termsFlaw(request.qty, request.price);
+    const book = request.kind === 'new' ? this.exchange.book(request.symbol) : order?.book;
+    return request.qty > (book && !hasDefaultScales(book.instrument) ? QTY_MAX.scaled : QTY_MAX.whole)
+      ? 'qty'
+      : undefined;
+  }
+}

@@ -1,0 +1,214 @@
+import { Alarm } from '../env/alarm.js';
+import type { Clock, Env } from '../env/env.js';
+import { OrderGateway, type OrderGatewaySetup } from '../gateway/order-gateway.js';
+import { MILLISECOND_NS } from '../protocol/basics.js';
+import type { Alert, Inbound } from '../protocol/port.js';
+import type { VenueRules } from '../protocol/venue-rules.js';
+import { createSession } from '../session/create-session.js';
+import { fitsWire } from '../translate/fits-wire.js';
+import { Translator } from '../translate/translator.js';
+import { type ClientCodec, fixClientCodec, ouchClientCodec } from '../wire/client-codec.js';
+import { fixVersionOf, rulesOn } from '../wire/protocols.js';
+import { CodecLink, type CodecLinkHost } from './codec-link.js';
+import { loggedInSessionMemory } from './logged-in.js';
+import type { Endpoint, StackOptions } from './options.js';
+import { type FrameObserver, SessionLink, type SessionLinkSetup } from './session-link.js';
+import { Storage } from './storage.js';
+import { type GatewayHandlers, TurnLoop } from './turn-loop.js';
+
+/** How the stack's owner follows it. `LiveGateway` passes events to its user, and the simulator to its checks. */
+export interface StackHooks {
+  alert(alert: Alert): void;
+  /** Stands between the turn loop and the gateway. */
+  intercept(gateway: GatewayHandlers): GatewayHandlers;
+  /** A transaction is stored and sent. */
+  committed?(): void;
+  /** A transaction threw, and the stack has stopped. */
+  failed?(): void;
+  /** Sees the trading session's frames. */
+  readonly observer?: FrameObserver;
+  /** In place of the bundled gateway's constructor, and of the bundled session layer. */
+  createGateway?(setup: Required<OrderGatewaySetup>): OrderGateway;
+  readonly createSession?: typeof createSession | undefined;
+}
+
+/**
+ * The bundled gateway with its sessions, codecs and files, on a real `Env` or a simulated one. Each event from outside
+ * is a transaction: the gateway journals first, then the sessions' numbers are stored, and only then is anything written
+ * to a link. So a crash at any moment can lose a request that the gateway knows of, or repeat a report that it has
+ * booked, and nothing else.
+ */
+export class WireStack {
+  readonly gateway: OrderGateway;
+  readonly loop: TurnLoop;
+  private readonly handlers: GatewayHandlers;
+  private readonly storage: Storage;
+  private readonly clock: Clock;
+  /** The journal's time goes on from earlier processes', so it is this far ahead of the `Env`'s. */
+  private readonly offsetNs: number;
+  private readonly translator: Translator;
+  private readonly translatorAlarm: Alarm;
+  private readonly sessions: [trading: SessionLink, ...dropCopy: SessionLink[]];
+  /** What the sessions have delivered. Each is translated only when the gateway has acted on the one before. */
+  private readonly untranslated: (() => Iterable<Inbound>)[] = [];
+  private readonly writes: (() => void)[] = [];
+  private isStopped = false;
+
+  /** `isLoggedIn` is for a simulated run, which starts after the login. */
+  constructor(
+    private readonly env: Env,
+    private readonly options: StackOptions,
+    rules: VenueRules,
+    private readonly hooks: StackHooks,
+    private readonly isLoggedIn = false,
+  ) {
+    const { protocol, venue, dropCopy, journal, settings } = options;
+    const owner = [protocol, venue.user, ...(protocol === 'ouch' ? [] : [venue.targetCompId])].join(' ');
+    const storage = new Storage(env, journal, owner, protocol === 'ouch');
+    const { memory, stored } = storage;
+    const sinceOriginNs = (env.originEpochMs - memory.originEpochMs) * MILLISECOND_NS + env.nowNs;
+    const offsetNs = Math.max(sinceOriginNs, stored.at(-1)?.atNs ?? 0) - env.nowNs;
+    const clock: Clock = {
+      get nowNs() {
+        return env.nowNs + offsetNs;
+      },
+      at: (atNs, run) => env.at(atNs - offsetNs, () => this.transact(run)),
+    };
+    this.storage = storage;
+    this.offsetNs = offsetNs;
+    this.clock = clock;
+    this.loop = new TurnLoop(clock);
+    this.translatorAlarm = new Alarm(clock, () => {});
+    const { alert, createGateway = (setup) => new OrderGateway(setup) } = hooks;
+    const gateway = createGateway({
+      port: {
+        send: (request) => this.sessions[0].send(this.translator.outbound(request)),
+        alert,
+        setTimer: this.loop.setTimer,
+        store: storage,
+      },
+      rules,
+      settings,
+      nowNs: clock.nowNs,
+      stored: stored.splice(0),
+      loggedIn: isLoggedIn,
+    });
+    this.gateway = gateway;
+    this.translator = new Translator(gateway.state, memory.amendments, alert);
+    const codec =
+      protocol === 'ouch'
+        ? ouchClientCodec(venue.user, venue.password ?? '', memory, this.translator.findOrder)
+        : this.fixCodec(venue, rules.session.heartbeatNs);
+    this.handlers = hooks.intercept({
+      intent: (intent, nowNs) => (fitsWire(intent, gateway.state, codec) ? gateway.intent(intent, nowNs) : 'invalid'),
+      receive: (message, nowNs) => gateway.receive(message, nowNs),
+      timer: (nowNs) => gateway.timer(nowNs),
+    });
+    this.sessions = [this.tradingSession(codec, rules)];
+    if (dropCopy !== undefined) this.sessions.push(this.dropCopySession(dropCopy, rules));
+  }
+
+  start(): void {
+    if (this.isLoggedIn) {
+      Object.assign(this.storage.memory.trading, loggedInSessionMemory(this.gateway.state.rules.session));
+      this.translator.inbound({ kind: 'caughtUp', complete: true }, this.clock.nowNs);
+    }
+    for (const [index, session] of this.sessions.entries()) session.start(this.isLoggedIn && index === 0);
+  }
+
+  /** Runs `act`, and every turn that follows from it. Then it stores what has changed, and only then sends. */
+  transact(act: () => void): void {
+    if (this.isStopped) return;
+    try {
+      act();
+      this.loop.run(this.handlers);
+      for (const translate of this.untranslated) this.receive(translate());
+      this.untranslated.length = 0;
+      this.receive(this.translator.due(this.clock.nowNs));
+      this.storage.saveMemory();
+    } catch (error) {
+      // What cannot be stored must not be sent, now or later.
+      this.stop();
+      this.hooks.failed?.();
+      throw error;
+    }
+    for (const write of this.writes.splice(0)) write();
+    this.translatorAlarm.noLaterThan(this.translator.nextDueNs);
+    this.hooks.committed?.();
+  }
+
+  logOut(): void {
+    this.transact(() => {
+      for (const session of this.sessions) session.logOut();
+    });
+    this.stop();
+  }
+
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  private receive(messages: Iterable<Inbound>): void {
+    for (const message of messages) {
+      this.loop.push(message);
+      this.loop.run(this.handlers);
+    }
+  }
+
+  private tradingSession(codec: ClientCodec, rules: VenueRules): SessionLink {
+    const { translator, hooks, clock, untranslated } = this;
+    const create = hooks.createSession ?? createSession;
+    const { trading } = this.storage.memory;
+    return new SessionLink({
+      clock,
+      createSession: (port) => create(rules.session, port, trading, { avoidsReset: rules.queries === null }),
+      connect: this.connector(this.options.venue, codec, 'trading session'),
+      deliver: (message) => untranslated.push(() => translator.inbound(message, clock.nowNs)),
+      observer: {
+        read: (frame) => hooks.observer?.read(frame),
+        wrote: (frame) => {
+          hooks.observer?.wrote(frame);
+          translator.wrote(frame);
+          if (frame.kind === 'gapFill') untranslated.push(() => translator.gapFilled());
+        },
+      },
+    });
+  }
+
+  private dropCopySession(endpoint: Endpoint, rules: VenueRules): SessionLink {
+    const { session } = this.options.protocol === 'ouch' ? rulesOn('fix44') : rules;
+    return new SessionLink({
+      clock: this.clock,
+      createSession: (port) => createSession(session, port, this.storage.memory.dropCopy),
+      connect: this.connector(endpoint, this.fixCodec(endpoint, session.heartbeatNs), 'drop copy'),
+      deliver: (message) => this.untranslated.push(() => this.translator.fromDropCopy(message)),
+    });
+  }
+
+  private connector(endpoint: Endpoint, codec: ClientCodec, name: string): SessionLinkSetup['connect'] {
+    const host: CodecLinkHost = {
+      clock: this.clock,
+      connect: (events) => this.env.connect(endpoint, events),
+      transact: (act) => this.transact(act),
+      afterStoring: (act) => this.writes.push(act),
+      alert: (text) => this.hooks.alert({ cause: 'link', message: `${name}: ${text}` }),
+    };
+    return (session) => new CodecLink(codec, session, host);
+  }
+
+  private fixCodec({ user, targetCompId = '', password }: Endpoint, heartbeatNs: number): ClientCodec {
+    const { env, offsetNs } = this;
+    return fixClientCodec({
+      version: fixVersionOf(this.options.protocol),
+      senderCompId: user,
+      targetCompId,
+      password,
+      heartbeatNs,
+      instruments: this.gateway.state.rules.instruments,
+      findOrder: this.translator.findOrder,
+      get originEpochMs() {
+        return env.originEpochMs - Math.round(offsetNs / MILLISECOND_NS);
+      },
+    });
+  }
+}
