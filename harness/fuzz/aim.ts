@@ -1,25 +1,26 @@
-import { SECOND_NS } from '../../src/protocol/basics.js';
-import { type Declaration, FEATURES } from '../../src/protocol/port.js';
+import { MINUTE_NS, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
+import { type Declaration, FEATURES, type Feature } from '../../src/protocol/port.js';
 import type { NotChecked } from '../checks/checks.js';
 import { HARD_CASES, type HardCase } from '../checks/hard-cases.js';
 import { InputError } from '../formats/input-error.js';
-import type { Subject } from '../nodes/subject.js';
+import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 import { PROFILE_NAMES, type ProfileName } from '../profiles/built-in.js';
-import { defined, profileOf } from '../scenario/resolve.js';
+import { defined, usableProfileOf } from '../scenario/resolve.js';
+import { QTY_MAX } from '../scenario/scale.js';
 import type { GatewaySpec, Scenario } from '../scenario/scenario.js';
 import { simulate } from '../simulate/simulate.js';
-import { REACHABLE_LIMIT_MAX } from './generate/draft.js';
-import { IDLE_MAX_NS } from './generate/endurance.js';
-import { roomySetup } from './generate/setup.js';
+import { IDLE_MAX_NS, longRunDraft } from './generate/endurance.js';
+import { REACHABLE_ORDERS_MAX } from './generate/symbol-terms.js';
 import type { Target } from './generate/target.js';
-import { Terms } from './generate/terms.js';
 import { PLAIN_VALUES } from './generate/values.js';
+import { PROFILES_BY_PROTOCOL } from './generate/venues.js';
 
-/** Settings that no gateway would have of its own accord. */
+/** The share of the bundled gateway's runs that go over bytes. No other gateway has a wire stack to run. */
+const BYTE_RUN_SHARE: number = 0;
+
+/** Odd settings, so that a gateway that declares these very numbers must have taken them from the scenario. */
 const TRIAL: GatewaySpec = { maxLong: 7, maxShort: 11, rate: 13, burst: 17 };
 
-const TIMES_IN_FORCE = ['day', 'gtc', 'ioc'] as const;
-const MINUTE_NS = 60 * SECOND_NS;
 const DAY_NS = 1440 * MINUTE_NS;
 
 /** The rates that a scenario can hold. */
@@ -32,7 +33,9 @@ const LONG_RUN_TURNS = 50_000;
 
 /** Starts the gateway once to see what it declares. What it does not take from the scenario is not varied. */
 export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readonly ProfileName[]): Promise<Target> {
-  const chosen = profiles ?? (setup.venue?.profile === undefined ? PROFILE_NAMES : [setup.venue.profile]);
+  const protocol = setup.network?.protocol;
+  const possible = protocol === undefined ? PROFILE_NAMES : PROFILES_BY_PROTOCOL[protocol];
+  const chosen = profiles ?? (setup.venue?.profile === undefined ? possible : [setup.venue.profile]);
   const seen: Declaration[] = [];
   const trial: Scenario = {
     venue: { ...setup.venue, profile: chosen[0] },
@@ -60,15 +63,17 @@ export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readon
   const fixed = defined({
     network: setup.network,
     venue: setup.venue,
+    instruments: setup.instruments,
     gateway: { ...ownSettings, ...ownRate, ...setup.gateway },
   });
   const target = { profiles: chosen, fixed, declares: JSON.parse(JSON.stringify(declares)) };
-  return { ...target, affordableNs: await affordableTimes(gateway, target) };
+  const overBytes = gateway === BUNDLED_GATEWAY && BYTE_RUN_SHARE > 0 ? { byteRunShare: BYTE_RUN_SHARE } : {};
+  return { ...target, affordableNs: await affordableTimes(gateway, target), ...overBytes };
 }
 
 /**
  * Leaves the gateway idle with one order partly filled, and sees how fast the run then uses up events. A gateway that wakes
- * every millisecond would take hours of real time to sit out a simulated day.
+ * every millisecond would take hours of real time to idle through a simulated day.
  */
 async function affordableTimes(
   gateway: Subject,
@@ -76,15 +81,10 @@ async function affordableTimes(
 ): Promise<Target['affordableNs']> {
   const affordableNs: { [Name in ProfileName]?: number } = {};
   for (const profile of target.profiles) {
-    const setup = roomySetup(profile, target);
-    const terms = new Terms(PLAIN_VALUES, target.declares.policies ?? {}, profile);
-    const order = { id: 'A', side: 'buy', qty: 2, price: terms.price(0), symbol: terms.symbols[0] } as const;
-    const trial = {
-      ...setup,
-      steps: [terms.fit({ at: 0, new: order }), terms.fit({ at: 0, fill: { id: 'A', qty: 1, onArrival: true } })],
-      duration: IDLE_MAX_NS,
-      maxEvents: IDLE_TRIAL_EVENTS,
-    };
+    const draft = longRunDraft(target, profile, PLAIN_VALUES);
+    const { id } = draft.place('buy', 2, draft.price('buy', 0));
+    draft.add({ fill: { id, qty: 1, onArrival: true } });
+    const trial = { ...draft.scenario(IDLE_TRIAL_EVENTS), duration: IDLE_MAX_NS };
     let turnCount = 0;
     const { violations } = await simulate(trial, { gateway, observe: () => ({ reacted: () => void turnCount++ }) });
     // The campaign will report it.
@@ -98,10 +98,14 @@ async function affordableTimes(
 
 /** The hard cases that these profiles and this gateway allow. */
 export function reachableCases({ profiles, fixed, declares }: Target): HardCase[] {
-  const has = (feature: (typeof FEATURES)[number]): boolean => declares.supports?.includes(feature) ?? false;
+  const has = (feature: Feature): boolean => declares.supports?.includes(feature) ?? false;
   const limits = [fixed.gateway?.maxLong ?? declares.maxLong, fixed.gateway?.maxShort ?? declares.maxShort];
-  const hasLimits = limits.some((limit) => limit !== undefined && limit > 0 && limit <= REACHABLE_LIMIT_MAX);
-  const possible = profiles.map((profile) => ({ profile: profileOf({ ...fixed.venue, profile }), has, hasLimits }));
+  const hasLimits = limits.some((limit) => limit !== undefined && limit > 0 && limit <= REACHABLE_ORDERS_MAX * QTY_MAX);
+  const possible = profiles.map((profile) => ({
+    profile: usableProfileOf({ ...fixed, venue: { ...fixed.venue, profile } }),
+    has,
+    hasLimits,
+  }));
   return (Object.keys(HARD_CASES) as HardCase[]).filter((name) => possible.some(HARD_CASES[name]));
 }
 
@@ -113,6 +117,10 @@ export function untried({ declares, fixed, affordableNs }: Target): NotChecked[]
   const unlimited = (['maxLong', 'maxShort'] as const).filter(
     (limit) => (declares[limit] ?? fixed.gateway?.[limit]) === undefined,
   );
+  const idleTimes = {
+    check: `idle times over ${Math.floor(idleMaxNs / MINUTE_NS)}min`,
+    reason: 'timers or heartbeats make them too slow to run',
+  };
   return [
     ...missing.map((check) => ({ check, reason: 'the gateway does not list it under declares.supports' })),
     ...unlimited.map((limit) => ({ check: `position-limit (${limit})`, reason: 'the gateway declares none' })),
@@ -120,13 +128,6 @@ export function untried({ declares, fixed, affordableNs }: Target): NotChecked[]
       check: `${tif} orders`,
       reason: 'the gateway does not list it under declares.policies.timesInForce',
     })),
-    ...(idleMaxNs >= DAY_NS
-      ? []
-      : [
-          {
-            check: `idle times over ${Math.floor(idleMaxNs / MINUTE_NS)}min`,
-            reason: 'timers or heartbeats make them too slow to run',
-          },
-        ]),
+    ...(idleMaxNs < DAY_NS ? [idleTimes] : []),
   ];
 }

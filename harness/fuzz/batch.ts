@@ -60,15 +60,20 @@ export const BATCH_RUNS = 100;
 /** One run in this many is done twice. */
 const TWICE_EVERY = 25;
 
-export function scenariosOf({ target, seed, index, runs }: Omit<Batch, 'waived'>): Scenario[] {
+export function scenariosOf(batch: Omit<Batch, 'waived'>): Scenario[] {
+  const { short, long } = generate(batch);
+  return [...short, ...long];
+}
+
+/** The long scenario is run last, so that a bug which needs none is found in a short one. */
+function generate({ target, seed, index, runs }: Omit<Batch, 'waived'>): Record<'short' | 'long', Scenario[]> {
   // fast-check's seeds wrap at 32 bits, and neighbouring ones are best kept apart.
   const batchSeed = seededChooser(seed).picks(`batch.${index}`)(0x7fffffff);
   const sample = (arbitrary: fc.Arbitrary<Scenario>, numRuns: number): Scenario[] =>
     fc.sample(arbitrary, { seed: batchSeed, numRuns, unbiased: true });
-  // It comes last, so that a bug which needs no long scenario is found in a short one.
-  const long = runs === BATCH_RUNS ? enduranceScenarios(target, index) : undefined;
-  if (long === undefined) return sample(scenariosFor(target), runs);
-  return [...sample(scenariosFor(target), runs - 1), ...sample(long, 1)];
+  const arbitrary = runs === BATCH_RUNS ? enduranceScenarios(target, index) : undefined;
+  const long = arbitrary === undefined ? [] : sample(arbitrary, 1);
+  return { short: sample(scenariosFor(target), runs - long.length), long };
 }
 
 /** Runs a batch until its first failure. With `keepGoing`, it ends early only if it loses too much time. */
@@ -79,11 +84,15 @@ export async function runBatch(batch: Batch, subject: Subject): Promise<BatchRes
   const notChecked = new Map<string, NotChecked>();
   const finds = new Map<string, CountedFind>();
   const isWaived = ({ invariant }: Violation): boolean => batch.waived.includes(invariant);
-  for (const scenario of scenariosOf(batch)) {
+  const { short, long } = generate(batch);
+  for (const scenario of [...short, ...long]) {
     const reached = new Set<HardCase>();
-    const found = await simulate(scenario, { gateway, observe: (run) => hardCaseWatcher(run, reached) });
-    const isLong = tally.runs === BATCH_RUNS - 1 && enduranceScenarios(batch.target, batch.index) !== undefined;
-    const result = isLong ? withoutEventLimit(scenario, found) : found;
+    const found = await simulate(scenario, {
+      gateway,
+      assertsSums: true,
+      observe: (run) => hardCaseWatcher(run, reached),
+    });
+    const result = long.includes(scenario) ? withoutEventLimit(scenario, found) : found;
     const isSuspect = result.violations.some((each) => !isWaived(each) && !finds.has(each.invariant));
     const isDoneTwice = (isSuspect || tally.runs % TWICE_EVERY === 0) && !hasError(result);
     const violations = [...(isDoneTwice ? await differences(scenario, gateway, found) : []), ...result.violations];

@@ -82,14 +82,15 @@ describe('no empty pass', () => {
       timesInForce: ['day', 'ioc'],
     };
     const strict = wrapped(({ gateway }) => {
-      Object.assign(gateway.declares, { policies });
+      const supports = gateway.declares.supports.filter((feature) => feature !== 'instruments');
+      Object.assign(gateway.declares, { policies, supports });
       return {
         intent: (intent, pass) => ('qty' in intent && policyAgainst(policies, intent) ? 'invalid' : pass(intent)),
       };
     });
     const { counts, notChecked } = await assertGateway(strict, { runs: 199, profiles: ['generic'] });
     expect(counts.refused.invalid).toBeLessThan(counts.intents / 50);
-    expect(notChecked.map(({ check }) => check)).toEqual(['gtc orders']);
+    expect(notChecked.map(({ check }) => check)).toEqual(['instruments', 'gtc orders']);
   });
 
   it('does not fail a gateway whose timer is faster in a long run than in the trial that sized it', async () => {
@@ -167,7 +168,7 @@ describe('waivers', () => {
 });
 
 describe('one line in a test', () => {
-  it('throws the story and the scenario of a failure', async () => {
+  it('throws the messages and the scenario of a failure', async () => {
     await expect(assertGateway(naive)).rejects.toThrow(/→ cancel A.*◄ exposure-understated.*steps:/s);
   });
 

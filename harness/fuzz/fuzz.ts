@@ -7,7 +7,6 @@ import { type RunResult, simulate } from '../simulate/simulate.js';
 import { type BatchRunner, type Campaign, type CampaignResult, runCampaign } from './campaign.js';
 import { countingLostTime } from './lost-time.js';
 import { NONDETERMINISTIC } from './nondeterministic.js';
-import { shrink } from './shrink/shrink.js';
 import { applyWaivers } from './waivers.js';
 
 export interface Failure {
@@ -73,6 +72,7 @@ export async function shrunkFailure(
   }
   const stopAtMs = invariant === 'gateway-error' ? performance.now() + HUNG_SHRINK_MS : Number.POSITIVE_INFINITY;
   const shouldStop = (): boolean => lostMs() >= HUNG_SHRINK_MS || performance.now() > stopAtMs;
+  const { shrink } = await import('./shrink/shrink.js');
   const shrunk = await shrink(scenario, { gateway, violation, fixed, shouldStop });
   const { message } = shrunk.result.violations.find((each) => each.invariant === invariant) ?? violation;
   return { invariant, message, originalSteps, ...shrunk };

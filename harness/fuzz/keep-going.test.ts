@@ -18,7 +18,7 @@ test('keepGoing does every run, and shrinks a failure for each invariant', async
     const { violations } = await simulate(scenario, { gateway: subject });
     expect(violations).toContainEqual(expect.objectContaining({ invariant }));
   }
-  // Waiving them all counts the same runs, and the headline owns up to each.
+  // Waiving them all counts the same runs, and the headline names each.
   const excused = await fuzz(subject, { ...OPTIONS, waive: Object.fromEntries(names.map((name) => [name, 'known'])) });
   expect(excused.waived.map((use) => use.runs)).toEqual(failures.map((each) => each.runs));
   expect(verdictLine({ ...excused, unreached: [] })).toMatch(

@@ -28,7 +28,7 @@ export interface FuzzOptions {
   /** All of them if left out. */
   readonly profiles?: readonly ProfileName[];
   /** Settings that every scenario has, as a file would spell them. */
-  readonly set?: Pick<ScenarioFile, 'network' | 'venue' | 'gateway'>;
+  readonly set?: Pick<ScenarioFile, keyof Target['fixed']>;
   /** Known failures: the reason for each, by invariant. */
   readonly waive?: Waivers;
   /** Do every run, and shrink one failure for each invariant that breaks. They are the result's `failures`. */
@@ -47,7 +47,7 @@ export async function fuzz(gateway: Testable = BUNDLED_GATEWAY, options: FuzzOpt
 }
 
 /**
- * Fuzzes a gateway, and throws unless it passes. The error tells the failure's story, and gives its scenario.
+ * Fuzzes a gateway, and throws unless it passes. The error shows the messages that led to the failure, and its scenario.
  * @example test('the gateway holds', () => assertGateway(createGateway, { profiles: ['fix'] }), 60_000);
  */
 export async function assertGateway(gateway: Testable, options: FuzzOptions = {}): Promise<FuzzResult> {
@@ -62,7 +62,7 @@ export async function assertGateway(gateway: Testable, options: FuzzOptions = {}
 }
 
 /**
- * Runs a scenario, or the file at a path, and throws with its story if it fails or is inconclusive.
+ * Runs a scenario, or the file at a path, and throws if it fails or is inconclusive.
  * @example test('a cancel crosses a fill', () => assertScenario(createGateway, 'scenarios/race.yaml'));
  */
 export async function assertScenario(
@@ -84,7 +84,8 @@ export async function scenarios(
   gateway: Testable = BUNDLED_GATEWAY,
   options: Pick<FuzzOptions, 'profiles' | 'set'> = {},
 ): Promise<fc.Arbitrary<Scenario>> {
-  return scenariosFor(await targetOf(subjectOf(gateway), options));
+  // The caller may run them on any gateway, and only the bundled one can run over bytes.
+  return scenariosFor({ ...(await targetOf(subjectOf(gateway), options)), byteRunShare: 0 });
 }
 
 function subjectOf(gateway: Testable): Subject {
@@ -95,13 +96,8 @@ function targetOf(subject: Subject, { set = {}, profiles }: FuzzOptions): Promis
   const named = profiles?.map(
     (profile) => parseScenario({ venue: { profile } }, () => 'profiles', setupProblems).venue?.profile as ProfileName,
   );
-  return aimAt(
-    subject,
-    parseScenario(
-      set,
-      () => 'set',
-      () => [],
-    ),
-    named,
-  );
+  // `findAndShrink` checks the settings as a whole, on each profile.
+  const noCheck = () => [];
+  const setup = parseScenario(set, () => 'set', noCheck);
+  return aimAt(subject, setup, named);
 }

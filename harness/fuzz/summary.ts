@@ -1,8 +1,7 @@
 import { plural, table } from '../formats/text.js';
 import type { Subject } from '../nodes/subject.js';
 import { countLines, neverSentText } from '../report/count-lines.js';
-import { failureStoryLines } from '../report/failure-story.js';
-import { storyOf } from '../report/story.js';
+import { defaultProfileName } from '../scenario/resolve.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { RunResult } from '../simulate/simulate.js';
 import type { Failure, FuzzResult } from './fuzz.js';
@@ -11,7 +10,10 @@ import { waivedFailures, waiverLine } from './waivers.js';
 
 const LINE_WIDTH = 110;
 
+/** The messages that led to a failure. A campaign that passes never loads the code for them. */
 export async function storyLines(scenario: Scenario, gateway: Subject, result: RunResult): Promise<string[]> {
+  const { storyOf } = await import('../report/story.js');
+  const { failureStoryLines } = await import('../report/failure-story.js');
   const story = await storyOf(scenario, { gateway }, result);
   return failureStoryLines(scenario, story, result.violations);
 }
@@ -21,7 +23,9 @@ export async function failureLines(failure: Failure, gateway: Subject, origin: s
   const { invariant, originalSteps, scenario, result, message } = failure;
   if (invariant === NONDETERMINISTIC) return [`✗ ${invariant}   ${origin}`, `  ${message}`];
   const from = originalSteps === 0 ? 'a strategy' : plural(originalSteps, 'step');
-  const heading = `✗ ${invariant}   ${origin} on ${scenario.venue?.profile ?? 'generic'}, shrunk from ${from} to ${scenario.steps?.length ?? 0}`;
+  const protocol = scenario.network?.protocol;
+  const venue = `${scenario.venue?.profile ?? defaultProfileName(protocol)}${protocol ? ` over ${protocol}` : ''}`;
+  const heading = `✗ ${invariant}   ${origin} on ${venue}, shrunk from ${from} to ${scenario.steps?.length ?? 0}`;
   const caveat = failure.isStillRandom
     ? ['  note    it did not fail once written down as plain steps, so it still has random parts']
     : [];

@@ -3,7 +3,7 @@ import { InputError } from '../formats/input-error.js';
 import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
 import type { TestCase } from '../report/junit.js';
-import { nearest } from '../scenario/values.js';
+import { nearest } from '../scenario/nearest.js';
 import type { RunResult } from '../simulate/simulate.js';
 import { NONDETERMINISTIC } from './nondeterministic.js';
 

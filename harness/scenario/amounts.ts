@@ -1,11 +1,18 @@
-import { DEFAULT_SYMBOL, impliedSymbol, type MarketSpec, type Scenario, type Step, tradedSymbols } from './scenario.js';
+import { PlacedOrders } from './placed-orders.js';
+import {
+  DEFAULT_SYMBOL,
+  fieldsOf,
+  impliedSymbol,
+  type MarketSpec,
+  type Scenario,
+  type Step,
+  tradedSymbols,
+  verbsOf,
+} from './scenario.js';
 
 export type AmountField = 'qty' | 'price' | 'spread';
 
 const FIELDS: readonly AmountField[] = ['qty', 'price', 'spread'];
-
-/** The verbs that have a quantity or a price. */
-const AMOUNT_VERBS = ['new', 'replace', 'trade', 'quote', 'fill', 'venueCancel', 'correct'] as const;
 
 /** A quantity or a price, with its symbol and its place in a scenario. */
 export interface Amount {
@@ -24,7 +31,8 @@ type HasAmounts = { readonly [Field in AmountField]?: number | null | undefined 
 export function mapAmounts(scenario: Scenario, convert: (amount: Amount) => number): Scenario {
   const { steps, strategy, market } = scenario;
   const implied = impliedSymbol(tradedSymbols(scenario));
-  const symbolOfOrder = orderSymbols(steps ?? []);
+  const placed = new PlacedOrders(steps ?? []);
+  const symbolOfOrder = (id: string): string => placed.find(id)?.step.new?.symbol ?? DEFAULT_SYMBOL;
 
   const mapFields = <Fields extends HasAmounts>(fields: Fields, symbol: string, path: PropertyKey[], step?: Step) => {
     const converted: Partial<Record<AmountField, number>> = {};
@@ -35,9 +43,9 @@ export function mapAmounts(scenario: Scenario, convert: (amount: Amount) => numb
     return { ...fields, ...converted };
   };
   const mapStep = (step: Step, index: number): Step => {
-    const verb = AMOUNT_VERBS.find((each) => step[each] !== undefined);
-    const fields: (HasAmounts & { id?: string; symbol?: string | undefined }) | undefined = verb && step[verb];
-    if (verb === undefined || fields === undefined) return step;
+    const [verb] = verbsOf(step);
+    const fields = verb && fieldsOf(step, verb);
+    if (verb === undefined || fields?.qty === undefined) return step;
     const unnamed = verb === 'new' ? DEFAULT_SYMBOL : fields.id === undefined ? implied : symbolOfOrder(fields.id);
     return { ...step, [verb]: mapFields(fields, fields.symbol ?? unnamed, ['steps', index, verb], step) };
   };
@@ -64,17 +72,6 @@ export function forEachAmount(scenario: Scenario, visit: (amount: Amount) => voi
     visit(amount);
     return amount.value;
   });
-}
-
-/** Finds an order's symbol by its id. If several `new` steps have that id, the earliest decides. */
-function orderSymbols(steps: readonly Step[]): (id: string) => string {
-  const earliest = new Map<string, Step>();
-  for (const step of steps) {
-    if (step.new === undefined) continue;
-    const other = earliest.get(step.new.id);
-    if (other === undefined || (step.at ?? 0) < (other.at ?? 0)) earliest.set(step.new.id, step);
-  }
-  return (id) => (earliest.get(id) ?? earliest.get(id.replace(/#\d+$/, '')))?.new?.symbol ?? DEFAULT_SYMBOL;
 }
 
 function mapOneOrMany<Item>(

@@ -1,30 +1,58 @@
+import { SECOND_NS } from '../../src/protocol/basics.js';
 import { decimalsOf, formatUnits } from '../../src/protocol/decimal.js';
-import { formatQty, instrumentOf } from '../../src/protocol/instruments.js';
+import { formatPrice, formatQty, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
+import type { Protocol } from '../../src/wire/protocols.js';
 import type { Problem } from '../formats/input-error.js';
-import { forEachAmount } from './amounts.js';
+import { type Amount, forEachAmount } from './amounts.js';
 import { nearest } from './nearest.js';
+import { PROTOCOL_LIMITS } from './protocol-limits.js';
 import { instrumentsOf } from './resolve.js';
-import { gridOf, mayBeInvalid, misfitMessage, qtyMaxOf, UNITS_MAX } from './scale.js';
+import { finestQtyDecimals, gridOf, mayBeInvalid, misfitMessage, UNITS_MAX } from './scale.js';
 import { DEFAULT_SYMBOL, listOf, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
 
-/** Finds the quantities and prices that are out of range, or off their lot or tick. */
+/** Finds the quantities and prices that are out of range, off their lot or tick, or too much for the protocol. */
 export function amountProblems(scenario: Scenario): Problem[] {
   const instruments = instrumentsOf(scenario);
+  const protocol = scenario.network?.protocol;
   const problems: Problem[] = [];
   forEachAmount(scenario, (amount) => {
-    if (mayBeInvalid(amount)) return;
-    const { value, field, symbol, path, step } = amount;
-    const instrument = instrumentOf(instruments, symbol);
-    const { decimals, size } = gridOf(field, instrument);
-    const expectsRefusal = (step?.result ?? 'sent') !== 'sent';
-    if (field === 'qty' && value <= 0) {
-      problems.push({ path, message: `write a quantity above 0, not ${formatQty(value, instrument)}` });
-    } else if ((field === 'qty' && value > qtyMaxOf(instrument)) || (value % size !== 0 && !expectsRefusal)) {
-      const inDecimals = { ...amount, value: Number(formatUnits(value, decimals)) };
-      problems.push({ path, message: misfitMessage(inDecimals, instrument, []) });
-    }
+    const instrument = instrumentOf(instruments, amount.symbol);
+    const message = amountMistake(amount, instrument) ?? (protocol && protocolMistake(amount, instrument, protocol));
+    if (message !== undefined) problems.push({ path: amount.path, message });
   });
   return problems;
+}
+
+function expectsRefusal({ step }: Amount): boolean {
+  return (step?.result ?? 'sent') !== 'sent';
+}
+
+function amountMistake(amount: Amount, instrument: Instrument): string | undefined {
+  if (mayBeInvalid(amount)) return undefined;
+  const { value, field } = amount;
+  const { decimals, size, max } = gridOf(field, instrument);
+  if (field === 'qty' && value <= 0) return `write a quantity above 0, not ${formatQty(value, instrument)}`;
+  if (Math.abs(value) <= max && (value % size === 0 || expectsRefusal(amount))) return undefined;
+  return misfitMessage({ ...amount, value: Number(`${value}e-${decimals}`) }, instrument, []);
+}
+
+/** Only the gateway's own orders go over the wire. */
+function protocolMistake(amount: Amount, instrument: Instrument, protocol: Protocol): string | undefined {
+  const { value, field, symbol, path } = amount;
+  const isOrder = path[0] === 'strategy' || path[2] === 'new' || path[2] === 'replace';
+  if (!isOrder || expectsRefusal(amount)) return undefined;
+  const {
+    symbol: pattern,
+    symbolAdvice,
+    qtyMax = value,
+    priceMin = value,
+    priceMax = value,
+  } = PROTOCOL_LIMITS[protocol];
+  const write = `${protocol} cannot carry this order; write`;
+  if (field === 'qty' && !pattern.test(symbol)) return `${write} a symbol of ${symbolAdvice}, not "${symbol}"`;
+  if (field === 'qty' && value > qtyMax) return `${write} a quantity of at most ${qtyMax}`;
+  if (field !== 'price' || (value >= priceMin && value <= priceMax)) return undefined;
+  return `${write} a price from ${formatPrice(priceMin, instrument)} to ${formatPrice(priceMax, instrument)}`;
 }
 
 /** No position or exposure can be more than all of a symbol's orders together, so that total must be exact. */
@@ -33,26 +61,26 @@ export function* totalQtyProblems(scenario: Scenario, ordersOf: (spec: StrategyS
   const add = (symbol: string, qty: number) => totals.set(symbol, (totals.get(symbol) ?? 0) + qty);
   for (const spec of listOf(scenario.strategy)) add(spec.symbol ?? DEFAULT_SYMBOL, spec.qty * ordersOf(spec));
   forEachAmount({ steps: scenario.steps }, (amount) => {
-    const { value, field, symbol, step } = amount;
-    if (field !== 'qty' || mayBeInvalid(amount) || (step?.new ?? step?.replace ?? step?.correct) === undefined) return;
-    const drawnCount = Math.ceil(((step?.rate ?? 0) * (scenario.duration ?? 0)) / 1e9);
+    const { value, field, symbol, step, path } = amount;
+    if (field !== 'qty' || mayBeInvalid(amount) || !['new', 'replace', 'correct'].includes(String(path[2]))) return;
+    const drawnCount = Math.ceil(((step?.rate ?? 0) * (scenario.duration ?? 0)) / SECOND_NS);
     add(symbol, value * (step?.times ?? Math.max(1, drawnCount)));
   });
   const instruments = instrumentsOf(scenario);
   for (const [symbol, total] of totals) {
     const instrument = instrumentOf(instruments, symbol);
-    const max = instrument.qtyDecimals === 0 ? Number.MAX_SAFE_INTEGER : UNITS_MAX;
+    const isWhole = instrument.qtyDecimals === 0;
+    const max = isWhole ? Number.MAX_SAFE_INTEGER : UNITS_MAX;
     if (total <= max) continue;
-    const advice = `write fewer or smaller orders${instrument.qtyDecimals === 0 ? '' : ', or a lot with fewer decimals'}`;
+    const advice = `write fewer or smaller orders${isWhole ? '' : ', or a lot with fewer decimals'}`;
     const message = `the orders for ${symbol} add up to more than ${formatQty(max, instrument)}, past which a position is not exact; ${advice}`;
-    yield { path: instrument.qtyDecimals === 0 ? [] : ['instruments', symbol], message };
+    yield { path: isWhole ? [] : ['instruments', symbol], message };
   }
 }
 
 /** A limit that is finer than every instrument's quantities would be rounded down for all of them. */
 export function* limitProblems(scenario: Scenario): Generator<Problem> {
-  const instruments = Object.values(instrumentsOf(scenario) ?? {});
-  const decimals = instruments.reduce((most, { qtyDecimals }) => Math.max(most, qtyDecimals), 0);
+  const decimals = finestQtyDecimals(scenario);
   for (const key of ['maxLong', 'maxShort'] as const) {
     const limit = scenario.gateway?.[key] ?? 0;
     if (decimalsOf(limit) <= decimals) continue;
@@ -68,5 +96,20 @@ export function* unusedInstrumentProblems(scenario: Scenario): Generator<Problem
     if (traded.size === 0 || traded.has(symbol)) continue;
     const message = `no order is for "${symbol}"; did you mean "${nearest(symbol, [...traded])}"?`;
     yield { path: ['instruments', symbol], message };
+  }
+}
+
+/** A later step's quantities and prices are read in the scale of its order, so an id cannot have two scales. */
+export function* reusedIdProblems(scenario: Scenario): Generator<Problem> {
+  const instruments = instrumentsOf(scenario);
+  const scales = new Map<string, string>();
+  for (const [index, { new: order }] of instruments === undefined ? [] : (scenario.steps ?? []).entries()) {
+    if (order === undefined) continue;
+    const { qtyDecimals, priceDecimals } = instrumentOf(instruments, order.symbol ?? DEFAULT_SYMBOL);
+    const scale = `${qtyDecimals}/${priceDecimals}`;
+    if (!scales.has(order.id)) scales.set(order.id, scale);
+    if (scales.get(order.id) === scale) continue;
+    const message = `"${order.id}" is also an order in a symbol with other decimals; write another id`;
+    yield { path: ['steps', index, 'new', 'id'], message };
   }
 }

@@ -6,8 +6,15 @@ import { DURATION_MAX_NS, formatDuration } from '../formats/duration.js';
 import type { Problem } from '../formats/input-error.js';
 import { usualMaxNs } from '../kernel/distribution.js';
 import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../profiles/profile.js';
-import { amountProblems, limitProblems, totalQtyProblems, unusedInstrumentProblems } from './check-amounts.js';
-import { faultFlaw, shapeFlaw, stepProblems } from './check-steps.js';
+import {
+  amountProblems,
+  limitProblems,
+  reusedIdProblems,
+  totalQtyProblems,
+  unusedInstrumentProblems,
+} from './check-amounts.js';
+import { stepProblems } from './check-steps.js';
+import { PlacedOrders } from './placed-orders.js';
 import {
   defaultProfileName,
   FIXED_BY_OUCH,
@@ -17,8 +24,16 @@ import {
   settingsOf,
   usableProfileOf,
 } from './resolve.js';
-import { faultLengthNs, impliedSymbol, listOf, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
-import { ORDERS_MAX } from './schema.js';
+import {
+  faultLengthNs,
+  impliedSymbol,
+  listOf,
+  ORDERS_MAX,
+  type Scenario,
+  type StrategySpec,
+  tradedSymbols,
+  verbsOf,
+} from './scenario.js';
 
 /** What is wrong with a well-formed scenario as a whole. */
 export function* problemsOf(scenario: Scenario): Generator<Problem> {
@@ -33,33 +48,30 @@ export function* problemsOf(scenario: Scenario): Generator<Problem> {
   yield* setupProblems(scenario);
   yield* strategyProblems(scenario);
   yield* marketProblems(scenario);
-  yield* sizeProblems(scenario);
-  yield* stepProblems(scenario, usableProfileOf(scenario));
+  if (steps.every((step) => verbsOf(step).length > 0)) yield* sizeProblems(scenario);
+  yield* stepProblems(scenario, usableProfileOf(scenario), new PlacedOrders(steps));
   yield* symbolProblems(scenario);
   yield* unusedInstrumentProblems(scenario);
+  yield* reusedIdProblems(scenario);
   yield* amountProblems(scenario);
   yield* totalQtyProblems(scenario, (spec) => spec.orders ?? (rateOf(spec, scenario) * (duration ?? 0)) / SECOND_NS);
 }
 
 /** What is wrong with a scenario that is served in its `network.protocol`. The client brings its own orders. */
 export function* servedProblems(scenario: Scenario): Generator<Problem> {
-  const profile = profileOf(scenario.venue, scenario.network?.protocol);
   yield* setupProblems(scenario);
-  for (const [index, step] of (scenario.steps ?? []).entries()) {
-    const [key, message] = shapeFlaw(step, scenario) ?? faultFlaw(step, profile) ?? [];
-    if (message !== undefined) yield { path: ['steps', index, ...(key ? key.split('.') : [])], message };
-  }
+  yield* stepProblems(scenario, profileOf(scenario.venue, scenario.network?.protocol));
   yield* amountProblems(scenario);
 }
 
-/** The part that concerns the venue, the network and the gateway, whatever is then done with them. */
+/** What is wrong with the venue, the network and the gateway's settings. The steps need not exist yet. */
 export function* setupProblems(scenario: Scenario): Generator<Problem> {
   const { venue, network: { protocol } = {} } = scenario;
   const profile = profileOf({ ...venue, profile: venue?.profile ?? defaultProfileName(protocol) });
-  for (const [key, message] of venueFlaws(profile)) yield { path: ['venue', key], message };
+  for (const [key, message] of venueMistakes(profile)) yield { path: ['venue', key], message };
   if (protocol === 'ouch') yield* ouchProblems(scenario);
   yield* limitProblems(scenario);
-  const patienceNs = Math.min(profile.queries ? profile.queries.requestTtl : profile.timeout, profile.timeout / 4);
+  const latencyMaxNs = Math.min(profile.queries ? profile.queries.requestTtl : profile.timeout, profile.timeout / 4);
   const latencies = [
     { path: ['network'], latency: latenciesOf(scenario) },
     ...(scenario.steps ?? []).flatMap(({ latency }, index) =>
@@ -68,11 +80,11 @@ export function* setupProblems(scenario: Scenario): Generator<Problem> {
   ];
   for (const { path, latency } of latencies) {
     for (const direction of ['toVenue', 'fromVenue'] as const) {
-      if (usualMaxNs(latency[direction] ?? 0) <= patienceNs) continue;
+      if (usualMaxNs(latency[direction] ?? 0) <= latencyMaxNs) continue;
       const advice = "lower it, or raise the venue's timeout and queries.requestTtl";
       yield {
         path: [...path, direction],
-        message: `the venue gives up after ${formatDuration(patienceNs)}; ${advice}`,
+        message: `the venue gives up after ${formatDuration(latencyMaxNs)}; ${advice}`,
       };
     }
   }
@@ -100,7 +112,7 @@ function* ouchProblems(scenario: Scenario): Generator<Problem> {
   }
 }
 
-function* venueFlaws(profile: Profile): Generator<readonly [key: string, message: string]> {
+function* venueMistakes(profile: Profile): Generator<readonly [key: string, message: string]> {
   const { session, faults } = profile;
   if (profile.timeout < 2 * profile.heartbeat) yield ['timeout', 'write a timeout of at least two heartbeats'];
   if (!profile.ordered && session !== 'rest') yield ['ordered', `a ${session} session is one ordered stream`];
@@ -114,9 +126,9 @@ function* venueFlaws(profile: Profile): Generator<readonly [key: string, message
     ];
   }
   for (const throttle of profile.throttle) {
-    const room = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
+    const capacity = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
     const heaviest = Math.max(...Object.values(weightsOf(throttle)));
-    if (heaviest > room) yield ['throttle', 'a weight is above the limit; lower it'];
+    if (heaviest > capacity) yield ['throttle', 'a weight is above the limit; lower it'];
     if (heaviest === 0) yield ['throttle', 'this counts no message; write applies, or a weight above 0'];
     const covered = throttle.applies ?? CLASS_NAMES;
     for (const name of Object.keys(throttle.weights ?? {})) {
@@ -126,7 +138,8 @@ function* venueFlaws(profile: Profile): Generator<readonly [key: string, message
     if (throttle.burst !== undefined && throttle.window !== 'bucket') yield ['throttle', 'burst needs window: bucket'];
     if (throttle.ban !== undefined && throttle.action !== 'retryAfter')
       yield ['throttle', 'ban needs action: retryAfter'];
-    if ((throttle.terminateAbove ?? room) < room) yield ['throttle', 'write a terminateAbove of at least the limit'];
+    if ((throttle.terminateAbove ?? capacity) < capacity)
+      yield ['throttle', 'write a terminateAbove of at least the limit'];
   }
 }
 
@@ -155,12 +168,12 @@ function* strategyProblems({ strategy, market, duration }: Scenario): Generator<
 function* marketProblems({ market }: Scenario): Generator<Problem> {
   for (const [index, spec] of listOf(market).entries()) {
     const path = Array.isArray(market) ? ['market', index] : ['market'];
-    const flaw = (key: string, message: string): Problem => ({ path: [...path, key], message });
-    if (spec.qtyScale !== undefined) yield flaw('qtyScale', 'this scales a tape as its file is read; leave it out');
+    const problem = (key: string, message: string): Problem => ({ path: [...path, key], message });
+    if (spec.qtyScale !== undefined) yield problem('qtyScale', 'this scales a tape as its file is read; leave it out');
     for (const key of ['rate', 'qty', 'burst'] as const) {
-      if (spec.tape !== undefined && spec[key] !== undefined) yield flaw(key, 'a tape has its own; leave it out');
+      if (spec.tape !== undefined && spec[key] !== undefined) yield problem(key, 'a tape has its own; leave it out');
       if ((spec.tape ?? spec[key]) === undefined && key !== 'burst')
-        yield flaw(key, 'missing; write a number, or a tape');
+        yield problem(key, 'missing; write a number, or a tape');
     }
     const late = spec.tape?.findIndex(({ at }, place) => at < (spec.tape?.[place - 1]?.at ?? 0)) ?? -1;
     if (late >= 0) yield { path: [...path, 'tape', late], message: 'write the trades in order of time' };
@@ -209,7 +222,7 @@ function rateOf(spec: StrategySpec, scenario: Scenario): number {
 function* symbolProblems(scenario: Scenario): Generator<Problem> {
   const steps = scenario.steps ?? [];
   const traded = tradedSymbols(scenario);
-  const flaw = (symbol: string | undefined, path: PropertyKey[]): Problem[] => {
+  const problem = (symbol: string | undefined, path: PropertyKey[]): Problem[] => {
     if (traded.size === 0 || traded.has(symbol ?? impliedSymbol(traded))) return [];
     const known = [...traded].slice(0, 10).join(', ');
     return [
@@ -224,13 +237,13 @@ function* symbolProblems(scenario: Scenario): Generator<Problem> {
       const body = step[verb];
       const isNeeded = verb === 'trade' || verb === 'quote';
       if (typeof body === 'object' && (isNeeded || body.symbol !== undefined))
-        yield* flaw(body.symbol, ['steps', index, verb]);
+        yield* problem(body.symbol, ['steps', index, verb]);
     }
   }
   for (const { symbol, tape = [] } of listOf(scenario.market)) {
     // A tape may hold other symbols too.
     if (symbol !== undefined || !tape.some((trade) => traded.has(trade.symbol ?? '')))
-      yield* flaw(symbol ?? tape[0]?.symbol, ['market']);
+      yield* problem(symbol ?? tape[0]?.symbol, ['market']);
   }
-  if (scenario.expect?.symbol !== undefined) yield* flaw(scenario.expect.symbol, ['expect', 'symbol']);
+  if (scenario.expect?.symbol !== undefined) yield* problem(scenario.expect.symbol, ['expect', 'symbol']);
 }

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
 import { InputError, type Problem } from '../formats/input-error.js';
-import { setupProblems } from './check.js';
+import { problemsOf, setupProblems } from './check.js';
 import { withRecordings } from './inline-recordings.js';
 import { flagOf, type Override, withOverrides } from './overrides.js';
 import { type Locate, parseScenario } from './parse.js';
-import type { Scenario } from './scenario.js';
+import { type Scenario, tradedSymbols } from './scenario.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
 const EXTENSIONS = /\.(ya?ml|json)$/i;
@@ -55,7 +55,7 @@ export function readScenario(file: string, overrides: readonly Override[] = []):
   return { name: basename(file, extname(file)), ...scenario };
 }
 
-/** The venue, network and gateway that the overrides alone describe, for a command that brings its own steps. */
+/** The venue, network, instruments and gateway that the overrides alone describe, for a command that brings its own steps. */
 export function readSetup(overrides: readonly Override[]): Scenario {
   return assemble({ data: {}, locate: () => '--set' }, '.', overrides, setupProblems);
 }
@@ -65,7 +65,7 @@ export function assemble(
   source: YamlFile,
   folder: string,
   overrides: readonly Override[],
-  check?: (scenario: Scenario) => Iterable<Problem>,
+  check: (scenario: Scenario) => Iterable<Problem> = problemsOf,
 ): Scenario {
   const overrideOf = (path: readonly PropertyKey[]): Override | undefined => {
     const dotted = `${path.map(String).join('.')}.`;
@@ -91,21 +91,54 @@ export function assemble(
   if (typeof profile !== 'string' || !EXTENSIONS.test(profile)) return parseScenario(data, locate, check);
   const own = readProfile(resolve(profile, ['venue', 'profile']));
   const { profile: _file, ...venue } = fieldsOf(fieldsOf(data).venue);
-  const gateway = { ...own.gateway, ...fieldsOf(fieldsOf(data).gateway) };
-  return parseScenario({ ...fieldsOf(data), venue: { ...own.venue, ...venue }, gateway }, locate, check);
+  const { gateway, instruments } = fieldsOf(data);
+  const merged = {
+    ...fieldsOf(data),
+    venue: { ...own.venue, ...venue },
+    gateway: { ...own.gateway, ...fieldsOf(gateway) },
+    ...(own.instruments !== undefined && { instruments: mergedDeeply(own.instruments, instruments) }),
+  };
+  const prune = (scenario: Scenario): Scenario => withListingsInUse(scenario, fieldsOf(instruments));
+  return prune(parseScenario(merged, locate, (scenario) => check(prune(scenario))));
 }
 
-/** A profile file has the keys of `venue`, and may give defaults under `gateway`. */
-function readProfile(file: string): { venue: object; gateway: object } {
+/** A profile file has the keys of `venue`, and may give defaults under `gateway` and `instruments`. */
+function readProfile(file: string): { venue: object; gateway: object; instruments: unknown } {
   const source = readYamlFile(file);
-  const { gateway = {}, ...venue } = fieldsOf(source.data);
+  const { gateway = {}, instruments, ...venue } = fieldsOf(source.data);
   if (venue.profile === undefined)
     throw new InputError(`${file}:1: say which profile this extends, such as profile: fix`);
   const locate: Locate = (path) => source.locate(path[0] === 'venue' ? path.slice(1) : path);
-  parseScenario({ venue, gateway }, locate, setupProblems);
-  return { venue, gateway: fieldsOf(gateway) };
+  parseScenario({ venue, gateway, instruments }, locate, setupProblems);
+  return { venue, gateway: fieldsOf(gateway), instruments };
+}
+
+/**
+ * A profile may list a whole venue, so its symbols that have no orders are left out. One that differs from an unlisted
+ * traded symbol only in letter case stays, to be reported, and so do the scenario's own.
+ */
+function withListingsInUse(scenario: Scenario, ownListings: object): Scenario {
+  const { instruments } = scenario;
+  const traded = [...tradedSymbols(scenario)];
+  if (instruments === undefined || traded.length === 0) return scenario;
+  const unlisted = traded.filter((symbol) => !Object.hasOwn(instruments, symbol)).map((symbol) => symbol.toLowerCase());
+  const kept = Object.entries(instruments).filter(
+    ([symbol]) =>
+      traded.includes(symbol) || Object.hasOwn(ownListings, symbol) || unlisted.includes(symbol.toLowerCase()),
+  );
+  return { ...scenario, instruments: Object.fromEntries(kept) };
+}
+
+function mergedDeeply(under: unknown, over: unknown): unknown {
+  if (!isMapping(under) || !isMapping(over)) return over === undefined ? under : over;
+  const merged = Object.entries(over).map(([key, value]) => [key, mergedDeeply(under[key], value)]);
+  return { ...under, ...Object.fromEntries(merged) };
+}
+
+function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+  return isMapping(value) ? value : {};
 }

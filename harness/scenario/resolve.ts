@@ -50,7 +50,7 @@ export function profileOf(venue: VenueSpec = {}, protocol?: Protocol): Profile {
   return { ...profile, ...Object.fromEntries(FIXED_BY_OUCH.map((key) => [key, ouch[key]])) };
 }
 
-/** The profile, less what the bundled gateway cannot ask for in that protocol. A step that waits for one never fires. */
+/** The profile, without the requests that the bundled gateway cannot make in `network.protocol`. */
 export function usableProfileOf({ venue, network }: Scenario): Profile {
   const profile = profileOf(venue, network?.protocol);
   return network?.protocol === 'fix42' ? { ...profile, massCancel: false, queries: false } : profile;

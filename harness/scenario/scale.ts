@@ -1,10 +1,10 @@
 import { decimalsOf, formatUnits, parseBigUnits, parseUnits } from '../../src/protocol/decimal.js';
-import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
+import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf, limitQty } from '../../src/protocol/instruments.js';
 import type { Problem } from '../formats/input-error.js';
 import { type Amount, type AmountField, mapAmounts } from './amounts.js';
 import { nearest } from './nearest.js';
 import { instrumentsOf } from './resolve.js';
-import type { Scenario } from './scenario.js';
+import { type MarketSpec, type Scenario, tradedSymbols } from './scenario.js';
 
 /** The largest quantity of a symbol that is not listed. Sums of a million such quantities are still exact. */
 export const QTY_MAX = 1e9;
@@ -12,25 +12,22 @@ export const QTY_MAX = 1e9;
 /** A whole number up to this has 15 digits at most, so it is exact as a decimal too, wherever the point goes. */
 export const UNITS_MAX = 1e15;
 
-/** More decimals than `parseBigUnits` can be given. */
-const ALL_DECIMALS = 140;
-
 /** The number that a text spells. `undefined` if it spells none, or if a JavaScript number would round it. */
 export function exactNumber(text: string): number | undefined {
   const value = Number(text);
-  if (String(value) === text && Number.isFinite(value)) return value;
-  const digits = parseBigUnits(text.trim(), ALL_DECIMALS);
-  return digits !== undefined && digits === parseBigUnits(String(value), ALL_DECIMALS) ? value : undefined;
+  const digitsOf = (number: string): string => number.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
+  const isDecimal = /^\s*[+-]?\.?\d[\d.]{0,400}(e[+-]?\d+)?\s*$/i.test(text) && Number.isFinite(value);
+  return isDecimal && digitsOf(text) === digitsOf(String(value)) ? value : undefined;
 }
 
-/** How an instrument counts one field: its decimals, and the lot or tick that a value is a multiple of. */
-export function gridOf(field: AmountField, instrument: Instrument): { decimals: number; name: string; size: number } {
-  return field === 'qty'
-    ? { decimals: instrument.qtyDecimals, name: 'lot', size: instrument.lot }
-    : { decimals: instrument.priceDecimals, name: 'tick', size: instrument.tick };
+/** How an instrument counts one field. `size` is its lot or tick, and `max` the largest value, both in its scale. */
+export function gridOf(field: AmountField, instrument: Instrument) {
+  if (field !== 'qty')
+    return { decimals: instrument.priceDecimals, name: 'tick', size: instrument.tick, max: UNITS_MAX };
+  return { decimals: instrument.qtyDecimals, name: 'lot', size: instrument.lot, max: qtyMaxOf(instrument) };
 }
 
-/** Whether the step says that its quantity may be nonsense, such as 0, -1 or 1.5 shares. */
+/** Whether the step says that its quantity may be invalid, such as 0, -1 or 1.5 shares. */
 export function mayBeInvalid({ field, step }: Amount): boolean {
   return field === 'qty' && (step?.result === 'invalid' || step?.result === 'refused');
 }
@@ -39,7 +36,7 @@ export function mayBeInvalid({ field, step }: Amount): boolean {
 export function toUnits(inDecimals: Scenario): { scenario: Scenario; problems: Problem[] } {
   const instruments = instrumentsOf(inDecimals);
   const problems: Problem[] = [];
-  const scenario = mapAmounts(inDecimals, (amount) => {
+  const scenario = mapAmounts(withoutForeignTrades(inDecimals), (amount) => {
     const instrument = instrumentOf(instruments, amount.symbol);
     const { decimals } = gridOf(amount.field, instrument);
     if (decimals === 0 && (Number.isSafeInteger(amount.value) || mayBeInvalid(amount))) return amount.value;
@@ -49,6 +46,26 @@ export function toUnits(inDecimals: Scenario): { scenario: Scenario; problems: P
     return units ?? 0;
   });
   return { scenario, problems };
+}
+
+/**
+ * Leaves out a tape's trades in symbols that have no orders, if the default scales cannot hold them. They would never be
+ * replayed, and listing such a symbol is an error.
+ */
+function withoutForeignTrades(inDecimals: Scenario): Scenario {
+  const traded = tradedSymbols(inDecimals);
+  const { market } = inDecimals;
+  if (market === undefined || traded.size === 0) return inDecimals;
+  const filter = (spec: MarketSpec): MarketSpec => {
+    const tape = spec.tape?.filter(
+      ({ symbol, qty, price = 0 }) =>
+        symbol === undefined ||
+        traded.has(symbol) ||
+        (Number.isInteger(qty) && qty <= QTY_MAX && parseUnits(price, DEFAULT_INSTRUMENT.priceDecimals) !== undefined),
+    );
+    return tape?.length ? { ...spec, tape } : spec;
+  };
+  return { ...inDecimals, market: Array.isArray(market) ? market.map(filter) : filter(market) };
 }
 
 /** The reverse of `toUnits`. */
@@ -63,12 +80,11 @@ export function toDecimals(scenario: Scenario): Scenario {
 /** Says why a decimal is not a value of its instrument, and what to write instead. */
 export function misfitMessage(amount: Amount, instrument: Instrument, listed: readonly string[]): string {
   const { value, field, symbol, path } = amount;
-  const { decimals, name, size } = gridOf(field, instrument);
+  const { decimals, name, size, max } = gridOf(field, instrument);
   const ownDecimals = Math.max(decimals, decimalsOf(value));
   const exact = parseBigUnits(String(value), ownDecimals);
   const shown = exact === undefined ? String(value) : formatUnits(exact, ownDecimals);
   const isUnlisted = instrument === DEFAULT_INSTRUMENT;
-  const max = field === 'qty' ? qtyMaxOf(instrument) : Number.MAX_SAFE_INTEGER;
   if (Math.abs(value) > Number(formatUnits(max, decimals))) {
     const remedy =
       isUnlisted && field === 'qty' ? `list ${symbol} under instruments` : `give ${symbol} a larger ${name}`;
@@ -91,4 +107,29 @@ export function misfitMessage(amount: Amount, instrument: Instrument, listed: re
 /** The largest quantity of one order or trade, in the instrument's scale. */
 export function qtyMaxOf(instrument: Instrument): number {
   return instrument === DEFAULT_INSTRUMENT ? QTY_MAX : UNITS_MAX;
+}
+
+/** The most decimals that a quantity of any listed symbol can have. */
+export function finestQtyDecimals({ instruments = {} }: Scenario): number {
+  return Object.values(instruments).reduce((most, { lot = 1 }) => Math.max(most, decimalsOf(lot)), 0);
+}
+
+/**
+ * The same scenario, listing only the symbols that it has orders for. Its position limits are rounded down to the
+ * finest scale that is left, as each of those symbols would round them.
+ */
+export function withoutUnusedInstruments(scenario: Scenario): Scenario {
+  if (scenario.instruments === undefined) return scenario;
+  const { instruments, ...unlisted } = scenario;
+  const traded = tradedSymbols(scenario);
+  const used = Object.entries(instruments).filter(([symbol]) => traded.has(symbol));
+  const pruned: Scenario = used.length === 0 ? unlisted : { ...scenario, instruments: Object.fromEntries(used) };
+  const qtyDecimals = finestQtyDecimals(pruned);
+  for (const key of ['maxLong', 'maxShort'] as const) {
+    const limit = pruned.gateway?.[key] ?? 0;
+    if (decimalsOf(limit) <= qtyDecimals) continue;
+    const rounded = formatUnits(limitQty(limit, { ...DEFAULT_INSTRUMENT, qtyDecimals }), qtyDecimals);
+    pruned.gateway = { ...pruned.gateway, [key]: Number(rounded) };
+  }
+  return pruned;
 }

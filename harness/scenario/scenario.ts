@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import { DEFAULT_INSTRUMENT, type Instrument } from '../../src/protocol/instruments.js';
+import { InputError } from '../formats/input-error.js';
+import type { MessagePattern } from './message-kinds.js';
 import type { scenarioSchema } from './schema.js';
 
 /**
@@ -52,6 +54,7 @@ export const DEFAULT_SYMBOL = 'XYZ';
 /** 99.99, for a symbol that is not listed. */
 export const DEFAULT_PRICE = 999_900;
 export const DEFAULT_SEED = 1;
+export const ORDERS_MAX = 100_000_000;
 
 const CENT = 100;
 
@@ -76,23 +79,47 @@ export function defaultPriceOf({ priceDecimals, tick }: Instrument): number {
 
 const VERB_SET: ReadonlySet<string> = new Set(VERBS);
 
-export function verbsOf(step: Step): Verb[] {
-  return Object.keys(step).filter((key): key is Verb => VERB_SET.has(key) && step[key as Verb] !== undefined);
+function isVerb(key: string): key is Verb {
+  return VERB_SET.has(key);
 }
 
+export function isIntentVerb(verb: Verb): boolean {
+  return (INTENT_VERBS as readonly Verb[]).includes(verb);
+}
+
+/** For a step that is not checked yet. */
+export function verbsOf(step: Step): Verb[] {
+  return Object.keys(step).filter((key): key is Verb => isVerb(key) && step[key] !== undefined);
+}
+
+/** A checked step has exactly one verb. */
 export function verbOf(step: Step): Verb {
-  return verbsOf(step)[0] as Verb;
+  for (const key in step) if (isVerb(key) && step[key] !== undefined) return key;
+  throw new InputError(`a step needs a verb: one of ${VERBS.join(', ')}`);
+}
+
+/** The fields that mean the same in every verb that has them. */
+export type SharedFields = MessagePattern & {
+  readonly [Key in 'id' | 'symbol']?: string | undefined;
+} & {
+  readonly [Key in 'qty' | 'for' | 'by' | 'after' | 'retryAfter' | 'count' | 'chance']?: number | undefined;
+} & { readonly price?: number | null | undefined };
+
+/** What is under a step's verb, for code that treats all verbs alike. Code that does not uses `actionOf`. */
+export function fieldsOf(step: Step, verb = verbOf(step)): SharedFields {
+  const fields: unknown = step[verb];
+  return typeof fields === 'object' && verb !== 'expect' ? (fields as SharedFields) : {};
 }
 
 /** The id of the order that a step names, if it names one. */
 export function orderIdOf(step: Step): string | undefined {
-  return step.cancel ?? (step.new ?? step.replace ?? step.fill ?? step.venueCancel ?? step.bust ?? step.correct)?.id;
+  return step.cancel ?? fieldsOf(step).id;
 }
 
-/** How long a step's fault goes on once it has struck; 0 for any other step. */
-export function faultLengthNs({ disconnect, stall, congest, crash, halt, delay, duplicate, reject }: Step): number {
-  if (congest !== undefined) return congest.for + congest.by;
-  return (disconnect ?? stall ?? crash ?? halt)?.for ?? delay?.by ?? duplicate?.after ?? reject?.retryAfter ?? 0;
+/** How long a step's fault lasts once it has begun; 0 for any other step. */
+export function faultLengthNs(step: Step): number {
+  const { for: forNs = 0, by = 0, after = 0, retryAfter = 0 } = fieldsOf(step);
+  return forNs + by + after + retryAfter;
 }
 
 /** A repeated `new` places A, then A#2, A#3 and so on. */

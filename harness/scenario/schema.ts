@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { BURST_MAX } from '../../src/gateway/settings.js';
-import { NO_LIMIT } from '../../src/protocol/basics.js';
+import { NO_LIMIT, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
 import { PROTOCOLS } from '../../src/wire/protocols.js';
 import { PROFILE_NAMES } from '../profiles/built-in.js';
 import { CLASS_NAMES, type ClassName, FAULT_KINDS } from '../profiles/profile.js';
+import { ORDERS_MAX } from './scenario.js';
 import { expectation, step } from './step-schema.js';
 import * as value from './values.js';
 
@@ -11,8 +12,7 @@ const { between, distribution, duration, flag, interval, mapping, name, offOr, o
 const { positiveDuration, price, qty, rate, wants, whole } = value;
 
 export const SCENARIO_VERSION = 1;
-export const STEPS_MAX = 1_000_000;
-export const ORDERS_MAX = 100_000_000;
+const STEPS_MAX = 1_000_000;
 
 const count = whole(1, 1e9);
 const sides = oneOf(['buy', 'sell', 'both']);
@@ -31,7 +31,7 @@ const throttle = mapping({
   ban: mapping({ after: count, for: positiveDuration }).optional(),
 });
 
-export const venue = mapping({
+const venue = mapping({
   profile: oneOf(PROFILE_NAMES, {
     anyOf: [{ enum: PROFILE_NAMES }, { pattern: '\\.(ya?ml|json)$' }],
   }),
@@ -83,7 +83,7 @@ const on = z.codec(z.literal(['on', 'On', 'ON', true]), z.literal(true), {
 
 const positionLimit = value.decimal('a quantity, 0 or more', (limit) => limit >= 0 && limit <= NO_LIMIT);
 
-export const gateway = mapping({
+const gateway = mapping({
   maxLong: positionLimit,
   maxShort: positionLimit,
   rate: between(1e-3, 1e9),
@@ -106,7 +106,7 @@ const strategyBase = {
   price: price.optional(),
   spread: price.optional(),
   symbol: name.optional(),
-  tif: oneOf(['day', 'gtc', 'ioc']).optional(),
+  tif: oneOf(TIMES_IN_FORCE).optional(),
   orders: whole(1, ORDERS_MAX).optional(),
 };
 
@@ -136,14 +136,18 @@ const market = mapping({
   burst: mapping({ size: between(1, 1e6), gap: duration.optional() }).optional(),
 });
 
-const positiveDecimal = value.decimalBetween(1e-18, 1e9);
-const feeShare = value.decimalBetween(-1, 1).optional();
+/** With 12 digits, it and its default price are exact whole numbers in the instrument's scale. */
+const increment = value.decimal(
+  'a number from 1e-18 to 1e9, of at most 12 significant digits',
+  (size) => size >= 1e-18 && size <= 1e9 && Number(size.toPrecision(12)) === size,
+);
+const feeShare = value.decimal('a share of the value from -1 to 1, such as 0.001', (share) => Math.abs(share) <= 1);
 
 const instrument = mapping({
-  tick: positiveDecimal,
-  lot: positiveDecimal,
-  multiplier: positiveDecimal,
-  fees: mapping({ maker: feeShare, taker: feeShare }),
+  tick: increment,
+  lot: increment,
+  multiplier: increment,
+  fees: mapping({ maker: feeShare, taker: feeShare }).partial(),
 }).partial();
 
 /** Checks each value by itself, and leaves quantities and prices as they are. `parseScenario` then scales them. */

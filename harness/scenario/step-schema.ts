@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ORDER_STATES } from '../../src/protocol/basics.js';
+import { ORDER_STATES, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { REJECT_REASONS } from '../../src/protocol/reports.js';
 import { RESET_KINDS } from '../profiles/reset-kinds.js';
@@ -41,7 +41,7 @@ const messages = {
 
 const howMany = { count: whole(1, TIMES_MAX).optional(), chance: between(0, 1).optional() };
 
-/** Anything goes here; a bad one is refused later, unless the step expects the gateway to refuse it. */
+/** Any number passes here. `amountProblems` refuses a bad one, unless the step expects the gateway to refuse it. */
 const intentQty = value.decimal('a quantity above 0');
 
 const symbol = name.optional();
@@ -52,7 +52,7 @@ const verbs = {
     side,
     qty: intentQty,
     price: value.priceOrMarket,
-    tif: oneOf(['day', 'gtc', 'ioc']).optional(),
+    tif: oneOf(TIMES_IN_FORCE).optional(),
     symbol,
   }),
   cancel: name,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SIDES } from '../../src/protocol/basics.js';
 import { DURATION_MAX_NS, formatDuration, parseDuration } from '../formats/duration.js';
 import type { Distribution } from '../kernel/distribution.js';
 import { nearest } from './nearest.js';
@@ -88,12 +89,12 @@ function durationFrom(leastNs: number): z.ZodType<number, string | number> {
 
 export const duration = durationFrom(0);
 export const positiveDuration = durationFrom(1);
-/** For what repeats all run long. */
+/** The period of something that repeats throughout a run. A shorter one would make the run too slow. */
 export const interval = durationFrom(1e6);
 
 export const rate = between(1e-6, RATE_MAX);
-export const side = oneOf(['buy', 'sell']);
-/** Other keys take `off`, and YAML 1.1 took all four words. */
+export const side = oneOf(SIDES);
+/** Also takes on, off, yes and no, since other keys take `off`, and YAML 1.1 read all four as booleans. */
 export const flag = z.codec(z.literal([true, false, 'on', 'off', 'yes', 'no'], wants('true or false')), z.boolean(), {
   decode: (word) => word === true || word === 'on' || word === 'yes',
   encode: (isSet) => isSet,
@@ -114,10 +115,6 @@ export function decimal(advice: string, isAllowed = (_value: number) => true): z
     decode: (value, context) => readDecimal(value, context, advice),
     encode: (value) => value,
   });
-}
-
-export function decimalBetween(least: number, most: number): z.ZodType<number, number | string> {
-  return decimal(`a number from ${least} to ${most}`, (value) => value >= least && value <= most);
 }
 
 export const qty = decimal('a quantity above 0', (value) => value > 0);

@@ -1,4 +1,5 @@
-import { Document, isMap, isScalar, isSeq, visit } from 'yaml';
+import { Document, isMap, isScalar, isSeq, type ScalarTag, visit } from 'yaml';
+import { decimalsOf, formatUnits, parseBigUnits } from '../../src/protocol/decimal.js';
 import { toDecimals } from './scale.js';
 import type { Scenario, ScenarioFile, Step } from './scenario.js';
 import { SCENARIO_VERSION, scenarioSchema } from './schema.js';
@@ -9,6 +10,19 @@ export interface Comments {
   readonly step?: (step: Step, index: number) => string | undefined;
 }
 
+/** Writes 0.00000001 in full. As 1e-8 it is harder to compare, and YAML 1.1 reads it as text. */
+const SMALL_NUMBER: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^-?0\.\d+$/,
+  resolve: Number,
+  identify: (value) => typeof value === 'number' && /e-\d\d?$/.test(String(value)),
+  stringify: ({ value }) => {
+    const decimals = decimalsOf(Number(value));
+    return formatUnits(parseBigUnits(String(value), decimals) ?? 0, decimals);
+  },
+};
+
 /** The scenario as a file would spell it. */
 export function toScenarioFile(scenario: Scenario): ScenarioFile {
   return scenarioSchema.encode({ version: SCENARIO_VERSION, ...toDecimals(scenario) });
@@ -16,7 +30,10 @@ export function toScenarioFile(scenario: Scenario): ScenarioFile {
 
 /** YAML with one line a step. Reading it gives the same scenario. */
 export function formatScenario(scenario: Scenario, comments: Comments = {}): string {
-  const document = new Document(toScenarioFile(scenario), { aliasDuplicateObjects: false });
+  const document = new Document(toScenarioFile(scenario), {
+    aliasDuplicateObjects: false,
+    customTags: (tags) => [SMALL_NUMBER, ...tags],
+  });
   const steps = document.get('steps');
   visit(document, (_key, node) => {
     if ((isMap(node) || isSeq(node)) && node !== document.contents && node !== steps) node.flow = true;

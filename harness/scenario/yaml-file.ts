@@ -11,6 +11,7 @@ import {
   Lexer,
   LineCounter,
   Parser,
+  parseDocument,
   visit,
   type YAMLError,
 } from 'yaml';
@@ -19,15 +20,14 @@ import { exactNumber } from './scale.js';
 
 export const FILE_BYTES_MAX = 16 * 1024 * 1024;
 const NESTING_MAX = 32;
-/** The library takes up to a kilobyte for each, and a step has about 15. */
+/** The parser takes up to a kilobyte for each punctuation mark, and a step has about 15. */
 const MARKS_MAX = 1_500_000;
-/** The library searches them all for each alias. */
+/** The parser searches all of them for each alias, which takes quadratic time. */
 const ANCHORS_AND_ALIASES_MAX = 1000;
 const NAME_KEYS: ReadonlySet<unknown> = new Set(['id', 'cancel', 'symbol', 'name']);
 
 /** The keys whose numbers must keep every digit. */
-const EXACT_KEY =
-  /^(qty|price|spread|tick|lot|multiplier|maker|taker|max(Long|Short)|worst(Long|Short)|\w*[pP]osition)$/;
+const EXACT_KEY = /^(qty|price|spread|tick|lot|multiplier|fees|max(Long|Short)|worst(Long|Short)|\w*[pP]osition)$/;
 
 type Refuse = (offset: number, message: string) => never;
 
@@ -78,7 +78,20 @@ export function readYamlFile(file: string): YamlFile {
   }
 }
 
-/** Every value follows a mark, so counting those bounds the work before it begins. */
+/** Reads one value as a file would read it under those keys. It throws if the text is not YAML. */
+export function parseValueAt(keys: readonly string[], text: string): unknown {
+  const document: Document = parseDocument(text, { logLevel: 'error' });
+  const [error] = document.errors;
+  if (error !== undefined) throw error;
+  const nested = keys.reduceRight((value: unknown, key) => new Map([[key, value]]), document.contents);
+  document.contents = document.createNode(nested);
+  inspect(document, (_offset, message) => {
+    throw new InputError(message);
+  });
+  return keys.reduce((value, key) => value[key], document.toJS());
+}
+
+/** Counts the punctuation that can start a value, to bound the parser's work before it begins. */
 function limitMarks(text: string, file: string): void {
   const mark = /[\n,:[{-]/g;
   for (let count = 1; mark.test(text); count++) {
@@ -88,7 +101,7 @@ function limitMarks(text: string, file: string): void {
   }
 }
 
-/** The library's words for the commonest slips say what it met, and not what was typed. */
+/** Explains the commonest mistakes, for which the parser's own message does not say what to change. */
 function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
   const line = text.slice(text.lastIndexOf('\n', offset) + 1).trimStart();
   if (line.startsWith('```')) return 'this is a Markdown fence; remove the line';
@@ -144,7 +157,7 @@ function keepAsTyped(node: unknown): void {
   if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
 }
 
-/** Keeps as text a number, or the ends of a range, that would be rounded. The schema then refuses it. */
+/** Keeps as text a number, or the numbers of a mapping, that would be rounded. The schema then refuses it. */
 function keepDigits(node: unknown): void {
   if (isMap(node)) for (const { value } of node.items) keepDigits(value);
   if (!isScalar(node) || !Number.isFinite(node.value) || /^0[xo]/.test(node.source ?? '')) return;

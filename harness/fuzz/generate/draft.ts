@@ -5,17 +5,18 @@ import {
   type Side,
   type TimeInForce,
 } from '../../../src/protocol/basics.js';
-import type { Declaration, Feature } from '../../../src/protocol/port.js';
+import type { Feature } from '../../../src/protocol/port.js';
 import { usualMaxNs } from '../../kernel/distribution.js';
 import type { Profile } from '../../profiles/profile.js';
 import { faultFlaw } from '../../scenario/check-steps.js';
 import { featureOf } from '../../scenario/features.js';
-import { latenciesOf, profileOf, settingsOf } from '../../scenario/resolve.js';
-import { DEFAULT_SYMBOL, INTENT_VERBS, type Scenario, type Step } from '../../scenario/scenario.js';
+import { latenciesOf, settingsOf, usableProfileOf } from '../../scenario/resolve.js';
+import { withoutUnusedInstruments } from '../../scenario/scale.js';
+import { DEFAULT_SYMBOL, isIntentVerb, type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
 import { type Draw, VARIANTS } from './draw.js';
 import type { Setup } from './setup.js';
-import { Terms } from './terms.js';
-import type { Values } from './values.js';
+import type { Terms } from './terms.js';
+import { isFairOver } from './venues.js';
 
 export interface DraftOrder {
   readonly id: string;
@@ -28,17 +29,17 @@ export interface DraftOrder {
 
 export interface DraftStyle {
   /** Orders are a tenth of their usual size, so that many fit under the limit. */
-  readonly isRoomy: boolean;
+  readonly hasSmallOrders: boolean;
   /** The longest faults last for this long, in place of just over the venue's time-out. */
   readonly longFaultNs?: number | undefined;
 }
 
-/** A limit above this is out of reach, and counts as none. */
-export const REACHABLE_LIMIT_MAX = 10_000_000_000;
 /** Longer than the deadlines for a cancel and for a queue, so that later traffic cannot hide a delay. */
 const QUIET_NS = 7 * SECOND_NS;
+/** Enough to reach every write of one send, and of the next. */
+const WRITES_BEFORE_CRASH_MAX = 8;
 
-/** A script being written. It keeps a rough idea of what is open, so that moves can aim at it. */
+/** A scenario being written. It estimates what is open, so that moves can act on it. Its quantities are in lots. */
 export class Draft {
   readonly steps: Step[] = [];
   readonly profile: Profile;
@@ -52,59 +53,66 @@ export class Draft {
   isOver = false;
   /** The orders that are likely to have had a fill, oldest first. */
   readonly traded: DraftOrder[] = [];
-  /** What the moves trade for now. */
+  /** The symbol that the moves are trading. */
   symbol: string;
-  readonly terms: Terms;
   /** More than the gateway's budget or the venue's limit lets through at once. */
   readonly burstSize: number;
-  private readonly supports: readonly Feature[];
   /** The time between requests that the tightest limit allows. */
   readonly tokenNs: number;
+  /** As decimals, for every symbol. */
   private readonly limits: Record<Side, number>;
   private readonly open: DraftOrder[] = [];
   private readonly positions = new Map<string, number>();
-  /** When the gateway should be over the faults so far, and when its budget should be whole again. */
-  private troubleEndsNs = 0;
-  private paidUntilNs = 0;
+  /** When the gateway should have recovered from the faults so far, and when its budget should be full again. */
+  private recoveredAtNs = 0;
+  private budgetFullAtNs = 0;
   private orderCount = 0;
 
   constructor(
     private readonly setup: Setup,
-    private readonly declares: Declaration,
-    private readonly values: Values,
+    readonly supports: readonly Feature[],
+    readonly terms: Terms,
     readonly style: DraftStyle,
   ) {
     const { toVenue, fromVenue } = latenciesOf(setup);
     const { maxLong, maxShort, rate, burst } = settingsOf(setup);
-    const terms = new Terms(values, declares.policies ?? {}, setup.venue.profile);
-    const scaleOf = (limit: number): number =>
-      limit > REACHABLE_LIMIT_MAX ? values.unlimitedQty : Math.floor(limit / terms.lotQty);
-    this.terms = terms;
     this.symbol = terms.symbols[0] as string;
-    this.supports = declares.supports ?? [];
-    this.profile = profileOf(setup.venue);
+    this.profile = usableProfileOf(setup);
     this.toVenueNs = usualMaxNs(toVenue);
     this.fromVenueNs = usualMaxNs(fromVenue);
     this.roundTripNs = this.toVenueNs + this.fromVenueNs;
     this.untilAnsweredNs = this.roundTripNs + MICROSECOND_NS;
-    this.limits = { buy: scaleOf(maxLong), sell: scaleOf(maxShort) };
+    this.limits = { buy: maxLong, sell: maxShort };
     this.tokenNs = Math.ceil(Math.max(SECOND_NS / rate, ...this.profile.throttle.map(({ per, limit }) => per / limit)));
     this.burstSize = 2 + Math.min(burst, 100, ...this.profile.throttle.map(({ limit }) => limit));
   }
 
   scenario(maxEvents: number): Scenario {
-    return { maxEvents, ...this.setup, steps: this.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0)) };
+    const steps = this.steps.sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
+    const instruments = this.terms.listings;
+    if (instruments === undefined) return { maxEvents, ...this.setup, steps };
+    return withoutUnusedInstruments({ maxEvents, ...this.setup, instruments, steps });
   }
 
   /** Adds a step at the present time, or that much later, if the venue and the gateway allow it. */
-  add(step: Step, afterNs = 0): boolean {
-    const feature = featureOf(step);
-    if ((feature !== undefined && !this.supports.includes(feature)) || faultFlaw(step, this.profile) !== undefined)
-      return false;
-    this.steps.push({ at: Math.max(0, this.nowNs + Math.round(afterNs)), ...this.terms.fit(step) });
-    if (INTENT_VERBS.some((verb) => verb in step))
-      this.paidUntilNs = Math.max(this.paidUntilNs, this.nowNs) + this.tokenNs * (step.times ?? 1);
+  add(step: Step, afterNs = 0, symbol = this.symbol): boolean {
+    const verb = verbOf(step);
+    const feature = featureOf(step, verb);
+    const isIntent = isIntentVerb(verb);
+    const { protocol } = this.terms.venue;
+    if (feature !== undefined && !this.supports.includes(feature)) return false;
+    if ((!isIntent || step.on !== undefined) && faultFlaw(step, this.profile, verb) !== undefined) return false;
+    if (protocol !== undefined && !isFairOver(protocol, step)) return false;
+    const fitted = protocol !== undefined && step.crash?.midSend ? this.crashBetweenWrites(step) : step;
+    this.steps.push({ at: Math.max(0, this.nowNs + Math.round(afterNs)), ...this.terms.fit(fitted, verb, symbol) });
+    if (isIntent) this.budgetFullAtNs = Math.max(this.budgetFullAtNs, this.nowNs) + this.tokenNs * (step.times ?? 1);
     return true;
+  }
+
+  /** Over bytes a send is several writes, so a crash in the middle of one can come after any of them. */
+  private crashBetweenWrites(step: Step): Step {
+    const afterWrites = 1 + ((this.setup.seed + this.steps.length) % WRITES_BEFORE_CRASH_MAX);
+    return { ...step, crash: { for: step.crash?.for ?? 0, afterWrites } };
   }
 
   /** Adds a step that acts so many times, and waits for the last. */
@@ -127,21 +135,15 @@ export class Draft {
     return this.symbol === DEFAULT_SYMBOL ? {} : { symbol: this.symbol };
   }
 
-  /** That many symbols besides the present one, or as many as the gateway takes. */
-  manySymbols(count: number): string[] {
-    const symbols = this.declares.policies?.symbols ?? Array.from({ length: count }, (_, index) => `S${index + 1}`);
-    return symbols.filter((symbol) => symbol !== this.symbol).slice(0, count);
-  }
-
   /** The gateway is likely to refuse orders for that long. */
-  troubled(forNs: number): void {
-    this.troubleEndsNs = Math.max(this.troubleEndsNs, this.nowNs + Math.ceil(forNs));
+  expectRefusals(forNs: number): void {
+    this.recoveredAtNs = Math.max(this.recoveredAtNs, this.nowNs + Math.ceil(forNs));
   }
 
   /** Waits until the gateway is likely to take an order. */
   recover(): void {
     const spareNs = Math.max(0, this.burstSize - 7) * this.tokenNs;
-    this.nowNs = Math.max(this.nowNs, this.troubleEndsNs, this.paidUntilNs - spareNs);
+    this.nowNs = Math.max(this.nowNs, this.recoveredAtNs, this.budgetFullAtNs - spareNs);
   }
 
   wait(durationNs: number): void {
@@ -174,13 +176,13 @@ export class Draft {
     return outageNs + SECOND_NS + (queries ? queries.lag : 0) + 6 * this.roundTripNs + 3 * this.tokenNs;
   }
 
-  /** When a fill crosses a request sent now: after its report could have been heard, and before the request arrives. */
+  /** When a fill crosses a request sent now: too late for its report to have come, and before the request arrives. */
   crossingNs({ within }: Draw): number {
     return 1 - this.fromVenueNs + within * Math.max(0, this.roundTripNs - 2);
   }
 
   price(side: Side, ticksAway: number): number {
-    return this.terms.price(side === 'buy' ? -ticksAway : ticksAway);
+    return this.terms.of(this.symbol).price(side === 'buy' ? -ticksAway : ticksAway);
   }
 
   /** The side that was drawn, unless only the other has room. */
@@ -191,9 +193,9 @@ export class Draft {
 
   orderQty(draw: Draw, side: Side): number {
     const room = Math.max(1, this.room(side));
-    const whole = Math.max(1, this.style.isRoomy ? Math.ceil(this.limits[side] / 10) : this.limits[side]);
+    const whole = Math.max(1, Math.ceil(this.limitLots(side) / (this.style.hasSmallOrders ? 10 : 1)));
     const qty = draw.size === 'room' ? room : draw.size === 'overRoom' ? room + 1 : Math.min(room, share(draw, whole));
-    return Math.min(qty, this.terms.lotsMax);
+    return Math.min(qty, this.terms.of(this.symbol).lotsMax);
   }
 
   partOf(draw: Draw, order: DraftOrder): number {
@@ -201,7 +203,12 @@ export class Draft {
   }
 
   nextId(): string {
-    return this.values.nameOf(this.orderCount++);
+    return this.terms.values.nameOf(this.orderCount++);
+  }
+
+  /** A new order for one lot, that many ticks from the middle. */
+  oneLot(side: Side, ticksAway: number): NonNullable<Step['new']> {
+    return { id: this.nextId(), side, qty: 1, price: this.price(side, ticksAway), ...this.inSymbol };
   }
 
   place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce } = {}): DraftOrder {
@@ -212,7 +219,7 @@ export class Draft {
       this.add({ new: { id, side, qty, price, ...more, ...this.inSymbol } });
     if (!addAt(price)) addAt(this.price(side, 0));
     const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.untilAnsweredNs };
-    if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.troubleEndsNs) this.open.push(order);
+    if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.recoveredAtNs) this.open.push(order);
     return order;
   }
 
@@ -251,10 +258,16 @@ export class Draft {
     return this.open.filter((order) => order.symbol === this.symbol && order.side === (side ?? order.side));
   }
 
+  /** How many more lots the position limit allows on that side. */
   room(side: Side): number {
-    const openQty = this.openOn(side).reduce((sum, order) => sum + order.qty, 0);
     const position = this.positions.get(this.symbol) ?? 0;
-    return this.limits[side] - openQty - (side === 'buy' ? position : -position);
+    let room = this.limitLots(side) - (side === 'buy' ? position : -position);
+    for (const order of this.open) if (order.side === side && order.symbol === this.symbol) room -= order.qty;
+    return room;
+  }
+
+  private limitLots(side: Side): number {
+    return this.terms.of(this.symbol).lotsUnder(this.limits[side]) ?? this.terms.values.unlimitedLots;
   }
 }
 

@@ -23,13 +23,13 @@ export interface Draw {
   readonly move: number;
   /** The time since the move before. */
   readonly gap: (typeof GAPS)[number];
-  /** It does not wait for the gateway to get over a fault, or for room under the limit or in the budget. */
-  readonly isHasty: boolean;
+  /** The move does not wait for the gateway to recover from a fault, or for room under the limit or in the budget. */
+  readonly skipsWaiting: boolean;
   /** How long a fault lasts. */
   readonly length: (typeof LENGTHS)[number];
   /** Where in a narrow window something lands, from just inside its start to just inside its end. */
   readonly within: number;
-  /** Which of the latest orders. */
+  /** Which open order, counting back from the latest. */
   readonly recency: number;
   readonly side: Side;
   readonly size: (typeof SIZES)[number];
@@ -38,13 +38,13 @@ export interface Draw {
   readonly detail: number;
 }
 
-/** Every small number of alternatives divides it. */
+/** Every number up to 12 divides it, so `pick` chooses evenly from a short list. */
 export const VARIANTS = 27_720;
 
 export const draw: fc.Arbitrary<Draw> = fc.record({
   move: fc.nat(999_999),
   gap: fc.constantFrom(...GAPS),
-  isHasty: fc.constantFrom(false, false, false, false, true),
+  skipsWaiting: fc.constantFrom(false, false, false, false, true),
   length: fc.constantFrom(...LENGTHS),
   within: fc.constantFrom(0, 0.1, 0.5, 0.9, 1),
   recency: fc.constantFrom(0, 0, 0, 1, 1, 2, 5),
@@ -57,4 +57,13 @@ export const draw: fc.Arbitrary<Draw> = fc.record({
 
 export function pick<const Option>(variant: number, options: readonly Option[]): Option {
   return options[variant % options.length] as Option;
+}
+
+/** An option that `pick` is to choose that many times as often. */
+export function repeated<Option>(weight: number, option: Option): Option[] {
+  return new Array<Option>(weight).fill(option);
+}
+
+export function byWeight<Option>(options: readonly (readonly [weight: number, option: Option])[]): Option[] {
+  return options.flatMap(([weight, option]) => repeated(weight, option));
 }

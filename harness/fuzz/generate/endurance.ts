@@ -5,11 +5,12 @@ import { profileOf } from '../../scenario/resolve.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { Draft } from './draft.js';
 import { type Draw, draw, pick } from './draw.js';
-import { churn, crowd, flap, replaceOften, saturate, spread, trickle } from './long-moves.js';
-import { roomySetup } from './setup.js';
+import { churn, flap, manyFills, manyOpenOrders, manySymbols, replaceOften, saturate } from './long-moves.js';
+import { longRunSetup } from './setup.js';
 import type { Target } from './target.js';
+import { Terms } from './terms.js';
 import { cancel, fill, place, replace, spendBudget } from './trading-moves.js';
-import { PLAIN_VALUES, values } from './values.js';
+import { PLAIN_VALUES, type Values, values } from './values.js';
 
 const HOUR_NS = 3600 * SECOND_NS;
 /** Past 2^32 milliseconds, which is 49.7 days. */
@@ -45,7 +46,7 @@ function idle(forNs: number): Script {
   return { write };
 }
 
-function repeated(move: (draft: Draft, draw: Draw, count: number) => void, count: number): Script {
+function counted(move: (draft: Draft, draw: Draw, count: number) => void, count: number): Script {
   return {
     write: (draft, draw, affordableNs) =>
       move(draft, draw, Math.min(count, Math.ceil(affordableNs / draft.paceNs / 4))),
@@ -54,7 +55,7 @@ function repeated(move: (draft: Draft, draw: Draw, count: number) => void, count
 
 /** Enough orders to fill the widest window twice over, with or without crashes. */
 function saturated(withCrashes: boolean): Script {
-  const { write } = repeated(
+  const { write } = counted(
     (draft, draw, count) => saturate(draft, { ...draw, variant: Number(withCrashes) }, count),
     4000,
   );
@@ -64,47 +65,57 @@ function saturated(withCrashes: boolean): Script {
 /** The cheaper ones come first, so that a short campaign has them too. Each count is just past a common table size. */
 const SCRIPTS: readonly Script[] = [
   idle(3 * HOUR_NS),
-  repeated(replaceOften, 1100),
-  repeated(churn, 4200),
+  counted(replaceOften, 1100),
+  counted(churn, 4200),
   idle(26 * HOUR_NS),
-  repeated(spread, 300),
-  repeated(trickle, 5200),
-  repeated(flap, 130),
+  counted(manySymbols, 300),
+  counted(manyFills, 5200),
+  counted(flap, 130),
   idle(IDLE_MAX_NS),
-  repeated(crowd, 520),
+  counted(manyOpenOrders, 520),
   saturated(false),
   saturated(true),
-  repeated(churn, 10_500),
+  counted(churn, 10_500),
 ];
 
-/** Batches in a round, which is the default campaign. It has each script three times, and then the costliest once. */
+/** The default campaign has this many batches. It runs each script three times, and then the costliest once. */
 const ROUND_BATCHES = 50;
-const PAST_16_BITS = repeated(churn, 66_000);
+const ROUND = [...SCRIPTS, ...SCRIPTS, ...SCRIPTS, counted(churn, 66_000)];
 
 /**
  * The one long scenario of a batch, if it has one. These cost too much to be drawn often, and would be missed if they
  * were drawn rarely, so they take turns.
  */
 export function enduranceScenarios(target: Target, batchIndex: number): fc.Arbitrary<Scenario> | undefined {
-  const turn = batchIndex % ROUND_BATCHES;
-  const script = turn < 3 * SCRIPTS.length ? SCRIPTS[turn % SCRIPTS.length] : [PAST_16_BITS][turn - 3 * SCRIPTS.length];
+  const script = ROUND[batchIndex % ROUND_BATCHES];
   if (script === undefined) return undefined;
   const affordableNs = (profile: ProfileName): number => target.affordableNs[profile] ?? 0;
   const longestNs = Math.max(...target.profiles.map(affordableNs));
   const limited = target.profiles.filter(
     (profile) => profileOf({ ...target.fixed.venue, profile }).throttle.length > 0,
   );
-  const roomy = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
+  const affordable = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
   // Each round of the scripts takes the next profile.
   const profile = pick(
     Math.floor(batchIndex / SCRIPTS.length),
-    script.needsLimits && limited.length > 0 ? limited : roomy,
+    script.needsLimits && limited.length > 0 ? limited : affordable,
   );
-  const setup = roomySetup(profile, target, script.needsLimits);
   return fc.record({ values, draw }).map(({ values, draw }) => {
-    // Terms that a gateway may refuse would waste the whole scenario.
-    const draft = new Draft(setup, target.declares, { ...PLAIN_VALUES, nameOf: values.nameOf }, { isRoomy: true });
+    // Terms that a gateway may refuse would waste the whole scenario, so only the names vary.
+    const draft = longRunDraft(target, profile, { ...PLAIN_VALUES, nameOf: values.nameOf }, script.needsLimits);
     script.write(draft, draw, affordableNs(profile));
     return draft.scenario(MAX_EVENTS);
+  });
+}
+
+export function longRunDraft(
+  target: Pick<Target, 'fixed' | 'declares'>,
+  profile: ProfileName,
+  values: Values,
+  hasHighRate = false,
+): Draft {
+  const terms = new Terms(target, { profile, protocol: target.fixed.network?.protocol }, values);
+  return new Draft(longRunSetup(target, terms, hasHighRate), target.declares.supports ?? [], terms, {
+    hasSmallOrders: true,
   });
 }

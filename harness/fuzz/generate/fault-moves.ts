@@ -1,13 +1,14 @@
 import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
 import type { FaultKind } from '../../profiles/profile.js';
 import { RESET_KINDS } from '../../profiles/reset-kinds.js';
+import type { Channel } from '../../scenario/message-kinds.js';
 import type { Step } from '../../scenario/scenario.js';
 import type { Draft } from './draft.js';
-import { type Draw, pick } from './draw.js';
+import { type Draw, pick, repeated } from './draw.js';
 import { duringRecovery } from './recovery-moves.js';
 import { cancel, cancelAll, fill, type Move, otherSymbol, place, replace, spendBudget, take } from './trading-moves.js';
 
-type Pattern = Pick<NonNullable<Step['drop']>, 'report' | 'request' | 'copy'>;
+type Pattern = Pick<NonNullable<Step['drop']>, Channel>;
 
 function placeAndCancel(draft: Draft, draw: Draw): void {
   const order = place(draft, draw);
@@ -36,7 +37,7 @@ function amend(draft: Draft, draw: Draw, verb: 'bust' | 'correct'): void {
   const order = draft.working(draw);
   const qty = draft.partOf(draw, order);
   const gapNs = pick(draw.subVariant, [MICROSECOND_NS, draft.roundTripNs, 3 * draft.roundTripNs]);
-  // Some strike an order's first fill and not its last, and some a fill that has been corrected before.
+  // Some bust or correct an order's first fill and not its last, and some a fill that has been corrected before.
   const target = { id: order.id, ...(draw.variant % 3 === 0 ? { fill: 1 } : {}) };
   if (draw.variant % 3 === 0) fill(draft, { ...draw, size: 'one' }, order);
   fill(draft, draw, order);
@@ -48,12 +49,13 @@ function amend(draft: Draft, draw: Draw, verb: 'bust' | 'correct'): void {
   draft.add(verb === 'bust' ? { bust: target } : { correct: { qty: correctedQty, ...price, ...target } });
 }
 
-/** Strikes or corrects a fill from long before, whose order the gateway may have forgotten or lost in a crash. */
+/** Busts or corrects a fill from long before, whose order the gateway may have forgotten or lost in a crash. */
 function amendSome(verb: 'bust' | 'correct'): Move {
   return (draft, draw) => {
-    const id = draw.recency === 0 ? undefined : draft.traded[draw.variant % draft.traded.length]?.id;
-    if (id === undefined) amend(draft, draw, verb);
-    else draft.add(verb === 'bust' ? { bust: { id } } : { correct: { id, qty: 1 + (draw.subVariant % 2) } });
+    const earlier = draw.recency === 0 ? undefined : draft.traded[draw.variant % draft.traded.length];
+    if (earlier === undefined) amend(draft, draw, verb);
+    else if (verb === 'bust') draft.add({ bust: { id: earlier.id } });
+    else draft.add({ correct: { id: earlier.id, qty: 1 + (draw.subVariant % 2) } }, 0, earlier.symbol);
   };
 }
 
@@ -86,7 +88,7 @@ const MESSAGES: readonly (readonly [Pattern, Move])[] = [
 ];
 
 /** Plants a fault, and then makes the message that it waits for. */
-function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: number) => Step): Move {
+function messageFault(stepFor: (pattern: Pattern & { count?: number }, lengthNs: number) => Step): Move {
   return (draft, draw) => {
     const [pattern, cause] = pick(Math.floor(draw.variant / 7), MESSAGES);
     const order = draft.working(draw);
@@ -100,8 +102,8 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
     if (step.drop?.report !== undefined && draft.profile.session === 'fix' && draw.move % 5 < 2)
       duringRecovery(draft, draw, order, 'gap');
     if (step.duplicate === undefined) {
-      if (draw.subVariant % 3 === 0) press(draft, draw);
-      draft.troubled(step.delay?.by ?? draft.recoveryNs(SECOND_NS));
+      if (draw.subVariant % 3 === 0) askPastLimit(draft, draw);
+      draft.expectRefusals(step.delay?.by ?? draft.recoveryNs(SECOND_NS));
     } else if (draw.subVariant % 2 === 0) {
       // The second copy arrives while the next request of its kind is unanswered.
       draft.wait(draft.lengthNs(draw) + draft.roundTripNs / 2);
@@ -110,15 +112,15 @@ function tamper(stepFor: (pattern: Pattern & { count?: number }, lengthNs: numbe
   };
 }
 
-/** The first answer to a request that was tampered with is lost or late too, so that something else comes first. */
+/** The first answer to a request that had a fault is lost or late too, so that something else comes first. */
 function hideAnswer(draft: Draft, draw: Draw): void {
   const by = draft.lengthNs(draw) + draft.untilAnsweredNs;
   const fault = pick(Math.floor(draw.detail / 3), [{ drop: { report: 'any' } }, { delay: { report: 'any', by } }]);
-  if (draft.add(fault)) draft.troubled(by + draft.recoveryNs(SECOND_NS));
+  if (draft.add(fault)) draft.expectRefusals(by + draft.recoveryNs(SECOND_NS));
 }
 
 /** While an order is in doubt, the strategy keeps asking for more than the limit allows, in case it is freed early. */
-function press(draft: Draft, draw: Draw): void {
+function askPastLimit(draft: Draft, draw: Draw): void {
   const side = draft.openOn().at(-1)?.side ?? draw.side;
   const qty = Math.max(0, draft.room(side)) + 1;
   const every = Math.ceil(draft.lengthNs({ ...draw, length: 'pastTtl' }) / 8);
@@ -129,7 +131,7 @@ function press(draft: Draft, draw: Draw): void {
   });
 }
 
-/** On FIX, each end misses a message over a reconnect, and then the asking for them goes wrong too. */
+/** On FIX, each end misses a message over a reconnect, and then a message of the resend is lost too. */
 function gapsBothWays(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
   const step: Step = { disconnect: { for: draft.roundTripNs } };
@@ -141,7 +143,7 @@ function gapsBothWays(draft: Draft, draw: Draw): void {
 
 function lose(draft: Draft, draw: Draw): void {
   const move =
-    draft.profile.session === 'fix' && draw.subVariant % 7 === 0 ? gapsBothWays : tamper((drop) => ({ drop }));
+    draft.profile.session === 'fix' && draw.subVariant % 7 === 0 ? gapsBothWays : messageFault((drop) => ({ drop }));
   move(draft, draw);
 }
 
@@ -151,16 +153,17 @@ function arriveLateUnanswered(draft: Draft, draw: Draw): void {
   draft.add({ delay: { request: 'new', by } });
   draft.add({ drop: { report: 'ack' } });
   place(draft, draw);
-  press(draft, draw);
-  draft.troubled(by + draft.recoveryNs(SECOND_NS));
+  askPastLimit(draft, draw);
+  draft.expectRefusals(by + draft.recoveryNs(SECOND_NS));
 }
 
 function delay(draft: Draft, draw: Draw): void {
-  const move = draw.detail % 8 === 0 ? arriveLateUnanswered : tamper((pattern, by) => ({ delay: { by, ...pattern } }));
+  const move =
+    draw.detail % 8 === 0 ? arriveLateUnanswered : messageFault((pattern, by) => ({ delay: { by, ...pattern } }));
   move(draft, draw);
 }
 
-const FLAWS = ['risk', 'price', 'qty', 'stale', 'unsupported', 'other'] as const;
+const REJECT_REASONS = ['risk', 'price', 'qty', 'stale', 'unsupported', 'other'] as const;
 
 function reject(draft: Draft, draw: Draw): void {
   const causes = [
@@ -174,11 +177,14 @@ function reject(draft: Draft, draw: Draw): void {
   ] as const;
   const [request, cause] = pick(draw.variant, causes);
   const { longFaultNs } = draft.style;
-  const flaw = pick(draw.subVariant, request === 'new' || request === 'replace' ? FLAWS : ['risk', 'other', 'stale']);
+  const reason = pick(
+    draw.subVariant,
+    request === 'new' || request === 'replace' ? REJECT_REASONS : ['risk', 'other', 'stale'],
+  );
   const count = pick(draw.subVariant, [3, 3, 7, longFaultNs === undefined ? 25 : 60]);
   const how = pick(draw.detail, [
-    { reason: flaw },
-    { reason: flaw, count },
+    { reason },
+    { reason, count },
     { reason: 'throttle' },
     { reason: 'throttle', count },
     {
@@ -198,7 +204,7 @@ function reject(draft: Draft, draw: Draw): void {
     cause(draft, { ...draw, subVariant: draw.subVariant + 1 });
   }
   if (!isPlanted || how.retryAfter === undefined) return;
-  draft.troubled(how.retryAfter + draft.untilAnsweredNs);
+  draft.expectRefusals(how.retryAfter + draft.untilAnsweredNs);
   duringRetryAfter(draft, draw, how.retryAfter);
 }
 
@@ -209,12 +215,12 @@ function duringRetryAfter(draft: Draft, draw: Draw, lengthNs: number): void {
   const second = pick(draw.subVariant, [undefined, undefined, shorter, { crash: outage }, { disconnect: outage }]);
   if (second === undefined || !draft.add(second, second === shorter ? 0 : 2 * draft.roundTripNs)) return;
   if (second === shorter) place(draft, draw);
-  else draft.troubled(lengthNs + draft.recoveryNs(outage.for));
+  else draft.expectRefusals(lengthNs + draft.recoveryNs(outage.for));
   draft.wait(2 * draft.roundTripNs + lengthNs / 2);
   place(draft, draw);
 }
 
-/** Something is in flight when it starts, the venue trades meanwhile, and the strategy goes on asking. */
+/** Something is in flight when the outage starts, the venue trades meanwhile, and the strategy goes on asking. */
 function outage(stepFor: (lengthNs: number, draw: Draw) => Step): Move {
   return (draft, draw) => {
     const lengthNs = draft.lengthNs(draw);
@@ -229,12 +235,12 @@ function outage(stepFor: (lengthNs: number, draw: Draw) => Step): Move {
     if (draw.subVariant % 5 < 2) pick(draw.subVariant, [place, cancel])(draft, draw);
     if (!isPlanted) return;
     noteOutage(draft, step, lengthNs);
-    // A hasty move then comes in the middle of it, or just as it ends.
+    // The next move, if it does not wait for recovery, comes in the middle of the outage or just as it ends.
     if (draw.subVariant % 7 > 1) draft.wait(lengthNs);
   };
 }
 
-/** The link dies without a word while nothing is in flight, so that only a time-out can reveal it. */
+/** The link dies silently while nothing is in flight, so that only a time-out can reveal it. */
 export function fallSilent(draft: Draft, draw: Draw): void {
   draft.recover();
   const order = draft.working(draw);
@@ -258,11 +264,11 @@ function noteOutage(draft: Draft, { disconnect, crash, stall, halt }: Step, leng
   const { cancelOnDisconnect, timeout } = draft.profile;
   const isLinkLost = (disconnect ?? crash) !== undefined || (stall !== undefined && lengthNs > timeout);
   const unnoticedNs = disconnect?.silent ? Math.max(0, timeout - lengthNs) : 0;
-  draft.troubled(unnoticedNs + lengthNs + (halt === undefined ? draft.recoveryNs(lengthNs) : 0));
+  draft.expectRefusals(unnoticedNs + lengthNs + (halt === undefined ? draft.recoveryNs(lengthNs) : 0));
   if (halt?.cancels || (isLinkLost && cancelOnDisconnect !== false)) draft.closed();
 }
 
-/** The venue queues requests without a word, or the network slows down for a while. */
+/** The venue queues requests silently, or the network slows down for a while. */
 export function slowDown(draft: Draft, draw: Draw): void {
   const lengthNs = draft.lengthNs(draw);
   const congest = { for: lengthNs, by: lengthNs, ...pick(draw.variant, [{}, { ramp: true }]) };
@@ -275,7 +281,7 @@ export function slowDown(draft: Draft, draw: Draw): void {
     draft.add({ latency: { [direction]: draft[`${direction}Ns`] } }, Math.min(lengthNs, slowNs));
   }
   pick(draw.subVariant, [placeAndCancel, placeAndFill, fillAndChange, replace])(draft, draw);
-  draft.troubled(2 * lengthNs + slowNs);
+  draft.expectRefusals(2 * lengthNs + slowNs);
 }
 
 function venueCancel(draft: Draft, draw: Draw): void {
@@ -314,29 +320,39 @@ export function kill(draft: Draft, draw: Draw): void {
   pick(draw.variant, [take, take, otherSymbol])(draft, draw);
 }
 
-export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, move: Move]>> = {
-  drop: [8, lose],
-  delay: [7, delay],
-  duplicate: [8, tamper((pattern, after) => ({ duplicate: { after, ...pattern } }))],
-  reject: [5, reject],
-  disconnect: [
+/** The move for each kind of fault, as often as it is drawn. */
+export const FAULT_MOVES: Readonly<Record<FaultKind, readonly Move[]>> = {
+  drop: repeated(8, lose),
+  delay: repeated(7, delay),
+  duplicate: repeated(
+    8,
+    messageFault((pattern, after) => ({ duplicate: { after, ...pattern } })),
+  ),
+  reject: repeated(5, reject),
+  disconnect: repeated(
     5,
-    outage((lengthNs, { variant }) => ({
-      disconnect: { for: lengthNs, ...(variant % 5 < 2 ? { silent: true } : {}) },
-    })),
-  ],
-  crash: [
+    outage((ns, draw) => ({ disconnect: { for: ns, ...often(draw, { silent: true }) } })),
+  ),
+  crash: repeated(
     3,
-    outage((lengthNs, { variant }) => ({ crash: { for: lengthNs, ...(variant % 5 < 2 ? { midSend: true } : {}) } })),
-  ],
-  stall: [2, outage((lengthNs) => ({ stall: { for: lengthNs } }))],
-  resetSequence: [3, outage((_, { variant }) => ({ resetSequence: pick(Math.floor(variant / 6), RESET_KINDS) }))],
-  halt: [
-    1,
-    outage((lengthNs, { variant }) => ({ halt: { for: lengthNs, ...(variant % 5 < 2 ? { cancels: true } : {}) } })),
-  ],
-  venueCancel: [2, venueCancel],
-  bust: [3, amendSome('bust')],
-  correct: [3, amendSome('correct')],
-  expire: [1, (draft) => void (draft.add({ expire: true }) && draft.closed())],
+    outage((ns, draw) => ({ crash: { for: ns, ...often(draw, { midSend: true }) } })),
+  ),
+  stall: repeated(
+    2,
+    outage((ns) => ({ stall: { for: ns } })),
+  ),
+  resetSequence: repeated(
+    3,
+    outage((_, draw) => ({ resetSequence: pick(Math.floor(draw.variant / 6), RESET_KINDS) })),
+  ),
+  halt: [outage((ns, draw) => ({ halt: { for: ns, ...often(draw, { cancels: true }) } }))],
+  venueCancel: repeated(2, venueCancel),
+  bust: repeated(3, amendSome('bust')),
+  correct: repeated(3, amendSome('correct')),
+  expire: [(draft) => void (draft.add({ expire: true }) && draft.closed())],
 };
+
+/** The options, in two draws out of five. */
+function often<Options>({ variant }: Draw, options: Options): Options | undefined {
+  return variant % 5 < 2 ? options : undefined;
+}

@@ -1,13 +1,13 @@
 import { MILLISECOND_NS } from '../../../src/protocol/basics.js';
 import type { Draft } from './draft.js';
-import { type Draw, pick } from './draw.js';
+import { byWeight, type Draw, pick } from './draw.js';
 import { cancel, fill, type Move } from './trading-moves.js';
 
 /** Orders come and go until ids wrap and tables turn over, while one from before stays working. */
 export function churn(draft: Draft, draw: Draw, count: number): void {
   const order = draft.working(draw);
   const side = draft.sideOf(draw);
-  const terms = { id: draft.nextId(), side, qty: 1, price: draft.price(side, 3), ...draft.inSymbol };
+  const terms = draft.oneLot(side, 3);
   draft.repeat({ new: { ...terms, tif: 'ioc' } }, count, draft.paceNs);
   draft.add({ fill: { id: order.id, qty: 1 } });
   cancel(draft, draw, order);
@@ -16,20 +16,20 @@ export function churn(draft: Draft, draw: Draw, count: number): void {
 /** Orders are asked for at twice the rate that the limits allow, and in half the cases the gateway crashes meanwhile. */
 export function saturate(draft: Draft, draw: Draw, count: number): void {
   const side = draft.roomierSide;
-  const terms = { id: draft.nextId(), side, qty: 1, price: draft.price(side, 3), ...draft.inSymbol };
+  const terms = draft.oneLot(side, 3);
   const everyNs = Math.ceil(draft.tokenNs / 2);
   const crashes = pick(draw.variant, [0, 7]);
   const crashEveryNs = Math.ceil((count * everyNs) / (crashes + 1));
   if (crashes > 0) draft.add({ times: crashes, every: crashEveryNs, crash: { for: MILLISECOND_NS } }, crashEveryNs);
   draft.repeat({ new: { ...terms, tif: 'ioc' } }, count, everyNs);
-  draft.troubled(draft.recoveryNs(MILLISECOND_NS));
+  draft.expectRefusals(draft.recoveryNs(MILLISECOND_NS));
 }
 
 /** More orders are open than one page or one batch holds, and then all must go. */
-export function crowd(draft: Draft, draw: Draw, count: number): void {
+export function manyOpenOrders(draft: Draft, draw: Draw, count: number): void {
   const side = draft.roomierSide;
   const times = Math.max(1, Math.min(draft.room(side), count));
-  const terms = { id: draft.nextId(), side, qty: 1, price: draft.price(side, 3), ...draft.inSymbol };
+  const terms = draft.oneLot(side, 3);
   draft.repeat({ new: { ...terms, ...pick(draw.variant, [{}, { tif: 'gtc' }]) } }, times, draft.paceNs);
   const outage = { for: MILLISECOND_NS };
   if (draw.variant % 3 === 0 && draft.add(pick(draw.detail, [{ disconnect: outage }, { crash: outage }])))
@@ -40,7 +40,7 @@ export function crowd(draft: Draft, draw: Draw, count: number): void {
 }
 
 /** An order fills one lot at a time, and its first fill comes again after the last. */
-export function trickle(draft: Draft, draw: Draw, count: number): void {
+export function manyFills(draft: Draft, draw: Draw, count: number): void {
   const side = draft.roomierSide;
   const times = Math.max(1, Math.min(draft.room(side), count));
   const order = draft.place(side, times, draft.price(side, 1));
@@ -48,7 +48,7 @@ export function trickle(draft: Draft, draw: Draw, count: number): void {
   draft.add({ duplicate: { report: 'fill', after: draft.roundTripNs + MILLISECOND_NS } });
   draft.add({ times, fill: { id: order.id, qty: 1 } });
   draft.filled(order, times);
-  draft.troubled(2 * draft.roundTripNs + MILLISECOND_NS);
+  draft.expectRefusals(2 * draft.roundTripNs + MILLISECOND_NS);
   if (draw.variant % 2 === 0) draft.add({ bust: { id: order.id, fill: 1 } }, 2 * draft.roundTripNs + MILLISECOND_NS);
 }
 
@@ -77,11 +77,11 @@ export function replaceOften(draft: Draft, draw: Draw, count: number): void {
 }
 
 /** Many symbols trade once each, and then the first trades again. */
-export function spread(draft: Draft, draw: Draw, count: number): void {
+export function manySymbols(draft: Draft, draw: Draw, count: number): void {
   const first = draft.symbol;
   const order = draft.working(draw);
   fill(draft, { ...draw, size: 'one' }, order);
-  for (const symbol of draft.manySymbols(count)) {
+  for (const symbol of draft.terms.otherSymbols(first, count)) {
     draft.symbol = symbol;
     const { id } = draft.place(draw.side, 1, draft.price(draw.side, 1));
     draft.wait(draft.paceNs);
@@ -98,15 +98,13 @@ function withCount(move: typeof churn, counts: readonly number[]): Move {
   return (draft, draw) => move(draft, draw, pick(draw.subVariant, counts));
 }
 
-/** One step many times over, for the faults that only wear brings out, each with how often it is drawn. */
-export const LONG_MOVES: readonly Move[] = (
-  [
-    [2, withCount(churn, COUNTS)],
-    [2, withCount(saturate, [130, 300, 700])],
-    [2, withCount(crowd, [30, 70, 130])],
-    [4, withCount(trickle, COUNTS)],
-    [2, withCount(flap, [12, 12, 22])],
-    [1, withCount(replaceOften, [12, 40, 130])],
-    [1, withCount(spread, [5, 10, 20])],
-  ] as const
-).flatMap(([weight, move]) => new Array<Move>(weight).fill(move));
+/** One step many times over, for the bugs that show only after many repeats, each with how often it is drawn. */
+export const LONG_MOVES = byWeight([
+  [2, withCount(churn, COUNTS)],
+  [2, withCount(saturate, [130, 300, 700])],
+  [2, withCount(manyOpenOrders, [30, 70, 130])],
+  [4, withCount(manyFills, COUNTS)],
+  [2, withCount(flap, [12, 12, 22])],
+  [1, withCount(replaceOften, [12, 40, 130])],
+  [1, withCount(manySymbols, [5, 10, 20])],
+]);

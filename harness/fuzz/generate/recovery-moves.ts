@@ -39,7 +39,7 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder, caus
     { venueCancel: { id } },
     { cancel: id },
     { cancelAll: true },
-    { new: { id: draft.nextId(), side, qty: 1, price: draft.price(side, 1), ...draft.inSymbol } },
+    { new: draft.oneLot(side, 1) },
     { replace: { id, qty, price: draft.price(side, 2) } },
   ];
   const planted: Step[] = [
@@ -85,13 +85,13 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder, caus
 export function crashRepeatedly(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
   const outage = { for: pick(draw.detail, [1, 1, 100]) * MILLISECOND_NS };
-  const hindrances: Step[] = [
+  const faults: Step[] = [
     { drop: { request: 'any' } },
     { reject: { request: 'any', reason: 'other', count: 2 } },
     { reject: { request: 'any', reason: 'throttle', retryAfter: 5 * SECOND_NS } },
     { disconnect: { for: 10 * MILLISECOND_NS, silent: true } },
   ];
-  if (draw.variant % 2 === 0) draft.add(pick(Math.floor(draw.detail / 3), hindrances));
+  if (draw.variant % 2 === 0) draft.add(pick(Math.floor(draw.detail / 3), faults));
   pick(draw.subVariant, [cancel, cancel, cancel, replace, place, fill, cancelAll])(draft, draw, order);
   draft.wait(pick(Math.floor(draw.variant / 2), [0, 0, draft.untilAnsweredNs]));
   const recoveryNs = draft.recoveryNs(outage.for);
@@ -99,7 +99,7 @@ export function crashRepeatedly(draft: Draft, draw: Draw): void {
   const gapNs = Math.ceil(pick(Math.floor(draw.variant / 6), gapsNs));
   if (!draft.repeat({ crash: outage }, pick(draw.subVariant, [2, 2, 3]), gapNs)) return;
   if (draw.subVariant % 2 === 0) fill(draft, draw, order);
-  draft.troubled(recoveryNs);
+  draft.expectRefusals(recoveryNs);
   if (draft.profile.cancelOnDisconnect !== false) draft.closed();
 }
 
@@ -110,5 +110,5 @@ export function crashWhileQueued(draft: Draft, draw: Draw): void {
   pick(draw.variant, [place, cancel, replace])(draft, draw, order);
   if (!draft.add({ crash: { for: MILLISECOND_NS, midSend: true } }, MICROSECOND_NS)) return;
   draft.wait(2 * draft.paceNs);
-  draft.troubled(draft.recoveryNs(MILLISECOND_NS));
+  draft.expectRefusals(draft.recoveryNs(MILLISECOND_NS));
 }

@@ -2,26 +2,30 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { instrumentOf } from '../../../src/protocol/instruments.js';
+import { isOffLotOrTick, policyAgainst } from '../../facts/policies.js';
 import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { FAULT_KINDS } from '../../profiles/profile.js';
 import { problemsOf } from '../../scenario/check.js';
 import { featuresOf } from '../../scenario/features.js';
 import { parseScenario } from '../../scenario/parse.js';
-import { profileOf } from '../../scenario/resolve.js';
-import { VERBS, verbOf } from '../../scenario/scenario.js';
+import { instrumentsOf, profileOf } from '../../scenario/resolve.js';
+import { tradedSymbols, VERBS, verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
 import { aimAt } from '../aim.js';
 import { scenariosOf } from '../batch.js';
 import { enduranceScenarios } from './endurance.js';
 
-const target = await aimAt(BUNDLED_GATEWAY, {});
+const target = { ...(await aimAt(BUNDLED_GATEWAY, {})), byteRunShare: 0 };
 const sample = (changes = {}, runs = 300) =>
   scenariosOf({ target: { ...target, ...changes }, seed: 1, index: 0, runs });
 const all = sample();
+const problemsIn = (scenarios) => scenarios.flatMap((scenario) => [...problemsOf(scenario)]);
+const wholeShares = { ...target.declares, supports: target.declares.supports.filter((name) => name !== 'instruments') };
 
 describe('generated scenarios', () => {
   it('are valid, so each has only the faults that its profile allows', () => {
-    expect(all.flatMap((scenario) => [...problemsOf(scenario)])).toEqual([]);
+    expect(problemsIn(all)).toEqual([]);
   });
 
   it('come back the same from a file', () => {
@@ -80,7 +84,7 @@ describe('generated scenarios', () => {
       .filter(Boolean)
       .map((arbitrary) => fc.sample(arbitrary, { seed: 1, numRuns: 1 })[0]);
     const steps = long.flatMap((scenario) => scenario.steps);
-    expect(long.flatMap((scenario) => [...problemsOf(scenario)])).toEqual([]);
+    expect(problemsIn(long)).toEqual([]);
     expect(steps.some((step) => step.new && step.times > 2 ** 16)).toBe(true);
     expect(steps.some(({ at }) => at > 2 ** 32 * 1e6)).toBe(true);
   });
@@ -100,8 +104,105 @@ describe('generated scenarios', () => {
   });
 
   it('are pinned for a seed', () => {
-    expect(createHash('sha256').update(JSON.stringify(all)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
+    const pinned = sample({ declares: wholeShares });
+    expect(createHash('sha256').update(JSON.stringify(pinned)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
       `"0192c7b6aef0a90b"`,
     );
+  });
+});
+
+describe('instruments', () => {
+  const listed = all.filter(({ instruments }) => instruments);
+  const ordersOf = (scenario) =>
+    scenario.steps.flatMap(({ new: order, result }) =>
+      order ? [{ ...order, result, instrument: instrumentOf(instrumentsOf(scenario), order.symbol ?? 'XYZ') }] : [],
+    );
+  const orders = listed.flatMap(ordersOf);
+
+  it('are varied in a share of runs, and change nothing in the others', () => {
+    const plain = sample({ declares: wholeShares });
+    expect(plain.filter(({ instruments }) => instruments)).toEqual([]);
+    expect(listed.length / all.length).toBeCloseTo(0.22, 1);
+    expect(all.filter(({ instruments }) => !instruments)).toEqual(plain.filter((_, index) => !all[index].instruments));
+  });
+
+  it('come back the same from a file', () => {
+    for (const scenario of listed.slice(0, 20))
+      expect(parseScenario(parse(formatScenario(scenario)))).toEqual({ version: 1, ...scenario });
+  });
+
+  it.each([
+    ['a fraction of a coin', ({ instrument }) => instrument.qtyDecimals === 8],
+    ['billions of a cheap coin', ({ qty, instrument }) => instrument.priceDecimals === 8 && qty > 1e11],
+    ['a round lot', ({ instrument }) => instrument.lot === 100],
+    ['a coarse tick', ({ instrument }) => instrument.tick === 2500],
+    ['a price off its tick', ({ price, result, instrument }) => result && price % instrument.tick !== 0],
+    ['a quantity off its lot', ({ qty, result, instrument }) => result && qty > 2 && qty % instrument.lot !== 0],
+  ])('give an order with %s', (_, has) => expect(orders.some(has)).toBe(true));
+
+  it('put symbols of different scales under one fractional limit', () => {
+    const scalesOf = (scenario) => new Set(ordersOf(scenario).map(({ instrument }) => instrument.qtyDecimals));
+    expect(listed.some((scenario) => scalesOf(scenario).size > 1 && scenario.gateway.maxLong % 1 > 0)).toBe(true);
+  });
+
+  it('that are fixed are the only ones traded, in short runs and long ones', () => {
+    const instruments = { 'BTC/USD': { tick: 0.5, lot: 0.0001 }, ES: { tick: 0.25, lot: 5 } };
+    const changes = { fixed: { instruments, gateway: { maxLong: 12.5 } } };
+    const long = [1, 4, 5].map((index) => fc.sample(enduranceScenarios({ ...target, ...changes }, index), 1)[0]);
+    const scenarios = [...sample(changes, 60), ...long];
+    expect(problemsIn(scenarios)).toEqual([]);
+    expect(new Set(scenarios.flatMap((scenario) => [...tradedSymbols(scenario)]))).toEqual(new Set(['BTC/USD', 'ES']));
+    for (const scenario of scenarios) expect(instruments).toMatchObject(scenario.instruments);
+  });
+
+  it("keep to a gateway's policies, in any scale", () => {
+    const policies = { lotQty: 0.3, priceTick: 2.5, minPrice: 10_000, maxPrice: 2e9, maxOrderQty: 900_000 };
+    const scenarios = sample({ declares: { ...target.declares, policies } }, 150);
+    expect(problemsIn(scenarios)).toEqual([]);
+    const meant = scenarios.flatMap(ordersOf).filter(({ result }) => result === undefined);
+    const isRefusable = (order) =>
+      policyAgainst(policies, order, order.instrument) || isOffLotOrTick(order, order.instrument);
+    expect(meant.filter(isRefusable)).toEqual([]);
+  });
+});
+
+describe('runs over bytes', () => {
+  const overBytes = sample({ byteRunShare: 1 }, 200);
+  const steps = overBytes.flatMap((scenario) => scenario.steps);
+
+  it('take their share, and leave the other runs as they were', () => {
+    const some = sample({ byteRunShare: 0.1 });
+    const isChanged = (scenario, index) => JSON.stringify(scenario) !== JSON.stringify(all[index]);
+    expect(some.filter(isChanged)).toEqual(some.filter(({ network }) => network.protocol));
+    expect(some.filter(isChanged).length / some.length).toBeCloseTo(0.1, 1);
+  });
+
+  it('hold only what their protocol can carry, on a venue that it can speak for', () => {
+    expect(problemsIn(overBytes)).toEqual([]);
+    expect([...new Set(overBytes.map(({ network, venue }) => `${network.protocol} ${venue.profile}`))].sort()).toEqual([
+      'fix42 cme-ilink3',
+      'fix42 fix',
+      'fix44 cme-ilink3',
+      'fix44 fix',
+      'ouch generic',
+      'ouch nasdaq-ouch',
+    ]);
+  });
+
+  it('crash between any two writes of a send', () => {
+    expect(new Set(steps.flatMap(({ crash }) => crash?.afterWrites ?? [])).size).toBe(8);
+    expect(steps.filter(({ crash }) => crash?.midSend)).toEqual([]);
+  });
+
+  it('leave out a protocol that the profiles or the fixed settings rule out', () => {
+    const protocolsWith = (changes) =>
+      new Set(sample({ byteRunShare: 1, ...changes }, 30).map(({ network }) => network.protocol));
+    expect(protocolsWith({ profiles: ['rest'] })).toEqual(new Set([undefined]));
+    expect(protocolsWith({ fixed: { instruments: { BTC: { lot: 0.1 } } } })).toEqual(new Set(['fix44', 'fix42']));
+    expect(protocolsWith({ fixed: { network: { protocol: 'fix42' } } })).toEqual(new Set(['fix42']));
+  });
+
+  it('are never given to another gateway', async () => {
+    expect(await aimAt({ ...BUNDLED_GATEWAY }, {}, ['fix'])).not.toHaveProperty('byteRunShare');
   });
 });

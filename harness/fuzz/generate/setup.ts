@@ -1,17 +1,18 @@
 import fc from 'fast-check';
-import { MICROSECOND_NS, MILLISECOND_NS, NO_LIMIT, SECOND_NS } from '../../../src/protocol/basics.js';
+import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
 import type { Declaration } from '../../../src/protocol/port.js';
 import type { Distribution } from '../../kernel/distribution.js';
-import type { ProfileName } from '../../profiles/built-in.js';
-import { defined, profileOf } from '../../scenario/resolve.js';
+import { PROFILES, type ProfileName } from '../../profiles/built-in.js';
+import { defined, FIXED_BY_OUCH } from '../../scenario/resolve.js';
 import { DEFAULT_SEED, type GatewaySpec, type Scenario, type VenueSpec } from '../../scenario/scenario.js';
 import type { Target } from './target.js';
+import type { Terms } from './terms.js';
 import { positionLimit, sometimes, weighted } from './values.js';
 
 export type Setup = Required<Pick<Scenario, 'network' | 'venue' | 'gateway' | 'seed'>>;
 
 const BASE_PROFILES: readonly ProfileName[] = ['generic', 'fix', 'rest'];
-const ROOMY_LIMIT = 100_000;
+const HIGH_LIMIT = 100_000;
 const HIGH_RATE = { rate: 30_000, burst: 100 };
 
 function latency(...usualNs: number[]): fc.Arbitrary<Distribution> {
@@ -51,14 +52,14 @@ const secondThrottle = fc.record({
   ),
 });
 
-/** What any gateway must live with on a base profile. */
+/** The settings of a base profile that are varied for every gateway. */
 const conditions = fc.record({
   cancelOnDisconnect: sometimes<VenueSpec['cancelOnDisconnect']>(1, true, false, { after: 500 * MILLISECOND_NS }),
   resendMax: sometimes(1, 1, 2, 3),
   failedLogins: sometimes(2, { limit: 2, per: 10 * SECOND_NS, closeFor: 30 * SECOND_NS }),
 });
 
-/** What only a gateway that reads the venue's rules can be held to. */
+/** The settings that are varied only for a gateway that declares `anyVenue`. */
 const dialect = fc.record({
   replaceQty: sometimes(1, 'remaining'),
   replaceAs: sometimes(2, 'ackFirst', 'cancelFirst'),
@@ -90,33 +91,40 @@ const gateway = fc.record({
   ),
 });
 
-/** The network, venue and gateway settings of one run. */
-export function setups({ profiles, fixed, declares }: Target): fc.Arbitrary<Setup> {
+/** The random choices behind a run's network, venue and gateway settings. */
+export function setupDraws({ profiles }: Target) {
   // A base profile has many variants and a preset one, so it is drawn twice as often.
   const profile = fc.constantFrom(...profiles, ...profiles.filter((name) => BASE_PROFILES.includes(name)));
-  const readsRules = declares.supports?.includes('anyVenue') ?? false;
-  return fc.record({ profile, network, conditions, dialect, gateway, seed: fc.nat() }).map((drawn) => {
-    const { budget, maxLong, maxShort } = drawn.gateway;
-    const varied = BASE_PROFILES.includes(drawn.profile)
-      ? { ...drawn.conditions, ...(readsRules ? drawn.dialect : {}) }
-      : {};
-    // With both limits at 0, nothing could trade.
-    const limits = limitsFor(declares, maxLong === 0 && maxShort === 0 ? 1 : maxLong, maxShort);
-    return {
-      seed: drawn.seed,
-      network: Object.assign(defined(drawn.network), fixed.network),
-      venue: coherent(Object.assign(defined(varied), fixed.venue, { profile: drawn.profile })),
-      gateway: Object.assign(limits, isBudgetFixed(fixed) ? {} : budget, fixed.gateway),
-    };
-  });
+  return fc.record({ profile, network, conditions, dialect, gateway, seed: fc.nat() });
+}
+
+type SetupDraw = ReturnType<typeof setupDraws> extends fc.Arbitrary<infer Drawn> ? Drawn : never;
+
+export function setupFrom(drawn: SetupDraw, { fixed, declares }: Target, terms: Terms): Setup {
+  const { profile, protocol } = terms.venue;
+  const { budget, maxLong, maxShort } = drawn.gateway;
+  const variedDialect = declares.supports?.includes('anyVenue') ? drawn.dialect : {};
+  const varied: VenueSpec = BASE_PROFILES.includes(profile) ? defined({ ...drawn.conditions, ...variedDialect }) : {};
+  if ((fixed.venue?.session ?? PROFILES[profile].venue.session) !== 'fix') delete varied.resendMax;
+  // An OUCH reject cannot say that it is for the rate, so no throttle is added either.
+  if (protocol === 'ouch') for (const key of [...FIXED_BY_OUCH, 'throttle'] as const) delete varied[key];
+  // With both limits at 0, nothing could trade.
+  const limits = limitsFor(declares, terms, maxLong === 0 && maxShort === 0 ? 1 : maxLong, maxShort);
+  return {
+    seed: drawn.seed,
+    network: Object.assign(defined(drawn.network), fixed.network, protocol && { protocol }),
+    venue: Object.assign(varied, fixed.venue, { profile }),
+    gateway: Object.assign(limits, isBudgetFixed(fixed) ? {} : budget, fixed.gateway),
+  };
 }
 
 /** The setup for a long scenario: the plain profile, high limits, and rare heartbeats where those may be changed. */
-export function roomySetup(
-  profile: ProfileName,
+export function longRunSetup(
   { fixed, declares }: Pick<Target, 'fixed' | 'declares'>,
+  terms: Terms,
   hasHighRate = false,
 ): Setup {
+  const { profile } = terms.venue;
   const isFree = BASE_PROFILES.includes(profile) && (fixed.venue?.heartbeat ?? fixed.venue?.timeout) === undefined;
   const heartbeats = isFree ? { heartbeat: 3600 * SECOND_NS, timeout: 7200 * SECOND_NS } : {};
   return {
@@ -124,7 +132,7 @@ export function roomySetup(
     network: fixed.network ?? {},
     venue: { ...heartbeats, ...fixed.venue, profile },
     gateway: {
-      ...limitsFor(declares, ROOMY_LIMIT, ROOMY_LIMIT),
+      ...limitsFor(declares, terms, HIGH_LIMIT, HIGH_LIMIT),
       ...(hasHighRate && !isBudgetFixed(fixed) ? HIGH_RATE : {}),
       ...fixed.gateway,
     },
@@ -135,16 +143,9 @@ function isBudgetFixed({ gateway }: Target['fixed']): boolean {
   return (gateway?.rate ?? gateway?.burst ?? gateway?.cancelReserve) !== undefined;
 }
 
-/** Only a limit that the gateway declares is set. It is drawn in lots. */
-function limitsFor(declares: Declaration, longLots: number | undefined, shortLots: number | undefined): GatewaySpec {
-  const lotQty = declares.policies?.lotQty ?? 1;
-  const limit = (declared: number | undefined, lots: number | undefined): number | undefined =>
-    declared === undefined || lots === undefined ? undefined : Math.min(lots * lotQty, NO_LIMIT);
-  return defined({ maxLong: limit(declares.maxLong, longLots), maxShort: limit(declares.maxShort, shortLots) });
-}
-
-function coherent(venue: VenueSpec): VenueSpec {
-  if (venue.resendMax === undefined || profileOf(venue).session === 'fix') return venue;
-  const { resendMax: _, ...rest } = venue;
-  return rest;
+/** Only a limit that the gateway declares is set. */
+function limitsFor(declares: Declaration, terms: Terms, long: number | undefined, short: number | undefined) {
+  const limit = (declared: number | undefined, units: number | undefined): number | undefined =>
+    declared === undefined || units === undefined ? undefined : terms.limit(units);
+  return defined({ maxLong: limit(declares.maxLong, long), maxShort: limit(declares.maxShort, short) });
 }

@@ -5,10 +5,12 @@ import type { Scenario } from '../../scenario/scenario.js';
 /** What scenarios are generated for. It is plain data, so that it can go to a worker. */
 export interface Target {
   readonly profiles: readonly ProfileName[];
-  /** The network, venue and gateway settings that every scenario has. The rest vary. */
-  readonly fixed: Pick<Scenario, 'network' | 'venue' | 'gateway'>;
+  /** The settings that every scenario has. The rest vary. With `instruments`, only those symbols are traded. */
+  readonly fixed: Pick<Scenario, 'network' | 'venue' | 'instruments' | 'gateway'>;
   /** Nothing is asked of the gateway that it does not declare. */
   readonly declares: Declaration;
   /** How much simulated time one long scenario may take on each profile, given how often the gateway wakes when idle. */
   readonly affordableNs: { readonly [Name in ProfileName]?: number };
+  /** The share of runs that are given a `network.protocol`. None, if left out. */
+  readonly byteRunShare?: number;
 }

@@ -1,73 +1,114 @@
-import type { Policies } from '../../../src/protocol/port.js';
-import type { ProfileName } from '../../profiles/built-in.js';
-import { profileOf } from '../../scenario/resolve.js';
-import type { Step } from '../../scenario/scenario.js';
-import { QTY_MAX } from '../../scenario/values.js';
-import type { Values } from './values.js';
+import { NO_LIMIT } from '../../../src/protocol/basics.js';
+import { decimalsOf, parseUnits } from '../../../src/protocol/decimal.js';
+import {
+  formatQty,
+  hasDefaultScales,
+  type Instruments,
+  instrumentFrom,
+  instrumentOf,
+} from '../../../src/protocol/instruments.js';
+import { PROFILES } from '../../profiles/built-in.js';
+import { PROTOCOL_LIMITS, type ProtocolLimits } from '../../scenario/protocol-limits.js';
+import { instrumentsOf } from '../../scenario/resolve.js';
+import { DEFAULT_SYMBOL, fieldsOf, type Scenario, type Step, type Verb } from '../../scenario/scenario.js';
+import type { InstrumentSet } from './instruments.js';
+import { SymbolTerms } from './symbol-terms.js';
+import type { Target } from './target.js';
+import type { PriceGrid, Values } from './values.js';
+import type { VenueChoice } from './venues.js';
 
-/** What an OUCH 4.2 message can carry. */
-const OUCH = { maxOrderQty: 999_999, minPrice: 1, maxPrice: 1_999_999_900, symbol: /^[!-~]{1,8}$/ };
-const FIX_SYMBOL = /^[ -~]+$/;
-/** The moves price orders up to this many ticks from the middle. */
-const TICKS_MAX = 100;
-const QTY_VERBS = ['new', 'replace', 'trade', 'quote', 'fill', 'venueCancel', 'correct'] as const;
+/** A tenth of what OUCH carries, since a replace's quantity there includes the fills so far. */
+const OVER_OUCH: ProtocolLimits = { ...PROTOCOL_LIMITS.ouch, qtyMax: 99_999 };
 
 /** Keeps a scenario's symbols, prices and quantities to what the venue can carry and the gateway says that it takes. */
 export class Terms {
   readonly symbols: readonly string[];
-  /** The moves count in lots. */
-  readonly lotQty: number;
-  readonly lotsMax: number;
-  private readonly midPrice: number;
-  private readonly tick: number;
-  private readonly minPrice: number;
-  private readonly maxPrice: number;
+  readonly listings: Scenario['instruments'];
+  private readonly instruments: Instruments | undefined;
+  private readonly limits: ProtocolLimits | undefined;
+  /** The only symbols that may be traded, if the user or the gateway has named some. */
+  private readonly allowed: readonly string[] | undefined;
+  private readonly set: InstrumentSet | undefined;
+  private readonly bySymbol = new Map<string, SymbolTerms>();
 
   constructor(
-    { symbols, midPrice, tick }: Values,
-    private readonly policies: Policies,
-    profile: ProfileName | undefined,
+    private readonly target: Pick<Target, 'fixed' | 'declares'>,
+    readonly venue: VenueChoice,
+    readonly values: Values,
+    drawnSet?: InstrumentSet,
   ) {
-    const venue = profile === 'nasdaq-ouch' ? OUCH : undefined;
-    const { priceTick = 1, lotQty = 1 } = policies;
-    const alphabet = venue?.symbol ?? (profileOf({ profile }).session === 'fix' ? FIX_SYMBOL : undefined);
-    const fitting = symbols.filter((symbol) => alphabet?.test(symbol) ?? true);
-    const declared = policies.symbols ?? [];
-    // Each scenario starts at another place in the gateway's list, so that a campaign tries all of them.
-    const fromDeclared = symbols.flatMap((_, index) => declared[Math.abs(midPrice + index) % declared.length] ?? []);
-    this.symbols = declared.length > 0 ? fromDeclared : fitting.length > 0 ? fitting : ['XYZ'];
-    this.lotQty = lotQty;
-    const qtyMax = Math.min(QTY_MAX, policies.maxOrderQty ?? QTY_MAX, venue?.maxOrderQty ?? QTY_MAX);
-    this.lotsMax = Math.max(1, Math.floor(qtyMax / lotQty));
-    this.tick = Math.ceil(tick / priceTick) * priceTick;
-    const lowest = Math.max(policies.minPrice ?? Number.MIN_SAFE_INTEGER, venue?.minPrice ?? Number.MIN_SAFE_INTEGER);
-    const highest = Math.min(policies.maxPrice ?? Number.MAX_SAFE_INTEGER, venue?.maxPrice ?? Number.MAX_SAFE_INTEGER);
-    this.minPrice = Math.ceil(lowest / priceTick) * priceTick;
-    this.maxPrice = Math.floor(highest / priceTick) * priceTick;
-    const marginTicks = Math.min(TICKS_MAX, Math.floor((this.maxPrice - this.minPrice) / this.tick / 2));
-    const inBand = Math.min(Math.max(midPrice, this.minPrice + this.tick), this.maxPrice - marginTicks * this.tick);
-    this.midPrice = Math.round(inBand / priceTick) * priceTick;
+    const { fixed, declares } = target;
+    const limits = limitsOf(venue);
+    const allowed = [Object.keys(fixed.instruments ?? {}), declares.policies?.symbols].find((list) => list?.length);
+    // Each scenario starts at another place in the list, so that a campaign tries all of it.
+    const symbols = allowed
+      ? values.symbols.flatMap((_, index) => allowed[Math.abs(values.midPrice + index) % allowed.length] ?? [])
+      : values.symbols.filter((symbol) => limits?.symbol.test(symbol) ?? true);
+    const mayVary = fixed.instruments === undefined && declares.supports?.includes('instruments');
+    const isCarried = ({ listings }: InstrumentSet): boolean =>
+      limits?.qtyMax === undefined || listings.map(instrumentFrom).every(hasDefaultScales);
+    this.limits = limits;
+    this.allowed = allowed;
+    this.symbols = symbols.length > 0 ? symbols : [DEFAULT_SYMBOL];
+    this.set = mayVary && drawnSet && isCarried(drawnSet) ? drawnSet : undefined;
+    this.listings = this.set === undefined ? fixed.instruments : listingsOf(this.set, this.symbols);
+    this.instruments = instrumentsOf({ instruments: this.listings });
   }
 
-  /** That many ticks above the middle, or below it. */
-  price(ticks: number): number {
-    return Math.max(this.minPrice, Math.min(this.maxPrice, this.midPrice + ticks * this.tick));
+  of(symbol: string): SymbolTerms {
+    let terms = this.bySymbol.get(symbol);
+    if (terms === undefined) {
+      const instrument = instrumentOf(this.instruments, symbol);
+      const midPrice = this.set?.listings[this.symbols.indexOf(symbol)]?.midPrice;
+      const grid: PriceGrid =
+        midPrice === undefined
+          ? this.values
+          : { midPrice: parseUnits(midPrice, instrument.priceDecimals) ?? 0, tick: instrument.tick };
+      const limits = (hasDefaultScales(instrument) && this.limits) || {};
+      terms = new SymbolTerms(instrument, grid, this.target.declares.policies ?? {}, limits);
+      this.bySymbol.set(symbol, terms);
+    }
+    return terms;
   }
 
-  /** The step with its lots as a quantity, and a time in force that the gateway takes. */
-  fit(step: Step): Step {
-    // Its quantity is meant to be nonsense.
-    if (step.result !== undefined) return step;
-    const verb = QTY_VERBS.find((each) => step[each]?.qty !== undefined);
-    if (verb === undefined) return step;
-    const lots = step[verb]?.qty ?? 1;
-    const qty = Math.min(
-      lots * this.lotQty,
-      verb === 'new' || verb === 'replace' ? this.lotsMax * this.lotQty : QTY_MAX,
-    );
-    const { timesInForce } = this.policies;
+  /** A position limit of that many units. A unit is the instrument set's own, or else the largest lot. */
+  limit(units: number): number {
+    const lotOf = (symbol: string): number => Number(formatQty(this.of(symbol).lotQty, this.of(symbol).instrument));
+    const unit = this.set?.limitUnit ?? Math.max(...this.symbols.map(lotOf));
+    return Math.min(Number((units * unit).toFixed(decimalsOf(unit))), NO_LIMIT);
+  }
+
+  /** Up to that many symbols besides this one. */
+  otherSymbols(symbol: string, count: number): string[] {
+    const symbols = this.allowed ?? Array.from({ length: count }, (_, index) => `S${index + 1}`);
+    return symbols.filter((other) => other !== symbol).slice(0, count);
+  }
+
+  /** The step with its lots as a quantity of that symbol, and a time in force that the gateway takes. */
+  fit(step: Step, verb: Verb, symbol: string): Step {
+    const fields = fieldsOf(step, verb);
+    // A step with a result has a quantity that is meant to be invalid.
+    if (fields.qty === undefined || step.result !== undefined) return step;
+    const { lotQty, lotsMax, qtyMax } = this.of(symbol);
+    const qty = Math.min(fields.qty * lotQty, verb === 'new' || verb === 'replace' ? lotsMax * lotQty : qtyMax);
+    const timesInForce = this.target.declares.policies?.timesInForce;
     const isOtherTif = verb === 'new' && timesInForce?.includes(step.new?.tif ?? 'day') === false;
-    if (qty === lots && !isOtherTif) return step;
-    return { ...step, [verb]: { ...step[verb], qty, ...(isOtherTif ? { tif: timesInForce?.at(-1) } : {}) } };
+    if (qty === fields.qty && !isOtherTif) return step;
+    return { ...step, [verb]: { ...fields, qty, ...(isOtherTif ? { tif: timesInForce?.at(-1) } : {}) } };
   }
+}
+
+/** A venue keeps to its protocol's limits even in a run that passes objects. */
+function limitsOf({ profile, protocol }: VenueChoice): ProtocolLimits | undefined {
+  if (protocol !== undefined) return protocol === 'ouch' ? OVER_OUCH : PROTOCOL_LIMITS[protocol];
+  if (profile === 'nasdaq-ouch') return PROTOCOL_LIMITS.ouch;
+  return PROFILES[profile].venue.session === 'fix' ? PROTOCOL_LIMITS.fix44 : undefined;
+}
+
+function listingsOf({ listings }: InstrumentSet, symbols: readonly string[]): Scenario['instruments'] {
+  const named = listings.flatMap(({ midPrice: _, ...listing }, index) => {
+    const symbol = symbols[index];
+    return symbol === undefined || symbols.indexOf(symbol) < index ? [] : [[symbol, listing]];
+  });
+  return Object.fromEntries(named);
 }

@@ -1,8 +1,8 @@
-import { MICROSECOND_NS } from '../../../src/protocol/basics.js';
+import { MICROSECOND_NS, type Side } from '../../../src/protocol/basics.js';
 import type { Draft, DraftOrder } from './draft.js';
-import { type Draw, pick } from './draw.js';
+import { byWeight, type Draw, pick } from './draw.js';
 
-/** Adds a step or a few to the script. */
+/** Adds a step or a few to the scenario. */
 export type Move = (draft: Draft, draw: Draw) => void;
 
 export function place(draft: Draft, draw: Draw): DraftOrder {
@@ -64,9 +64,9 @@ function race(change: typeof cancel): Move {
   };
 }
 
-/** The market takes everything on one side. */
+/** The market takes everything on one side. `Terms` cuts the quantity down to the largest that is allowed. */
 function sweep(draft: Draft, { side }: Draw): void {
-  draft.add({ trade: { side: side === 'buy' ? 'sell' : 'buy', qty: 1_000_000_000, ...draft.inSymbol } });
+  draft.add({ trade: { side: side === 'buy' ? 'sell' : 'buy', qty: Number.POSITIVE_INFINITY, ...draft.inSymbol } });
   for (const order of draft.openOn(side)) draft.filled(order, order.qty);
 }
 
@@ -128,7 +128,7 @@ export function take(draft: Draft, draw: Draw): void {
 }
 
 /** More orders at once, or close together, than any budget allows. */
-export function burst(draft: Draft, draw: Draw): void {
+function burst(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const every = pick(draw.variant, [0, 0, draft.untilAnsweredNs]);
   const times = every === 0 ? draft.burstSize : Math.min(draft.burstSize, 30);
@@ -176,15 +176,33 @@ function askTwice(draft: Draft, draw: Draw): void {
   pick(draw.detail, [cancel, replace])(draft, draw, order);
 }
 
-/** What a strategy with a fault of its own might ask. */
-function nonsense(draft: Draft, draw: Draw): void {
+/** What a faulty strategy might ask: an order with a used id, or with an impossible quantity. */
+function askInvalid(draft: Draft, draw: Draw): void {
   const { id, side, qty } = place(draft, draw);
   const price = draft.price(side, 1);
-  const badQty = pick(draw.subVariant, [-qty, 0, 1.5]);
+  // A file cannot hold a fraction of the last decimal.
+  const fraction = draft.terms.of(draft.symbol).instrument.qtyDecimals === 0 ? 1.5 : -1;
   if (draw.variant % 3 === 0) draft.add({ new: { id, side, qty: 1, price, ...draft.inSymbol } });
-  else if (draw.variant % 3 === 1)
-    draft.add({ new: { id: draft.nextId(), side, qty: badQty, price, ...draft.inSymbol }, result: 'refused' });
-  else draft.add({ replace: { id: draft.working(draw).id, qty: badQty, price }, result: 'refused' });
+  else askRefused(draft, draw, side, { qty: pick(draw.subVariant, [-qty, 0, fraction]), price });
+}
+
+/** An order or a replace that misses its instrument's lot or tick by the least that the scale can hold. */
+export function askOffLotOrTick(draft: Draft, draw: Draw): void {
+  const { lot, tick } = draft.terms.of(draft.symbol).instrument;
+  const price = draft.price(draw.side, 1);
+  const miss = pick(draw.detail, [1, -1]);
+  const misfits = [
+    ...(lot > 1 ? [{ qty: lot + miss, price }] : []),
+    ...(tick > 1 ? [{ qty: lot, price: price + miss }] : []),
+  ];
+  if (misfits.length > 0) askRefused(draft, draw, draw.side, pick(draw.subVariant, misfits));
+}
+
+/** Asks for a new order or a replace. The quantity is in the symbol's scale, and not in lots. */
+function askRefused(draft: Draft, draw: Draw, side: Side, terms: { qty: number; price: number }): void {
+  if (draw.variant % 3 === 1)
+    draft.add({ new: { id: draft.nextId(), side, ...terms, ...draft.inSymbol }, result: 'refused' });
+  else draft.add({ replace: { id: draft.working(draw).id, ...terms }, result: 'refused' });
 }
 
 export function cancelAll(draft: Draft, draw: Draw): void {
@@ -206,7 +224,7 @@ export function otherSymbol(draft: Draft, draw: Draw): void {
 }
 
 /** Each with how often it is drawn. */
-export const TRADING_MOVES: readonly (readonly [weight: number, move: Move])[] = [
+export const TRADING_MOVES = byWeight<Move>([
   [12, place],
   [4, cancel],
   [5, replace],
@@ -222,7 +240,7 @@ export const TRADING_MOVES: readonly (readonly [weight: number, move: Move])[] =
   [1, burst],
   [1, onEmptyBudget],
   [1, askTwice],
-  [1, nonsense],
+  [1, askInvalid],
   [2, cancelAll],
   [2, otherSymbol],
-];
+]);

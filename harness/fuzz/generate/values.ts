@@ -1,19 +1,23 @@
 import fc from 'fast-check';
 import { DEFAULT_SYMBOL } from '../../scenario/scenario.js';
 
-/** The names, symbols and prices that one scenario uses. */
-export interface Values {
-  /** The name of the order that is placed `index`-th. */
-  nameOf(index: number): string;
-  /** It starts in the first. */
-  readonly symbols: readonly string[];
+/** Where a symbol's prices are, in its scale. */
+export interface PriceGrid {
   readonly midPrice: number;
   readonly tick: number;
-  /** What sizes are a share of, where there is no position limit. */
-  readonly unlimitedQty: number;
 }
 
-/** One of these, or as often as `odds` to one, nothing. */
+/** The names, symbols and prices that one scenario uses. */
+export interface Values extends PriceGrid {
+  /** The name of the order that is placed `index`-th. */
+  nameOf(index: number): string;
+  /** Trading starts in the first. */
+  readonly symbols: readonly string[];
+  /** Where there is no position limit, order sizes are a share of this many lots. */
+  readonly unlimitedLots: number;
+}
+
+/** One of these values, or `undefined`, which is `odds` times as likely as all of them together. */
 export function sometimes<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
   return fc.constantFrom<Value | undefined>(...values, ...new Array(odds * values.length).fill(undefined));
 }
@@ -24,7 +28,7 @@ export function weighted<Value>(...choices: (readonly [weight: number, fc.Arbitr
 }
 
 /** A whole number above 0 with up to that many digits, where each number of digits is as likely as the next. */
-export function anyMagnitude(digitsMax: number): fc.Arbitrary<number> {
+function anyMagnitude(digitsMax: number): fc.Arbitrary<number> {
   return fc
     .integer({ min: 1, max: digitsMax })
     .chain((digits) => fc.integer({ min: Number(`1e${digits - 1}`), max: Number(`1e${digits}`) - 1 }));
@@ -50,7 +54,7 @@ const NAME_STYLES: readonly Values['nameOf'][] = [
   (index) => (index < 20 ? 'A'.repeat(index + 1) : orderId(index)),
 ];
 
-/** The symbols of each set are alike in the same ways. */
+/** The symbols of each set also become the same if they are cut short, folded, split or parsed. */
 const SYMBOL_SETS: readonly (readonly string[])[] = [
   ['BTC-USD', 'BTC-USDT', 'BTC/USD'],
   ['AAPL  270115C00150000', 'AAPL  270115C00155000'],
@@ -71,7 +75,7 @@ export const positionLimit: fc.Arbitrary<number> = weighted(
 );
 
 /** In 1/10,000 units. Near 4.35 and 1234.56, a price that passes through a binary fraction can lose a cent. */
-const prices = weighted<Pick<Values, 'midPrice' | 'tick'>>(
+const prices = weighted<PriceGrid>(
   [10, fc.constant({ midPrice: 1_000_000, tick: 100 })],
   [3, fc.record({ midPrice: fc.constantFrom(43_500, 12_345_600), tick: fc.constant(100) })],
   [4, fc.record({ midPrice: anyMagnitude(13).map((price) => price + 100), tick: fc.constantFrom(1, 1, 25) })],
@@ -85,7 +89,7 @@ export const PLAIN_VALUES: Values = {
   symbols: [DEFAULT_SYMBOL, `${DEFAULT_SYMBOL}.B`],
   midPrice: 1_000_000,
   tick: 100,
-  unlimitedQty: 100_000,
+  unlimitedLots: 100_000,
 };
 
 export const values: fc.Arbitrary<Values> = fc
@@ -93,11 +97,11 @@ export const values: fc.Arbitrary<Values> = fc
     nameOf: sometimes(2, ...NAME_STYLES),
     symbols: sometimes(3, ...SYMBOL_SETS),
     prices,
-    unlimitedQty: positionLimit,
+    unlimitedLots: positionLimit,
   })
-  .map(({ nameOf = orderId, symbols = PLAIN_VALUES.symbols, prices, unlimitedQty }) => ({
+  .map(({ nameOf = orderId, symbols = PLAIN_VALUES.symbols, prices, unlimitedLots }) => ({
     nameOf,
     symbols,
     ...prices,
-    unlimitedQty: Math.max(unlimitedQty, 10),
+    unlimitedLots: Math.max(unlimitedLots, 10),
   }));

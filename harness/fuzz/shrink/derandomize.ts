@@ -7,16 +7,15 @@ import { type Distribution, isRandom, usualMaxNs } from '../../kernel/distributi
 import type { Subject } from '../../nodes/subject.js';
 import { stepOf } from '../../scenario/action.js';
 import { latenciesOf } from '../../scenario/resolve.js';
-import { DEFAULT_SEED, DEFAULT_SYMBOL, listOf, type Scenario, type Step } from '../../scenario/scenario.js';
+import { DEFAULT_SEED, DEFAULT_SYMBOL, fieldsOf, listOf, type Scenario, type Step } from '../../scenario/scenario.js';
 import { simulate } from '../../simulate/simulate.js';
 
 const LANES = ['toVenue', 'fromVenue', 'events', 'dropCopy'] as const;
-const TAMPERINGS = ['drop', 'delay', 'duplicate', 'reject'] as const;
 const SEQUENCE_LENGTHS = [8, 64, 1024, 65_536];
 const RECORDED_STEPS_MAX = 200_000;
 
 function isDrawn(step: Step): boolean {
-  return step.rate !== undefined || TAMPERINGS.some((how) => step[how]?.chance !== undefined);
+  return step.rate !== undefined || fieldsOf(step).chance !== undefined;
 }
 
 export function hasRandomActors({ strategy, market, steps = [] }: Scenario): boolean {
@@ -27,7 +26,7 @@ export function hasRandomLatency(scenario: Scenario): boolean {
   return Object.values(latenciesOf(scenario)).some(isRandom);
 }
 
-/** The scenario with fixed latencies: first round figures, then the very draws that it made, ever more of them. */
+/** The scenario with fixed latencies: first round figures, then longer and longer lists of the draws that it made. */
 export function* fixedLatencies(scenario: Scenario): Generator<Scenario> {
   const latencies = latenciesOf(scenario);
   const fixing = (
@@ -35,7 +34,7 @@ export function* fixedLatencies(scenario: Scenario): Generator<Scenario> {
     lanes: readonly (typeof LANES)[number][],
   ): Scenario => {
     const fixed = lanes.map((lane) => [lane, isRandom(latencies[lane]) ? fix(latencies[lane], lane) : latencies[lane]]);
-    return { ...scenario, network: Object.fromEntries(fixed) };
+    return { ...scenario, network: { ...scenario.network, ...Object.fromEntries(fixed) } };
   };
   const given = LANES.filter((lane) => scenario.network?.[lane] !== undefined);
   for (const share of [1 / 3, 1])

@@ -23,7 +23,7 @@ export async function removeSteps(trial: Trial): Promise<void> {
   }
 }
 
-/** Some steps matter only to each other, such as a planted fault and the message that uses it up. */
+/** Some steps matter only to each other, such as a `drop` and the step that makes its message. */
 export async function removePairs(trial: Trial): Promise<void> {
   const count = trial.best.steps?.length ?? 0;
   for (let first = 0; first < count && count <= PAIRS_STEPS_MAX; first++) {
@@ -53,7 +53,7 @@ export async function foldIntoRepeat(trial: Trial): Promise<void> {
   }
 }
 
-/** The steps that name an order go with the step that placed it. */
+/** Also removes the steps that name an order whose `new` step is removed. */
 function without(scenario: Scenario, isRemoved: (index: number) => boolean): Scenario {
   const kept = (scenario.steps ?? []).filter((_, index) => !isRemoved(index));
   const placed = new Set(kept.map((step) => step.new?.id));

@@ -1,57 +1,107 @@
-import { DEFAULT_PRICE, DEFAULT_SYMBOL, orderIdOf, type Scenario, type Step, verbOf } from '../../scenario/scenario.js';
+import { type Instrument, instrumentOf, limitQty } from '../../../src/protocol/instruments.js';
+import { type Amount, forEachAmount, mapAmounts } from '../../scenario/amounts.js';
+import { instrumentsOf } from '../../scenario/resolve.js';
+import { gridOf } from '../../scenario/scale.js';
+import {
+  DEFAULT_SYMBOL,
+  defaultPriceOf,
+  fieldsOf,
+  orderIdOf,
+  priceStepOf,
+  type Scenario,
+  type Step,
+  tradedSymbols,
+  verbOf,
+} from '../../scenario/scenario.js';
 import { orderId } from '../generate/values.js';
 import type { Trial } from './fewer-steps.js';
-import { type Fields, omit } from './simpler.js';
+import { omit } from './simpler.js';
 
-/** Tries the usual symbols and prices in place of unusual ones, in every step at once. */
-export async function simplifyValues(trial: Trial): Promise<void> {
-  const symbols = valuesOf(trial.best, 'symbol');
-  const plainSymbols = [DEFAULT_SYMBOL, 'ABC', 'DEF'];
-  if (symbols.length <= plainSymbols.length) {
-    const usesDefault = trial.best.steps?.some((step) => step.new !== undefined && step.new.symbol === undefined);
-    const rename = (symbol: unknown): unknown =>
-      plainSymbols[symbols.indexOf(symbol) + (usesDefault ? 1 : 0)] ?? symbol;
-    if (
-      !(await trial.attempt(mapped(trial.best, 'symbol', () => undefined))) &&
-      !symbols.every((symbol) => plainSymbols.includes(symbol as string))
-    )
-      await trial.attempt(mapped(trial.best, 'symbol', rename));
-  }
-  // The prices keep their order, so that the same orders trade.
-  const prices = (valuesOf(trial.best, 'price').filter((price) => price !== null) as number[]).sort((a, b) => a - b);
-  const reprice = (price: unknown): unknown =>
-    price === null ? null : DEFAULT_PRICE + 100 * prices.indexOf(price as number);
-  if (prices.some((price) => reprice(price) !== price)) await trial.attempt(mapped(trial.best, 'price', reprice));
+const PLAIN_SYMBOLS = [DEFAULT_SYMBOL, 'ABC', 'DEF'];
+const LIMIT_KEYS = ['maxLong', 'maxShort'] as const;
+
+/** Tries the usual symbols in place of unusual ones, in every step at once. */
+export async function simplifySymbols(trial: Trial): Promise<void> {
+  const { steps = [] } = trial.best;
+  const symbols = [...new Set(steps.flatMap((step) => fieldsOf(step).symbol ?? []))];
+  if (symbols.length > PLAIN_SYMBOLS.length || (await trial.attempt(renamed(trial.best, () => undefined)))) return;
+  const usesDefault = steps.some((step) => step.new !== undefined && step.new.symbol === undefined);
+  const plain = PLAIN_SYMBOLS.slice(usesDefault ? 1 : 0);
+  if (symbols.some((symbol) => !PLAIN_SYMBOLS.includes(symbol)))
+    await trial.attempt(renamed(trial.best, (symbol) => plain[symbols.indexOf(symbol)] ?? symbol));
+}
+
+/** The scenario with its steps' symbols changed, or left out where `rename` gives `undefined`. */
+function renamed(scenario: Scenario, rename: (symbol: string) => string | undefined): Scenario {
+  const steps = (scenario.steps ?? []).map((step) => {
+    const fields = fieldsOf(step);
+    if (fields.symbol === undefined) return step;
+    const symbol = rename(fields.symbol);
+    return { ...step, [verbOf(step)]: symbol === undefined ? omit(fields, 'symbol') : { ...fields, symbol } };
+  });
+  const listings = Object.entries(scenario.instruments ?? {}).map(([symbol, listing]) => [
+    rename(symbol) ?? DEFAULT_SYMBOL,
+    listing,
+  ]);
+  return { ...scenario, steps, ...(scenario.instruments && { instruments: Object.fromEntries(listings) }) };
+}
+
+/** Tries the usual prices. They keep their order, so that the same orders trade. */
+export async function simplifyPrices(trial: Trial): Promise<void> {
+  const distinct = new Set<number>();
+  forEachAmount(trial.best, ({ field, value }) => field === 'price' && distinct.add(value));
+  const prices = [...distinct].sort((a, b) => a - b);
+  // A price that is meant to be off its tick stays off it.
+  const reprice = ({ value }: Amount, instrument: Instrument): number =>
+    defaultPriceOf(instrument) + priceStepOf(instrument) * prices.indexOf(value) + (value % instrument.tick);
+  if (prices.length > 0) await trial.attempt(mapField(trial.best, 'price', reprice));
 }
 
 /** Tries smaller position limits. */
 export async function simplifyLimits(trial: Trial, fixed: Scenario): Promise<void> {
-  for (const key of ['maxLong', 'maxShort'] as const) {
+  for (const key of LIMIT_KEYS) {
     const limit = trial.best.gateway?.[key] ?? 0;
     if (key in (fixed.gateway ?? {}) || limit <= 100) continue;
-    const shrunk = mapped(trial.best, 'qty', (qty) => Math.ceil(((qty as number) * 100) / limit));
+    const shrunk = mapField(trial.best, 'qty', ({ value }, { lot }) => Math.ceil((value * 100) / limit / lot) * lot);
     await trial.attempt({ ...shrunk, gateway: { ...shrunk.gateway, [key]: 100 } });
   }
 }
 
-function bodyOf(step: Step): Fields {
-  const body: unknown = step[verbOf(step)];
-  return typeof body === 'object' && step.expect === undefined ? (body as Fields) : {};
+/** Tries the default instrument for every symbol, with each lot as one share. Failing that, it tries fewer keys. */
+export async function dropInstruments(trial: Trial, fixed: Scenario): Promise<void> {
+  const instruments = instrumentsOf(trial.best);
+  if (instruments === undefined) return;
+  const inLots = mapAmounts(trial.best, ({ value, field, symbol }) =>
+    Math.ceil(value / gridOf(field, instrumentOf(instruments, symbol)).size),
+  );
+  // One limit is a different number of lots in each symbol.
+  for (const symbol of tradedSymbols(trial.best)) {
+    const instrument = instrumentOf(instruments, symbol);
+    const candidate = omit(inLots, 'instruments');
+    for (const key of LIMIT_KEYS) {
+      const limit = candidate.gateway?.[key];
+      if (limit === undefined || key in (fixed.gateway ?? {})) continue;
+      candidate.gateway = { ...candidate.gateway, [key]: Math.floor(limitQty(limit, instrument) / instrument.lot) };
+    }
+    if (await trial.attempt(candidate)) return;
+  }
+  for (const [symbol, listing] of Object.entries(trial.best.instruments ?? {})) {
+    for (const key of ['fees', 'multiplier', 'tick'].filter((each) => each in listing)) {
+      const listings = trial.best.instruments ?? {};
+      await trial.attempt({ ...trial.best, instruments: { ...listings, [symbol]: omit(listings[symbol] ?? {}, key) } });
+    }
+  }
 }
 
-function valuesOf({ steps = [] }: Scenario, key: string): unknown[] {
-  return [...new Set(steps.map((step) => bodyOf(step)[key]))].filter((value) => value !== undefined);
-}
-
-/** The scenario with that field of each verb changed, or left out where `change` gives `undefined`. */
-function mapped(scenario: Scenario, key: string, change: (value: unknown) => unknown): Scenario {
-  const steps = (scenario.steps ?? []).map((step) => {
-    const body = bodyOf(step);
-    if (body[key] === undefined) return step;
-    const value = change(body[key]);
-    return { ...step, [verbOf(step)]: value === undefined ? omit(body, key) : { ...body, [key]: value } };
-  });
-  return { ...scenario, steps };
+function mapField(
+  scenario: Scenario,
+  field: Amount['field'],
+  change: (amount: Amount, instrument: Instrument) => number,
+): Scenario {
+  const instruments = instrumentsOf(scenario);
+  return mapAmounts(scenario, (amount) =>
+    amount.field === field ? change(amount, instrumentOf(instruments, amount.symbol)) : amount.value,
+  );
 }
 
 /** Calls the orders A, B, C, in the order that they are placed. */
@@ -62,11 +112,11 @@ export async function renameOrders(trial: Trial): Promise<void> {
     const base = ids.includes(id) ? id : id.replace(/#\d+$/, '');
     return orderId(ids.indexOf(base)) + id.slice(base.length);
   };
-  const renamed = steps.map((step): Step => {
+  const plainSteps = steps.map((step): Step => {
     const id = orderIdOf(step);
     const verb = verbOf(step);
     if (id === undefined) return step;
-    return { ...step, [verb]: verb === 'cancel' ? rename(id) : { ...(step[verb] as object), id: rename(id) } };
+    return { ...step, [verb]: verb === 'cancel' ? rename(id) : { ...fieldsOf(step), id: rename(id) } };
   });
-  await trial.attempt({ ...trial.best, steps: renamed });
+  await trial.attempt({ ...trial.best, steps: plainSteps });
 }

@@ -8,7 +8,8 @@ import { verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
 import { simulate } from '../../simulate/simulate.js';
 import { withPlantedRejects } from './derandomize.js';
-import { shrink } from './shrink.js';
+import { shrink, withoutExpectations } from './shrink.js';
+import { dropProtocol } from './simpler.js';
 
 /** Shrinks, and gives the result as it comes back from its file. */
 async function shrunk(text, gateway, invariant) {
@@ -108,5 +109,51 @@ it('puts one planted reject in place of a throttle and the traffic that filled i
     'new',
     'cancel',
     'reject',
+  ]);
+});
+
+describe('with instruments', () => {
+  const text = `
+    instruments: { COIN: { tick: 0.05, lot: 0.25, fees: { taker: 0.001 } }, EUR: { tick: 0.00001, lot: 1000 } }
+    gateway: { maxLong: 7.5 }
+    steps:
+      - { at: 0ms, new: { id: X, symbol: EUR, side: sell, qty: 2000, price: 1.08505 } }
+      - { at: 1ms, new: { id: Y, symbol: COIN, side: buy, qty: 7.5, price: 612.35 } }
+      - { at: 2ms, cancel: Y }
+      - { at: 2ms, new: { id: Z, symbol: COIN, side: buy, qty: 7.5, price: 612.3 } }`;
+
+  it('drops them when the failure does not need them', async () => {
+    const scenario = await shrunk(text, bugNamed('cancel-frees-exposure').subject, 'worst-case-limit');
+    expect([scenario.instruments, scenario.gateway]).toEqual([undefined, { maxLong: 30 }]);
+  });
+
+  it('keeps the one that it needs, and stays on its lot', async () => {
+    const wholeOnly = hearing((message, { gateway, pass }) => {
+      const isFractional = Object.values(gateway.state.rules.instruments ?? {}).some((each) => each.qtyDecimals > 0);
+      if (message.kind === 'ack' && isFractional) raiseBreak(gateway, 'a fraction');
+      pass(message);
+    });
+    const { instruments, steps } = await shrunk(text, wholeOnly, 'open-break');
+    expect(instruments).toEqual({ XYZ: { lot: 0.25 } });
+    expect(steps).toMatchObject([{ new: { qty: 25, price: 999_900 } }]);
+  });
+
+  it('keeps the result of a step that is off its tick, and no other', () => {
+    const step = (price) => ({ at: 0, new: { id: 'A', side: 'buy', qty: 1, price }, result: 'refused' });
+    const { steps } = withoutExpectations({ instruments: { XYZ: { tick: 0.01 } }, steps: [step(100), step(101)] });
+    expect(steps.map(({ result }) => result)).toEqual([undefined, 'refused']);
+  });
+});
+
+it('tries a run over bytes as one over objects, on the same venue', async () => {
+  const tried = [];
+  const best = { network: { protocol: 'ouch', toVenue: 5 }, steps: [{ at: 0, crash: { for: 1, afterWrites: 2 } }] };
+  await dropProtocol({ best, attempt: async (candidate) => tried.push(candidate) });
+  expect(tried).toEqual([
+    {
+      network: { toVenue: 5 },
+      venue: { profile: 'nasdaq-ouch' },
+      steps: [{ at: 0, crash: { for: 1, midSend: true } }],
+    },
   ]);
 });

@@ -1,12 +1,14 @@
 import type { Violation } from '../../invariants/invariant.js';
 import type { Subject } from '../../nodes/subject.js';
 import { problemsOf } from '../../scenario/check.js';
-import type { Scenario } from '../../scenario/scenario.js';
+import { amountProblems } from '../../scenario/check-amounts.js';
+import { withoutUnusedInstruments } from '../../scenario/scale.js';
+import type { Scenario, Step } from '../../scenario/scenario.js';
 import { type RunResult, simulate } from '../../simulate/simulate.js';
 import { fixedLatencies, hasRandomActors, hasRandomLatency, recorded, withPlantedRejects } from './derandomize.js';
 import { foldIntoRepeat, removePairs, removeSteps, type Trial } from './fewer-steps.js';
-import { renameOrders, simplifyLimits, simplifyValues } from './plain-values.js';
-import { dropSettings, simplifySteps, tightenTimes } from './simpler.js';
+import { dropInstruments, renameOrders, simplifyLimits, simplifyPrices, simplifySymbols } from './plain-values.js';
+import { dropProtocol, dropSettings, simplifySteps, tightenTimes } from './simpler.js';
 
 export interface ShrinkOptions {
   readonly gateway: Subject;
@@ -34,24 +36,28 @@ const FEW_STEPS_MAX = 6;
 
 /** Cuts a failing scenario down to a few plain steps, on which the same invariant still fails. */
 export async function shrink(scenario: Scenario, options: ShrinkOptions): Promise<Shrunk> {
+  const { fixed = {} } = options;
   const trial = new FailingTrial(scenario, options);
   if (options.violation.invariant !== 'expect') await trial.attempt(withoutExpectations(scenario));
-  if (hasRandomActors(scenario)) await writeDown(trial, options);
+  if (hasRandomActors(scenario)) await recordAsSteps(trial, options);
   for (let before: Scenario | null = null; before !== trial.best; ) {
     before = trial.best;
     if (hasRandomLatency(trial.best))
-      for (const fixed of fixedLatencies(trial.best)) if (await trial.attempt(fixed)) break;
+      for (const candidate of fixedLatencies(trial.best)) if (await trial.attempt(candidate)) break;
     await removeSteps(trial);
-    await dropSettings(trial, options.fixed ?? {});
+    if (fixed.network?.protocol === undefined) await dropProtocol(trial);
+    if (fixed.instruments === undefined) await dropInstruments(trial, fixed);
+    await dropSettings(trial, fixed);
     if ((trial.best.steps?.length ?? 0) > READABLE_STEPS_MAX) continue;
-    await simplifyValues(trial);
-    await simplifyLimits(trial, options.fixed ?? {});
+    if (fixed.instruments === undefined) await simplifySymbols(trial);
+    await simplifyPrices(trial);
+    await simplifyLimits(trial, fixed);
     await simplifySteps(trial);
     await tightenTimes(trial);
     if (before === trial.best) await removePairs(trial);
     if (before === trial.best) await foldIntoRepeat(trial);
     // It takes many steps to fill a rate window, and one to say that a request is refused.
-    const hasOwnThrottle = trial.best.venue?.throttle !== undefined && options.fixed?.venue?.throttle === undefined;
+    const hasOwnThrottle = trial.best.venue?.throttle !== undefined && fixed.venue?.throttle === undefined;
     if (before === trial.best && hasOwnThrottle && (trial.best.steps?.length ?? 0) > FEW_STEPS_MAX)
       await trial.attempt(await withPlantedRejects(trial.best, options.gateway));
   }
@@ -62,18 +68,18 @@ export async function shrink(scenario: Scenario, options: ShrinkOptions): Promis
   return { scenario: best, result, isStillRandom: hasRandomActors(best) || hasRandomLatency(best) };
 }
 
-async function writeDown(trial: FailingTrial, { gateway, violation }: ShrinkOptions): Promise<void> {
+async function recordAsSteps(trial: FailingTrial, { gateway, violation }: ShrinkOptions): Promise<void> {
   for (const untilNs of [violation.atNs, Number.POSITIVE_INFINITY]) {
     for (const lateNs of [1, 0]) if (await trial.attempt(await recorded(trial.best, gateway, untilNs, lateNs))) return;
   }
 }
 
+/** A step with an invalid quantity or price keeps its `result`, since a file cannot hold it otherwise. */
 export function withoutExpectations({ expect: _, steps = [], ...scenario }: Scenario): Scenario {
-  const isNonsense = (qty = 1): boolean => !Number.isInteger(qty) || qty < 1;
-  const plain = steps.flatMap(({ result, ...step }) =>
-    step.expect !== undefined ? [] : [isNonsense((step.new ?? step.replace)?.qty) ? { ...step, result } : step],
-  );
-  return { ...scenario, steps: plain };
+  const kept = steps.filter((step) => step.expect === undefined);
+  const plain = kept.map(({ result: _result, ...step }) => step);
+  const invalid = new Set(amountProblems({ ...scenario, steps: plain }).map(({ path }) => path[1]));
+  return { ...scenario, steps: kept.map((step, index) => (invalid.has(index) ? step : (plain[index] as Step))) };
 }
 
 class FailingTrial implements Trial {
@@ -87,7 +93,8 @@ class FailingTrial implements Trial {
     private readonly options: ShrinkOptions,
   ) {}
 
-  async attempt(candidate: Scenario): Promise<boolean> {
+  async attempt(proposed: Scenario): Promise<boolean> {
+    const candidate = withoutUnusedInstruments(proposed);
     const { gateway, violation, shouldStop } = this.options;
     if (this.trials >= TRIALS_MAX || this.events >= EVENTS_MAX || shouldStop?.()) return false;
     if ((candidate.steps?.length ?? 0) <= READABLE_STEPS_MAX) {
@@ -99,7 +106,7 @@ class FailingTrial implements Trial {
     const result = await simulate(candidate, { gateway });
     this.trials++;
     this.events += result.metrics.events;
-    // Any script fails an expectation once its steps are gone, so that must fail in the very same way.
+    // Any scenario fails an expectation once its steps are gone, so that must fail in the very same way.
     const isSame = ({ invariant, message }: Violation): boolean =>
       invariant === violation.invariant && (invariant !== 'expect' || message === violation.message);
     if (!result.violations.some(isSame)) return false;
