@@ -61,13 +61,13 @@ export class ByteLauncher implements Launcher {
       send: (request) => env.hasCrashed || listener.sending(request, tap?.isInTimer ?? false, port.send),
       store: {
         append: (entry) => {
-          if (env.hasCrashed) return;
+          if (!env.survivesLastWrite()) return;
           isIntentStored ||= (entry as { type: string }).type === 'intent';
           listener.store.append(entry);
           port.store.append(entry);
         },
         replace: (entries) => {
-          if (env.hasCrashed) return;
+          if (!env.survivesLastWrite()) return;
           const all = [...entries];
           listener.store.replace(all);
           port.store.replace(all);
@@ -85,16 +85,24 @@ export class ByteLauncher implements Launcher {
           wrote: (frame) => env.hasCrashed || checks.wrote(frame),
           read: (frame) => checks.read(frame),
         },
+        committed: () => env.survivesLastWrite(),
         createSession: this.subject.createSession,
         createGateway: (setup) => this.createGateway({ ...setup, port: tapped(setup.port as Port) }),
         intercept: (handlers) => {
           tap = new GatewayTap(world, {
-            ...handlers,
-            // A process that dies before it has stored an intent has not taken it on.
             intent: (intent, nowNs) => {
               isIntentStored = false;
               const result = handlers.intent(intent, nowNs);
-              return env.hasCrashed && !isIntentStored ? 'offline' : result;
+              // A process that dies before it has stored an intent has not taken it on.
+              return env.survivesLastWrite() || isIntentStored ? result : 'offline';
+            },
+            receive: (message, nowNs) => {
+              handlers.receive(message, nowNs);
+              env.survivesLastWrite();
+            },
+            timer: (nowNs) => {
+              handlers.timer?.(nowNs);
+              env.survivesLastWrite();
             },
           });
           return tap;
@@ -106,6 +114,7 @@ export class ByteLauncher implements Launcher {
       gateway: stack.gateway,
       loop: stack.loop,
       start: () => {
+        env.survivesLastWrite();
         isStarted = true;
         stack.start();
       },

@@ -22,6 +22,7 @@ export interface SimulatedEnvSetup {
 export class SimulatedEnv implements Env {
   readonly originEpochMs: number;
   hasCrashed = false;
+  private hasUnreportedWrite = false;
   private readonly closers = new Set<() => void>();
 
   constructor(private readonly setup: SimulatedEnvSetup) {
@@ -54,7 +55,7 @@ export class SimulatedEnv implements Env {
     if (!peer.isAuthenticated) toProcess(() => events.opened());
     return {
       write: (chunk) => {
-        if (!this.closers.has(close)) return;
+        if (!this.survivesLastWrite() || !this.closers.has(close)) return;
         clock.at(clock.nowNs, () => {
           for (const messages = peer.read(chunk); !messages.next().done; );
         });
@@ -65,12 +66,12 @@ export class SimulatedEnv implements Env {
   }
 
   openFile(path: string): LineFile {
-    const { disk, wrote } = this.setup;
+    const { disk } = this.setup;
     const lines = (): string[] => disk.get(path) as string[];
     const write = (change: () => void): void => {
-      if (this.hasCrashed) return;
+      if (!this.survivesLastWrite()) return;
       change();
-      wrote('file');
+      this.hasUnreportedWrite = true;
     };
     if (!disk.has(path)) disk.set(path, []);
     return {
@@ -80,6 +81,18 @@ export class SimulatedEnv implements Env {
       append: (line) => write(() => lines().push(lines().at(-1) === TORN_LINE ? lines().pop() + line : line)),
       replace: (all) => write(() => disk.set(path, [...all])),
     };
+  }
+
+  /**
+   * Reports the last write to a file, which may crash the process. It is put off until the next write or the end of a
+   * handler, so that a request which the journal has counts as sent and lost. After a restart no one could tell otherwise.
+   */
+  survivesLastWrite(): boolean {
+    if (this.hasUnreportedWrite) {
+      this.hasUnreportedWrite = false;
+      this.setup.wrote('file');
+    }
+    return !this.hasCrashed;
   }
 
   /** Closes the links, and leaves a torn line at the end of each file that has any. Nothing later has any effect. */

@@ -20,6 +20,7 @@ export interface StackMemory {
   journalEntries?: number;
 }
 
+const CHANGING_PARTS = ['trading', 'dropCopy', 'soupSession', 'amendments', 'journalEntries'] as const;
 const MEMORY_LINES_MAX = 10_000;
 const REMEDY = 'restore both files from the same moment, or settle the orders with the venue and start a new journal';
 
@@ -30,7 +31,7 @@ export class Storage implements Store<JournalEntry> {
   readonly stored: StampedEntry[] = [];
   private readonly journal: LineFile;
   private readonly memoryFile: LineFile;
-  private readonly saved = new Map<string, string>();
+  private readonly saved = new Map<string, unknown>();
   private entryCount: number;
   /** The count at the last entry that changed the gateway's state. A refused intent is not worth a second write. */
   private neededEntryCount: number;
@@ -80,18 +81,28 @@ export class Storage implements Store<JournalEntry> {
   /** Call it after the journal has every message that the numbers count, and before anything is sent. */
   saveMemory(): void {
     this.memory.journalEntries = this.neededEntryCount;
-    const changes = Object.entries(this.memory).filter(([name, value]) => {
-      // The list only grows at its end, and is too long to write out on every turn.
-      const text = JSON.stringify(name === 'amendments' ? this.memory.amendments.slice(-1) : value);
-      return this.saved.get(name) !== text && this.saved.set(name, text);
-    });
-    if (changes.length === 0) return;
+    const changes = this.takeChanges();
+    if (changes === '') return;
     if (++this.memoryLineCount < MEMORY_LINES_MAX) {
-      this.memoryFile.append(`${JSON.stringify(Object.fromEntries(changes))}\n`);
+      this.memoryFile.append(`{${changes.slice(1)}}\n`);
       return;
     }
     this.memoryFile.replace([`${JSON.stringify(this.memory)}\n`]);
     this.memoryLineCount = 0;
+  }
+
+  /** The parts of the memory that have changed since the last call, as JSON members with a comma before each. */
+  private takeChanges(): string {
+    const { memory, saved } = this;
+    let changes = '';
+    for (const name of CHANGING_PARTS) {
+      // The list of amendments only grows at its end.
+      const latest = name === 'amendments' ? memory.amendments.at(-1) : memory[name];
+      if (isSame(latest, saved.get(name))) continue;
+      saved.set(name, typeof latest === 'object' ? { ...latest } : latest);
+      changes += `,"${name}":${JSON.stringify(memory[name])}`;
+    }
+    return changes;
   }
 
   private lineOf(entry: StampedEntry): string {
@@ -140,4 +151,11 @@ export class Storage implements Store<JournalEntry> {
     else if (memory.journalEntries === undefined) trading.nextInSeq = journalledUpToSeq(this.stored, trading.nextInSeq);
     return memory;
   }
+}
+
+/** Compares two values, or two objects field by field. */
+function isSame(value: unknown, saved: unknown): boolean {
+  if (typeof value !== 'object' || typeof saved !== 'object') return value === saved;
+  for (const key in value) if (value[key as keyof object] !== saved?.[key as keyof object]) return false;
+  return true;
 }

@@ -95,6 +95,11 @@ export class WireStack {
     });
     this.gateway = gateway;
     this.translator = new Translator(gateway.state, memory.amendments, alert);
+    if (isLoggedIn) {
+      Object.assign(memory.trading, loggedInSessionMemory(rules.session));
+      storage.saveMemory();
+      this.translator.inbound({ kind: 'caughtUp', complete: true }, clock.nowNs);
+    }
     const codec =
       protocol === 'ouch'
         ? ouchClientCodec(venue.user, venue.password ?? '', memory, this.translator.findOrder)
@@ -109,10 +114,6 @@ export class WireStack {
   }
 
   start(): void {
-    if (this.isLoggedIn) {
-      Object.assign(this.storage.memory.trading, loggedInSessionMemory(this.gateway.state.rules.session));
-      this.translator.inbound({ kind: 'caughtUp', complete: true }, this.clock.nowNs);
-    }
     for (const [index, session] of this.sessions.entries()) session.start(this.isLoggedIn && index === 0);
   }
 
