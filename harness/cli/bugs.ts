@@ -13,23 +13,13 @@ interface BugsFlags extends CommonFlags {
   readonly list?: boolean;
 }
 
-export default async function bugs(
-  names: string[],
-  flags: BugsFlags,
-  { say, outputs }: CommandContext,
-): Promise<Outcome> {
+export default async function bugs(names: string[], flags: BugsFlags, context: CommandContext): Promise<Outcome> {
+  const { say, outputs } = context;
   const chosen = names.length === 0 ? BUGS : names.map(bugNamed);
   if (flags.list) {
-    say(
-      table(
-        chosen.map(({ name, breaks, mistake }) => [name, breaks, mistake]),
-        [0, 1, 2],
-      ).join('\n'),
-    );
-    return {
-      exitCode: EXIT.ok,
-      json: { bugs: chosen.map(({ name, breaks, mistake }) => ({ name, breaks, mistake })) },
-    };
+    const listed = chosen.map(({ name, breaks, mistake }) => ({ name, breaks, mistake }));
+    say(...table(listed.map(Object.values), [0, 1, 2]));
+    return { exitCode: EXIT.ok, json: { bugs: listed } };
   }
   tuneForManyRuns();
   const width = Math.max(...chosen.map(({ name }) => name.length));
@@ -42,13 +32,13 @@ export default async function bugs(
     const steps = failure?.scenario.steps?.length ?? null;
     const outcome =
       failure === null
-        ? `missed by ${breaks} in ${runs} runs`
-        : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}${caught ? '' : `, but it is meant for ${breaks}`}`;
+        ? `${breaks} did not fail in ${runs} runs`
+        : `${failure.invariant.padEnd(20)}  run ${String(runs).padEnd(4)}  steps ${steps}${caught ? '' : `, but ${breaks} should have caught it`}`;
     say(`${caught ? '✓' : '✗'} ${name.padEnd(width)}  ${outcome}`);
     const yaml = failure && formatScenario(failure.scenario);
     const file = yaml === null ? null : await outputs.save(folder, `${name}.yaml`, 'scenario', yaml);
     const unsaved = yaml !== null && file === null ? { scenario: yaml } : undefined;
-    if (unsaved !== undefined) say(unsavedLines(unsaved.scenario).join('\n'));
+    if (unsaved !== undefined) say(...unsavedLines(unsaved.scenario));
     const invariant = failure?.invariant ?? null;
     results.push({ name, caught, breaks, invariant, runs, steps, file, ...unsaved });
   }

@@ -1,3 +1,4 @@
+import { shellCommand } from '../formats/text.js';
 import type { Override } from '../scenario/overrides.js';
 import type { Outputs } from './outputs.js';
 
@@ -5,7 +6,7 @@ export const EXIT = { ok: 0, failed: 1, badInput: 2, inconclusive: 3 } as const;
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-/** The flags that commands share. Each has those that make sense for it. */
+/** The flags that commands share. A command has only those that `program.ts` gives it. */
 export interface CommonFlags {
   readonly json?: boolean;
   readonly seed?: number;
@@ -15,13 +16,14 @@ export interface CommonFlags {
   /** Each `invariant=reason`, as it was typed. */
   readonly waive?: readonly string[];
   readonly out: string;
+  readonly junit?: string;
 }
 
 export interface CommandContext {
   readonly overrides: readonly Override[];
   readonly outputs: Outputs;
-  /** A line for a person. Under `--json` it goes nowhere. */
-  say(line?: string): void;
+  /** Prints lines for a person. With `--json` it prints nothing. */
+  say(...lines: readonly string[]): void;
 }
 
 export interface Outcome {
@@ -30,15 +32,22 @@ export interface Outcome {
   readonly json: object;
 }
 
-/** The flags that must be repeated for a run to come out the same. */
-export function repeatedFlags({
-  gateway,
-  set = [],
-  waive = [],
-}: Pick<CommonFlags, 'gateway' | 'set' | 'waive'>): string[] {
+/** The flags that must be given again for a run to come out the same. */
+export function repeatedFlags({ gateway, set = [], waive = [] }: CommonFlags): string[] {
   return [
     ...(gateway === undefined ? [] : ['--gateway', gateway]),
     ...set.flatMap((override) => ['--set', override]),
     ...waive.flatMap((waiver) => ['--waive', waiver]),
   ];
+}
+
+/** The `gatesim run` command that repeats a run of this file. */
+export function replayCommandOf(file: string, flags: CommonFlags, seed?: number): string {
+  return shellCommand([
+    'gatesim',
+    'run',
+    file,
+    ...(seed === undefined ? [] : ['--seed', `${seed}`]),
+    ...repeatedFlags(flags),
+  ]);
 }

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { InvalidArgumentError, Option } from 'commander';
 import { DURATION_MAX_NS, formatDuration, parseDuration } from '../formats/duration.js';
-import { requireReplaceable } from '../report/write-file.js';
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -29,52 +28,53 @@ export function durationUpTo(mostNs: number): (text: string) => number {
 
 export const durationNs = durationUpTo(DURATION_MAX_NS);
 
-/** For a list with commas between. Given again, the flag adds to it. */
+/** Parses a list with commas between its items. A flag that is given again adds to the list. */
 export function listOf<Item>(parse: (text: string) => Item): (text: string, earlier?: readonly Item[]) => Item[] {
   return (text, earlier = []) => [...earlier, ...text.split(',').map((item) => parse(item.trim()))];
 }
 
-/** A place that cannot be written is refused now, and not once the work is done. */
+/** Refuses a path that is a file before any work is done. */
 function outputFolder(path: string): string {
   if (path !== '' && (!existsSync(path) || statSync(path).isDirectory())) return path;
   throw new InvalidArgumentError('Write the name of a folder.');
 }
 
-/** In `run --junit scenarios/*.yaml`, the report would take the place of the first scenario. */
-export function junitFile(path: string): string {
+/** Refuses a scenario's name. Otherwise `run --junit scenarios/*.yaml` would take the first scenario for the report. */
+function junitFile(path: string): string {
   const isFolder = path === '' || (existsSync(path) && statSync(path).isDirectory());
   if (isFolder || /\.(ya?ml|json)$/i.test(path))
     throw new InvalidArgumentError('Write the name of the XML file to make, such as reports/junit.xml.');
-  requireReplaceable(path, 'JUnit report');
   return path;
 }
 
-/** Were the last one to win, a pass would seem to cover both. */
+/** Refuses a second `--gateway`. If the last one won, a pass would seem to cover both. */
 function oneGateway(spec: string, earlier: string | undefined): string {
   if (earlier === undefined) return spec;
   throw new InvalidArgumentError('Name one gateway at a time.');
 }
 
-/** For a flag that may be given more than once. */
+/** Collects the values of a flag that may be given more than once. */
 export function collect(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];
 }
 
+function option<Value>(flags: string, help: string, parse: (text: string, earlier: Value) => Value): Option {
+  return new Option(flags, help).argParser(parse);
+}
+
+/** The flags that several commands have. Commander lets commands share an `Option`. */
 export const COMMON_FLAGS = {
-  seed: () => new Option('--seed <n>', 'the seed of all that is random').argParser(wholeNumber(0)),
-  set: () =>
-    new Option('--set <path=value>', 'set a scenario value, such as gateway.rate=300; repeatable').argParser(collect),
-  gateway: () =>
-    new Option('--gateway <spec>', 'a module, exec:COMMAND or bug:NAME (default: the bundled one)').argParser(
-      oneGateway,
-    ),
-  out: () => new Option('--out <dir>', 'where files are written').argParser(outputFolder).default('reports'),
-  json: () => new Option('--json', 'print one JSON object, and nothing else'),
-  workers: () => new Option('--workers <n>', 'worker threads (default: one a core)').argParser(wholeNumber(1, 256)),
-  redis: () => new Option('--redis [url]', "the Redis server of gatesim worker's queue (default URL: $GATESIM_REDIS)"),
-  queue: () => new Option('--queue <name>', 'the queue on that server').argParser(queueName).default('jobs'),
-  wait: () =>
-    new Option('--wait <time>', 'give up after this long with no worker (default: 5min)').argParser(durationNs),
+  seed: option('--seed <n>', 'the seed for every random choice', wholeNumber(0)),
+  set: option('--set <path=value>', 'set a scenario value, such as gateway.rate=300; repeatable', collect),
+  gateway: option('--gateway <spec>', 'a module, exec:COMMAND or bug:NAME (default: the bundled gateway)', oneGateway),
+  waive: option('--waive <invariant=reason>', 'do not fail on this invariant, for this reason; repeatable', collect),
+  junit: option('--junit <file>', 'write the results as JUnit XML', junitFile),
+  out: option('--out <dir>', 'the folder for the files that are written', outputFolder).default('reports'),
+  json: new Option('--json', 'print one JSON object, and nothing else'),
+  workers: option('--workers <n>', 'how many worker threads (default: one for each core)', wholeNumber(1, 256)),
+  redis: new Option('--redis [url]', 'the Redis server that holds the job queue (default URL: $GATESIM_REDIS)'),
+  queue: option('--queue <name>', 'the name of the job queue on the Redis server', queueName).default('jobs'),
+  wait: option('--wait <time>', 'with --redis, give up after this long with no worker (default: 5min)', durationNs),
 } as const;
 
 function queueName(text: string): string {

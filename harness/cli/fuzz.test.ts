@@ -56,7 +56,7 @@ describe('gatesim fuzz', () => {
     [['--profile', 'fixx'], /--profile: .*did you mean "fix"/],
     [['--profile', 'fix', '--set', 'venue.profile=rest'], /give one/],
     [['--runs', '1e15'], /from 1 to 1000000000/],
-    [['--set', 'steps=[]'], /the fuzzer makes that/],
+    [['--set', 'steps=[]'], /the fuzzer generates this part/],
     [['--waive', 'late-alert'], /needs its reason/],
     [['--set', 'venue.resendMax=2', '--profile', 'fix,rest', '--profile', 'fix'], /only fix has resends/],
   ])('refuses %s', (words, message) => {

@@ -1,7 +1,7 @@
 import { MILLISECOND_NS } from '../../src/protocol/basics.js';
 import { withSubject } from '../adapters/load-subject.js';
 import { InputError } from '../formats/input-error.js';
-import { plural } from '../formats/text.js';
+import { formatCount, plural } from '../formats/text.js';
 import { aimAt } from '../fuzz/aim.js';
 import { BATCH_RUNS } from '../fuzz/batch.js';
 import type { Campaign } from '../fuzz/campaign.js';
@@ -17,14 +17,13 @@ import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 import { progressLine } from './progress.js';
-import { type SavedFailure, saveFailure } from './save-failure.js';
+import type { SavedFailure } from './save-failure.js';
 
 interface FuzzFlags extends CommonFlags, WorkFlags {
   readonly runs?: number;
   readonly time?: number;
   readonly profile?: readonly string[];
   readonly keepGoing?: boolean;
-  readonly junit?: string;
 }
 
 const DEFAULT_RUNS = 5000;
@@ -38,17 +37,18 @@ export default function fuzz(_args: undefined, flags: FuzzFlags, context: Comman
     const { ok, failure: _, failures, ...totals } = result;
     const saved: SavedFailure[] = [];
     for (const failure of failures) {
+      // Only a failure needs the charts, which take longer to import than a few hundred runs take.
+      const { saveFailure } = await import('./save-failure.js');
       const options = { gateway, flags, outputs, stem: failure.invariant, origin: `run ${failure.run}` };
       const one = await saveFailure(failure, options);
       saved.push(one);
-      say([...one.lines, ...(flags.keepGoing ? [''] : [])].join('\n'));
+      say(...one.lines, ...(flags.keepGoing ? [''] : []));
     }
-    if (flags.keepGoing || failures.length === 0) say(tallyLines(result).join('\n'));
+    if (flags.keepGoing || failures.length === 0) say(...tallyLines(result));
     await outputs.saveJunit(flags.junit, 'gatesim fuzz', testCases(result, saved, flags));
     const failuresJson = failures.map(({ run, runs }, index) => ({ ...saved[index]?.json, run, runs }));
-    const exitCode = ok ? EXIT.ok : failures.length === 0 ? EXIT.inconclusive : EXIT.failed;
     return {
-      exitCode,
+      exitCode: ok ? EXIT.ok : failures.length === 0 ? EXIT.inconclusive : EXIT.failed,
       json: { seed: campaign.seed, ...totals, failure: failuresJson[0] ?? null, failures: failuresJson },
     };
   });
@@ -57,13 +57,14 @@ export default function fuzz(_args: undefined, flags: FuzzFlags, context: Comman
 async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gateway: Subject): Promise<Campaign> {
   const stray = overrides.find(({ path }) => !/^(network|venue|gateway)(\.|$)/.test(path));
   if (stray !== undefined)
-    throw new InputError(`--set ${stray.path}: the fuzzer makes that; set network.*, venue.* or gateway.*`);
+    throw new InputError(
+      `--set ${stray.path}: the fuzzer generates this part; set only network.*, venue.* or gateway.*`,
+    );
   const names = flags.profile;
   if (names !== undefined && overrides.some(({ path }) => path === 'venue.profile'))
     throw new InputError('--profile and --set venue.profile both choose the venue; give one');
-  if (names !== undefined && names.length > 1 && names.some((name) => name.includes('.'))) {
-    throw new InputError('--profile: give a profile file alone, or a list of names');
-  }
+  if (names !== undefined && names.length > 1 && names.some((name) => name.includes('.')))
+    throw new InputError('--profile: give one profile file, or a list of profile names');
   const setups = names?.map((value) =>
     readSetup([...overrides, { path: 'venue.profile', value, flag: '--profile' }]),
   ) ?? [readSetup(overrides)];
@@ -77,9 +78,7 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
     waive: parseWaivers(flags.waive),
     keepGoing: flags.keepGoing,
     shouldStop(runsSoFar) {
-      progressLine.show(
-        `  ${plural(runsSoFar, 'run')}${Number.isFinite(runs) ? ` of ${runs.toLocaleString('en-US')}` : ''}`,
-      );
+      progressLine.show(`  ${plural(runsSoFar, 'run')}${Number.isFinite(runs) ? ` of ${formatCount(runs)}` : ''}`);
       return performance.now() >= stopAtMs;
     },
   };

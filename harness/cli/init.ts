@@ -12,19 +12,14 @@ const FILES = [
   ['typescript/router.ts', 'gatesim/router.ts', 'a stand-in gateway, until you do'],
   ['typescript/pacer.ts', 'gatesim/pacer.ts', "the stand-in's throttle"],
   ['cancel-race.yaml', 'gatesim/scenarios/cancel-race.yaml', 'a first scenario'],
-  ['ci/check.sh', 'gatesim/check.sh', 'the step for any CI'],
-  ['ci/gatesim.yml', '.github/workflows/gatesim.yml', 'runs that step on each pull request'],
+  ['ci/check.sh', 'gatesim/check.sh', 'a script that runs the checks in any CI'],
+  ['ci/gatesim.yml', '.github/workflows/gatesim.yml', 'runs check.sh on each pull request'],
 ] as const;
 
-export default async function init(
-  dir: string | undefined,
-  _flags: CommonFlags,
-  { say }: CommandContext,
-): Promise<Outcome> {
-  const root = dir ?? '.';
+export default async function init(root = '.', _flags: CommonFlags, { say }: CommandContext): Promise<Outcome> {
   const written: string[] = [];
   const kept: string[] = [];
-  // The folders come first, so that a file in the way of one stops it before anything is copied.
+  // The folders are made first, so that a file with a folder's name stops the command before anything is copied.
   for (const [, name] of FILES) makeFolder(dirname(join(root, name)));
   for (const [example, name, purpose] of FILES) {
     const path = join(root, name);

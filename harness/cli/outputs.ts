@@ -1,25 +1,25 @@
 import { join } from 'node:path';
 import { InputError } from '../formats/input-error.js';
-import { junitXml, type TestCase } from '../report/junit.js';
-import type { OutputKind } from '../report/output-kinds.js';
-import { saveOutput, saveUnder } from '../report/write-file.js';
+import type { TestCase } from '../report/junit.js';
+import type { FileContent, OutputKind } from '../report/output-kinds.js';
 
-export interface Unwritten {
-  readonly file: string;
-  readonly error: string;
-}
-
-/** Saves a command's files. One that cannot be written is noted and not thrown, so that the verdict is still printed. */
+/** Saves a command's files. A write error is recorded and not thrown, so that the verdict is still printed. */
 export class Outputs {
-  readonly unwritten: Unwritten[] = [];
+  readonly unwritten: { file: string; error: string }[] = [];
 
   /** Returns the path that it used, or `null` if the file could not be written. */
-  save(folder: string, name: string, kind: OutputKind, content: string | Uint8Array): Promise<string | null> {
+  async save(folder: string, name: string, kind: OutputKind, content: FileContent): Promise<string | null> {
+    const { saveUnder } = await import('../report/write-file.js');
     return this.attempt(join(folder, name), () => saveUnder(folder, name, kind, content));
   }
 
   async saveJunit(file: string | undefined, suite: string, cases: readonly TestCase[]): Promise<void> {
-    if (file !== undefined) await this.attempt(file, () => saveOutput(file, 'JUnit report', junitXml(suite, cases)));
+    if (file === undefined) return;
+    const [{ saveOutput }, { junitXml }] = [
+      await import('../report/write-file.js'),
+      await import('../report/junit.js'),
+    ];
+    await this.attempt(file, () => saveOutput(file, 'JUnit report', junitXml(suite, cases)));
   }
 
   private async attempt(file: string, write: () => Promise<string>): Promise<string | null> {
@@ -38,7 +38,7 @@ export function fileLines(label: string, file: string | null): string[] {
   return file === null ? [] : [`  ${label.padEnd(7)} ${file}`];
 }
 
-/** Prints a scenario that could not be saved, in a form that can be copied into a file as it is. */
+/** The lines that show a scenario which could not be saved. They can be copied into a file as they are. */
 export function unsavedLines(yaml: string): string[] {
   return ['  The scenario could not be saved. It is:', '', yaml];
 }

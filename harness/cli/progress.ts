@@ -1,4 +1,5 @@
 import { clearLine, cursorTo } from 'node:readline';
+import { formatCount } from '../formats/text.js';
 
 /** One line on stderr that rewrites itself. Piped output gets none of it. */
 export const progressLine = {
@@ -25,7 +26,7 @@ export function countdown(doneAtStart: number, total: number, now = () => perfor
     shownMs = now();
     const seconds = Math.ceil((((shownMs - startMs) / (done - doneAtStart)) * (total - done)) / 1000);
     const left = seconds < 120 ? `${seconds}s` : `${Math.round(seconds / 60)}min`;
-    const text = `  ${done.toLocaleString('en-US')} of ${total.toLocaleString('en-US')} runs, about ${left} left`;
+    const text = `  ${formatCount(done)} of ${formatCount(total)} runs, about ${left} left`;
     if (process.stderr.isTTY) progressLine.show(text);
     else process.stderr.write(`${text}\n`);
   };

@@ -10,20 +10,20 @@ import { profileOf } from '../scenario/resolve.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { simulate } from '../simulate/simulate.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
-import { type Done, type Job, type RunContext, type RunFlags, runJob } from './run-job.js';
+import type { Job, RunContext, RunFlags } from './run-context.js';
+import { type JobResult, runJob } from './run-job.js';
 
 type CountWaived = (waived: readonly Violation[]) => void;
 
-/** Loading takes longer than a small run does, so what only a flag or a failure needs is imported there. */
+/** Importing takes longer than a small run does, so a module that only a flag or a failure needs is imported lazily. */
 export default async function run(paths: string[], flags: RunFlags, context: CommandContext): Promise<Outcome> {
   const { say, outputs } = context;
   const waivers = parseWaivers(flags.waive);
   const jobs = readJobs(paths, context);
-  const unnumbered = flags.fixLog && jobs.find(({ scenario }) => profileOf(scenario.venue).session !== 'fix');
-  if (unnumbered)
-    throw new InputError(`${unnumbered.file}: --fix-log needs a FIX session; add --set venue.profile=fix`);
+  const notFix = flags.fixLog && jobs.find(({ scenario }) => profileOf(scenario.venue).session !== 'fix');
+  if (notFix) throw new InputError(`${notFix.file}: --fix-log needs a FIX session; add --set venue.profile=fix`);
   if (jobs.some(({ scenario }) => scenario.strategy !== undefined)) tuneForLongRuns();
-  const done: Done[] = [];
+  const results: JobResult[] = [];
   const waivedRuns = new Map<string, number>();
   const countWaived: CountWaived = (violations) => {
     for (const { invariant } of violations) waivedRuns.set(invariant, (waivedRuns.get(invariant) ?? 0) + 1);
@@ -32,12 +32,12 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
     const runContext = { ...context, gateway, flags, waivers };
     for (const job of jobs) {
       const first = await runJob(job, runContext);
-      done.push(first);
+      results.push(first);
       if (first.json.ok && (flags.repeat ?? flags.jitter) !== undefined)
-        done.push(...(await repeatJob(job, runContext, countWaived)));
+        results.push(...(await repeatJob(job, runContext, countWaived)));
     }
   });
-  const runs = done.map(({ json }) => json);
+  const runs = results.map(({ json }) => json);
   for (const each of runs) countWaived(each.waived);
   const waived = waiverUses(waivers, waivedRuns);
   for (const use of waived) say(waiverLine(use).trimStart());
@@ -48,16 +48,16 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   const passedCount = runs.filter(({ ok }) => ok).length;
   const failedCount = runs.filter(({ violations }) => violations.length > 0).length;
   const inconclusiveCount = runs.length - passedCount - failedCount;
-  if (inconclusiveCount > 0) say('if a step is meant to be refused, say so with result: refused');
+  if (inconclusiveCount > 0) say('if the gateway is meant to refuse a step, add "result: refused" to that step');
   const totals = `${passedCount} passed, ${failedCount} failed${inconclusiveCount > 0 ? `, ${inconclusiveCount} inconclusive` : ''}`;
   say([totals, waivedFailures(waived)].filter(Boolean).join('; '));
-  const cases = [...done.map(({ testCase }) => testCase), ...waived.map(waiverCase)];
+  const cases = [...results.map(({ testCase }) => testCase), ...waived.map(waiverCase)];
   await outputs.saveJunit(flags.junit, 'gatesim run', cases);
   const exitCode = failedCount > 0 ? EXIT.failed : inconclusiveCount > 0 ? EXIT.inconclusive : EXIT.ok;
   return { exitCode, json: { runs, waived } };
 }
 
-/** Every file is read before any is run, so that a typo does not wait behind a long run. */
+/** Reads every file before any is run, so that a typo is reported at once and not after a long run. */
 function readJobs(paths: string[], { overrides }: CommandContext): Job[] {
   const counts = new Map<string, number>();
   return findScenarioFiles(paths).map((file) => {
@@ -69,7 +69,7 @@ function readJobs(paths: string[], { overrides }: CommandContext): Job[] {
 }
 
 /** The first repeat that fails is saved as a scenario of its own, and returned as one more run. */
-async function repeatJob(job: Job, context: RunContext, countWaived: CountWaived): Promise<Done[]> {
+async function repeatJob(job: Job, context: RunContext, countWaived: CountWaived): Promise<JobResult[]> {
   const { gateway, flags, waivers, say } = context;
   const { repeat: count = 100, jitter: jitterNs, seed: firstSeed = job.scenario.seed ?? DEFAULT_SEED } = flags;
   const { repeatUntilFailure } = await import('../fuzz/repeat.js');
@@ -82,19 +82,18 @@ async function repeatJob(job: Job, context: RunContext, countWaived: CountWaived
     countWaived(waived);
     waivedCount++;
   }
-  say(
-    `  held in ${plural(count, 'repeat')}${waivedCount === 0 ? '' : `, apart from waived failures in ${waivedCount}`}`,
-  );
+  const exception = waivedCount === 0 ? '' : `, apart from waived failures in ${waivedCount}`;
+  say(`  held in ${plural(count, 'repeat')}${exception}`);
   return [];
 }
 
-async function runFailedRepeat(failing: Scenario, job: Job, context: RunContext): Promise<Done> {
+async function runFailedRepeat(failing: Scenario, job: Job, context: RunContext): Promise<JobResult> {
   const { flags, outputs } = context;
   const stem = `${job.stem}.seed-${failing.seed}`;
   const scenario = { ...failing, name: `${failing.name}, repeated with seed ${failing.seed}` };
   const yaml = (await import('../scenario/write.js')).formatScenario(scenario);
   const file = await outputs.save(flags.out, `${stem}.yaml`, 'scenario', yaml);
-  // The file holds whatever was set.
+  // The saved file already holds whatever --set changed.
   const repeatFlags = { ...flags, seed: failing.seed as number, set: [] };
   return runJob({ file, scenario, stem, failedRepeat: yaml }, { ...context, flags: repeatFlags });
 }

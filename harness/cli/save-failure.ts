@@ -1,11 +1,10 @@
 import { parse } from 'node:path';
-import { shellCommand } from '../formats/text.js';
 import type { Failure } from '../fuzz/fuzz.js';
 import { failureLines } from '../fuzz/summary.js';
 import type { Subject } from '../nodes/subject.js';
-import { failurePage } from '../report/failure-page.js';
+import { failureReport } from '../report/failure-report.js';
 import { formatScenario } from '../scenario/write.js';
-import { type CommonFlags, repeatedFlags } from './command.js';
+import { type CommonFlags, replayCommandOf } from './command.js';
 import { fileLines, type Outputs, unsavedLines } from './outputs.js';
 
 export interface SavedFailure {
@@ -32,23 +31,23 @@ interface SaveOptions {
   readonly origin: string;
 }
 
-/** Writes a shrunk failure as a scenario and a page, and tells its story. */
+/** Writes a shrunk failure as a scenario and a page, and returns the lines to print. */
 export async function saveFailure(
   failure: Failure,
   { gateway, flags, outputs, stem, origin }: SaveOptions,
 ): Promise<SavedFailure> {
   const { invariant, message } = failure;
-  const { name: _, ...nameless } = failure.scenario;
-  const scenario = { name: failure.scenario.name ?? invariant, ...nameless };
+  const { name = invariant, ...nameless } = failure.scenario;
+  const scenario = { name, ...nameless };
   const yaml = formatScenario(scenario, { header: `${invariant}: ${message.split('\n')[0]}` });
   const file = await outputs.save(flags.out, `${stem}.yaml`, 'scenario', yaml);
   const story = await failureLines(failure, gateway, origin);
   const json = { invariant, message, steps: scenario.steps?.length ?? 0, file };
   if (file === null) return { lines: [...story, ...unsavedLines(yaml)], json: { ...json, page: null, scenario: yaml } };
-  // The file holds whatever was set.
-  const replayCommand = shellCommand(['gatesim', 'run', file, ...repeatedFlags({ ...flags, set: [] })]);
-  const result = { ...failure.result, name: scenario.name };
-  const html = await failurePage({ scenario, gateway, result, replayCommand, invariant });
+  // The saved file already holds whatever --set changed.
+  const replayCommand = replayCommandOf(file, { ...flags, set: [] });
+  const result = { ...failure.result, name };
+  const { html } = await failureReport({ scenario, gateway, result, replayCommand, invariant });
   const page = await outputs.save(flags.out, `${parse(file).name}.html`, 'failure page', html);
   const lines = [...story, ...fileLines('saved', file), ...fileLines('page', page), `  replay  ${replayCommand}`];
   return { lines, json: { ...json, page } };

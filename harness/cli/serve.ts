@@ -1,6 +1,6 @@
 import type { Protocol } from '../../src/wire/protocols.js';
 import { roughDuration } from '../formats/duration.js';
-import { plural, shellCommand } from '../formats/text.js';
+import { formatNumber, plural, shellCommand } from '../formats/text.js';
 import { LOOPBACK_PASSWORD } from '../serve/credentials.js';
 import { serve, type Verdict } from '../serve/serve.js';
 import { isClientStep, readLiveScenario } from '../serve/served-scenario.js';
@@ -18,7 +18,7 @@ interface ServeFlags extends CommonFlags {
   readonly wait?: number;
 }
 
-/** Whoever can reach the port can cause a note. */
+/** Anyone who can reach the port can cause a note, so their number is limited. */
 const NOTES_MAX = 1000;
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
@@ -29,31 +29,24 @@ export default async function run(
 ): Promise<Outcome> {
   const { say } = context;
   const scenario = readLiveScenario(file, context.overrides, flags.protocol);
-  // Other users of the machine can read a command line.
+  // The password is not a flag, since other users of the machine can read a command line.
   const password = process.env.GATESIM_PASSWORD;
   let noteCount = 0;
   const note = (text: string, atNs: number): void => {
     if (++noteCount <= NOTES_MAX)
-      say(`${roughDuration(atNs).padStart(8)}  ${noteCount < NOTES_MAX ? text : 'no more notes'}`);
+      say(`${roughDuration(atNs).padStart(8)}  ${noteCount < NOTES_MAX ? text : 'further notes are not shown'}`);
   };
-  const serving = await serve(scenario, {
-    ...flags,
-    password,
-    note,
-    jitterNs: flags.jitter,
-    durationNs: flags.time,
-    waitNs: flags.wait,
-  });
+  const { jitter: jitterNs, time: durationNs, wait: waitNs } = flags;
+  const serving = await serve(scenario, { ...flags, password, note, jitterNs, durationNs, waitNs });
   const stop = (): void => void serving.stop().catch(() => {});
   for (const signal of SIGNALS) process.once(signal, stop);
   const copy = serving.dropCopyPort === null ? '' : `, drop copy on port ${serving.dropCopyPort}`;
   say(`${serving.protocol} on ${flags.host} port ${serving.port}${copy}`);
-  say(
-    `log in as ${flags.user} to ${flags.compId}, with ${password ? 'GATESIM_PASSWORD' : `the password ${LOOPBACK_PASSWORD}`}`,
-  );
+  const passwordHint = password ? 'GATESIM_PASSWORD' : `the password ${LOOPBACK_PASSWORD}`;
+  say(`log in as ${flags.user} to ${flags.compId}, with ${passwordHint}`);
   if (serving.waitNs !== null) say(`waiting up to ${roughDuration(serving.waitNs)} for a client to log in`);
   if (scenario.strategy !== undefined || scenario.steps?.some(isClientStep)) {
-    say("the scenario's own orders and crashes are left out: the client brings its own");
+    say("the scenario's orders and crashes are ignored, since the client sends its own orders");
   }
   const verdict = await serving.verdict.finally(() => {
     for (const signal of SIGNALS) process.off(signal, stop);
@@ -62,28 +55,15 @@ export default async function run(
   return { exitCode: verdict.ok ? EXIT.ok : verdict.isInconclusive ? EXIT.inconclusive : EXIT.failed, json: verdict };
 }
 
-function verdictLines({
-  ok,
-  isInconclusive,
-  violations,
-  metrics,
-  notChecked,
-  shortfalls,
-  log,
-  dropCopyLog,
-  warnings,
-}: Verdict): string[] {
-  const { orders = 0, fills = 0, venueRejects = 0, venuePosition } = metrics;
-  const counts = `${plural(orders, 'order')}, ${plural(fills, 'fill')}, ${plural(venueRejects, 'reject')}, position ${venuePosition}`;
+function verdictLines(verdict: Verdict): string[] {
+  const { ok, isInconclusive, violations, metrics, notChecked, shortfalls, log, dropCopyLog, warnings } = verdict;
+  const { orders = 0, fills = 0, venueRejects = 0, venuePosition = 0 } = metrics;
+  const counts = `${plural(orders, 'order')}, ${plural(fills, 'fill')}, ${plural(venueRejects, 'reject')}, position ${formatNumber(venuePosition)}`;
   const names = [...new Set(violations.map(({ invariant }) => invariant))].join(', ');
   const checksFor = (why: string): string =>
     notChecked.flatMap(({ check, reason }) => (reason === why ? check : [])).join(', ');
   return [
-    ok
-      ? `✓ all that a venue can see held: ${counts}`
-      : isInconclusive
-        ? `? no pass: ${counts}`
-        : `✗ ${names}: ${counts}`,
+    `${ok ? '✓ every check that a venue can make passed' : isInconclusive ? '? inconclusive' : `✗ ${names}`}: ${counts}`,
     ...violations.map(({ atNs, invariant, message }) => `${roughDuration(atNs).padStart(8)}  ${invariant}: ${message}`),
     ...shortfalls.map((shortfall) => `  reason  ${shortfall}`),
     ...warnings.map((warning) => `  warning ${warning}`),

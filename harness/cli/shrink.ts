@@ -12,11 +12,8 @@ interface ShrinkFlags extends CommonFlags {
   readonly invariant?: string;
 }
 
-export default function shrink(
-  file: string,
-  flags: ShrinkFlags,
-  { overrides, say, outputs }: CommandContext,
-): Promise<Outcome> {
+export default function shrink(file: string, flags: ShrinkFlags, context: CommandContext): Promise<Outcome> {
+  const { overrides, say, outputs } = context;
   const scenario = { ...readScenario(file, overrides), ...(flags.seed === undefined ? {} : { seed: flags.seed }) };
   return withSubject(flags.gateway, async (gateway) => {
     const { violations } = await simulate(scenario, { gateway });
@@ -29,15 +26,14 @@ export default function shrink(
       flags.invariant === undefined ? invariant !== 'expect' : invariant === flags.invariant,
     );
     if (violation === undefined && flags.invariant !== undefined) {
-      throw new InputError(
-        `--invariant ${flags.invariant}: what fails here is ${[...new Set(violations.map(({ invariant }) => invariant))].join(', ')}`,
-      );
+      const broken = [...new Set(violations.map(({ invariant }) => invariant))].join(', ');
+      throw new InputError(`--invariant ${flags.invariant}: this scenario does not break it; it breaks ${broken}`);
     }
-    // On another venue it would be another incident.
+    // The venue stays as it is, since a failure on another venue would be another incident.
     const failure = await shrunkFailure(scenario, violation ?? first, gateway, { venue: scenario.venue });
     const stem = `${slug(basename(file, extname(file)))}.shrunk`;
     const saved = await saveFailure(failure, { gateway, flags, outputs, stem, origin: file });
-    say(saved.lines.join('\n'));
+    say(...saved.lines);
     return { exitCode: EXIT.failed, json: { runs: 1, reached: {}, failure: saved.json } };
   });
 }

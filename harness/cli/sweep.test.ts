@@ -78,6 +78,28 @@ describe('the choice', () => {
     }
   });
 
+  test('fractional quantities are exact decimals in the text, the JSON, the tables and the page', async () => {
+    const coin = write(
+      'coin.yaml',
+      `instruments: { BTC: { lot: 0.00000001 } }
+steps:
+  - { at: 0ms, times: 3, every: 1ms, new: { id: A, symbol: BTC, side: sell, qty: 0.00000001, price: 1 } }
+  - { at: 5ms, trade: { symbol: BTC, side: buy, qty: 1 } }`,
+    );
+    const args = [coin, '--vary', 'gateway.maxShort=0.00000001..0.00000003:0.00000001', '--seeds', '3'];
+    const criteria = ['--minimize', 'position', '--require', 'position>=-0.00000002'];
+    const { text, out } = await sweep(...args, ...criteria);
+    expect(text).toMatch(/position -0.00000002 \(worst -0.00000002\).*gateway:\n +maxShort: 0.00000002\n/s);
+    expect(rowsOf(out, 'cells.csv')[2]).toMatchObject({
+      'gateway.maxShort': '0.00000003',
+      'position.mean': '-0.00000003',
+    });
+    const json = (await sweep(...args, ...criteria, '--json')).text;
+    const page = textOf(out, 'report.html').replace(/<[^>]*>/g, ' ');
+    for (const each of [text, json, page, textOf(out).replace(/#\w+/g, '')])
+      expect(each).not.toMatch(/\de-\d|0{12}|9{12}/);
+  });
+
   test('values that do not go together are left out, and named', async () => {
     const { json } = await sweep(
       jittery,

@@ -1,23 +1,26 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
 import { InputError } from '../formats/input-error.js';
-import { plural } from '../formats/text.js';
+import { formatCount, plural } from '../formats/text.js';
 import type { Subject } from '../nodes/subject.js';
 import { onInterrupt } from '../process/interrupt.js';
-import { pathUnder, saveOutput } from '../report/write-file.js';
+import { Spool } from '../report/spool.js';
+import { saveUnder } from '../report/write-file.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { parseAxis } from '../sweep/axis.js';
 import { type Criteria, parseGoal, parseRequirement } from '../sweep/criteria.js';
-import { runsIn, type Shard, type SliceRunner, WHOLE } from '../sweep/execute.js';
-import { Findings } from '../sweep/findings.js';
+import { runsIn, type Shard, type SliceRunner, WHOLE_SWEEP } from '../sweep/execute.js';
 import { FIRST_RELEASE_NOTE, isFromFirstRelease } from '../sweep/first-release.js';
 import { cellsOf } from '../sweep/grid.js';
 import { lockFolder } from '../sweep/lock-folder.js';
-import { findShards } from '../sweep/merge.js';
+import { findShards, recordsOf } from '../sweep/merge.js';
 import { readSources, runCount } from '../sweep/plan.js';
 import { type CheckedPlan, preflight } from '../sweep/preflight.js';
-import { RunLog } from '../sweep/run-log.js';
-import { terminalLines } from '../sweep/terminal.js';
+import { Findings } from '../sweep/report/findings.js';
+import { terminalLines } from '../sweep/report/terminal-lines.js';
+import { logName, RunLog } from '../sweep/run-log.js';
+import { withoutUnmeasuredScenarios } from '../sweep/unmeasured.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, repeatedFlags } from './command.js';
 import { countdown, progressLine } from './progress.js';
@@ -45,11 +48,8 @@ export interface Sweep {
   readonly say: CommandContext['say'];
 }
 
-export default function sweep(
-  paths: string[],
-  flags: SweepFlags,
-  { overrides, say }: CommandContext,
-): Promise<Outcome> {
+export default function sweep(paths: string[], flags: SweepFlags, context: CommandContext): Promise<Outcome> {
+  const { overrides, say } = context;
   if (flags.shard && flags.merge) throw new InputError('--shard runs a part and --merge joins the parts; give one');
   const [sources, axes] = [readSources(paths), (flags.vary ?? []).map(parseAxis)];
   const labels = sources.map(({ label }) => label);
@@ -60,7 +60,7 @@ export default function sweep(
   return withSubject(flags.gateway, async (gateway) => {
     const plan = await preflight(draft, gateway);
     const shards = flags.merge && (await findShards(plan, flags.gateway, flags.merge));
-    const unlock = await lockFolder(flags.out, plan.fingerprint, flags.shard ?? WHOLE);
+    const unlock = await lockFolder(flags.out, plan.fingerprint, flags.shard ?? WHOLE_SWEEP);
     try {
       const runner = await openRunner('sweep', gateway, flags, runCount(plan));
       return await runWith({ plan, criteria: { goals, requirements }, gateway, runner, shards, flags, say }, unlock);
@@ -76,7 +76,7 @@ async function runWith(job: Sweep, unlock: () => void): Promise<Outcome> {
     unlock();
     if (flags.redis !== undefined) await runner.close();
   };
-  // A handler would hold Ctrl-C back while this thread simulates. Without one, the next sweep clears the lock.
+  // If this thread does the runs itself, a handler would delay Ctrl-C. So it has none, and the next sweep clears the lock.
   const forgetInterrupt = runner.width > 1 ? onInterrupt(tidy) : undefined;
   try {
     return await (flags.shard === undefined ? runWhole(job) : runShard(job, flags.shard));
@@ -98,35 +98,33 @@ async function runWhole(job: Sweep): Promise<Outcome> {
   const { plan, flags, say } = job;
   // These are slow to load, so they load while the workers start.
   const [drawing, choosing] = [import('../sweep/report/sweep-page.js'), import('./sweep-choice.js')];
-  const own = job.shards === undefined ? await completeLog(job, WHOLE) : undefined;
+  const own = job.shards === undefined ? await completeLog(job, WHOLE_SWEEP) : undefined;
   const logs = own === undefined ? (job.shards ?? []) : [own.log];
-  const files = {
-    results: pathUnder(flags.out, 'results.csv', 'table of runs'),
-    cells: pathUnder(flags.out, 'cells.csv', 'table of cells'),
-    report: pathUnder(flags.out, 'report.html', 'sweep page'),
-  };
-  const { criteria, choice } = await (await choosing).chooseFrom(job, logs, files);
+  const criteria = withoutUnmeasuredScenarios(plan, job.criteria, recordsOf(plan, logs));
+  const tables = { results: new Spool(flags.out), cells: new Spool(flags.out) };
+  const choice = await (await choosing).chooseFrom({ ...job, criteria }, logs, tables);
   const caveat = isFromFirstRelease(plan, logs) ? FIRST_RELEASE_NOTE : null;
   const findings = new Findings(plan, criteria, choice, repeatedFlags(flags), caveat);
-  const page = (await drawing).sweepPage(findings);
-  await saveOutput(files.report, 'sweep page', page);
+  const files = {
+    results: await saveUnder(flags.out, 'results.csv', 'table of runs', tables.results),
+    cells: await saveUnder(flags.out, 'cells.csv', 'table of cells', tables.cells),
+    report: await saveUnder(flags.out, 'report.html', 'sweep page', (await drawing).sweepPage(findings)),
+  };
+  for (const table of Object.values(tables)) table.clear();
   // A log that was already finished is one that --shard 1/1 saved for later merges.
   if (own?.wasFinished === false) rmSync(own.log.file, { force: true });
-  progressLine.clear();
-  say([findings.size, ...terminalLines(findings), `wrote ${Object.values(files).join(', ')}`].join('\n'));
+  say(findings.size, ...terminalLines(findings), `wrote ${Object.values(files).join(', ')}`);
   const json = { cells: plan.cells.length, runs: runCount(plan), ...findings.json(), files };
   return { exitCode: choice.winner === null ? EXIT.failed : EXIT.ok, json };
 }
 
-async function completeLog(
-  { plan, runner, flags, say }: Sweep,
-  shard: Shard,
-): Promise<{ log: RunLog; wasFinished: boolean }> {
-  const log = RunLog.in(flags.out, plan, shard);
+async function completeLog(job: Sweep, shard: Shard): Promise<{ log: RunLog; wasFinished: boolean }> {
+  const { plan, runner, flags, say } = job;
+  const log = new RunLog(plan, shard, join(flags.out, logName(plan.fingerprint, shard)));
   const [{ found, kept }, total] = [await log.open(runner, flags.fresh ?? false), runsIn(plan, shard)];
-  if (kept > 0) say(`resuming after ${kept.toLocaleString('en-US')} of ${plural(total, 'run')}`);
+  if (kept > 0) say(`resuming after ${formatCount(kept)} of ${plural(total, 'run')}`);
   else if (found > 0 && !flags.fresh) {
-    const reason = plan.unseen ?? 'the last one now gives another result';
+    const reason = plan.fingerprintGap ?? 'the last of them now gives another result';
     say(`starting over: the gateway may have changed since it did the ${plural(found, 'saved run')} (${reason})`);
   }
   await log.fill(runner, kept, countdown(kept, total));

@@ -1,4 +1,4 @@
-import { fstatSync, writeFileSync } from 'node:fs';
+import { fstatSync, writeSync } from 'node:fs';
 import { setTimeout } from 'node:timers';
 import { inspect } from 'node:util';
 import { keepShieldUntilExit } from '../adapters/shield-process.js';
@@ -6,20 +6,21 @@ import { exitProcess } from '../process/interrupt.js';
 import { EXIT, type ExitCode } from './command.js';
 
 export interface Terminal {
-  out(text: string): void;
+  /** With `mustWait`, it returns only when the reader has room for the text, so that no text piles up in memory. */
+  out(text: string, mustWait?: boolean): void;
   error(text: string): void;
   /** Nothing more will be printed. */
   end?(exitCode: ExitCode): void;
 }
 
-/** How long what is still open may take to close by itself. */
+/** How long timers and sockets that are still open get to close by themselves, before the process is ended. */
 const LINGER_MS = 250;
 /** The errors of a reader that has left early, such as `head`. They do not change the exit code. */
 const READER_LEFT: ReadonlySet<unknown> = new Set(['EPIPE', 'ECONNRESET']);
 
 /**
- * This process's streams and its exit code. A user's module shares the process. It may not print on stdout, close a
- * stream, keep the process alive or change the code.
+ * Takes over this process's streams and exit code. A user's module runs in the same process, and must not be able to
+ * print on stdout, close a stream, keep the process alive or change the exit code.
  */
 export function processTerminal(): Terminal {
   const { stdout, stderr } = process;
@@ -38,17 +39,17 @@ export function processTerminal(): Terminal {
   keepShieldUntilExit();
   enforceExitCode(() => finalCode, writeError);
   return {
-    out(text) {
+    out(text, mustWait = false) {
       try {
-        // Node's stream for a file ignores a short write, which is how a disk that fills up first shows.
-        if (isToFile) writeFileSync(stdout.fd, text);
+        // Node's stream for a file ignores a short write, which is the first sign of a full disk.
+        if (isToFile || (mustWait && !stdout.isTTY)) writeAndWait(stdout.fd, text);
         else write(text, noteError);
       } catch (error) {
         noteError(error);
       }
     },
     error: (text) => void writeError(text),
-    // An empty write is done only when all before it has gone to the reader.
+    // The callback of an empty write runs only when all earlier output has gone to the reader.
     end: (exitCode) =>
       void write('', () => {
         const isLost = outputError !== undefined && !READER_LEFT.has(outputError.code);
@@ -57,6 +58,18 @@ export function processTerminal(): Terminal {
         writeError(complaint, () => setTimeout(exitProcess, LINGER_MS).unref());
       }),
   };
+}
+
+function writeAndWait(descriptor: number, text: string): void {
+  for (let rest = Buffer.from(text); rest.length > 0; ) {
+    try {
+      rest = rest.subarray(writeSync(descriptor, rest));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      // The pipe is full, so sleep for a millisecond.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
 }
 
 /** Runs the other exit hooks, and then exits with the command's code whatever they did. With no code yet, that is 2. */
@@ -68,14 +81,15 @@ function enforceExitCode(finalCode: () => ExitCode | undefined, writeError: (tex
   const onExit = (): void => {
     const code = finalCode() ?? EXIT.badInput;
     if (finalCode() === undefined) {
-      const cause = lastUncaught === undefined ? 'it waited for something that never came' : inspect(lastUncaught);
+      const cause =
+        lastUncaught === undefined ? 'it was waiting for a promise that never settled' : inspect(lastUncaught);
       writeError(`error: the command ended with no verdict: ${cause}\n`);
     }
     for (const hook of process.listeners('exit').filter((each) => each !== onExit)) {
       try {
         hook.call(process, code);
       } catch {
-        // The verdict has been given, and a hook that fails or calls process.exit has no say in it.
+        // A hook that throws or calls process.exit must not change the verdict.
       }
     }
     exitProcess(code);

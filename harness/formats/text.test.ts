@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { junitXml } from '../report/junit.js';
-import { plural, printable, shellCommand, slug, table, wrap } from './text.js';
+import { formatNumber, plural, printable, shellCommand, slug, table, wrap } from './text.js';
 
 test('a shell reads a command back as the same words', () => {
   const words = ['a b', "it's", '$HOME', '*', '', '~', 'a;b', 'plain=1'];
@@ -40,4 +40,10 @@ test('JUnit XML counts its cases, and keeps text as text', () => {
   expect(xml).toContain('<testsuite name="s" tests="3" failures="1" skipped="1">');
   expect(xml).toContain('name="&#60;b&#62;"><failure type="expect" message="&#34;">&#60;/failure&#62;�</failure>');
   expect(xml).toContain('<skipped message="&#38;"/>');
+});
+
+test('numbers are written with no exponent', () => {
+  expect([1e-8, -1.25e-7, 0.3, 5, 1e21, Number.NaN].map(formatNumber).join(' ')).toBe(
+    '0.00000001 -0.000000125 0.3 5 1000000000000000000000 NaN',
+  );
 });

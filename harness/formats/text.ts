@@ -1,4 +1,6 @@
-/** Users' text, without the control characters that could steer a terminal. */
+import { decimalsOf, formatUnits, parseBigUnits } from '../../src/protocol/decimal.js';
+
+/** Replaces the control characters in a user's text, which a terminal could take for commands. */
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, '�');
 }
@@ -8,7 +10,7 @@ export function shellCommand(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
-/** For XML and HTML, in text or in a quoted attribute. A character that either forbids becomes U+FFFD. */
+/** Escapes text, or a quoted attribute, for XML and HTML. A character that either forbids becomes U+FFFD. */
 export function escapeMarkup(text: string): string {
   return printable(text)
     .replace(/[\p{Surrogate}\p{Noncharacter_Code_Point}]/gu, '�')
@@ -26,7 +28,7 @@ export function slug(name: string): string {
   );
 }
 
-/** Lines of at most `columns` in a fixed-width font, where East Asian letters and emoji take two. */
+/** Breaks text into lines of at most `columns` in a fixed-width font, where East Asian letters and emoji take two. */
 export function wrap(text: string, columns: number, linesMax: number): string[] {
   const lines: string[] = [];
   let rest = [...text.slice(0, 4 * columns * linesMax).replace(/\s+/g, ' ')];
@@ -45,11 +47,23 @@ export function wrap(text: string, columns: number, linesMax: number): string[] 
   return lines;
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+/** Writes a number with no exponent: 0.00000001, where `String` gives 1e-8. */
+export function formatNumber(value: number): string {
+  if (!String(value).includes('e')) return String(value);
+  const units = parseBigUnits(String(value), decimalsOf(value));
+  return units === undefined ? String(value) : formatUnits(units, decimalsOf(value));
 }
 
-/** Columns, aligned to the right but for those named. */
+/** Writes a whole number with commas between the thousands. `toLocaleString` would first load its locale data. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Lays rows out in columns. Each is aligned to the right, unless its index is in `leftColumns`. */
 export function table(rows: readonly (readonly string[])[], leftColumns: readonly number[] = []): string[] {
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),

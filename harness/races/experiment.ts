@@ -30,10 +30,10 @@ export interface RacePoint {
   readonly violations: readonly Violation[];
 }
 
-/** The most that a whole experiment may fail by chance. Its points share it. */
+/** The highest probability that a whole experiment fails by chance. It is divided among the latencies. */
 const FALSE_ALARM_RISK = 1e-4;
 
-/** Where each value of the scenario came from, for a message about it. */
+/** The flag that sets each value of the scenario, so that an error about the value can name the flag. */
 const FLAGS: Readonly<Record<string, string>> = {
   'network.toVenue': '--latency',
   'network.fromVenue': '--report-delay',
@@ -41,7 +41,7 @@ const FLAGS: Readonly<Record<string, string>> = {
   'market.rate': '--fill-rate',
 };
 
-/** One buy at a time, against sales that each fill it whole, with no limit or throttle that binds. */
+/** One buy at a time, against sell orders that each fill it whole. No limit or throttle is reached. */
 export function raceScenario(experiment: RaceExperiment, latencyNs: number): Scenario {
   const data: ScenarioFile = {
     name: `Races at ${formatDuration(latencyNs)}`,
@@ -55,29 +55,26 @@ export function raceScenario(experiment: RaceExperiment, latencyNs: number): Sce
     },
     market: { rate: experiment.fillRate, qty: 100 },
   };
-  const scenario = assemble(
-    { data, locate: (path) => FLAGS[path.slice(0, 2).join('.')] ?? 'races' },
-    '.',
-    experiment.overrides,
-  );
+  const locate = (path: readonly PropertyKey[]): string => FLAGS[path.slice(0, 2).join('.')] ?? 'races';
+  const { seed, latenciesNs, overrides } = experiment;
   return {
-    ...scenario,
-    seed: experiment.seed * experiment.latenciesNs.length + experiment.latenciesNs.indexOf(latencyNs),
+    ...assemble({ data, locate }, '.', overrides),
+    seed: seed * latenciesNs.length + latenciesNs.indexOf(latencyNs),
   };
 }
 
-export async function measureRaces(
-  experiment: RaceExperiment,
-  scenario: Scenario,
-  latencyNs: number,
-  gateway?: Subject,
-): Promise<RacePoint> {
-  const { metrics, violations } = await simulate(scenario, { gateway });
-  const { cancels, races } = metrics;
-  const { low, high } = rateInterval(races, cancels, FALSE_ALARM_RISK / experiment.latenciesNs.length);
-  const model = { ...experiment, latencyNs };
-  const exact = exactRaceRate(model);
-  const simulated = cancels === 0 ? null : races / cancels;
-  const agrees = low <= exact && exact <= high;
-  return { latencyNs, cancels, races, simulated, low, high, exact, rested: restedRaceRate(model), agrees, violations };
+export async function measureRaces(experiment: RaceExperiment, gateway?: Subject): Promise<RacePoint[]> {
+  // Every scenario is built first, so that a bad value is reported before any long run.
+  const planned = experiment.latenciesNs.map((latencyNs) => [latencyNs, raceScenario(experiment, latencyNs)] as const);
+  const points: RacePoint[] = [];
+  for (const [latencyNs, scenario] of planned) {
+    const { metrics, violations } = await simulate(scenario, { gateway });
+    const { cancels, races } = metrics;
+    const { low, high } = rateInterval(races, cancels, FALSE_ALARM_RISK / planned.length);
+    const model = { ...experiment, latencyNs };
+    const [exact, rested] = [exactRaceRate(model), restedRaceRate(model)];
+    const [simulated, agrees] = [cancels === 0 ? null : races / cancels, low <= exact && exact <= high];
+    points.push({ latencyNs, cancels, races, simulated, low, high, exact, rested, agrees, violations });
+  }
+  return points;
 }

@@ -10,7 +10,7 @@ export interface RaceModel {
   readonly holdNs: number;
 }
 
-/** The chance that a fill crosses the cancel of an order that has rested for longer than a cancel's window. */
+/** The chance that a fill crosses the cancel of an order that has rested for longer than the round trip. */
 export function restedRaceRate({ latencyNs, reportDelayNs, fillRate }: RaceModel): number {
   return 1 - Math.exp((-fillRate * (latencyNs + reportDelayNs)) / SECOND_NS);
 }

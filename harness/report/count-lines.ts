@@ -1,22 +1,19 @@
-import { plural, wrap } from '../formats/text.js';
+import { formatCount, plural, wrap } from '../formats/text.js';
 import type { Counts } from '../invariants/tally.js';
 
 const NAME_WIDTH_MAX = 40;
 
-/** What a gateway refused and was excused, each with its label. A pass prints these, so that an empty one shows. */
+/** What a gateway refused and was excused, with labels. A pass prints these, so that one which tested little is seen. */
 export function countItems({ intents, refused, excused }: Omit<Counts, 'kinds'>): [label: string, text: string][] {
   const refusals = Object.entries(refused).sort(([, a], [, b]) => b - a);
   const refusedCount = refusals.reduce((sum, [, count]) => sum + count, 0);
-  const byReason = refusals.map(([reason, count]) => `${reason} ${count.toLocaleString('en-US')}`).join(', ');
+  const byReason = refusals.map(([reason, count]) => `${reason} ${formatCount(count)}`).join(', ');
   const excuses = Object.entries(excused).map(([excuse, { count, order }]): [string, string] => [
     'excused',
     `${excuse}: ${count === 1 ? '' : `${plural(count, 'time')}, first for `}order ${wrap(order, NAME_WIDTH_MAX, 1)}`,
   ]);
-  if (refusedCount === 0) return excuses;
-  return [
-    ['refused', `${refusedCount.toLocaleString('en-US')} of ${plural(intents, 'intent')}: ${byReason}`],
-    ...excuses,
-  ];
+  const refusedText = `${formatCount(refusedCount)} of ${plural(intents, 'intent')}: ${byReason}`;
+  return refusedCount === 0 ? excuses : [['refused', refusedText], ...excuses];
 }
 
 export function countLines(counts: Omit<Counts, 'kinds'>): string[] {

@@ -26,14 +26,15 @@ export const OUTPUT_KINDS = {
 
 export type OutputKind = keyof typeof OUTPUT_KINDS;
 
-export function checksumOf(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 16);
+/** A file's text, or its bytes in chunks. */
+export type FileContent = string | Iterable<Uint8Array>;
+
+export function checksumOf(content: FileContent): string {
+  const hash = createHash('sha256');
+  for (const chunk of typeof content === 'string' ? [content] : content) hash.update(chunk);
+  return hash.digest('hex').slice(0, 16);
 }
 
 export function withChecksumComment(yaml: string): string {
   return `${yaml}# gatesim replaces this file only while it is unedited. Checksum: ${checksumOf(yaml)}\n`;
-}
-
-export function hasValidChecksumComment(yaml: string): boolean {
-  return yaml === withChecksumComment(yaml.slice(0, yaml.lastIndexOf('\n#') + 1));
 }

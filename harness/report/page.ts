@@ -1,6 +1,6 @@
 import { escapeMarkup } from '../formats/text.js';
 
-/** Markup that is safe as it stands. Anything else that goes into a page is text. */
+/** Markup that needs no escaping. Any other value that goes into a page is escaped as text. */
 export class Markup {
   constructor(readonly source: string) {}
 }

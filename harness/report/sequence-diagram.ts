@@ -53,22 +53,16 @@ export function sequenceDiagram({ rows, messages }: Sequence): Markup {
 <path d="M${X[name]} 28V${bottom + 16}" stroke="${COLOURS.faint}"/>`;
   return html`<figure><svg class="sequence" width="${X.end}" height="${bottom + 20}" viewBox="0 0 ${X.end} ${bottom + 20}" role="img"
 aria-label="Messages between strategy, gateway and venue" font-family="ui-monospace, monospace" font-size="12" fill="${COLOURS.ink}">
-${placed.map(band)}${blindSpells(placed)}${lifeline('strategy')}${lifeline('gateway')}${lifeline('venue')}
-${messages.map((message) =>
-  messageArrow(
-    message,
-    yOf,
-    messages.some((other) => races(message, other, yOf)),
-  ),
-)}
+${placed.map(band)}${blindPeriods(placed)}${lifeline('strategy')}${lifeline('gateway')}${lifeline('venue')}
+${messages.map((message) => messageArrow(message, messages, yOf))}
 ${placed.map((one, index) => rowMarks(one, placed[index - 1]?.row))}
 </svg></figure>
 <p class="note">Time runs down, a row for each event, not to scale.
 <span style="color:${COLOURS.blue}">Requests</span> and <span style="color:${COLOURS.green}">reports</span> slant from
-sending to arrival, and are thick where a cancel or replace crosses a fill of its order. A cross ends one that was lost
-or never acted on; a dashed one came through in recovery. Short grey arrows are the session's own frames.
+sending to arrival, and are thick where a cancel or replace crosses a fill of its order. An arrow that ends in a cross was
+lost or never acted on. A dashed arrow arrived during recovery. Short grey arrows are the session's own frames.
 <span style="background:${BANDS.fault}">Yellow</span> is a fault, and on a
-<span style="background:${BLIND_FILL}">grey bar</span> the gateway is blind: it cannot know its orders.</p>`;
+<span style="background:${BLIND_FILL}">grey bar</span> the gateway is blind: it cannot know the state of its orders.</p>`;
 }
 
 function place(row: Row, top: number): Placed {
@@ -94,7 +88,7 @@ function band({ row, top, height }: Placed): Content {
   );
 }
 
-function blindSpells(placed: readonly Placed[]): Content {
+function blindPeriods(placed: readonly Placed[]): Content {
   const known = placed.filter(
     ({ row }) => row.side === 'gap' || (row.entry !== undefined && row.entry.type !== 'violation'),
   );
@@ -131,8 +125,8 @@ function rowMarks({ row, lines, noteLines, y }: Placed, previous: Row | undefine
   ];
 }
 
-/** Whether each left before the other arrived. */
-function races(one: Message, other: Message, yOf: (row: Row) => number): boolean {
+/** Whether a cancel or replace and a fill of its order cross: each left before the other arrived. */
+function cross(one: Message, other: Message, yOf: (row: Row) => number): boolean {
   const [request, fill] = one.entry.type === 'request' ? [one, other] : [other, one];
   if (request.entry.type !== 'request' || !['cancel', 'replace'].includes(request.entry.kind)) return false;
   if (fill.entry.kind !== 'fill' || fill.entry.order !== request.entry.order) return false;
@@ -141,7 +135,9 @@ function races(one: Message, other: Message, yOf: (row: Row) => number): boolean
   );
 }
 
-function messageArrow({ entry, from, to, isRecovered }: Message, yOf: (row: Row) => number, isRace: boolean): Markup {
+function messageArrow(message: Message, all: readonly Message[], yOf: (row: Row) => number): Markup {
+  const { entry, from, to, isRecovered } = message;
+  const isRace = all.some((other) => cross(message, other, yOf));
   const [fromX, toX] = entry.type === 'request' ? [X.gateway, X.venue] : [X.venue, X.gateway];
   const start: Point = [fromX, yOf(from)];
   const end: Point = to === null ? [fromX + (toX - fromX) * LOST_AT, yOf(from) + 10] : [toX, yOf(to)];

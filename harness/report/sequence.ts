@@ -1,15 +1,15 @@
 import { orderName, type TraceEntry } from '../trace/trace.js';
-import type { Story } from './story.js';
-import { gaugeNotes } from './trace-lines.js';
+import { repeatsIntent, type Story } from './story.js';
+import { gaugeNotes, hasSeveralSymbols, textOf } from './trace-lines.js';
 
-/** One moment at one party. Each has a row to itself, so the axis keeps the order of time and not its scale. */
+/** One event at the gateway or at the venue. Each has its own row, so time is in order but not to scale. */
 export interface Row {
   readonly atNs: number;
   readonly side: 'gateway' | 'venue' | 'gap';
   readonly text: string;
   /** Left out for the far end of a message, and for a gap. */
   readonly entry?: TraceEntry;
-  note?: string;
+  readonly note?: string;
   /** The request that arrives here. */
   arriving?: TraceEntry;
 }
@@ -19,7 +19,7 @@ export interface Message {
   readonly from: Row;
   /** `null` if it never arrives. */
   readonly to: Row | null;
-  /** It did not come straight through: the session held it, or had it sent again. */
+  /** It arrived during recovery: the session held it back, or asked for it again. */
   readonly isRecovered?: boolean;
 }
 
@@ -28,7 +28,8 @@ export interface Sequence {
   readonly messages: readonly Message[];
 }
 
-const DEEDS_ASKED: Readonly<Record<string, readonly string[]>> = {
+/** For each kind of request, the changes at the venue that it can cause. */
+const CHANGES_CAUSED: Readonly<Record<string, readonly string[]>> = {
   new: ['ack', 'reject'],
   cancel: ['cancelled'],
   replace: ['replaced'],
@@ -44,17 +45,13 @@ const QUERIES_ANSWERED: Readonly<Record<string, string>> = {
 export function sequenceOf(story: Story): Sequence {
   const rows: Row[] = [];
   const sources: [TraceEntry, Row][] = [];
-  const gaugeNote = gaugeNotes(story);
+  const noteOf = gaugeNotes(hasSeveralSymbols(story));
   for (const entry of story) {
     const last = rows.at(-1);
     if (entry === null) rows.push({ atNs: last?.atNs ?? 0, side: 'gap', text: '' });
-    else if (entry.type === 'request' && last?.entry?.type === 'intent' && isSame(last.entry, entry))
-      sources.push([entry, last]);
     else {
-      const row = rowOf(entry);
-      row.note = gaugeNote(entry);
-      rows.push(row);
-      sources.push([entry, row]);
+      if (!repeatsIntent(entry, last?.entry)) rows.push({ ...rowOf(entry), note: noteOf(entry) });
+      sources.push([entry, rows.at(-1) as Row]);
     }
   }
   const of = (...types: TraceEntry['type'][]): [TraceEntry, Row][] =>
@@ -68,18 +65,18 @@ export function sequenceOf(story: Story): Sequence {
       entry.type === 'report' && (dropped.has(from) || (entry.wasBlind && !(entry.kind in QUERIES_ANSWERED)));
     return [{ entry, from, to, isRecovered }];
   });
-  const told = new Set(reports.filter(({ entry }) => entry.type === 'report').map(({ from }) => from));
-  const untold = of('venue').flatMap(([entry, from]) => {
+  const reported = new Set(reports.filter(({ entry }) => entry.type === 'report').map(({ from }) => from));
+  const unreported = of('venue').flatMap(([entry, from]) => {
     const { heardAtNs, text } = entry;
     const messages: Message[] = heardAtNs === null || dropped.has(from) ? [{ entry, from, to: null }] : [];
-    if (told.has(from) || typeof heardAtNs !== 'number') return messages;
-    const to = insert(rows, from, { atNs: heardAtNs, side: 'gateway', text: `hears: venue ${text}` });
+    if (reported.has(from) || typeof heardAtNs !== 'number') return messages;
+    const to = insert(rows, from, { atNs: heardAtNs, side: 'gateway', text: `learns that the venue ${text}` });
     return [...messages, { entry, from, to, isRecovered: dropped.has(from) }];
   });
-  return { rows, messages: [...requests, ...reports, ...untold] };
+  return { rows, messages: [...requests, ...reports, ...unreported] };
 }
 
-/** The changes at the venue whose report a planted fault took. The fault follows its message at once. */
+/** The changes at the venue whose report was dropped. The entry of the fault comes right after that of the change. */
 function droppedChanges(rows: readonly Row[]): Set<Row> {
   return new Set(
     rows.filter(({ entry }, index) => {
@@ -94,46 +91,36 @@ function droppedChanges(rows: readonly Row[]): Set<Row> {
   );
 }
 
-function isSame(intent: TraceEntry, request: TraceEntry): boolean {
-  return intent.atNs === request.atNs && intent.text === request.text;
-}
-
 function rowOf(entry: TraceEntry): Row {
-  const { atNs, type, kind, text, result = 'sent' } = entry;
+  const { atNs, type, kind, text } = entry;
   if (type === 'violation') return { atNs, side: 'venue', text: `${kind}: ${text}`, entry };
   const prefix = type === 'request' ? 'sends ' : type === 'alert' ? 'alert: ' : '';
-  const refusal = result === 'sent' ? '' : `, refused: ${result}`;
-  return {
-    atNs,
-    side:
-      type === 'venue' || (type === 'fault' && kind !== 'restart' && !text.startsWith('crash')) ? 'venue' : 'gateway',
-    text: prefix + text + refusal,
-    entry,
-  };
+  const isAtVenue = type === 'venue' || (type === 'fault' && kind !== 'restart' && !text.startsWith('crash'));
+  return { atNs, side: isAtVenue ? 'venue' : 'gateway', text: prefix + textOf(entry), entry };
 }
 
 /** A request ends at what it made the venue do, if that was done at once, and otherwise on a row of its own. */
 function requestsOf(sent: readonly [TraceEntry, Row][], rows: Row[]): Message[] {
-  const deeds = sent.map(([request, from]) => {
-    const isDeed = ({ entry, arriving }: Row): boolean =>
+  const effects = sent.map(([request, from]) => {
+    const isEffect = ({ entry, arriving }: Row): boolean =>
       arriving === undefined &&
       entry?.type === 'venue' &&
       entry.atNs === request.arrivedAtNs &&
       entry.order === request.order &&
-      (DEEDS_ASKED[request.kind] ?? []).includes(entry.kind);
-    const deed = rows.slice(rows.indexOf(from)).find(isDeed);
-    if (deed !== undefined) deed.arriving = request;
-    return deed;
+      (CHANGES_CAUSED[request.kind] ?? []).includes(entry.kind);
+    const effect = rows.slice(rows.indexOf(from)).find(isEffect);
+    if (effect !== undefined) effect.arriving = request;
+    return effect;
   });
   return sent.map(([entry, from], index) => {
     if (entry.arrivedAtNs === undefined) return { entry, from, to: null };
     const row: Row = { atNs: entry.arrivedAtNs, side: 'venue', text: `gets ${entry.text}`, arriving: entry };
     // Requests that arrive at one instant do so in the order that they were sent.
-    return { entry, from, to: deeds[index] ?? insert(rows, from, row, deeds.slice(index + 1)) };
+    return { entry, from, to: effects[index] ?? insert(rows, from, row, effects.slice(index + 1)) };
   });
 }
 
-/** A report starts at the change that it tells of, or at the request that it answers. */
+/** A report starts at the change that it reports, or at the request that it answers. */
 function departureOf(report: TraceEntry, saidAtNs: number, to: Row, rows: Row[]): Row {
   const earlier = rows.slice(0, rows.indexOf(to));
   const candidates = earlier.filter(({ side, atNs }) => side === 'venue' && atNs === saidAtNs);
@@ -154,7 +141,7 @@ function answers(report: TraceEntry, { kind, order }: TraceEntry): boolean {
   return QUERIES_ANSWERED[report.kind] === kind && report.order === order;
 }
 
-/** After `cause` and in order of time. At its own instant it goes ahead of `followers`, and of a reply that takes no time. */
+/** Inserts a row after `cause`, in order of time. At the same instant it goes ahead of `followers` and of any reply. */
 function insert(rows: Row[], cause: Row, row: Row, followers: readonly (Row | undefined)[] = []): Row {
   const start = rows.indexOf(cause);
   const follows = (other: Row): boolean =>

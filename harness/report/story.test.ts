@@ -5,40 +5,40 @@ import { readScenario } from '../scenario/read.js';
 import { simulate } from '../simulate/simulate.js';
 import { failureStoryLines } from './failure-story.js';
 import { storyOf } from './story.js';
-import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
-import { formatTime, traceLines, untoldLines } from './trace-lines.js';
+import { crossing, failedAtEnd, fromYaml, LOSSES, longRun } from './testing/failures.js';
+import { formatTime, missingViolationLines, traceLines } from './trace-lines.js';
 
-const told = ({ scenario, gateway, result }) => storyOf(scenario, { gateway }, result);
+const storyFor = ({ scenario, gateway, result }) => storyOf(scenario, { gateway }, result);
 
 test('a violation stands beside what caused it, and a request does not echo its intent', async () => {
-  const text = traceLines(await told(await crossing())).join('\n');
+  const text = traceLines(await storyFor(await crossing())).join('\n');
   expect(text).toMatch(/0µs {2}→ new A buy 100 @ 99.99 +gateway: worst long 100\n/);
   expect(text).toMatch(/700µs +venue fills B 100 \(e2\) +venue: position 200, limit 100 +◄ position-limit/);
   expect(text).not.toMatch(/gateway sends|⋮/);
 });
 
 test('a long run is cut to its end, with a mark for what is left out', async () => {
-  const story = await told(await longRun());
+  const story = await storyFor(await longRun());
   expect(story).toHaveLength(16);
   expect([story[0], story.at(-1).type]).toEqual([null, 'violation']);
 });
 
 test('a story that is nearly whole keeps its opening, and names symbols where there are several', async () => {
-  const lines = traceLines(await told(await spoilt(fromYaml(LOSSES))));
+  const lines = traceLines(await storyFor(await failedAtEnd(fromYaml(LOSSES))));
   expect(lines[0]).toMatch(/new A .*gateway: worst long 100 in ES$/);
   expect(lines[1]).toMatch(/new S .*gateway: worst short 70 in NQ$/);
 });
 
-test("a counterparty's resting order is told, since no report shows it", async () => {
+test("a counterparty's resting order is shown, since no report shows it", async () => {
   const scenario = fromYaml('steps: [{ at: 0s, quote: { side: sell, qty: 5, price: 99.5 } }]');
-  expect(traceLines(await told(await spoilt(scenario)))[0]).toMatch(/a counterparty offers 5 @ 99.5/);
+  expect(traceLines(await storyFor(await failedAtEnd(scenario)))[0]).toMatch(/a counterparty offers 5 @ 99.5/);
 });
 
 test('violations that the story lacks are still listed', async () => {
   const failure = await crossing();
   const { violations } = failure.result;
-  expect(untoldLines(await told(failure), violations)).toEqual([]);
-  expect(untoldLines([], violations)).toHaveLength(violations.length);
+  expect(missingViolationLines(await storyFor(failure), violations)).toEqual([]);
+  expect(missingViolationLines([], violations)).toHaveLength(violations.length);
 });
 
 test('times keep their microseconds', () => {
@@ -46,12 +46,12 @@ test('times keep their microseconds', () => {
 });
 
 test('a busy run shows its latest faults, and does not take like messages for retries', async () => {
-  const story = await told(await spoilt(readScenario('scenarios/faults/faults-at-a-rate.yaml')));
+  const story = await storyFor(await failedAtEnd(readScenario('scenarios/faults/faults-at-a-rate.yaml')));
   expect(story.slice(-15)).not.toContain(null);
   expect(story.find((entry) => entry?.type === 'fault').atNs).toBeGreaterThan(15e9);
 });
 
-test('the drop copy is told when it is what the gateway tripped on', async () => {
+test('the drop copy is shown when it is what the gateway got wrong', async () => {
   const scenario = fromYaml(`
     network: { dropCopy: 40ms }
     steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 10 } }, { at: 1ms, fill: { id: A, qty: 1 } }]`);
@@ -64,13 +64,13 @@ test('the drop copy is told when it is what the gateway tripped on', async () =>
     return { declares: {}, intent: (...args) => inner.intent(...args), receive, position: () => position };
   };
   const result = await simulate(scenario, { gateway: { create } });
-  const text = traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
+  const text = traceLines(await storyFor({ scenario, gateway: { create }, result })).join('\n');
   expect(text).toMatch(
     /drop copy: fill A.*\n.*booked fill e1 twice: its position is 2, and the venue's is 1 +◄ fill-booked-once/,
   );
 });
 
-test('an earlier drop copy is told if it moved the gateway, and not if it changed nothing', async () => {
+test('an earlier drop copy is shown if it moved the gateway, and not if it changed nothing', async () => {
   const scenario = fromYaml(`
     network: { dropCopy: 5us }
     steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 10 } }, { at: 1ms, fill: { id: A, qty: 1 } }]`);
@@ -84,7 +84,7 @@ test('an earlier drop copy is told if it moved the gateway, and not if it change
       return { declares: {}, intent: (...args) => inner.intent(...args), receive, position: () => position };
     };
     const result = await simulate(scenario, { gateway: { create } });
-    return traceLines(await told({ scenario, gateway: { create }, result })).join('\n');
+    return traceLines(await storyFor({ scenario, gateway: { create }, result })).join('\n');
   };
   expect(await storyWhen((message) => (message.report ?? message).execQty ?? 0)).toMatch(
     /drop copy: fill A.*gateway: position 1\n.*← fill A.*\n.*booked fill e1 twice.*◄ fill-booked-once/,
@@ -95,7 +95,7 @@ test('an earlier drop copy is told if it moved the gateway, and not if it change
 const failureText = async (name, yaml) => {
   const [scenario, gateway] = [fromYaml(yaml), bugNamed(name).subject];
   const result = await simulate(scenario, { gateway });
-  return failureStoryLines(scenario, await told({ scenario, gateway, result }), result.violations).join('\n');
+  return failureStoryLines(scenario, await storyFor({ scenario, gateway, result }), result.violations).join('\n');
 };
 
 test('never-resumes keeps the fault that caused it, shows its retries twice, and gives both limits', async () => {

@@ -4,129 +4,156 @@ import type { Scenario } from '../scenario/scenario.js';
 import { type RunResult, type SimulateOptions, simulate } from '../simulate/simulate.js';
 import type { TraceEntry } from '../trace/trace.js';
 
-/** Entries of a trace, with `null` wherever some were left out. */
+/** The entries of a trace that explain a failure, with `null` wherever some were left out. */
 export type Story = readonly (TraceEntry | null)[];
 
 export interface StoryLength {
   /** How many entries to keep ahead of the first violation, and of each later one. */
   readonly lead: number;
   readonly laterLead: number;
-  /** How many more to keep, from the start, about the orders concerned. Half as many of the latest faults, kills and mass cancels are kept too. */
+  /** How many early entries to keep about the orders that violations name. Half as many recent faults are kept too. */
   readonly background: number;
-  /** Whether to tell an entry. A drop copy that the gateway acted on is told in any case. */
-  shows(entry: TraceEntry, violations: readonly Violation[]): boolean;
+  /** Whether to show an entry. A drop copy that the gateway acted on is shown in any case. */
+  shows(entry: TraceEntry, violations: readonly Violation[], previous?: TraceEntry | null): boolean;
 }
 
-/** A line that has come this often, with no change at the venue, is a retry, and says nothing new. */
+/** A line that has come this often, with no change at the venue, counts as a retry. */
 const REPEATS_MAX = 2;
+const COUNTED_LINES_MAX = 1000;
 
-/** A scenario this short has usually been shrunk, so each of its steps is a cause. This many lines tell of them. */
+/** A scenario this short has usually been shrunk, so each of its steps is a cause, and is kept. */
 const FEW_STEPS_MAX = 16;
 const CAUSES_MAX = 40;
 const CAUSES: ReadonlySet<TraceEntry['type']> = new Set(['intent', 'fault', 'venue', 'notice']);
 
-/** A story that would leave out no more than this of its opening starts at the start. */
+/** A story that would leave out no more than this many entries at its start keeps them. */
 const OPENING_MAX = 6;
 
-/** The entries that the gateway handles, and after which its view is read. */
+/** The entries that the gateway handles, and after which its position and exposure are read. */
 const TURNS: ReadonlySet<TraceEntry['type']> = new Set(['intent', 'report', 'copy', 'notice']);
 
-/** For a terminal: what was asked, what went wrong, and what the gateway was told. */
+/** The length for a terminal: what was asked, what went wrong, and what the gateway received. */
 export const BRIEF: StoryLength = {
   lead: 14,
   laterLead: 5,
   background: 10,
-  shows({ type, kind }, violations) {
+  shows(entry, violations, previous) {
+    const { type, kind } = entry;
     const concerns = (...names: string[]): boolean => violations.some(({ invariant }) => names.includes(invariant));
     if (type === 'copy' || type === 'alert') return concerns('open-break', 'late-alert');
     if (type === 'sessionIn' || type === 'sessionOut')
       return concerns('resend-storm', 'out-of-sequence', 'retry-after', 'stale-order');
-    return type !== 'venue' || kind !== 'ack';
+    return !repeatsIntent(entry, previous) && (type !== 'venue' || kind !== 'ack');
   },
 };
+
+/** Whether an entry is a request that went out at once, exactly as the intent before it asked. */
+export function repeatsIntent({ type, atNs, text }: TraceEntry, previous: TraceEntry | null | undefined): boolean {
+  return type === 'request' && previous?.type === 'intent' && previous.atNs === atNs && previous.text === text;
+}
 
 /** Runs a failed scenario again, and keeps the few entries that led to each violation. */
 export async function storyOf(
   scenario: Scenario,
   options: SimulateOptions,
-  failed: RunResult,
+  { seed, violations }: RunResult,
   length = BRIEF,
 ): Promise<Story> {
-  const { violations } = failed;
-  const orders = new Set(violations.flatMap(({ order }) => order ?? []));
-  const kept = new Map<number, TraceEntry>();
-  const counts = new Map<string, number>();
-  let recent: [number, TraceEntry][] = [];
-  let [index, backgroundCount, lastViolationIndex] = [0, 0, -1];
-  const opening: TraceEntry[] = [];
-  const faults: [number, TraceEntry][] = [];
-  const retries = new WeakSet<TraceEntry>();
-  const hasFewSteps = (scenario.steps?.length ?? 0) <= FEW_STEPS_MAX && scenario.strategy === undefined;
-  const causes = new Set<string>();
-  let intent: TraceEntry | undefined;
-  const take = (entry: TraceEntry, wasActedOn: boolean): void => {
-    const isEcho =
-      length === BRIEF && entry.type === 'request' && intent?.atNs === entry.atNs && intent.text === entry.text;
-    intent = entry.type === 'intent' ? entry : undefined;
-    if (isEcho || !(wasActedOn || length.shows(entry, violations))) return;
-    if (index < OPENING_MAX) opening.push(entry);
+  const builder = new StoryBuilder(scenario, violations, length);
+  await simulate(scenario, { ...options, seed, trace: (entry) => builder.add(entry) });
+  return builder.story();
+}
+
+type Numbered = readonly [index: number, entry: TraceEntry];
+
+/** Picks a story out of a trace as the trace is made, in bounded memory. */
+export class StoryBuilder {
+  private readonly kept = new Map<number, TraceEntry>();
+  private readonly opening: Numbered[] = [];
+  private readonly recent: Numbered[] = [];
+  private readonly faults: Numbered[] = [];
+  private readonly causes = new Set<string>();
+  private readonly lineCounts = new Map<string, number>();
+  /** For each symbol, the gateway's position and exposure after its last finished turn. */
+  private readonly views = new Map<string | undefined, string>();
+  private readonly hasFewSteps: boolean;
+  private previous: TraceEntry | null = null;
+  private turn: TraceEntry | undefined;
+  private count = 0;
+  private backgroundCount = 0;
+  private lastViolationIndex = -1;
+  private wasRetry = false;
+
+  constructor(
+    { steps = [], strategy }: Scenario,
+    private readonly violations: readonly Violation[],
+    private readonly length: StoryLength,
+  ) {
+    this.hasFewSteps = steps.length <= FEW_STEPS_MAX && strategy === undefined;
+  }
+
+  /** `null` stands for a part of the run that was not traced. */
+  add(entry: TraceEntry | null): void {
+    const { previous, turn, views, length, violations } = this;
+    this.previous = entry;
+    // A drop copy is shown if it changed the gateway's view or caused a violation. That is known only at the next entry.
+    if (previous?.type === 'copy') {
+      const isCause = entry?.type === 'violation' && entry.atNs === previous.atNs;
+      const wasActedOn = isCause || viewOf(previous) !== views.get(previous.gauges?.symbol);
+      if (wasActedOn || length.shows(previous, violations)) this.take(previous);
+    }
+    if (entry !== null && TURNS.has(entry.type)) {
+      if (turn?.gauges !== undefined) views.set(turn.gauges.symbol, viewOf(turn));
+      this.turn = entry;
+    }
+    if (entry === null) this.count++;
+    else if (entry.type !== 'copy' && length.shows(entry, violations, previous)) this.take(entry);
+  }
+
+  story(): Story {
+    const kept = [...this.kept].filter(([index]) => index <= this.lastViolationIndex).sort(([a], [b]) => a - b);
+    return kept.flatMap(([index, entry], at) => (index > (kept[at - 1]?.[0] ?? -1) + 1 ? [null, entry] : [entry]));
+  }
+
+  private take(entry: TraceEntry): void {
+    const { kept, opening, recent, faults, causes, length, hasFewSteps } = this;
+    const index = this.count++;
     // The lines of a step that repeats differ only in the numbers of their orders and fills.
-    const text = hasFewSteps ? entry.text.replace(/#\d+| \(e\d+\)/g, '') : entry.text;
-    const count = (counts.get(text) ?? 0) + 1;
-    const isAskedOrDone = entry.type === 'intent' || entry.type === 'venue';
-    if (counts.size > 1000 || (entry.type === 'venue' && (count === 1 || !hasFewSteps))) counts.clear();
-    counts.set(text, count);
-    const isRetry = isProbe(entry.order) ? count > 1 : count > REPEATS_MAX && (!isAskedOrDone || text !== entry.text);
-    const isBackground = entry.order !== undefined && orders.has(entry.order) && !isRetry;
-    if (isBackground && backgroundCount++ < length.background) kept.set(index, entry);
-    if (hasFewSteps && CAUSES.has(entry.type) && causes.size < CAUSES_MAX && !causes.has(text)) {
-      causes.add(text);
+    const line = hasFewSteps ? entry.text.replace(/#\d+| \(e\d+\)/g, '') : entry.text;
+    const isRetry = this.isRetry(entry, line);
+    const isBackground =
+      !isRetry && entry.order !== undefined && this.violations.some(({ order }) => order === entry.order);
+    if (isBackground && this.backgroundCount++ < length.background) kept.set(index, entry);
+    if (hasFewSteps && CAUSES.has(entry.type) && causes.size < CAUSES_MAX && !causes.has(line)) {
+      causes.add(line);
       kept.set(index, entry);
     }
+    if (index < OPENING_MAX) opening.push([index, entry]);
     const isFaultOrKill = entry.type === 'fault' || entry.kind === 'kill' || entry.kind === 'cancelAll';
     if (isFaultOrKill && faults.push([index, entry]) > length.background / 2) faults.shift();
     // A retry is kept only if a violation follows it at once.
-    const previous = recent.at(-1);
-    if (entry.type !== 'violation' && previous !== undefined && retries.has(previous[1])) recent.pop();
-    if (isRetry) retries.add(entry);
-    if (recent.push([index++, entry]) > 2 * length.lead) recent = recent.slice(-length.lead - 1);
+    if (this.wasRetry && entry.type !== 'violation') recent.pop();
+    this.wasRetry = isRetry;
+    if (recent.push([index, entry]) > 2 * length.lead) recent.splice(0, recent.length - length.lead - 1);
     if (entry.type !== 'violation') return;
-    for (const [at, each] of faults.splice(0)) kept.set(at, each);
-    for (const [at, each] of recent.slice(-1 - (lastViolationIndex < 0 ? length.lead : length.laterLead)))
-      kept.set(at, each);
-    if (lastViolationIndex < 0 && index - 1 - length.lead <= OPENING_MAX)
-      for (const [at, each] of opening.entries()) kept.set(at, each);
-    lastViolationIndex = index - 1;
-  };
-  await simulate(scenario, { ...options, seed: failed.seed, trace: watchingCopies(take) });
-  const indexes = [...kept.keys()].filter((at) => at <= lastViolationIndex).sort((a, b) => a - b);
-  return indexes.flatMap((at, place) => [
-    ...(at > (indexes[place - 1] ?? -1) + 1 ? [null] : []),
-    kept.get(at) as TraceEntry,
-  ]);
+    const isFirst = this.lastViolationIndex < 0;
+    const lead = recent.slice(-1 - (isFirst ? length.lead : length.laterLead));
+    const start = isFirst && index - length.lead <= OPENING_MAX ? opening : [];
+    for (const [at, each] of [...start, ...faults.splice(0), ...lead]) kept.set(at, each);
+    this.lastViolationIndex = index;
+  }
+
+  private isRetry({ type, order, text }: TraceEntry, line: string): boolean {
+    const { lineCounts } = this;
+    const count = (lineCounts.get(line) ?? 0) + 1;
+    const isNewAtVenue = type === 'venue' && (count === 1 || !this.hasFewSteps);
+    if (isNewAtVenue || lineCounts.size > COUNTED_LINES_MAX) lineCounts.clear();
+    lineCounts.set(line, count);
+    if (isProbe(order)) return count > 1;
+    return count > REPEATS_MAX && ((type !== 'intent' && type !== 'venue') || line !== text);
+  }
 }
 
-/**
- * Passes a trace on, and says of each drop copy whether it changed the gateway's view, made it speak or broke a rule. A
- * gateway that books from the drop copy can be led astray by it. That shows only afterwards, so a copy waits for the
- * next entry.
- */
-function watchingCopies(take: (entry: TraceEntry, wasActedOn: boolean) => void): (entry: TraceEntry) => void {
-  const views = new Map<string | undefined, string>();
-  const viewOf = ({ gauges }: TraceEntry): string => `${gauges?.position} ${gauges?.worstLong} ${gauges?.worstShort}`;
-  let turn: TraceEntry | undefined;
-  let copy: TraceEntry | undefined;
-  return (entry) => {
-    if (copy !== undefined)
-      take(
-        copy,
-        (entry.type === 'violation' && entry.atNs === copy.atNs) || viewOf(copy) !== views.get(copy.gauges?.symbol),
-      );
-    copy = entry.type === 'copy' ? entry : undefined;
-    if (TURNS.has(entry.type)) {
-      if (turn?.gauges !== undefined) views.set(turn.gauges.symbol, viewOf(turn));
-      turn = entry;
-    }
-    if (copy === undefined) take(entry, false);
-  };
+function viewOf({ gauges }: TraceEntry): string {
+  return `${gauges?.position} ${gauges?.worstLong} ${gauges?.worstShort}`;
 }

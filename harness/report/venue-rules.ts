@@ -8,7 +8,7 @@ import type { Story } from './story.js';
 /** Whether the story has a message of one of these kinds, or a violation of one of these invariants. */
 type Mentions = (...kinds: string[]) => boolean;
 
-/** Each rule of a venue in words, if it bears on the story. */
+/** Each gives one rule of a venue in words, or `false` if that rule does not matter to the story. */
 const RULES: readonly ((profile: Profile, mentions: Mentions) => string | false)[] = [
   ({ replaceQty }, mentions) =>
     mentions('replace') &&

@@ -15,18 +15,10 @@ import {
 import { basename, dirname, join, parse } from 'node:path';
 import { InputError } from '../formats/input-error.js';
 import { uninterrupted } from '../process/interrupt.js';
-import {
-  checksumOf,
-  hasValidChecksumComment,
-  OUTPUT_KINDS,
-  type OutputKind,
-  withChecksumComment,
-} from './output-kinds.js';
+import { checksumOf, type FileContent, OUTPUT_KINDS, type OutputKind, withChecksumComment } from './output-kinds.js';
 
-type Content = string | Uint8Array;
-
-/** Enough of a file's start for every pattern in `OUTPUT_KINDS`. */
-const START_BYTES = 1 << 16;
+/** The first chunk of a file is enough for every pattern in `OUTPUT_KINDS`. */
+const CHUNK_BYTES = 1 << 16;
 const STANDARD_STREAMS: Readonly<Record<string, number>> = { '/dev/stdout': 1, '/dev/stderr': 2 };
 
 /**
@@ -36,60 +28,78 @@ const STANDARD_STREAMS: Readonly<Record<string, number>> = { '/dev/stdout': 1, '
 export function requireReplaceable(path: string, kind: OutputKind): void {
   if (isStream(path) || isReplaceable(path, kind)) return;
   throw new InputError(
-    `${path} exists, and is not gatesim's own unedited ${kind}; name another file, or delete this one`,
+    `${path} exists, and is not an unedited ${kind} that gatesim wrote; name another file, or delete this one`,
   );
 }
 
-/** Writes the file that a flag names, unless it is a user's file. Returns the path. */
-export function writeOutput(path: string, kind: OutputKind, content: Content): string {
-  requireReplaceable(path, kind);
-  const mark = OUTPUT_KINDS[kind];
-  replaceFile(path, mark === 'checksum-comment' ? withChecksumComment(content.toString()) : content);
-  if (mark === 'checksum-file' && !isStream(path)) replaceFile(checksumFile(path), checksumOf(content));
-  return path;
+/** Writes a file unless a user's file is there, and returns its path. Ctrl-C waits, so no temporary file is left. */
+export function saveOutput(path: string, kind: OutputKind, content: FileContent): Promise<string> {
+  return uninterrupted(() => {
+    requireReplaceable(path, kind);
+    const mark = OUTPUT_KINDS[kind];
+    replaceFile(
+      path,
+      mark === 'checksum-comment' && typeof content === 'string' ? withChecksumComment(content) : content,
+    );
+    if (mark === 'checksum-file' && !isStream(path)) replaceFile(checksumFile(path), checksumOf(content));
+    return path;
+  });
 }
 
-/** `writeOutput`, with Ctrl-C held back meanwhile, so that it leaves no draft behind. */
-export function saveOutput(path: string, kind: OutputKind, content: Content): Promise<string> {
-  return uninterrupted(() => writeOutput(path, kind, content));
-}
-
-/** Where `name` goes under `--out`. If a user's file has that name, `a.html` becomes `a.new.html`, then `a.new-2.html`. */
-export function pathUnder(folder: string, name: string, kind: OutputKind): string {
+/**
+ * Saves a file under `--out`, and returns the path that it used. If a user's file has that name, `a.html` becomes
+ * `a.new.html`, then `a.new-2.html`.
+ */
+export function saveUnder(folder: string, name: string, kind: OutputKind, content: FileContent): Promise<string> {
   const { name: stem, ext } = parse(name);
   let path = join(folder, name);
   for (let nth = 1; !isReplaceable(path, kind); nth++)
     path = join(folder, `${stem}.new${nth === 1 ? '' : `-${nth}`}${ext}`);
-  return path;
-}
-
-/** Saves a file under `--out`, beside any user's file of that name. Returns the path that it used. */
-export function saveUnder(folder: string, name: string, kind: OutputKind, content: Content): Promise<string> {
-  return saveOutput(pathUnder(folder, name, kind), kind, content);
+  return saveOutput(path, kind, content);
 }
 
 /** Writes a whole file or none of it, whatever was there. Only a caller that has checked, or `--force`, may use it. */
-export function replaceFile(path: string, content: Content): void {
+export function replaceFile(path: string, content: FileContent): void {
   makeFolder(dirname(path));
   // Renaming onto a link, a device or a pipe, such as /dev/stdout, would replace it.
   if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     // Opening a standard stream again would truncate the file that the shell sent it to.
     const isRedirected = Object.hasOwn(STANDARD_STREAMS, path) && statSync(path).isFile();
-    writeFileSync(isRedirected ? (STANDARD_STREAMS[path] as number) : path, content);
+    writeContent(isRedirected ? (STANDARD_STREAMS[path] as number) : path, content);
     return;
   }
-  const draft = draftPath(path);
+  // A rename is atomic only within one file system, so the temporary file goes in the same folder.
+  const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
   try {
-    writeFileSync(draft, content);
-    renameSync(draft, path);
+    writeContent(temporary, content);
+    renameSync(temporary, path);
   } finally {
-    if (existsSync(draft)) rmSync(draft);
+    if (existsSync(temporary)) rmSync(temporary);
   }
 }
 
-/** A fresh name in the same folder, so that renaming the draft onto `path` is atomic. */
-export function draftPath(path: string): string {
-  return join(dirname(path), `.${randomUUID()}.tmp`);
+function writeContent(file: string | number, content: FileContent): void {
+  let flag = 'w';
+  for (const chunk of typeof content === 'string' ? [content] : content) {
+    writeFileSync(file, chunk, { flag });
+    flag = 'a';
+  }
+}
+
+/** Reads a file from its start. Each chunk is overwritten by the next. */
+export function* chunksOf(file: string | number): Generator<Buffer> {
+  const descriptor = typeof file === 'number' ? file : openSync(file, 'r');
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  try {
+    for (let position = 0; ; ) {
+      const size = readSync(descriptor, buffer, { position });
+      if (size === 0) return;
+      position += size;
+      yield buffer.subarray(0, size);
+    }
+  } finally {
+    if (descriptor !== file) closeSync(descriptor);
+  }
 }
 
 /** Makes a folder and its parents. Node's `recursive` option never returns where the parent refuses, as /proc does. */
@@ -127,20 +137,15 @@ function isReplaceable(path: string, kind: OutputKind): boolean {
 
 function isOwnOutput(path: string, kind: OutputKind): boolean {
   const mark = OUTPUT_KINDS[kind];
-  if (mark === 'checksum-comment') return hasValidChecksumComment(readFileSync(path, 'utf8'));
-  if (mark === 'checksum-file') return readFileSync(checksumFile(path), 'utf8') === checksumOf(readFileSync(path));
-  return mark.test(startOf(path));
+  if (mark === 'checksum-file') return readFileSync(checksumFile(path), 'utf8') === checksumOf(chunksOf(path));
+  if (mark === 'checksum-comment') {
+    const yaml = readFileSync(path, 'utf8');
+    return yaml === withChecksumComment(yaml.slice(0, yaml.lastIndexOf('\n#') + 1));
+  }
+  const [start] = chunksOf(path);
+  return mark.test(String(start));
 }
 
 function checksumFile(path: string): string {
   return join(dirname(path), `.${basename(path)}.gatesim-checksum`);
-}
-
-function startOf(path: string): string {
-  const [descriptor, buffer] = [openSync(path, 'r'), Buffer.alloc(START_BYTES)];
-  try {
-    return buffer.toString('utf8', 0, readSync(descriptor, buffer));
-  } finally {
-    closeSync(descriptor);
-  }
 }

@@ -1,6 +1,6 @@
 import { op, table } from 'arquero';
 import { METRIC_NAMES } from '../scenario/metric-names.js';
-import type { Reading } from './slice.js';
+import type { RunRecord } from './slice.js';
 
 /** A mean over seeds. The true mean is within `margin` of it, with 95% confidence; one seed gives no margin. */
 export interface Estimate {
@@ -22,12 +22,12 @@ export function studentT(freedom: number): number {
 
 const STATISTICS = ['valid', 'mean', 'stdev', 'min', 'max'] as const;
 
-/** For each group of `seeds` readings in turn, a summary of each metric. */
-export function summarize(readings: readonly Reading[], seeds: number): Summary[][] {
-  const [groups, width] = [readings.length / seeds, METRIC_NAMES.length];
+/** Summarizes each metric over each consecutive group of `seeds` records. */
+export function summarize(records: readonly RunRecord[], seeds: number): Summary[][] {
+  const [groups, width] = [records.length / seeds, METRIC_NAMES.length];
   // One long table, with a key for each group and metric, compiles once where a column for each metric would not.
-  const [key, value] = [new Int32Array(readings.length * width), new Float64Array(readings.length * width)];
-  for (const [row, { values }] of readings.entries()) {
+  const [key, value] = [new Int32Array(records.length * width), new Float64Array(records.length * width)];
+  for (const [row, { values }] of records.entries()) {
     for (let column = 0; column < width; column++) {
       key[row * width + column] = Math.floor(row / seeds) * width + column;
       value[row * width + column] = values[column] ?? Number.NaN;
@@ -40,19 +40,31 @@ export function summarize(readings: readonly Reading[], seeds: number): Summary[
     METRIC_NAMES.map((_name, column): Summary => {
       const [count = 0, mean = 0, deviation = 0, min = 0, max = 0] = columns.map((all) => all[group * width + column]);
       if (count === 0) return { mean: null, margin: null, min: null, max: null };
-      return { mean, margin: count < 2 ? null : (studentT(count - 1) * deviation) / Math.sqrt(count), min, max };
+      const margin = count < 2 ? null : (studentT(count - 1) * deviation) / Math.sqrt(count);
+      return { mean: roundedMean(mean, min, max), margin: margin && Number(margin.toPrecision(12)), min, max };
     }),
   );
 }
 
 /**
- * Each scenario counts alike. They share their seeds, so their errors may go together, and the mean of their margins
- * is the margin that holds even then.
+ * Gives each scenario the same weight. Scenarios share their seeds, so their errors may be correlated. The mean of their
+ * margins is a margin that holds even then.
  */
-export function across(scenarios: readonly Estimate[]): Estimate {
+export function meanOverScenarios(scenarios: readonly Estimate[]): Estimate {
   const meanOf = (values: (number | null)[]): number | null => {
     const known = values.filter((value) => value !== null);
-    return known.length === 0 ? null : known.reduce((sum, value) => sum + value, 0) / known.length;
+    const sum = known.reduce((total, value) => total + value, 0);
+    return known.length === 0 ? null : roundedMean(sum / known.length, Math.min(...known), Math.max(...known));
   };
   return { mean: meanOf(scenarios.map(({ mean }) => mean)), margin: meanOf(scenarios.map(({ margin }) => margin)) };
+}
+
+/**
+ * Rounds a mean to 14 digits of the largest value in it. That removes floating-point error: the mean of 0.1 and 0.2 is
+ * 0.15, and the mean of 0.1, 0.2 and -0.3 is 0.
+ */
+function roundedMean(mean: number, min: number, max: number): number {
+  if (min === max) return min;
+  const decimals = 13 - Math.floor(Math.log10(Math.max(-min, max)));
+  return Number(mean.toFixed(Math.min(Math.max(decimals, 0), 100))) || 0;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseOverride } from '../scenario/overrides.js';
-import { parseAxis, spell } from './axis.js';
+import { formatSetting, parseAxis } from './axis.js';
 import { cellsOf } from './grid.js';
 
 test.each([
@@ -10,6 +10,8 @@ test.each([
   ['30 .. 55 : 10', [30, 40, 50]],
   ['-1..1', [-1, 0, 1]],
   ['0.1..0.4:0.1', [0.1, 0.2, 0.3, 0.4]],
+  ['0.1:0.5:0.1', [0.1, 0.2, 0.3, 0.4, 0.5]],
+  ['1e-8..0.00000003:1e-8', [1e-8, 2e-8, 3e-8]],
   ['500us..1.5ms:500µs', ['500us', '1ms', '1.5ms']],
   ['0..2s:1s', ['0s', '1s', '2s']],
   ['1,5..6,100', [1, 5, 6, 100]],
@@ -17,7 +19,7 @@ test.each([
   ['../a.yaml,"x, y","7",true', ['../a.yaml', 'x, y', '7', true]],
 ])('%s', (text, values) => {
   expect(parseAxis(`a.b=${text}`)).toEqual({ path: 'a.b', values });
-  for (const value of values) expect(parseOverride(`a=${spell(value)}`).value).toEqual(value);
+  for (const value of values) expect(parseOverride(`a=${formatSetting(value)}`).value).toEqual(value);
 });
 
 test.each([
@@ -35,6 +37,14 @@ test.each([
   ['rate=&a [*a]', 'as in a scenario file'],
 ])('%s is refused', (text, message) => {
   expect(() => parseAxis(text)).toThrow(message);
+});
+
+test("colons in a gateway's own option are text, and a small number is written in full", () => {
+  expect(parseAxis('gateway.options.opens=09:30:00').values).toEqual(['09:30:00']);
+  expect([1e-8, { tick: -1e-8, limit: 50 }].map(formatSetting)).toEqual([
+    '0.00000001',
+    '{ tick: -0.00000001, limit: 50 }',
+  ]);
 });
 
 test('a grid has every cell, and a sample has none twice', () => {

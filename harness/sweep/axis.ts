@@ -1,8 +1,10 @@
-import { parse, stringify } from 'yaml';
+import { parse, type ScalarTag, stringify, type ToStringOptions } from 'yaml';
+import { decimalsOf, formatUnits, parseUnits } from '../../src/protocol/decimal.js';
 import { formatDuration, parseDuration } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
+import { formatNumber } from '../formats/text.js';
 
-/** A `--vary`: a path in the scenario, and the values that it takes, as a file would spell them. */
+/** A `--vary`: a path in the scenario, and the values that it takes, as they would be written in a file. */
 export interface Axis {
   readonly path: string;
   readonly values: readonly unknown[];
@@ -11,7 +13,18 @@ export interface Axis {
 const AXIS_VALUES_MAX = 10_000;
 const TEXT_LENGTH_MAX = 100_000;
 const RANGE = /^(-?\.?\d[^:]*?)\s*\.\.\s*([^:]*)(?::(.*))?$/;
-const DECIMAL = /^-?(\d+|\d*\.\d{1,12})$/;
+/** `FROM:TO:STEP`, which stands for `FROM..TO:STEP`. */
+const COLON_RANGE = /^(-?[\d.]+[a-zµ]*):(?=[^:]+:[^:]+$)/;
+
+/** Makes YAML write every number without an exponent. */
+const PLAIN_NUMBER: ScalarTag = {
+  tag: 'tag:yaml.org,2002:float',
+  default: true,
+  test: /^-?\d+\.\d+$/,
+  identify: Number.isFinite,
+  resolve: Number,
+  stringify: ({ value }) => formatNumber(Number(value)),
+};
 
 type Refuse = (advice: string) => never;
 
@@ -24,25 +37,33 @@ export function parseAxis(text: string): Axis {
   if (path === '' || list === '') refuse('write path=values, such as gateway.rate=40,45 or gateway.rate=30..50:5');
   if (path === 'seed') refuse('every cell gets the same seeds; use --seeds and --seed');
   if (list.length > TEXT_LENGTH_MAX) refuse(`write at most ${TEXT_LENGTH_MAX} characters`);
-  if (/\d,0\d\d(?!\d)/.test(list)) refuse('a comma parts values; write 1000 with no separator');
+  if (/\d,0\d\d(?!\d)/.test(list)) refuse('a comma separates two values, so write 1000 with no separator');
   const values: unknown[] = [];
   for (const item of itemsOf(list, refuse)) {
-    const range = typeof item === 'string' ? RANGE.exec(item) : null;
+    // A gateway's own option can be any text, such as the time of day 09:30:00.
+    const colonsAreText = path.startsWith('gateway.options');
+    const range =
+      typeof item === 'string' ? RANGE.exec(colonsAreText ? item : item.replace(COLON_RANGE, '$1..')) : null;
     values.push(...(range === null ? [item] : expand(range, refuse)));
-    if (values.length > AXIS_VALUES_MAX) refuse(`over ${AXIS_VALUES_MAX} values; take longer steps`);
+    if (values.length > AXIS_VALUES_MAX) refuse(`over ${AXIS_VALUES_MAX} values; use a larger step`);
   }
   const seen = new Set<string>();
-  for (const value of values.map(spell)) {
+  for (const value of values.map(formatSetting)) {
     if (seen.has(value)) refuse(`${value} is there twice`);
     seen.add(value);
   }
   return { path, values };
 }
 
-/** A value as `--set` reads it. */
-export function spell(value: unknown): string {
-  const style = { collectionStyle: 'flow', lineWidth: 0, blockQuote: false, aliasDuplicateObjects: false } as const;
-  return typeof value === 'number' && Number.isFinite(value) ? String(value) : stringify(value, style).trim();
+export function formatYaml(value: unknown, style?: ToStringOptions): string {
+  const options = { ...style, aliasDuplicateObjects: false };
+  return stringify(value, { ...options, customTags: (tags) => [PLAIN_NUMBER, ...tags] }).trim();
+}
+
+/** Writes a value on one line, as `--set` reads it. */
+export function formatSetting(value: unknown): string {
+  if (typeof value === 'number' && Number.isFinite(value)) return formatNumber(value);
+  return formatYaml(value, { collectionStyle: 'flow', lineWidth: 0, blockQuote: false });
 }
 
 function itemsOf(list: string, refuse: Refuse): unknown[] {
@@ -59,17 +80,17 @@ function expand([, from = '', to = '', step]: RegExpExecArray, refuse: Refuse): 
   const isWhole = /^-?\d+$/.test(from) && /^-?\d+$/.test(to);
   if (step === undefined && !isWhole) refuse(`give the range a step, as in ${from}..${to}:STEP`);
   const texts = [from, to, step ?? '1'].map((part) => part.trim());
-  const isNumbers = texts.every((part) => DECIMAL.test(part));
+  const isNumbers = texts.every((part) => Number.isFinite(Number(part)));
   // Counting in whole units keeps 0.1 + 0.2 at 0.3.
-  const scale = Number(`1e${Math.max(...texts.map((part) => part.split('.')[1]?.length ?? 0))}`);
+  const decimals = isNumbers ? Math.max(...texts.map((part) => decimalsOf(Number(part)))) : 0;
   const [first, last, stride] = texts.map((part) =>
-    isNumbers ? Math.round(Number(part) * scale) : part === '0' ? 0 : parseDuration(part),
+    isNumbers || part === '0' ? parseUnits(part, decimals) : parseDuration(part),
   );
   if (first === undefined || last === undefined || stride === undefined)
     refuse('write a range of numbers, such as 30..50:5, or of durations, such as 1ms..5ms:1ms');
   if (stride <= 0 || last < first) refuse('write the range from low to high, with a step above 0');
   const length = Math.floor((last - first) / stride) + 1;
-  if (!(length <= AXIS_VALUES_MAX)) refuse(`over ${AXIS_VALUES_MAX} values; take longer steps`);
+  if (!(length <= AXIS_VALUES_MAX)) refuse(`over ${AXIS_VALUES_MAX} values; use a larger step`);
   const units = Array.from({ length }, (_, index) => first + index * stride);
-  return units.map((value) => (isNumbers ? value / scale : formatDuration(value)));
+  return units.map((value) => (isNumbers ? Number(formatUnits(value, decimals)) : formatDuration(value)));
 }

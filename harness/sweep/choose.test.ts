@@ -1,36 +1,36 @@
 import { expect, test } from 'vitest';
 import { METRIC_NAMES } from '../scenario/metric-names.js';
 import { studentT } from './aggregate.js';
+import { CellScorer } from './cell-scorer.js';
 import { choose, closeRivals } from './choose.js';
 import { parseGoal, parseRequirement } from './criteria.js';
-import { Tally } from './tally.js';
 
 const LABELS = ['a', 'b'];
 
 /** `cells[cell][scenario][seed]` is that run's metrics. */
-function tally(cells, { goals = ['sent'], require = ['venueRejects==0'] } = {}) {
+function score(cells, { goals = ['sent'], require = ['venueRejects==0'] } = {}) {
   const plan = { cells: cells.map((_, at) => [at]), sources: cells[0], seeds: cells[0][0].length, firstSeed: 1 };
-  const tallied = new Tally(plan, {
+  const scorer = new CellScorer(plan, {
     goals: goals.map((goal) => parseGoal(goal.endsWith('Ns') ? 'minimize' : 'maximize', goal, LABELS)),
     requirements: require.map((text) => parseRequirement(text, LABELS)),
   });
   for (const { violations = [], ...metrics } of cells.flat(2))
-    tallied.add({
+    scorer.add({
       traceHash: '0',
       violations,
       values: METRIC_NAMES.map((name) => (name in metrics ? metrics[name] : 0)),
     });
-  return tallied.finish();
+  return scorer.finish();
 }
 
 const sent = (...values) => values.map((value) => ({ sent: value }));
 const again = (results) => async (cell) => results[cell[0]];
 
 test("the mean has Student's interval, and the worst seed is named", () => {
-  const [{ goals }] = tally([[sent(12, 10, 14, 16)]]);
+  const [{ goals }] = score([[sent(12, 10, 14, 16)]]);
   expect(goals[0]).toMatchObject({ mean: 13, worst: 10, worstAt: { seed: 2 } });
   expect(goals[0].margin).toBeCloseTo((3.182 * Math.sqrt(20 / 3)) / 2);
-  expect(tally([[sent(5)]])[0].goals[0].margin).toBeNull();
+  expect(score([[sent(5)]])[0].goals[0].margin).toBeNull();
   for (const [freedom, tabled] of [
     [10, 2.228],
     [20, 2.086],
@@ -45,8 +45,8 @@ test.each([
   ['requirement', { goals: [], require: ['cancelP99Ns<10'] }],
 ])('a cell with no value for a %s on one seed cannot win, even on fresh seeds', async (_kind, criteria) => {
   const cell = (...values) => [values.map((cancelP99Ns) => ({ cancelP99Ns }))];
-  const results = tally([cell(1, null, 3), cell(5, 5, 5), cell(9, 9, 9)], criteria);
-  const fresh = tally([cell(1, 1, 1), cell(5, 5, null), cell(9, 9, 9)], criteria);
+  const results = score([cell(1, null, 3), cell(5, 5, 5), cell(9, 9, 9)], criteria);
+  const fresh = score([cell(1, 1, 1), cell(5, 5, null), cell(9, 9, 9)], criteria);
   const { winner, front } = await choose(results, again(fresh));
   expect([winner.swept.cell, front.map((one) => one.cell)]).toEqual([[2], [[1]]]);
   expect([...results[0].goals, ...results[0].requirements]).toMatchObject([
@@ -55,13 +55,24 @@ test.each([
   expect(results[0].means[METRIC_NAMES.indexOf('cancelP99Ns')]).toBe(2);
 });
 
+test.each([
+  [[0.1, 0.2], 0.15],
+  [[0.1, 0.2, -0.3], 0],
+  [[0.1, 0.1, 0.1], 0.1],
+  [[3000000000.05, 3000000000.06], 3000000000.055],
+  [[90000000.12345678, 90000000.12345678], 90000000.12345678],
+])('the mean of %j is exactly %d, over seeds and over scenarios', (values, mean) => {
+  for (const cell of [[sent(...values)], values.map((value) => sent(value))])
+    expect(score([cell])[0].goals[0].mean).toBe(mean);
+});
+
 test('each cell gets its own runs, however they fall into chunks', () => {
   const cells = Array.from({ length: 400 }, (_, at) => [sent(at, at, at), sent(at + 1, at + 2, at + 3)]);
-  expect(tally(cells).map(({ goals }) => goals[0].mean)).toEqual(cells.map((_, at) => at + 1));
+  expect(score(cells).map(({ goals }) => goals[0].mean)).toEqual(cells.map((_, at) => at + 1));
 });
 
 test('one bad seed or one violation is enough to fail a cell', async () => {
-  const results = tally([
+  const results = score([
     [[{ sent: 9 }, { sent: 9, violations: ['overfill'] }]],
     [sent(1, 1)],
     [sent(2, 2)],
@@ -75,12 +86,12 @@ test('one bad seed or one violation is enough to fail a cell', async () => {
 
 test('a criterion may be about one scenario', () => {
   const cell = [[{ sent: 1, venueRejects: 3 }], [{ sent: 7 }]];
-  const [result] = tally([cell], { goals: ['b:sent', 'sent'], require: ['b:venueRejects==0'] });
+  const [result] = score([cell], { goals: ['b:sent', 'sent'], require: ['b:venueRejects==0'] });
   expect(result).toMatchObject({ qualifies: true, goals: [{ mean: 7 }, { mean: 4, worst: 1 }] });
 });
 
 test('a later goal breaks a tie, and the tie is reported', async () => {
-  const results = tally([[[{ sent: 5, blindNs: 2 }]], [[{ sent: 5, blindNs: 1 }]], [[{ sent: 4 }]]], {
+  const results = score([[[{ sent: 5, blindNs: 2 }]], [[{ sent: 5, blindNs: 1 }]], [[{ sent: 4 }]]], {
     goals: ['sent', 'blindNs'],
   });
   const choice = await choose(results, again(results));
@@ -88,8 +99,8 @@ test('a later goal breaks a tie, and the tie is reported', async () => {
 });
 
 test('a cell that fails on fresh seeds gives way to the next, or to none', async () => {
-  const [results, unlucky] = [tally([[sent(1)], [sent(2)]]), [[{ venueRejects: 1 }]]];
-  const choice = await choose(results, again(tally([[sent(1)], unlucky])));
+  const [results, unlucky] = [score([[sent(1)], [sent(2)]]), [[{ venueRejects: 1 }]]];
+  const choice = await choose(results, again(score([[sent(1)], unlucky])));
   expect([choice.winner.swept.cell, choice.neighbour.cell]).toEqual([[0], [1]]);
-  expect((await choose(results, again(tally([unlucky, unlucky])))).winner).toBeNull();
+  expect((await choose(results, again(score([unlucky, unlucky])))).winner).toBeNull();
 });

@@ -1,33 +1,40 @@
-import { excessOf } from './criteria.js';
-import { type Cell, stepsBetween } from './grid.js';
-import { type CellResult, missingOf } from './tally.js';
+import { type CellResult, type Confirmation, figureOf, missingOf, type Score } from './cell-scorer.js';
+import { costOf } from './criteria.js';
+import { type Cell, compareLists, stepsBetween } from './grid.js';
 
 export interface Choice {
   /** Best first: those that qualify, by the goals, and then the others, by how seldom they fail. */
   readonly ranked: readonly CellResult[];
   /** The best cell that qualified, and did so again on fresh seeds. */
-  readonly winner: { readonly swept: CellResult; readonly fresh: CellResult } | null;
+  readonly winner: { readonly swept: CellResult; readonly fresh: Confirmation } | null;
   /** How each better cell did on the fresh seeds, where it failed. */
   readonly unconfirmed: ReadonlyMap<Cell, CellResult>;
   /** The failing cell fewest steps from the winner. */
   readonly neighbour: CellResult | null;
-  /** The cells that keep every invariant and have every value, and that no other beats on one criterion without losing on another. */
+  /** The Pareto front, among the cells that keep every invariant and have every value. */
   readonly front: readonly CellResult[];
 }
 
-/** The best of many cells owes something to luck, so it must qualify again on seeds that had no part in the choice. */
+/** Ranks the cells. The best of many may have been lucky, so the winner must qualify again on fresh seeds. */
 export async function choose(
   results: readonly CellResult[],
-  onFreshSeeds: (cell: Cell) => Promise<CellResult>,
+  onFreshSeeds: (cell: Cell) => Promise<Confirmation>,
 ): Promise<Choice> {
-  const ranked = sortedBy(results, (result) => [result.violation?.runs ?? 0, failures(result), ...goalCosts(result)]);
+  const ranked = sortedBy(results, (result) => [
+    result.violation?.runs ?? 0,
+    failedRunsOf(result),
+    ...costsOf(result.goals),
+  ]);
   const unconfirmed = new Map<Cell, CellResult>();
   const front = frontOf(results);
   for (const swept of ranked.filter(({ qualifies }) => qualifies)) {
     const fresh = await onFreshSeeds(swept.cell);
     if (fresh.qualifies) {
       const failing = [...unconfirmed.values(), ...results.filter(({ qualifies }) => !qualifies)];
-      const [neighbour = null] = sortedBy(failing, (one) => [stepsBetween(one.cell, swept.cell), ...goalCosts(one)]);
+      const [neighbour = null] = sortedBy(failing, (one) => [
+        stepsBetween(one.cell, swept.cell),
+        ...costsOf(one.goals),
+      ]);
       return { ranked, winner: { swept, fresh }, unconfirmed, neighbour, front };
     }
     unconfirmed.set(swept.cell, fresh);
@@ -35,7 +42,7 @@ export async function choose(
   return { ranked, winner: null, unconfirmed, neighbour: null, front };
 }
 
-/** The other cells that qualify, and whose interval on the first goal reaches the winner's. */
+/** The other cells that qualify, and whose interval on the first goal overlaps the winner's. */
 export function closeRivals({ ranked, winner, unconfirmed }: Choice): CellResult[] {
   const best = winner?.swept.goals[0];
   if (best === undefined) return [];
@@ -45,13 +52,11 @@ export function closeRivals({ ranked, winner, unconfirmed }: Choice): CellResult
   });
 }
 
-/** Lower is better: each goal's mean, and then each requirement's worst seed. */
-function costsOf(result: CellResult): number[] {
-  return [...goalCosts(result), ...result.requirements.map(({ criterion, worst }) => excessOf(criterion, worst))];
-}
-
-/** Of cells that tie on everything, the first stands for all. */
-export function frontOf(results: readonly CellResult[], costs = costsOf): CellResult[] {
+/** The Pareto front. Of cells that tie on every cost, only the first is in it. */
+export function frontOf(
+  results: readonly CellResult[],
+  costs = ({ goals, requirements }: CellResult) => costsOf([...goals, ...requirements]),
+): CellResult[] {
   const front = new Map<CellResult, number[]>();
   const sound = results.filter((result) => result.violation === null && missingOf(result).length === 0);
   // In this order, no cell can beat one that came before it.
@@ -63,23 +68,21 @@ export function frontOf(results: readonly CellResult[], costs = costsOf): CellRe
   return [...front.keys()];
 }
 
-function goalCosts({ goals }: CellResult): number[] {
-  return goals.map(({ criterion, mean }) => (mean === null ? Number.POSITIVE_INFINITY : -criterion.sign * mean));
+function costsOf(scores: readonly Score[]): number[] {
+  return scores.map((score) => costOf(score.criterion, figureOf(score)));
 }
 
-function failures(result: CellResult): number {
-  const missingRuns = missingOf(result).reduce((sum, { missing }) => sum + missing.runs, 0);
-  return result.requirements.reduce((sum, { failedRuns }) => sum + failedRuns, missingRuns);
+function failedRunsOf({ goals, requirements }: CellResult): number {
+  return [...goals, ...requirements].reduce(
+    (sum, { failedRuns, missing }) => sum + failedRuns + (missing?.runs ?? 0),
+    0,
+  );
 }
 
-/** By the first key that differs. Ties stay in the grid's order. */
+/** Sorts by the first key that differs. Ties stay in the grid's order. */
 function sortedBy(results: readonly CellResult[], keysOf: (result: CellResult) => number[]): CellResult[] {
-  const compare = (a: number[], b: number[]): number => {
-    const at = a.findIndex((key, index) => key !== b[index]);
-    return at < 0 ? 0 : (a[at] as number) - (b[at] as number);
-  };
   return results
     .map((result) => ({ result, keys: keysOf(result) }))
-    .sort((a, b) => compare(a.keys, b.keys))
+    .sort((a, b) => compareLists(a.keys, b.keys))
     .map(({ result }) => result);
 }

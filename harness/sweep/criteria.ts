@@ -1,10 +1,11 @@
 import { parseDuration, roughDuration } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
+import { formatNumber } from '../formats/text.js';
 import { METRIC_NAMES, type MetricName } from '../scenario/metric-names.js';
 import { nearest } from '../scenario/values.js';
 
-/** A metric, in every scenario or in one. */
-export interface Measure {
+/** What a goal and a requirement share: a metric, in every scenario or in one. */
+export interface Criterion {
   /** As it was asked for: `sent`, or `flood:sent`. */
   readonly label: string;
   readonly metric: MetricName;
@@ -13,14 +14,14 @@ export interface Measure {
   readonly scenario: number | null;
 }
 
-export interface Goal extends Measure {
+export interface Goal extends Criterion {
   /** 1 to maximize, -1 to minimize. */
   readonly sign: 1 | -1;
-  /** The scenarios that are no part of it, because no cell has a value there. */
+  /** The scenarios that the goal leaves out, because no cell has a value in them. */
   readonly unmeasured?: readonly number[];
 }
 
-export interface Requirement extends Measure {
+export interface Requirement extends Criterion {
   readonly text: string;
   readonly operator: keyof typeof OPERATORS;
   readonly bound: number;
@@ -32,7 +33,7 @@ export interface Criteria {
   readonly requirements: readonly Requirement[];
 }
 
-/** How far a value is on the wrong side of the bound, and whether 0 still passes. */
+/** `excess` is how far a value is on the wrong side of the bound. An excess of 0 fails a strict operator. */
 const OPERATORS = {
   '==': { excess: (over: number) => Math.abs(over), isStrict: false },
   '!=': { excess: (over: number) => -Math.abs(over), isStrict: true },
@@ -42,17 +43,19 @@ const OPERATORS = {
   '>': { excess: (over: number) => -over, isStrict: true },
 };
 
-export function appliesTo(measure: Measure | Goal, scenario: number): boolean {
-  return (measure.scenario ?? scenario) === scenario && !('sign' in measure && measure.unmeasured?.includes(scenario));
+export function appliesTo(criterion: Goal | Requirement, scenario: number): boolean {
+  const isLeftOut = 'sign' in criterion && criterion.unmeasured?.includes(scenario);
+  return (criterion.scenario ?? scenario) === scenario && !isLeftOut;
 }
 
-/** Larger is worse. A value that is missing is worst of all. */
-export function excessOf({ operator, bound }: Requirement, value: number | null): number {
-  return value === null ? Number.POSITIVE_INFINITY : OPERATORS[operator].excess(value - bound);
+/** How bad a value is: lower is better, and a missing value is worst of all. */
+export function costOf(criterion: Goal | Requirement, value: number | null): number {
+  if (value === null) return Number.POSITIVE_INFINITY;
+  return 'sign' in criterion ? -criterion.sign * value : OPERATORS[criterion.operator].excess(value - criterion.bound);
 }
 
 export function holds(requirement: Requirement, value: number | null): boolean {
-  const excess = excessOf(requirement, value);
+  const excess = costOf(requirement, value);
   return OPERATORS[requirement.operator].isStrict ? excess < 0 : excess <= 0;
 }
 
@@ -61,28 +64,32 @@ export function parseRequirement(text: string, scenarios: readonly string[]): Re
   const [, label = '', sign, boundText = ''] = /^([^<>=!]+)(==?|!=|<=?|>=?)([^<>=!]+)$/.exec(text) ?? [];
   if (sign === undefined)
     throw new InputError(`${flag}: write one comparison, in quotes, such as 'venueRejects==0' or 'ackP99Ns<5ms'`);
-  const measure = parseMeasure(label, scenarios, flag);
+  const criterion = parseCriterion(label, scenarios, flag);
   const operator = (sign === '=' ? '==' : sign) as Requirement['operator'];
-  const bound = parseBound(boundText.trim(), isDuration(measure.metric), flag);
-  return { ...measure, text: `${measure.label}${operator}${boundText.trim()}`, operator, bound };
+  const bound = parseBound(boundText.trim(), isDuration(criterion.metric), flag);
+  return { ...criterion, text: `${criterion.label}${operator}${boundText.trim()}`, operator, bound };
 }
 
 export function parseGoal(verb: 'maximize' | 'minimize', label: string, scenarios: readonly string[]): Goal {
-  return { ...parseMeasure(label, scenarios, `--${verb} ${label.slice(0, 100)}`), sign: verb === 'maximize' ? 1 : -1 };
+  return {
+    ...parseCriterion(label, scenarios, `--${verb} ${label.slice(0, 100)}`),
+    sign: verb === 'maximize' ? 1 : -1,
+  };
 }
 
 function isDuration(metric: MetricName): boolean {
   return metric.endsWith('Ns');
 }
 
-/** For reading, to about four figures. */
-export function formatValue(metric: MetricName, value: number | null): string {
+/** Writes a value for people, to about four figures. With `isExact`, a count or a quantity keeps every digit. */
+export function formatValue(metric: MetricName, value: number | null, isExact = false): string {
   if (value === null) return 'no value';
   if (isDuration(metric)) return value < 0 ? `-${roughDuration(-value)}` : roughDuration(value);
-  return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
+  if (isExact && !metric.endsWith('Rate')) return formatNumber(value);
+  return formatNumber(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
 }
 
-function parseMeasure(text: string, scenarios: readonly string[], flag: string): Measure {
+function parseCriterion(text: string, scenarios: readonly string[], flag: string): Criterion {
   const colon = text.lastIndexOf(':');
   const name = text.slice(colon + 1).trim();
   const column = (METRIC_NAMES as readonly string[]).indexOf(name);
@@ -97,7 +104,7 @@ function parseMeasure(text: string, scenarios: readonly string[], flag: string):
 
 function parseBound(text: string, isTime: boolean, flag: string): number {
   const durationNs = isTime ? parseDuration(text) : undefined;
-  // The name says nanoseconds, so a bare number is taken at its word.
+  // The metric's name ends in Ns, so a number with no unit is in nanoseconds.
   const bound = durationNs ?? (text === '' ? Number.NaN : Number(text.replace(/\s*%$/, isTime ? '%' : 'e-2')));
   if (Number.isFinite(bound)) return bound;
   throw new InputError(`${flag}: compare it with ${isTime ? 'a duration, such as 5ms' : 'a number, such as 0 or 2.5'}`);

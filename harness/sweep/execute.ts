@@ -1,5 +1,5 @@
 import { inOrder, type Runner } from '../process/runner.js';
-import { type Plan, placeOf, runCount, scenarioOf } from './plan.js';
+import { type Plan, type RunId, runCount, runIdOf, scenarioOf } from './plan.js';
 import type { Slice, SliceResult } from './slice.js';
 
 export type SliceRunner = Runner<Slice, SliceResult>;
@@ -10,9 +10,9 @@ export interface Shard {
   readonly count: number;
 }
 
-export const WHOLE: Shard = { index: 1, count: 1 };
+export const WHOLE_SWEEP: Shard = { index: 1, count: 1 };
 export const SLICE_RUNS_MAX = 200;
-/** Long enough to hide the cost of sending it, short enough that the workers finish together. */
+/** How long a slice should take: long enough to hide the cost of sending it, and short enough that workers end together. */
 const SLICE_MS = 100;
 
 export function runsIn(plan: Plan, { index, count }: Shard): number {
@@ -25,7 +25,12 @@ export function runNumber({ index, count }: Shard, nth: number): number {
 }
 
 /** The results of a shard's runs from its `from`th on, in order, a few at a time. */
-export async function* execute(plan: Plan, runner: SliceRunner, shard = WHOLE, from = 0): AsyncGenerator<SliceResult> {
+export async function* execute(
+  plan: Plan,
+  runner: SliceRunner,
+  shard = WHOLE_SWEEP,
+  from = 0,
+): AsyncGenerator<SliceResult> {
   const total = runsIn(plan, shard);
   let size = 1;
   function* slices(): Generator<Slice> {
@@ -44,14 +49,13 @@ export async function* execute(plan: Plan, runner: SliceRunner, shard = WHOLE, f
 
 export function sliceOf(plan: Plan, shard: Shard, from: number, end: number): Slice {
   const slice: Slice = [];
-  let lastGroup = -1;
+  let last: RunId | undefined;
   for (let nth = from; nth < end; nth++) {
-    const run = runNumber(shard, nth);
-    const place = placeOf(plan, run);
-    const group = Math.floor(run / plan.seeds);
-    if (group !== lastGroup) slice.push({ scenario: scenarioOf(plan, place), seeds: [] });
-    slice.at(-1)?.seeds.push(place.seed);
-    lastGroup = group;
+    const run = runIdOf(plan, runNumber(shard, nth));
+    if (run.cell !== last?.cell || run.scenario !== last.scenario)
+      slice.push({ scenario: scenarioOf(plan, run), seeds: [] });
+    slice.at(-1)?.seeds.push(run.seed);
+    last = run;
   }
   return slice;
 }

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
-import { commandParts, importNames, importResolver, sourcesFrom } from '../work/gateway-code.js';
-import { digest } from '../work/identity.js';
+import { commandParts, importNames, importResolver, sourcesFrom } from '../adapters/gateway-code.js';
+import { digest } from '../adapters/identity.js';
 import type { CheckedPlan } from './preflight.js';
 import type { RunLog } from './run-log.js';
 
 const VERSION = '0.1.0+18df87';
 
 export const FIRST_RELEASE_NOTE =
-  'the swept figures are as gatesim 0.1.0 saved them, with its checks, and with 0 for a metric that had no value; ' +
-  'only the confirmation was run now, so run the shards again to renew the rest';
+  'these shards are from gatesim 0.1.0, which had fewer checks and saved 0 for a metric with no value; ' +
+  'only the confirmation ran on this version, so run the shards again for current figures';
 
 export function isFromFirstRelease({ fingerprint }: CheckedPlan, logs: readonly RunLog[]): boolean {
   return logs.some(({ plan }) => plan.fingerprint !== fingerprint);
@@ -19,7 +19,7 @@ export async function firstReleaseFingerprint({ inputs }: CheckedPlan, spec: str
   return digest([VERSION, digest(await codeOf(spec)), ...inputs]);
 }
 
-/** That release read only the entry file of an installed package, and nothing that an `exec:` program imports. */
+/** Release 0.1.0 read only the entry file of an installed package, and nothing that an `exec:` program imports. */
 async function codeOf(spec = 'bundled:'): Promise<Iterable<string | Buffer>> {
   if (spec === 'bundled:' || spec.startsWith('bug:')) return [spec];
   if (spec.startsWith('exec:')) return commandParts(spec);

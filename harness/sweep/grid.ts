@@ -1,7 +1,8 @@
 import { InputError } from '../formats/input-error.js';
+import { formatCount } from '../formats/text.js';
 import { seededChooser } from '../kernel/chooser.js';
 import type { Override } from '../scenario/overrides.js';
-import { type Axis, spell } from './axis.js';
+import { type Axis, formatSetting } from './axis.js';
 
 /** One setting of everything that varies: an index into each axis's values. */
 export type Cell = readonly number[];
@@ -15,9 +16,7 @@ export function cellsOf(axes: readonly Axis[], sample: number | undefined, seed:
   const size = axes.reduce((product, { values }) => product * values.length, 1);
   const count = Math.min(sample ?? size, size);
   if (count > CELLS_MAX)
-    throw new InputError(
-      `${count.toLocaleString('en-US')} cells is over the limit of ${CELLS_MAX}; vary less, or use --sample 1000`,
-    );
+    throw new InputError(`${formatCount(count)} cells is over the limit of ${CELLS_MAX}; vary less, or use --sample`);
   if (count === size)
     return axes.reduce<Cell[]>(
       (cells, { values }) => cells.flatMap((cell) => values.map((_, at) => [...cell, at])),
@@ -29,24 +28,26 @@ export function cellsOf(axes: readonly Axis[], sample: number | undefined, seed:
     const cell = axes.map(({ values }) => pick(values.length));
     drawn.set(cell.join(), cell);
   }
-  return [...drawn.values()].sort((a, b) => offsets(a, b).find((offset) => offset !== 0) ?? 0);
+  return [...drawn.values()].sort(compareLists);
 }
 
-export function settingsOf(axes: readonly Axis[], cell: Cell): Override[] {
+export function overridesOf(axes: readonly Axis[], cell: Cell): Override[] {
   return axes.map(({ path, values }, axis) => ({ path, value: values[cell[axis] as number], flag: '--vary' }));
 }
 
 /** Each `path=value`, as `--set` reads it. */
 export function assignmentsOf(axes: readonly Axis[], cell: Cell): string[] {
-  return settingsOf(axes, cell).map(({ path, value }) => `${path}=${spell(value)}`);
+  return overridesOf(axes, cell).map(({ path, value }) => `${path}=${formatSetting(value)}`);
 }
 
 export function stepsBetween(a: Cell, b: Cell): number {
-  return offsets(a, b).reduce((sum, offset) => sum + Math.abs(offset), 0);
+  return a.reduce((sum, index, axis) => sum + Math.abs(index - (b[axis] as number)), 0);
 }
 
-function offsets(a: Cell, b: Cell): number[] {
-  return a.map((index, axis) => index - (b[axis] as number));
+/** Compares two lists of one length by the first number that differs. */
+export function compareLists(a: readonly number[], b: readonly number[]): number {
+  const at = a.findIndex((key, index) => key !== b[index]);
+  return at < 0 ? 0 : (a[at] as number) - (b[at] as number);
 }
 
 function checkPaths(axes: readonly Axis[]): void {

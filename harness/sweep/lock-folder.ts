@@ -11,7 +11,7 @@ const ATTEMPTS = 4;
 const PAUSE_MS_MAX = 100;
 
 /**
- * Keeps other sweeps out of a folder, and returns the way to let go. Only the other shards of this sweep may share it.
+ * Keeps other sweeps out of a folder, and returns a function that unlocks it. Only the other shards of this sweep may share it.
  * A whole sweep, or a merge, is shard 1 of 1.
  */
 export async function lockFolder(folder: string, fingerprint: string, shard: Shard): Promise<() => void> {
@@ -28,7 +28,7 @@ export async function lockFolder(folder: string, fingerprint: string, shard: Sha
         );
       }
     }
-    // Two that start at the same moment may each see the other's claim, and both step back.
+    // Two sweeps that start at the same moment may each see the other's lock, and both give up. So wait a random time.
     await sleep(Math.random() * PAUSE_MS_MAX);
   }
 }

@@ -5,9 +5,9 @@ import { firstReleaseFingerprint } from './first-release.js';
 import { runCount } from './plan.js';
 import type { CheckedPlan } from './preflight.js';
 import { LOG_NAME, RunLog } from './run-log.js';
-import type { Reading } from './slice.js';
+import type { RunRecord } from './slice.js';
 
-/** Every shard of this sweep, in order, from these files and folders. If it has none, those of release 0.1.0 will do. */
+/** Finds every shard of this sweep under `paths`. If there is none, it looks for shards that release 0.1.0 saved. */
 export async function findShards(
   current: CheckedPlan,
   spec: string | undefined,
@@ -26,23 +26,20 @@ export async function findShards(
     'give the merge and every shard the same gatesim, gateway, scenarios, --vary, --set, --sample and seeds';
   const [count, otherCount] = new Set(own.map((shard) => shard.count));
   if (count === undefined) throw refuse(`${found[0]?.file} is from other inputs; ${advice}`);
-  if (otherCount !== undefined) throw refuse(`there are shards of ${count} and of ${otherCount}; keep one set`);
-  const logs: RunLog[] = [];
-  for (let index = 1; index <= count; index++) {
+  if (otherCount !== undefined)
+    throw refuse(`some shards are from a split into ${count}, and some into ${otherCount}; keep one set`);
+  return Array.from({ length: count }, (_, at) => {
+    const index = at + 1;
     const file = own.find((shard) => shard.index === index)?.file;
-    const stranger = found.find((shard) => shard.index === index && shard.count === count);
-    if (file === undefined)
-      throw refuse(
-        stranger ? `${stranger.file} is from other inputs; ${advice}` : `shard ${index}/${count} is missing`,
-      );
-    logs.push(new RunLog(plan, { index, count }, file));
-  }
-  return logs;
+    if (file !== undefined) return new RunLog(plan, { index, count }, file);
+    const other = found.find((shard) => shard.index === index && shard.count === count);
+    throw refuse(other ? `${other.file} is from other inputs; ${advice}` : `shard ${index}/${count} is missing`);
+  });
 }
 
-/** The whole sweep's readings, in the order of its runs. */
-export function* interleave(plan: CheckedPlan, logs: readonly RunLog[]): Generator<Reading> {
-  const readers = logs.map((log) => log.readings());
+/** Reads the records of all shards, in the order of the sweep's runs. */
+export function* recordsOf(plan: CheckedPlan, logs: readonly RunLog[]): Generator<RunRecord> {
+  const readers = logs.map((log) => log.records());
   try {
     for (let run = 0; run < runCount(plan); run++) yield readers[run % readers.length]?.next().value;
   } finally {

@@ -1,12 +1,12 @@
 import { basename, dirname, extname } from 'node:path';
+import { digest } from '../adapters/identity.js';
 import { InputError, type Problem } from '../formats/input-error.js';
 import type { Override } from '../scenario/overrides.js';
 import { assemble, findScenarioFiles, readSource } from '../scenario/read.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { YamlFile } from '../scenario/yaml-file.js';
-import { digest } from '../work/identity.js';
 import type { Axis } from './axis.js';
-import { type Cell, settingsOf } from './grid.js';
+import { type Cell, overridesOf } from './grid.js';
 
 export interface Source {
   readonly file: string;
@@ -23,17 +23,16 @@ export interface Plan {
   readonly cells: readonly Cell[];
   readonly firstSeed: number;
   readonly seeds: number;
-  /** Of each cell's scenarios, as they were when the sweep began. */
+  /** A digest of each of a cell's scenarios, taken when the sweep began. */
   readonly digests?: ReadonlyMap<Cell, readonly string[]>;
 }
 
-export interface Place {
+/** Names one run. `scenario` is an index into the plan's `sources`. */
+export interface RunId {
   readonly cell: Cell;
   readonly scenario: number;
   readonly seed: number;
 }
-
-export const RUNS_MAX = 10_000_000;
 
 export function readSources(paths: readonly string[]): Source[] {
   const labels = new Set<string>();
@@ -50,7 +49,7 @@ export function runCount({ cells, sources, seeds }: Plan): number {
   return cells.length * sources.length * seeds;
 }
 
-export function placeOf({ cells, sources, seeds, firstSeed }: Plan, run: number): Place {
+export function runIdOf({ cells, sources, seeds, firstSeed }: Plan, run: number): RunId {
   const group = Math.floor(run / seeds);
   const cell = cells[Math.floor(group / sources.length)] as Cell;
   return { cell, scenario: group % sources.length, seed: firstSeed + (run % seeds) };
@@ -58,19 +57,23 @@ export function placeOf({ cells, sources, seeds, firstSeed }: Plan, run: number)
 
 export function scenarioOf(
   { sources, overrides, axes, digests }: Plan,
-  { cell, scenario }: Omit<Place, 'seed'>,
+  { cell, scenario }: Omit<RunId, 'seed'>,
   check?: (scenario: Scenario) => Iterable<Problem>,
 ): Scenario {
   const { yaml, file, label } = sources[scenario] as Source;
-  const built = { name: label, ...assemble(yaml, dirname(file), [...overrides, ...settingsOf(axes, cell)], check) };
+  const built = { name: label, ...assemble(yaml, dirname(file), [...overrides, ...overridesOf(axes, cell)], check) };
   // Profiles, tapes and samples are read anew each time, and a run must not be saved under their old fingerprint.
   const expected = digests?.get(cell)?.[scenario];
-  if (expected !== undefined && expected !== digest([JSON.stringify(built)]))
-    throw new InputError(`${file}: a file that it names has changed during the sweep; run the sweep again`);
+  if (expected !== undefined && expected !== scenarioDigest(built))
+    throw new InputError(`${file}: a file that this scenario names has changed during the sweep; run the sweep again`);
   return built;
 }
 
-/** One cell, on as many seeds again that the sweep has not used. */
+export function scenarioDigest(scenario: Scenario): string {
+  return digest([JSON.stringify(scenario)]);
+}
+
+/** The plan for confirming one cell: the same number of seeds, starting after those that the sweep used. */
 export function onFreshSeeds(plan: Plan, cell: Cell): Plan {
   return { ...plan, cells: [cell], firstSeed: plan.firstSeed + plan.seeds };
 }

@@ -1,19 +1,22 @@
+import { digest, identityOf } from '../adapters/identity.js';
 import { InputError, type Problem } from '../formats/input-error.js';
+import { formatCount } from '../formats/text.js';
 import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 import { problemsOf } from '../scenario/check.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { simulate } from '../simulate/simulate.js';
-import { digest, identityOf } from '../work/identity.js';
 import { assignmentsOf, type Cell } from './grid.js';
-import { type Plan, RUNS_MAX, runCount, scenarioOf } from './plan.js';
+import { type Plan, runCount, scenarioDigest, scenarioOf } from './plan.js';
+
+const RUNS_MAX = 10_000_000;
 
 export interface CheckedPlan extends Plan {
-  /** Of gatesim's code, the gateway's code, the seeds and the scenarios, with the files that those name. */
+  /** A digest of gatesim's code, the gateway's code, the seeds, the scenarios and the files that they name. */
   readonly fingerprint: string;
   /** The part of the fingerprint that stands for the seeds and the scenarios. */
   readonly inputs: readonly string[];
   /** Why the gateway may have changed though the fingerprint has not, or `null` if it cannot. */
-  readonly unseen: string | null;
+  readonly fingerprintGap: string | null;
   /** Cells whose values are each right but do not go together, such as a reserve as large as the burst. */
   readonly leftOut: readonly { readonly cell: Cell; readonly reason: string }[];
 }
@@ -21,7 +24,7 @@ export interface CheckedPlan extends Plan {
 /** Builds every cell's scenarios, and starts the gateway on each set of its own options, before anything runs. */
 export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPlan> {
   checkSize(plan);
-  const { version, gateway: code, unseen } = await identityOf(gateway.spec);
+  const { version, gateway: code, unseen: fingerprintGap } = await identityOf(gateway.spec);
   const digests = new Map<Cell, string[]>();
   const inputs = [String(plan.firstSeed), String(plan.seeds), String(plan.sources.length)];
   const [cells, leftOut] = [[] as Cell[], [] as { cell: Cell; reason: string }[]];
@@ -34,28 +37,26 @@ export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPl
       continue;
     }
     cells.push(cell);
-    const texts = scenarios.map((scenario) => JSON.stringify(scenario));
-    inputs.push(digest(texts));
-    digests.set(
-      cell,
-      texts.map((text) => digest([text])),
-    );
+    inputs.push(digest(scenarios.map((scenario) => JSON.stringify(scenario))));
+    digests.set(cell, scenarios.map(scenarioDigest));
     for (const [index, scenario] of scenarios.entries()) {
       const key = JSON.stringify([index, scenario.gateway?.options]);
       if (!started.has(key)) await tryGateway(scenario, gateway);
       started.add(key);
     }
   }
-  // Built again with its checks, it says where it is wrong.
+  // Building the first cell with its checks throws an error that gives the file and the line.
   if (cells.length === 0) scenariosOf(plan, plan.cells[0] as Cell, problemsOf);
-  return { ...plan, cells, leftOut, digests, inputs, unseen, fingerprint: digest([version, code, ...inputs]) };
+  const fingerprint = digest([version, code, ...inputs]);
+  return { ...plan, cells, leftOut, digests, inputs, fingerprintGap, fingerprint };
 }
 
 function checkSize(plan: Plan): void {
   const runs = runCount(plan);
   if (runs > RUNS_MAX)
-    throw new InputError(`${runs.toLocaleString('en-US')} runs is over the limit of ${RUNS_MAX}; use fewer --seeds`);
-  if (!Number.isSafeInteger(plan.firstSeed + 2 * plan.seeds)) throw new InputError('--seed: write a smaller one');
+    throw new InputError(`${formatCount(runs)} runs is over the limit of ${RUNS_MAX}; use fewer --seeds`);
+  if (!Number.isSafeInteger(plan.firstSeed + 2 * plan.seeds))
+    throw new InputError('--seed: this leaves no room for the seeds that follow it; write a smaller number');
 }
 
 function scenariosOf(plan: Plan, cell: Cell, check: (scenario: Scenario) => Iterable<Problem> = () => []): Scenario[] {

@@ -1,17 +1,16 @@
-import { appendFileSync, closeSync, existsSync, openSync, readSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, truncateSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
+import { digest } from '../adapters/identity.js';
 import { InputError } from '../formats/input-error.js';
-import { writeOutput } from '../report/write-file.js';
+import { chunksOf, saveOutput } from '../report/write-file.js';
 import { METRIC_NAMES } from '../scenario/metric-names.js';
-import { digest } from '../work/identity.js';
 import { execute, runNumber, runsIn, type Shard, type SliceRunner, sliceOf } from './execute.js';
 import type { CheckedPlan } from './preflight.js';
-import { isSameReading, type Reading } from './slice.js';
+import { isSameRecord, type RunRecord } from './slice.js';
 
 const LOG_VERSION = 1;
 const LINE_LENGTH_MAX = 1 << 16;
-const SUM_LENGTH = 8;
+const CHECKSUM_LENGTH = 8;
 
 export const LOG_NAME = /^sweep-(?<fingerprint>[0-9a-f]+)\.(?<index>\d+)-of-(?<count>\d+)\.log$/;
 
@@ -20,8 +19,8 @@ export function logName(fingerprint: string, { index, count }: Shard): string {
 }
 
 /**
- * A shard's readings on disk: what an interrupted sweep resumes from, and what a merge reads. After a header, each
- * line is one run, behind a checksum that ties it to its sweep and its place.
+ * A shard's run records on disk. An interrupted sweep resumes from it, and a merge reads it. After a header, each line
+ * is one run, and starts with a checksum of the record, the sweep's fingerprint and the run's number.
  */
 export class RunLog {
   private readonly header: string;
@@ -35,30 +34,26 @@ export class RunLog {
     this.header = JSON.stringify({ format: 'gatesim-sweep', version: LOG_VERSION, fingerprint, shard });
   }
 
-  static in(folder: string, plan: CheckedPlan, shard: Shard): RunLog {
-    return new RunLog(plan, shard, join(folder, logName(plan.fingerprint, shard)));
-  }
-
   /**
-   * Keeps what is sound of an earlier attempt, if the fingerprint covers the whole gateway, or else starts the file.
-   * Returns how many runs it found, and how many it kept.
+   * Keeps the valid lines of an earlier attempt if the fingerprint covers the whole gateway, and otherwise starts the
+   * file again. Returns how many runs it found, and how many it kept.
    */
   async open(runner: SliceRunner, isFresh: boolean): Promise<{ found: number; kept: number }> {
-    let [count, bytes, last] = [0, this.header.length + 1, undefined as Reading | undefined];
-    for (const line of existsSync(this.file) ? this.soundLines() : []) {
+    let [count, bytes, last] = [0, this.header.length + 1, undefined as RunRecord | undefined];
+    for (const line of existsSync(this.file) ? this.validLines() : []) {
       count++;
       bytes += Buffer.byteLength(line) + 1;
       last = parseLine(line);
     }
-    if (last !== undefined && !isFresh && this.plan.unseen === null) {
+    if (last !== undefined && !isFresh && this.plan.fingerprintGap === null) {
       // No fingerprint shows that a gateway is deterministic, so the last run is done again.
       const [again] = (await runner.run(sliceOf(this.plan, this.shard, count - 1, count))).readings;
-      if (isSameReading(again, last)) {
+      if (isSameRecord(again, last)) {
         truncateSync(this.file, bytes);
         return { found: count, kept: count };
       }
     }
-    writeOutput(this.file, 'sweep log', `${this.header}\n`);
+    await saveOutput(this.file, 'sweep log', `${this.header}\n`);
     return { found: count, kept: 0 };
   }
 
@@ -68,17 +63,17 @@ export class RunLog {
     for await (const { readings } of execute(this.plan, runner, this.shard, done)) {
       const lines = readings.map(({ traceHash, violations, values }) => {
         const text = JSON.stringify([traceHash, violations, values]);
-        return `${this.sumOf(text, nth++)} ${text}\n`;
+        return `${this.checksumOf(text, nth++)} ${text}\n`;
       });
       appendFileSync(this.file, lines.join(''));
       onProgress(nth);
     }
   }
 
-  /** All of the shard's readings. It is an error if any is missing. */
-  *readings(): Generator<Reading> {
+  /** Reads all of the shard's records, and throws if any is missing. */
+  *records(): Generator<RunRecord> {
     let count = 0;
-    for (const line of this.soundLines()) {
+    for (const line of this.validLines()) {
       count++;
       yield parseLine(line);
     }
@@ -87,39 +82,35 @@ export class RunLog {
       throw new InputError(`${this.file}: unfinished or damaged after ${count} of ${total} runs; run that shard again`);
   }
 
-  private *soundLines(): Generator<string> {
+  private *validLines(): Generator<string> {
     let nth = -1;
     for (const line of linesOf(this.file)) {
-      const isSound = nth < 0 ? line === this.header : line.startsWith(this.sumOf(line.slice(SUM_LENGTH + 1), nth));
-      if (!isSound) return;
+      const isValid =
+        nth < 0 ? line === this.header : line.startsWith(this.checksumOf(line.slice(CHECKSUM_LENGTH + 1), nth));
+      if (!isValid) return;
       if (nth++ >= 0) yield line;
     }
   }
 
-  private sumOf(text: string, nth: number): string {
-    return digest([`${this.plan.fingerprint} ${runNumber(this.shard, nth)} ${text}`]).slice(0, SUM_LENGTH);
+  private checksumOf(text: string, nth: number): string {
+    return digest([`${this.plan.fingerprint} ${runNumber(this.shard, nth)} ${text}`]).slice(0, CHECKSUM_LENGTH);
   }
 }
 
-function parseLine(line: string): Reading {
-  const [traceHash, violations, values] = JSON.parse(line.slice(SUM_LENGTH + 1));
-  // An earlier release may have had fewer metrics.
+function parseLine(line: string): RunRecord {
+  const [traceHash, violations, values] = JSON.parse(line.slice(CHECKSUM_LENGTH + 1));
+  // A log from an earlier release has fewer metrics, since new ones are added at the end.
   return { traceHash, violations, values: METRIC_NAMES.map((_, column) => values[column] ?? null) };
 }
 
-/** Whole lines only: a last one that was cut short is left out. */
+/** Reads whole lines only. It leaves out a last line that was cut short, and stops at one that is too long. */
 function* linesOf(file: string): Generator<string> {
-  const descriptor = openSync(file, 'r');
-  const [buffer, decoder] = [Buffer.alloc(LINE_LENGTH_MAX), new StringDecoder()];
-  try {
-    for (let rest = ''; rest.length <= LINE_LENGTH_MAX; ) {
-      const size = readSync(descriptor, buffer);
-      if (size === 0) return;
-      const lines = (rest + decoder.write(buffer.subarray(0, size))).split('\n');
-      rest = lines.pop() as string;
-      yield* lines;
-    }
-  } finally {
-    closeSync(descriptor);
+  const decoder = new StringDecoder();
+  let rest = '';
+  for (const chunk of chunksOf(file)) {
+    const lines = (rest + decoder.write(chunk)).split('\n');
+    rest = lines.pop() as string;
+    yield* lines;
+    if (rest.length > LINE_LENGTH_MAX) return;
   }
 }

@@ -1,21 +1,21 @@
 import { appliesTo, type Criteria } from './criteria.js';
-import { type Plan, placeOf } from './plan.js';
-import type { Reading } from './slice.js';
+import { type Plan, runIdOf } from './plan.js';
+import type { RunRecord } from './slice.js';
 
 /**
  * Takes out of each goal the scenarios in which no run of any cell has a value for it, provided that another scenario
- * has one. Such a scenario cannot tell the cells apart. Requirements stay whole, since each promises something of
- * every run.
+ * has one. Such a scenario cannot tell the cells apart. No scenario is taken out of a requirement, which must hold
+ * in every run.
  */
-export function withoutUnmeasuredScenarios(plan: Plan, criteria: Criteria, readings: Iterable<Reading>): Criteria {
+export function withoutUnmeasuredScenarios(plan: Plan, criteria: Criteria, records: Iterable<RunRecord>): Criteria {
   const pending = criteria.goals.map((goal) => {
     const scenarios = [...plan.sources.keys()].filter((scenario) => appliesTo(goal, scenario));
     return { goal, count: scenarios.length, unmeasured: new Set(scenarios.length > 1 ? scenarios : []) };
   });
   let run = 0;
-  for (const { values } of readings) {
+  for (const { values } of records) {
     if (pending.every(({ unmeasured }) => unmeasured.size === 0)) break;
-    const { scenario } = placeOf(plan, run++);
+    const { scenario } = runIdOf(plan, run++);
     for (const { goal, unmeasured } of pending) if (values[goal.column] !== null) unmeasured.delete(scenario);
   }
   const goals = pending.map(({ goal, count, unmeasured }) =>

@@ -4,6 +4,7 @@ import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { readScenario } from '../../scenario/read.js';
 import { simulate } from '../../simulate/simulate.js';
+import { failureReport } from '../failure-report.js';
 
 export async function failureOf(scenario, gateway = BUNDLED_GATEWAY) {
   const result = await simulate(scenario, { gateway });
@@ -11,13 +12,15 @@ export async function failureOf(scenario, gateway = BUNDLED_GATEWAY) {
   return { scenario, gateway, result, replayCommand: 'gatesim run failure.yaml' };
 }
 
+export const failurePage = async (failure) => (await failureReport(failure)).html;
+
 export const crossing = () =>
   withSubject('bug:cancel-frees-exposure', (gateway) =>
     failureOf(readScenario('scenarios/basics/cancel-crosses-fill.yaml'), gateway),
   );
 
-/** Any scenario fails at its very end, if it expects a position that it never has. */
-export const spoilt = (scenario) => failureOf({ ...scenario, expect: { position: -77777 } });
+/** Makes any scenario fail at its end, by expecting a position that it never has. */
+export const failedAtEnd = (scenario) => failureOf({ ...scenario, expect: { position: -77777 } });
 
 export const fromYaml = (text) => parseScenario(parse(text));
 
@@ -34,5 +37,5 @@ steps:
 
 export function longRun() {
   const scenario = readScenario('scenarios/basics/quoter.yaml');
-  return spoilt({ ...scenario, strategy: { ...scenario.strategy, orders: 2000 } });
+  return failedAtEnd({ ...scenario, strategy: { ...scenario.strategy, orders: 2000 } });
 }

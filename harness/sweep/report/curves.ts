@@ -2,13 +2,14 @@ import * as Plot from '@observablehq/plot';
 import { COLOURS } from '../../report/page.js';
 import { plotSvg } from '../../report/plot.js';
 import type { Axis } from '../axis.js';
+import type { CellResult } from '../cell-scorer.js';
 import { frontOf } from '../choose.js';
-import type { Findings } from '../findings.js';
-import type { CellResult } from '../tally.js';
-import { linksOf, MARK_COLOURS, markOf, type Readout, shortened, tickOf } from './readouts.js';
+import { linksOf, MARK_COLOURS, markOf, type Series, shortened, tickOf } from './chart-parts.js';
+import type { Findings } from './findings.js';
 
-const FRAME = { width: 540, height: 320, marginLeft: 68, marginRight: 36, marginTop: 32, marginBottom: 46 };
+const FRAME = { width: 540, height: 320, marginLeft: 88, marginRight: 36, marginTop: 32, marginBottom: 46 };
 const TICKS_MAX = 6;
+const BOUND_STYLE = { stroke: COLOURS.amber, strokeDasharray: '5 4' };
 const SYMBOLS = { '★': 'star', '✓': 'circle', '✗': 'times' } as const;
 
 interface Point {
@@ -18,21 +19,19 @@ interface Point {
 }
 
 /** One figure against another, with a line through the cells that no other beats on both. */
-export function tradeOffSvg(findings: Findings, up: Readout, along: Readout): string {
+export function tradeOffSvg(findings: Findings, up: Series, along: Series): string {
   const { ranked } = findings.choice;
   const front = frontOf(ranked, (result) => [up.cost(result), along.cost(result)]);
-  return chart(findings, up, scaleOf(along), front, along.value, [
-    along.bound === null ? null : Plot.ruleX([along.bound], BOUND_STYLE),
-  ]);
+  return chart(findings, up, scaleOf(along), front, along.value, boundOf(along));
 }
 
 /** A figure against the one path that varies. */
-export function responseSvg(findings: Findings, up: Readout, along: number): string {
+export function responseSvg(findings: Findings, up: Series, along: number): string {
   const { path, values } = findings.plan.axes[along] as Axis;
   const stride = Math.ceil(values.length / TICKS_MAX);
   const scale: Plot.ScaleOptions = {
     label: shortened(path, 60),
-    // Stated, so that a value whose cell is not drawn keeps its place.
+    // The domain is given, so that a value whose cell is not drawn keeps its place.
     domain: [0, values.length - 1],
     ticks: [...values.keys()].filter((index) => index % stride === 0),
     tickFormat: (index: number) => tickOf(values[index], index),
@@ -40,19 +39,21 @@ export function responseSvg(findings: Findings, up: Readout, along: number): str
   return chart(findings, up, scale, findings.choice.ranked, ({ cell }) => cell[along] ?? null, []);
 }
 
-const BOUND_STYLE = { stroke: COLOURS.amber, strokeDasharray: '5 4' };
+function boundOf({ criterion }: Series): number[] {
+  return 'bound' in criterion ? [criterion.bound] : [];
+}
 
-function scaleOf({ title, format }: Readout): Plot.ScaleOptions {
+function scaleOf({ title, format }: Series): Plot.ScaleOptions {
   return { label: shortened(title, 64), tickFormat: format, ticks: 5, grid: true };
 }
 
 function chart(
   findings: Findings,
-  up: Readout,
+  up: Series,
   xScale: Plot.ScaleOptions,
   joined: readonly CellResult[],
   xOf: (result: CellResult) => number | null,
-  extra: Plot.Markish[],
+  xBounds: readonly number[],
 ): string {
   const pointsOf = (results: readonly CellResult[]): Point[] =>
     results.flatMap((result) => {
@@ -74,8 +75,8 @@ function chart(
     symbol: { type: 'identity' },
     r: { type: 'identity' },
     marks: [
-      ...extra,
-      up.bound === null ? null : Plot.ruleY([up.bound], BOUND_STYLE),
+      Plot.ruleX(xBounds, BOUND_STYLE),
+      Plot.ruleY(boundOf(up), BOUND_STYLE),
       Plot.line(line, { x: 'x', y: 'y', stroke: COLOURS.faint }),
       Plot.ruleX(points, { x: 'x', y1: edge(-1), y2: edge(1), stroke: colour, strokeOpacity: 0.5 }),
       Plot.dot(points, {

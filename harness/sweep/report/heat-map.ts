@@ -2,15 +2,15 @@ import * as Plot from '@observablehq/plot';
 import { COLOURS } from '../../report/page.js';
 import { plotSvg } from '../../report/plot.js';
 import type { Axis } from '../axis.js';
-import type { Findings } from '../findings.js';
+import type { CellResult } from '../cell-scorer.js';
 import { type Cell, stepsBetween } from '../grid.js';
-import type { CellResult } from '../tally.js';
-import { linksOf, markOf, type Readout, shortened, tickOf } from './readouts.js';
+import { linksOf, markOf, type Series, shortened, tickOf } from './chart-parts.js';
+import type { Findings } from './findings.js';
 
 const [COLUMNS_MAX, ROWS_MAX] = [12, 20];
-const [SQUARE_WIDTH, SQUARE_HEIGHT] = [80, 34];
-const MARGINS = { marginLeft: 74, marginRight: 2, marginTop: 28, marginBottom: 46 };
-const WIDTH_LEAST = 340;
+const [SQUARE_WIDTH_MIN, SQUARE_HEIGHT, LETTER_PX] = [84, 34, 8];
+const MARGINS = { marginLeft: 88, marginRight: 2, marginTop: 28, marginBottom: 46 };
+const WIDTH_MIN = 340;
 /** Grey, since the palest red would read as the lowest value. */
 const NO_VALUE_FILL = 'hsl(0,0%,88%)';
 
@@ -20,8 +20,8 @@ interface Square {
   readonly result: CellResult;
 }
 
-/** A cut through the choice: where several cells fall in a square, it shows the one nearest the choice in the other paths. */
-export function heatMapSvg(findings: Findings, readout: Readout | undefined, across: number, down?: number): string {
+/** Draws one or two varied paths. Of several cells in one square, it shows the nearest to the winner on the other paths. */
+export function heatMapSvg(findings: Findings, series: Series | undefined, across: number, down?: number): string {
   const columns = bandsOf(findings.plan.axes[across], COLUMNS_MAX);
   const rows = bandsOf(down === undefined ? undefined : findings.plan.axes[down], ROWS_MAX);
   const { ranked, winner } = findings.choice;
@@ -35,30 +35,28 @@ export function heatMapSvg(findings: Findings, readout: Readout | undefined, acr
     if (!best.has(`${x} ${y}`)) best.set(`${x} ${y}`, { x, y, result });
   }
   const squares = [...best.values()];
-  const values = squares.flatMap(({ result }) => readout?.value(result) ?? []);
+  const values = squares.flatMap(({ result }) => series?.value(result) ?? []);
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const depth = ({ result }: Square): number => ((readout?.value(result) ?? low) - low) / (high - low) || 0;
-  const hue = ({ result }: Square): string => (markOf(findings, result) === '✗' ? '4,75%' : '212,80%');
+  const depth = ({ result }: Square): number => ((series?.value(result) ?? low) - low) / (high - low) || 0;
+  const fill = (square: Square): string => {
+    const hue = markOf(findings, square.result) === '✗' ? '4,75%' : '212,80%';
+    return series?.value(square.result) === null
+      ? NO_VALUE_FILL
+      : `hsl(${hue},${Math.round(93 - 27 * depth(square))}%)`;
+  };
   const text = ({ result }: Square): string =>
-    `${markOf(findings, result)} ${shortened(readout?.format(readout.value(result)) ?? '', 8)}`;
+    `${markOf(findings, result)} ${series?.format(series.value(result)) ?? ''}`;
+  const squareWidth = Math.max(SQUARE_WIDTH_MIN, ...squares.map((square) => LETTER_PX * text(square).length));
   const winning = squares.filter(({ result }) => result === winner?.swept);
   return plotSvg({
     ...MARGINS,
-    width: Math.max(WIDTH_LEAST, MARGINS.marginLeft + MARGINS.marginRight + SQUARE_WIDTH * columns.count),
+    width: Math.max(WIDTH_MIN, MARGINS.marginLeft + MARGINS.marginRight + squareWidth * columns.count),
     height: MARGINS.marginTop + MARGINS.marginBottom + SQUARE_HEIGHT * rows.count,
     x: columns.scale,
     y: { ...rows.scale, reverse: true, labelAnchor: 'top' },
     color: { type: 'identity' },
     marks: [
-      Plot.cell(squares, {
-        x: 'x',
-        y: 'y',
-        fill: (square) =>
-          readout?.value(square.result) === null
-            ? NO_VALUE_FILL
-            : `hsl(${hue(square)},${Math.round(93 - 27 * depth(square))}%)`,
-        ...linksOf(findings),
-      }),
+      Plot.cell(squares, { x: 'x', y: 'y', fill, ...linksOf(findings) }),
       Plot.cell(winning, { x: 'x', y: 'y', stroke: COLOURS.ink, strokeWidth: 2, inset: 1, pointerEvents: 'none' }),
       Plot.text(squares, { x: 'x', y: 'y', text, fill: COLOURS.ink, pointerEvents: 'none' }),
     ],

@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readScenario } from '../scenario/read.js';
-import { failurePage } from './failure-page.js';
 import { launchChromium, misplacedLabels, openPage } from './testing/chromium.js';
-import { crossing, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
+import { crossing, failedAtEnd, failurePage, fromYaml, LOSSES, longRun } from './testing/failures.js';
 
 let browser: Awaited<ReturnType<typeof launchChromium>>;
 beforeAll(async () => {
@@ -30,8 +29,8 @@ test('the cancel and the fill cross on the screen', async () => {
   expect(await tab.locator('rect.violation').count()).toBe((await crossing()).result.violations.length);
 });
 
-test('losses, faults and blind spells are marked, with a chart for each symbol', async () => {
-  const { tab } = await open(spoilt(fromYaml(LOSSES)));
+test('losses, faults and blind periods are marked, with a chart for each symbol', async () => {
+  const { tab } = await open(failedAtEnd(fromYaml(LOSSES)));
   expect(await tab.locator('.lost title').allTextContents()).toEqual(['cancel S', 'fills A 40 (e1)']);
   expect(await tab.locator('rect.fault').count()).toBe(2);
   expect(await tab.locator('rect.blind').first().isVisible()).toBe(true);
@@ -46,7 +45,7 @@ test.each([
   'faults/faults-at-a-rate',
   'faults/hour-long-outage',
 ])('no label lies on another in %s', async (name) => {
-  const { tab } = await open(spoilt(readScenario(`scenarios/${name}.yaml`)));
+  const { tab } = await open(failedAtEnd(readScenario(`scenarios/${name}.yaml`)));
   expect(await tab.locator('svg text').count()).toBeGreaterThan(20);
   expect(await misplacedLabels(tab)).toEqual([]);
 });
@@ -60,7 +59,7 @@ test('names that look like markup stay text, and the page asks for nothing', asy
   const name = `</title></text></svg></pre>"'><img src="http://127.0.0.1:1/x"><script>document.title='ran'</script>`;
   const order = { id: `${name}${'W'.repeat(90)}`, symbol: name };
   const scenario = fromYaml('steps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 1 } }]');
-  const failure = await spoilt({
+  const failure = await failedAtEnd({
     name,
     steps: scenario.steps.map((step) => ({ ...step, new: { ...step.new, ...order } })),
   });

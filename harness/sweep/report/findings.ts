@@ -1,17 +1,15 @@
-import { stringify } from 'yaml';
-import { plural, shellCommand } from '../formats/text.js';
-import { noCounts } from '../invariants/tally.js';
-import { countItems } from '../report/count-lines.js';
-import { METRIC_NAMES } from '../scenario/metric-names.js';
-import { withOverrides } from '../scenario/overrides.js';
-import { spell } from './axis.js';
-import { type Choice, closeRivals } from './choose.js';
-import { type Criteria, formatValue } from './criteria.js';
-import { assignmentsOf, type Cell, settingsOf } from './grid.js';
-import { type Place, runCount, type Source } from './plan.js';
-import type { CheckedPlan } from './preflight.js';
-import { NEVER_SENT } from './slice.js';
-import { type CellResult, missingOf, type Score } from './tally.js';
+import { plural, shellCommand } from '../../formats/text.js';
+import { countItems } from '../../report/count-lines.js';
+import { METRIC_NAMES } from '../../scenario/metric-names.js';
+import { withOverrides } from '../../scenario/overrides.js';
+import { formatSetting, formatYaml } from '../axis.js';
+import { type CellResult, missingOf, type Score } from '../cell-scorer.js';
+import { type Choice, closeRivals } from '../choose.js';
+import { type Criteria, formatValue, type Requirement } from '../criteria.js';
+import { assignmentsOf, type Cell, overridesOf } from '../grid.js';
+import { type RunId, runCount, type Source } from '../plan.js';
+import type { CheckedPlan } from '../preflight.js';
+import { NEVER_SENT } from '../slice.js';
 
 /** A finished sweep, in the words and figures that the terminal, the page and the JSON share. */
 export class Findings {
@@ -36,32 +34,31 @@ export class Findings {
     return unconfirmed.size === 0 ? 'no cell qualifies' : 'no cell qualifies again on fresh seeds';
   }
 
-  /** The case for the winner, or the nearest miss, as labelled lines. */
+  /** Labelled lines that say why the winner won, or else why the closest cell failed. */
   get evidence(): [label: string, text: string][] {
     const { winner, neighbour, ranked, unconfirmed } = this.choice;
     const { firstSeed, seeds, leftOut } = this.plan;
     const lines: [string, string][] = [];
-    const miss = winner === null ? this.lastWord(ranked[0] as CellResult) : neighbour;
+    const miss = winner === null ? this.latestResult(ranked[0] as CellResult) : neighbour;
     if (winner !== null) {
       const span = (from: number): string => (seeds === 1 ? `seed ${from}` : `seeds ${from} to ${from + seeds - 1}`);
       lines.push(['swept', `${span(firstSeed)}: ${this.scores(winner.swept)}`]);
       lines.push(['confirmed', `${span(firstSeed + seeds)}: ${this.scores(winner.fresh)}`]);
-      lines.push(...countItems(winner.fresh.counts ?? noCounts()));
-      for (const { check, reason } of winner.fresh.notChecked ?? [])
-        lines.push(['note', `not checked: ${check}: ${reason}`]);
+      lines.push(...countItems(winner.fresh.counts));
+      for (const { check, reason } of winner.fresh.notChecked) lines.push(['note', `not checked: ${check}: ${reason}`]);
       lines.push(['replay', this.replay(winner.swept)]);
     }
     if (miss !== null) {
       lines.push([winner === null ? 'closest' : 'neighbour', `${this.name(miss.cell)}: ${this.failure(miss)}`]);
       lines.push(['replay', this.replay(miss)]);
     }
-    const rivals = closeRivals(this.choice).length;
+    const [rivals, goal] = [closeRivals(this.choice).length, this.criteria.goals[0]];
     const notes = [
       this.caveat,
       unconfirmed.size > 0 && `${plural(unconfirmed.size, 'cell')} qualified, and then failed on fresh seeds`,
-      rivals > 0 && `the seeds cannot tell it from ${plural(rivals, 'other cell')} on ${this.criteria.goals[0]?.label}`,
-      winner && this.criteria.goals.length === 0 && 'with no --maximize or --minimize, the first that qualifies wins',
-      winner && neighbour === null && 'no cell failed, so the sweep has not found the edge',
+      rivals > 0 && `${plural(rivals, 'other cell')} may be as good on ${goal?.label}, as the 95% intervals overlap`,
+      winner && !goal && 'with no --maximize or --minimize, the first cell that qualifies wins',
+      winner && neighbour === null && 'no cell failed, so a better setting may lie outside the values tried',
       ...this.missingNotes(miss),
       leftOut[0] &&
         `left out ${plural(leftOut.length, 'cell')}, such as ${this.name(leftOut[0].cell)}: ${leftOut[0].reason}`,
@@ -70,13 +67,13 @@ export class Findings {
     return lines;
   }
 
-  /** The winner as a scenario file spells it. A path into a list has no such spelling, and is given as a flag. */
-  get paste(): string | null {
+  /** The winner's settings as YAML for a scenario file. A path into a list cannot be written so, and gives `--set` flags. */
+  get winnerSettings(): string | null {
     const cell = this.choice.winner?.swept.cell;
     if (cell === undefined || cell.length === 0) return null;
-    const settings = settingsOf(this.plan.axes, cell);
+    const settings = overridesOf(this.plan.axes, cell);
     if (settings.some(({ path }) => /\.\d+(\.|$)/.test(path))) return shellCommand(this.setFlags(cell));
-    return stringify(withOverrides({}, settings)).trimEnd();
+    return formatYaml(withOverrides({}, settings));
   }
 
   get header(): string[] {
@@ -91,7 +88,7 @@ export class Findings {
 
   row(result: CellResult): string[] {
     return [
-      ...settingsOf(this.plan.axes, result.cell).map(({ value }) => spell(value)),
+      ...overridesOf(this.plan.axes, result.cell).map(({ value }) => formatSetting(value)),
       ...result.goals.flatMap((goal) => [meanOf(goal), worstOf(goal)]),
       ...result.requirements.map(worstOf),
       this.verdict(result),
@@ -99,26 +96,26 @@ export class Findings {
   }
 
   name(cell: Cell): string {
-    return assignmentsOf(this.plan.axes, cell).join(' ') || 'the scenario as it stands';
+    return assignmentsOf(this.plan.axes, cell).join(' ') || 'the scenario unchanged';
   }
 
   /** How a cell did on fresh seeds if it failed there, and otherwise in the sweep. */
-  lastWord(result: CellResult): CellResult {
+  latestResult(result: CellResult): CellResult {
     return this.choice.unconfirmed.get(result.cell) ?? result;
   }
 
   verdict(result: CellResult): string {
     if (result === this.choice.winner?.swept) return '★ best';
-    const last = this.lastWord(result);
-    const [gap] = missingOf(last);
-    const unknown = gap && `${gap.criterion.label}: ${ABSENCE_WORDS[gap.missing.kind]}`;
+    const last = this.latestResult(result);
+    const [absent] = missingOf(last);
+    const unknown = absent && `${absent.criterion.label}: ${ABSENCE_WORDS[absent.missing.kind]}`;
     const broken = last.violation?.invariants[0] ?? unknown ?? firstUnmet(last)?.criterion.text;
     return broken === undefined ? '✓' : `✗ ${broken}${last === result ? '' : ' on fresh seeds'}`;
   }
 
-  /** The command for the run that says most about a cell: one that failed, or else its worst. */
+  /** The command that repeats one of a cell's runs: the first that failed, or else the worst. */
   replay(result: CellResult): string {
-    const last = this.lastWord(result);
+    const last = this.latestResult(result);
     const score = missingOf(last)[0] ?? firstUnmet(last) ?? last.goals[0] ?? last.requirements[0];
     const { scenario, seed } = last.violation?.at ?? score?.worstAt ?? { scenario: 0, seed: this.plan.firstSeed };
     const { file } = this.plan.sources[scenario] as Source;
@@ -145,14 +142,14 @@ export class Findings {
   }
 
   private cellJson(result: CellResult): object {
-    const at = ({ scenario, seed }: Place): object => ({ scenario: this.plan.sources[scenario]?.label, seed });
+    const at = ({ scenario, seed }: RunId): object => ({ scenario: this.plan.sources[scenario]?.label, seed });
     const score = ({ criterion, worstAt, missing, ...figures }: Score): object => ({
       metric: criterion.label,
       ...figures,
       worstAt: at(worstAt),
       missing: missing && { ...missing, at: at(missing.at) },
     });
-    const { violation, qualifies } = this.lastWord(result);
+    const { violation, qualifies } = this.latestResult(result);
     return {
       params: this.params(result.cell),
       qualifies,
@@ -164,7 +161,7 @@ export class Findings {
   }
 
   private params(cell: Cell): object {
-    return Object.fromEntries(settingsOf(this.plan.axes, cell).map(({ path, value }) => [path, value]));
+    return Object.fromEntries(overridesOf(this.plan.axes, cell).map(({ path, value }) => [path, value]));
   }
 
   private setFlags(cell: Cell): string[] {
@@ -184,7 +181,7 @@ export class Findings {
     const unmet = requirements.filter(({ failedRuns }) => failedRuns > 0);
     return [
       ...(violation === null ? [] : [`${describeBroken(violation.invariants)} in ${plural(violation.runs, 'run')}`]),
-      ...new Set(missingOf(result).map((gap) => this.missingText(gap))),
+      ...new Set(missingOf(result).map((absent) => this.missingText(absent))),
       ...unmet.map((one) => {
         const worst = one.worst === null ? '' : ` (worst ${worstOf(one)})`;
         return `fails ${one.criterion.text} in ${plural(one.failedRuns, 'run')}${worst}`;
@@ -199,44 +196,41 @@ export class Findings {
     return `${criterion.label} ${state} in ${plural(missing.runs, 'run')}${where} (${missing.reason})`;
   }
 
-  /** What missing values did to the choice. `explained` is the cell whose failure has a line of its own. */
+  /** Notes on how missing values affected the choice. `explained` is the cell whose failure has a line of its own. */
   private missingNotes(explained: CellResult | null): string[] {
     const { sources } = this.plan;
     const notes = this.criteria.goals.flatMap(({ label, unmeasured = [] }) => {
       const names = unmeasured.map((scenario) => sources[scenario]?.label).join(', ');
       return names === '' ? [] : [`the goal ${label} leaves out ${names}, where no cell has a value for it`];
     });
-    const lacking = this.choice.ranked.map((one) => this.lastWord(one)).filter((one) => missingOf(one).length > 0);
+    const lacking = this.choice.ranked.map((one) => this.latestResult(one)).filter((one) => missingOf(one).length > 0);
     const [first] = lacking;
-    const [gap] = first === undefined ? [] : missingOf(first);
-    if (first === undefined || gap === undefined) return notes;
-    const example = first === explained ? '' : `; with ${this.name(first.cell)}, ${this.missingText(gap)}`;
+    const [absent] = first === undefined ? [] : missingOf(first);
+    if (first === undefined || absent === undefined) return notes;
+    const example = first === explained ? '' : `; with ${this.name(first.cell)}, ${this.missingText(absent)}`;
     notes.push(
       `${plural(lacking.length, 'cell')} cannot win, as each goal and requirement needs a value in every run${example}`,
     );
-    if (
-      this.choice.winner === null &&
-      sources.length > 1 &&
-      gap.missing.kind === 'noSamples' &&
-      gap.criterion.scenario === null
-    )
-      notes.push(`to ask about one scenario only, write SCENARIO:${gap.criterion.metric}`);
+    const spansScenarios = sources.length > 1 && absent.criterion.scenario === null;
+    if (this.choice.winner === null && spansScenarios && absent.missing.kind === 'noSamples')
+      notes.push(`to ask about one scenario only, write SCENARIO:${absent.criterion.metric}`);
     return notes;
   }
 }
 
 const ABSENCE_WORDS = { noSamples: 'no samples', notShown: 'not checked', gatewayDown: 'gateway down' } as const;
 
-function firstUnmet({ requirements }: CellResult): CellResult['requirements'][number] | undefined {
+function firstUnmet({ requirements }: CellResult): Score<Requirement> | undefined {
   return requirements.find(({ failedRuns }) => failedRuns > 0);
 }
 
-function meanOf({ criterion: { metric }, mean, margin }: Score): string {
-  return formatValue(metric, mean) + (margin ? ` ± ${formatValue(metric, Number(margin.toPrecision(2)))}` : '');
+function meanOf({ criterion: { metric }, mean, margin, worst }: Score): string {
+  const interval = margin ? ` ± ${formatValue(metric, Number(margin.toPrecision(2)))}` : '';
+  return formatValue(metric, mean, mean === worst) + interval;
 }
 
 function worstOf({ criterion, worst }: Score): string {
-  return formatValue(criterion.metric, worst);
+  return formatValue(criterion.metric, worst, true);
 }
 
 function describeBroken(invariants: readonly string[]): string {

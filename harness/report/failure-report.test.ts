@@ -2,13 +2,12 @@ import { expect, test } from 'vitest';
 import { INVARIANT_NAMES } from '../checks/judge.js';
 import { BUNDLED_GATEWAY } from '../nodes/subject.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
-import { failurePage } from './failure-page.js';
+import { ExposureHistory } from './exposure-history.js';
 import { headline } from './headline.js';
 import { html } from './page.js';
-import { Readings } from './readings.js';
 import { sequenceOf } from './sequence.js';
 import { storyOf } from './story.js';
-import { crossing, failureOf, fromYaml, LOSSES, longRun, spoilt } from './testing/failures.js';
+import { crossing, failedAtEnd, failureOf, failurePage, fromYaml, LOSSES, longRun } from './testing/failures.js';
 
 const WHOLE = { lead: 150, laterLead: 150, background: 0, shows: () => true };
 const drawn = async ({ scenario, gateway, result }) => sequenceOf(await storyOf(scenario, { gateway }, result, WHOLE));
@@ -30,7 +29,7 @@ test('requests that arrive at one instant keep their order, and each answer leav
 });
 
 test('a lost message ends, and its second sending is told apart', async () => {
-  const { messages } = await drawn(await spoilt(fromYaml(LOSSES)));
+  const { messages } = await drawn(await failedAtEnd(fromYaml(LOSSES)));
   expect(messages.filter(({ to }) => to === null).map(({ entry }) => entry.text)).toEqual([
     'cancel S',
     'fills A 40 (e1)',
@@ -40,7 +39,7 @@ test('a lost message ends, and its second sending is told apart', async () => {
 });
 
 test.each(findScenarioFiles(['scenarios/faults', 'scenarios/incidents']))('time runs one way in %s', async (file) => {
-  const { rows, messages } = await drawn(await spoilt(readScenario(file)));
+  const { rows, messages } = await drawn(await failedAtEnd(readScenario(file)));
   const times = rows.map(({ atNs }) => atNs);
   expect(times).toEqual(times.toSorted((a, b) => a - b));
   for (const { entry, from, to } of messages.filter(({ to }) => to !== null)) {
@@ -51,10 +50,10 @@ test.each(findScenarioFiles(['scenarios/faults', 'scenarios/incidents']))('time 
 
 test('the chart has each change, the limits and the violations', async () => {
   const { scenario, gateway, result } = await crossing();
-  const readings = new Readings();
-  await storyOf(scenario, { gateway, observe: readings.observe }, result);
-  expect(readings.limits.buy).toBe(100);
-  expect(readings.of('XYZ').slice(3, 6)).toMatchObject([
+  const history = new ExposureHistory();
+  await storyOf(scenario, { gateway, observe: (facts) => history.observer(facts, () => true) }, result);
+  expect(history.limits.buy).toBe(100);
+  expect(history.of('XYZ').slice(3, 6)).toMatchObject([
     { atNs: 550_000, venuePosition: 100, position: 0 },
     { atNs: 570_000, position: 100, worstLong: 200 },
     { atNs: 700_000, venuePosition: 200, broken: ['position-limit'] },
@@ -66,7 +65,7 @@ test('a long run or a long scenario makes a small page', async () => {
   expect(quoter).toContain('#2000');
   expect(quoter.length).toBeLessThan(60_000);
   const steps = Array.from({ length: 2000 }, (_, at) => `  - { at: ${at}ms, trade: { side: sell, qty: 1 } }`);
-  const long = await failurePage(await spoilt(fromYaml(`steps:\n${steps.join('\n')}`)));
+  const long = await failurePage(await failedAtEnd(fromYaml(`steps:\n${steps.join('\n')}`)));
   expect(long).toContain('# and 1,700 more steps\nexpect:');
   expect(long.length).toBeLessThan(60_000);
 });

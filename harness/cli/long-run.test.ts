@@ -1,0 +1,91 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { withSubject } from '../adapters/load-subject.js';
+import { BIN, workbench } from '../adapters/testing/workbench.js';
+import { failureReport } from '../report/failure-report.js';
+import { fromYaml } from '../report/testing/failures.js';
+import { simulate } from '../simulate/simulate.js';
+import { gatesim } from './testing/gatesim.js';
+import { ViolationWindows } from './violation-windows.js';
+
+const { folder, write } = workbench();
+const quoter = (orders: number) => `
+gateway: { rate: 1000000, burst: 1000, maxLong: 1000000 }
+strategy: { kind: quoter, qty: 1, hold: 1ms, orders: ${orders} }
+market: { rate: 200, qty: 1 }
+`;
+const NEW = '{ at: 0s, new: { id: A, side: buy, qty: 5, price: 1 } }';
+
+describe('a long failure is traced only around its violations', () => {
+  test.each([
+    ['an expect at the end', undefined, 'expect: { position: -1 }'],
+    [
+      'an order from the start that is busted late',
+      'bug:bust-ignored',
+      `steps: [${NEW}, { at: 1ms, fill: { id: A, qty: 1 } }, { at: 4s, bust: { id: A } }]`,
+    ],
+    ['an invariant at the start', 'bug:cancel-frees-exposure', ''],
+    [
+      'a report that arrives long after the violation',
+      undefined,
+      'steps: [{ at: 3s, delay: { report: ack, by: 1ms } }, { at: 3001ms, expect: { position: -1 } }]',
+    ],
+  ])('and gives the story of a whole trace: %s', (_, spec, more) =>
+    withSubject(spec, async (subject) => {
+      const scenario = fromYaml(quoter(5000) + more);
+      const watcher = new ViolationWindows();
+      const result = await simulate(scenario, { gateway: subject, observe: watcher.observe });
+      const failed = { scenario, gateway: subject, result, replayCommand: '' };
+      const { windows } = watcher;
+      expect(result.ok).toBe(false);
+      expect(windows.some(({ fromNs, toNs }) => fromNs <= 1.2e9 && toNs >= 1.2e9)).toBe(false);
+      expect(await failureReport({ ...failed, windows })).toEqual(await failureReport(failed));
+    }),
+  );
+
+  test('and the scenario runs only twice', async () => {
+    const counting = write(
+      'counting.mjs',
+      `import { OrderGateway } from 'gatesim';
+export default (setup) => {
+  globalThis.gatewaysMade = (globalThis.gatewaysMade ?? 0) + 1;
+  return new OrderGateway({ ...setup, loggedIn: true });
+};`,
+    );
+    const file = write('fails.yaml', `${quoter(5)}expect: { position: -1 }`);
+    const { out } = await gatesim('run', file, '--gateway', counting, '--out', folder);
+    expect([out, globalThis.gatewaysMade]).toEqual([expect.stringMatching(/cancel #5.*fails.html/s), 2]);
+  });
+});
+
+test('a journal with checkpoints and a FIX log of many chunks are written whole, and replace their own', async () => {
+  const out = join(folder, 'streamed');
+  const args = [write('q.yaml', quoter(600)), '--set', 'venue.profile=fix', '--set', 'gateway.closedOrdersKept=50'];
+  for (const _ of ['first', 'again']) await gatesim('run', ...args, '--journal', '--fix-log', '--out', out);
+  expect(readdirSync(out).sort()).toEqual(['.q.journal.jsonl.gatesim-checksum', 'q.fix.log', 'q.journal.jsonl']);
+  expect(readFileSync(join(out, 'q.fix.log'), 'latin1').match(/35=D/g).length).toBeGreaterThanOrEqual(600);
+  expect(readFileSync(join(out, 'q.journal.jsonl'), 'utf8').split('\n').length).toBeLessThan(2000);
+  expect((await gatesim('replay', join(out, 'q.journal.jsonl'))).code).toBe(0);
+});
+
+test('a log that cannot be written does not fail the gateway', async () => {
+  const args = [write('q.yaml', quoter(600)), '--journal', '--out', join(write('file', 'x'), 'out'), '--json'];
+  expect(await gatesim('run', ...args)).toMatchObject({ code: 2, json: { runs: [{ ok: true }], unwritten: [{}] } });
+});
+
+test('--trace prints while the run goes on, and a killed run leaves no file', async () => {
+  const out = join(folder, 'killed');
+  const args = ['run', write('endless.yaml', quoter(1e8)), '--trace', '--journal', '--out', out];
+  const child = spawn(process.execPath, [BIN, ...args]);
+  let text = '';
+  for await (const chunk of child.stdout) {
+    text += chunk;
+    if (text.includes('new #1000 ')) break;
+  }
+  child.kill('SIGKILL');
+  await once(child, 'exit');
+  expect([text.includes('new #1000 '), readdirSync(out)]).toEqual([true, []]);
+});

@@ -1,0 +1,65 @@
+import { fixLogger } from '../logs/fix-log.js';
+import { combineObservers } from '../report/combine-observers.js';
+import type { OutputKind } from '../report/output-kinds.js';
+import { Spool } from '../report/spool.js';
+import { gaugeNotes, traceLines } from '../report/trace-lines.js';
+import { tradedSymbols } from '../scenario/scenario.js';
+import type { SimulateOptions } from '../simulate/simulate.js';
+import type { TraceEntry } from '../trace/trace.js';
+import { fileLines } from './outputs.js';
+import type { Job, RunContext } from './run-context.js';
+
+/** `--json` prints one object, so it has to hold the trace in memory. */
+const JSON_ENTRIES_MAX = 200_000;
+const PRINTED_AT_ONCE = 1000;
+/**
+ * The trace is printed only ahead of these entries. The gateway's last turn is complete by then, and the gateway is not
+ * being called, so a slow reader is not taken for a gateway that hangs.
+ */
+const BETWEEN_TURNS: ReadonlySet<TraceEntry['type']> = new Set(['intent', 'report', 'sessionIn']);
+
+export interface RunRecorder {
+  readonly options: Pick<SimulateOptions, 'trace' | 'observe' | 'store'>;
+  /** Prints the rest of the trace, and saves the files. Returns the lines that name them, and the trace for `--json`. */
+  finish(): Promise<{ lines: string[]; json: { trace?: TraceEntry[] } }>;
+}
+
+/** Carries out `--trace`, `--journal` and `--fix-log` for one run, in flat memory. It adds to the `observe` given. */
+export function runRecorder(
+  { scenario, stem }: Job,
+  { flags, outputs, say }: RunContext,
+  observe: NonNullable<SimulateOptions['observe']>,
+): RunRecorder {
+  const [journal, log] = [new Spool(flags.out), new Spool(flags.out, 'latin1')];
+  const append = (entry: unknown): void => journal.write(`${JSON.stringify(entry)}\n`);
+  const replace = (entries: Iterable<unknown>): void => {
+    journal.clear();
+    for (const entry of entries) append(entry);
+  };
+  const withLog: typeof observe = (facts) => {
+    const logger = fixLogger(facts, (line) => log.write(line));
+    return combineObservers(observe(facts), logger);
+  };
+  const entries: TraceEntry[] = [];
+  const noteOf = gaugeNotes(tradedSymbols(scenario).size > 1);
+  const print = (): void => say(...traceLines(entries.splice(0), noteOf));
+  const trace = (entry: TraceEntry): void => {
+    if (!flags.json && entries.length >= PRINTED_AT_ONCE && BETWEEN_TURNS.has(entry.type)) print();
+    if (entries.length < JSON_ENTRIES_MAX) entries.push(entry);
+  };
+  return {
+    options: {
+      trace: flags.trace ? trace : undefined,
+      observe: flags.fixLog ? withLog : observe,
+      store: flags.journal ? { append, replace } : undefined,
+    },
+    async finish() {
+      if (!flags.json && entries.length > 0) print();
+      const save = async (label: string, name: string, kind: OutputKind, spool: Spool): Promise<string[]> =>
+        fileLines(label, await outputs.save(flags.out, `${stem}.${name}`, kind, spool).finally(() => spool.clear()));
+      const lines = flags.journal ? await save('journal', 'journal.jsonl', 'journal', journal) : [];
+      if (flags.fixLog) lines.push(...(await save('log', 'fix.log', 'FIX log', log)));
+      return { lines, json: flags.trace ? { trace: entries } : {} };
+    },
+  };
+}

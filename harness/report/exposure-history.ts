@@ -1,0 +1,69 @@
+import type { Side } from '../../src/protocol/basics.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
+import { limitsOf } from '../invariants/invariant.js';
+import { type Gauges, readGauges } from '../trace/trace.js';
+
+export interface ExposurePoint extends Gauges {
+  readonly atNs: number;
+  /** The invariants that broke at this point. */
+  readonly broken: string[];
+}
+
+/** How many changes of a symbol to keep ahead of its first violation, and again after it. */
+const POINTS_MAX = 40;
+/** An event that names no order is a reason to read this many symbols. Reading thousands would be slow. */
+const POLLED_SYMBOLS_MAX = 16;
+const FIGURES = ['venuePosition', 'position', 'worstLong', 'worstShort'] as const;
+
+/** Records, for each symbol, the changes in position and exposure around its first violation. */
+export class ExposureHistory {
+  limits: Record<Side, number> = { buy: Number.POSITIVE_INFINITY, sell: Number.POSITIVE_INFINITY };
+  /** The symbols that violations were about, in order. */
+  readonly violatedSymbols = new Set<string>();
+  private readonly bySymbol = new Map<string, ExposurePoint[]>();
+
+  /** A symbol's points, up to its last violation that was kept. */
+  of(symbol: string): ExposurePoint[] {
+    const points = this.bySymbol.get(symbol) ?? [];
+    return points.slice(0, points.findLastIndex(({ broken }) => broken.length > 0) + 1);
+  }
+
+  /** Changes are recorded only while `isInWindow` holds. */
+  observer(facts: Facts, isInWindow: () => boolean): Observer {
+    const { gateway, ledger } = facts;
+    if (gateway !== null) this.limits = limitsOf(facts, gateway);
+    const polled = (): SymbolRecord[] => ledger.accounts.slice(0, POLLED_SYMBOLS_MAX);
+    const record = (order?: OrderRecord): void => {
+      if (!isInWindow()) return;
+      for (const account of order === undefined ? polled() : [order.account]) this.record(facts, account);
+    };
+    return {
+      changed: record,
+      reacted: record,
+      crashed: record,
+      violated: (invariant, message, key) => {
+        const account = key === undefined ? undefined : ledger.withKey(key)?.account;
+        const words = new Set(message.split(/[\s,:;]+/));
+        const named = account === undefined ? ledger.accounts.filter(({ symbol }) => words.has(symbol)) : [account];
+        for (const each of named.length > 0 ? named : polled()) {
+          this.record(facts, each, true)?.broken.push(invariant);
+          this.violatedSymbols.add(each.symbol);
+        }
+      },
+    };
+  }
+
+  private record(facts: Facts, account: SymbolRecord, isViolation = false): ExposurePoint | undefined {
+    const points = this.bySymbol.get(account.symbol) ?? [];
+    this.bySymbol.set(account.symbol, points);
+    if (points.length >= 2 * POINTS_MAX) return undefined;
+    const now: ExposurePoint = { ...readGauges(facts, account), atNs: facts.clock.nowNs, broken: [] };
+    const last = points.at(-1);
+    const isUnchanged = last !== undefined && FIGURES.every((figure) => last[figure] === now[figure]);
+    if (isUnchanged && (!isViolation || last.atNs === now.atNs)) return last;
+    if (points.push(now) > POINTS_MAX && !this.violatedSymbols.has(account.symbol)) points.shift();
+    return now;
+  }
+}

@@ -1,0 +1,105 @@
+import { instrumentOf } from '../../src/protocol/instruments.js';
+import type { Observer } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import { plural } from '../formats/text.js';
+import type { Violation } from '../invariants/invariant.js';
+import type { Subject } from '../nodes/subject.js';
+import { instrumentsOf } from '../scenario/resolve.js';
+import type { Scenario } from '../scenario/scenario.js';
+import { formatScenario } from '../scenario/write.js';
+import { type RunResult, simulate } from '../simulate/simulate.js';
+import type { TraceEntry } from '../trace/trace.js';
+import { combineObservers } from './combine-observers.js';
+import { exposureChart } from './exposure-chart.js';
+import { ExposureHistory } from './exposure-history.js';
+import { failureStoryLines } from './failure-story.js';
+import { headline } from './headline.js';
+import { type Content, html, page } from './page.js';
+import { sequenceOf } from './sequence.js';
+import { sequenceDiagram } from './sequence-diagram.js';
+import { BRIEF, type Story, StoryBuilder, type StoryLength } from './story.js';
+import { formatTime, missingViolationLines } from './trace-lines.js';
+import { relevantRules } from './venue-rules.js';
+import { windowedTracer } from './windowed-tracer.js';
+
+export interface TimeWindow {
+  readonly fromNs: number;
+  readonly toNs: number;
+}
+
+export interface FailedRun {
+  readonly scenario: Scenario;
+  readonly gateway: Subject;
+  readonly result: RunResult;
+  readonly replayCommand: string;
+  /** The violation for the headline; the first, if left out. */
+  readonly invariant?: string;
+  /** The parts of the run to trace; all of it, if left out. */
+  readonly windows?: readonly TimeWindow[] | undefined;
+}
+
+const CHARTS_MAX = 3;
+const STEPS_MAX = 300;
+
+const FULL: StoryLength = {
+  lead: 36,
+  laterLead: 12,
+  background: 16,
+  shows: (entry, violations) => entry.type !== 'copy' || BRIEF.shows(entry, violations),
+};
+
+/** Explains a failure as lines for a terminal, and as a page that stands alone. One more run gives the trace for both. */
+export async function failureReport(failed: FailedRun): Promise<{ lines: string[]; html: string }> {
+  const { scenario, gateway, result, windows } = failed;
+  const { violations, seed } = result;
+  const [brief, full] = [new StoryBuilder(scenario, violations, BRIEF), new StoryBuilder(scenario, violations, FULL)];
+  const history = new ExposureHistory();
+  const trace = (entry: TraceEntry | null): void => {
+    brief.add(entry);
+    full.add(entry);
+  };
+  const observe = (facts: Facts): Observer => {
+    if (windows === undefined) return history.observer(facts, () => true);
+    const { clock } = facts;
+    const isInWindow = (): boolean => windows.some(({ fromNs, toNs }) => clock.nowNs >= fromNs && clock.nowNs <= toNs);
+    const orders = violations.flatMap(({ order }) => order ?? []);
+    return combineObservers(windowedTracer(facts, isInWindow, orders, trace), history.observer(facts, isInWindow));
+  };
+  await simulate(scenario, { gateway, seed, observe, trace: windows === undefined ? trace : undefined });
+  return { lines: failureStoryLines(scenario, brief.story(), violations), html: pageOf(failed, full.story(), history) };
+}
+
+function pageOf(failed: FailedRun, story: Story, history: ExposureHistory): string {
+  const { scenario, gateway, result, replayCommand, invariant } = failed;
+  const first = result.violations.find((each) => each.invariant === invariant) ?? result.violations[0];
+  const symbols = [...history.violatedSymbols].slice(0, CHARTS_MAX);
+  // A gateway that cannot even start leaves no trace.
+  const neverStarted = story.length === 0 && first?.invariant === 'gateway-error';
+  const isRepeatable = neverStarted || missingViolationLines(story, result.violations).length === 0;
+  const rules = relevantRules(scenario, story, result.violations);
+  return page(
+    `${first?.invariant ?? 'passed'}: ${result.name}`,
+    html`<h1>${first === undefined ? 'Nothing broke.' : headline(first)}</h1>
+<p class="note">${result.name} · ${gateway.spec ?? 'the bundled gateway'} · seed ${result.seed}</p>
+<ul>${result.violations.map(violationItem)}</ul>
+${!isRepeatable && html`<p class="bad">A second run, drawn below, did not fail in the same way. Does the gateway read the real clock, draw random numbers or keep state between runs?</p>`}
+${rules.length > 0 && html`<p>On this venue:</p><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`}
+<pre class="command">${replayCommand}</pre>
+${story.length > 0 && html`<h2>Messages</h2>${sequenceDiagram(sequenceOf(story))}`}
+${symbols.map((symbol) => html`<h2>Position and exposure in ${symbol}</h2>${exposureChart(history.of(symbol), history.limits, instrumentOf(instrumentsOf(scenario), symbol))}`)}
+<h2>Scenario</h2>
+${scenarioText(scenario)}`,
+  );
+}
+
+function violationItem({ invariant, atNs, message }: Violation): Content {
+  return html`<li class="violation">At ${formatTime(atNs)}, <b class="bad">${invariant}</b> — ${message}</li>`;
+}
+
+function scenarioText(scenario: Scenario): Content {
+  const { steps = [] } = scenario;
+  if (steps.length <= STEPS_MAX) return html`<pre>${formatScenario(scenario)}</pre>`;
+  const lines = formatScenario({ ...scenario, steps: steps.slice(0, STEPS_MAX) }).split('\n');
+  lines.splice(lines.indexOf('steps:') + 1 + STEPS_MAX, 0, `  # and ${plural(steps.length - STEPS_MAX, 'more step')}`);
+  return html`<pre>${lines.join('\n')}</pre>`;
+}
