@@ -3,44 +3,41 @@ import type { ClientFrame, VenueFrame } from '../../src/protocol/frames.js';
 import type { Intent, IntentResult } from '../../src/protocol/intents.js';
 import type { Alert, Gateway, Inbound } from '../../src/protocol/port.js';
 import type { OrderReport, VenueMessage } from '../../src/protocol/reports.js';
-import { isQuery, type Request } from '../../src/protocol/requests.js';
-import type { VenueRules } from '../../src/protocol/venue-rules.js';
-import type { WireFields, WireFrame, WireMessage, WireRequest } from '../../src/wire/messages.js';
-import { DeliveredView } from '../facts/delivered-view.js';
-import { type Observer, Observers } from '../facts/events.js';
-import type { Facts, VenueView } from '../facts/facts.js';
-import { Ledger } from '../facts/ledger.js';
-import type { OrderRecord } from '../facts/order-record.js';
+import type { Request } from '../../src/protocol/requests.js';
+import {
+  isMisnamed,
+  type WireFields,
+  type WireFrame,
+  type WireMessage,
+  type WireRequest,
+} from '../../src/wire/messages.js';
+import type { Observer } from '../facts/events.js';
+import { FactKeeper } from '../facts/fact-keeper.js';
+import type { Facts, Setting } from '../facts/facts.js';
+import { isAtRest } from '../facts/outstanding.js';
 import type { Invariant, Violation } from '../invariants/invariant.js';
-import { isPending } from '../invariants/state-mismatch.js';
 import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
-import { RunningHash } from '../kernel/hash.js';
-import { MetricsRecorder } from '../metrics/metrics.js';
-import { Tally } from '../metrics/venue-metrics.js';
+import type { Clock } from '../kernel/scheduler.js';
+import { DetectorScore } from '../metrics/detector-score.js';
 import type { Action, MessageFault } from '../scenario/action.js';
 import type { Metrics } from '../scenario/metric-names.js';
-import type { Latencies, ScenarioSettings } from '../scenario/resolve.js';
+import type { Latencies } from '../scenario/resolve.js';
 import type { Expectation } from '../scenario/scenario.js';
 import { type TraceEntry, tracer } from '../trace/trace.js';
-import { traceHasher } from '../trace/trace-hash.js';
 import type { VenueOrder } from '../venue/venue-order.js';
-import { checkExpectation } from './expectations.js';
-import { Judge, type NotChecked } from './judge.js';
+import { expectMetrics, expectShownState, expectVenueState } from './expectations.js';
+import { makeCheckers } from './judge.js';
+import { Listeners } from './listeners.js';
 import { livenessBoundNs } from './liveness-bound.js';
-import { Referee, UNSEEN_GATEWAY } from './referee.js';
+import type { NotChecked } from './verdict.js';
 
 export type { NotChecked };
 
-export interface ChecksSetup {
-  readonly clock: Facts['clock'];
-  readonly venue: VenueView;
-  readonly rules: VenueRules;
-  readonly settings: ScenarioSettings;
+export interface ChecksSetup extends Setting {
+  readonly clock: Clock & Setting['clock'];
   /** The network's latencies now. A step can change them. */
   latencies(): Latencies;
-  /** Set if the client is a real program, of which only its messages can be seen, each up to `jitterNs` late. */
-  readonly wireOnly?: { readonly jitterNs: number } | undefined;
-  /** In place of all of them. */
+  /** Some of `INVARIANTS`, in place of all of them. */
   readonly invariants?: readonly Invariant[] | undefined;
   /** Recompute the running sums, and throw if one is wrong. */
   readonly assertsSums?: boolean | undefined;
@@ -48,104 +45,84 @@ export interface ChecksSetup {
   readonly observe?: ((facts: Facts) => Observer) | undefined;
 }
 
-/** Is told of all that happens in a run. It keeps the facts, and passes each event to the invariants and the metrics. */
+/** Is told of all that happens in a run. It has the facts kept, and each event passed to the invariants and the metrics. */
 export class Checks {
-  readonly facts: Facts & { gateway: Gateway | null };
+  readonly facts: Facts;
   /** When an order last changed at the venue. */
   changedAtNs = 0;
-  private readonly observers: Observers;
-  private readonly judge: Judge;
-  private readonly referee: Referee | null;
-  private readonly recorder: MetricsRecorder;
-  private readonly venueTally: Tally;
-  private readonly hash = new RunningHash();
-  private currentOrder: OrderRecord | undefined;
+  /** The orders that the venue did not reject. Only for `wireOnly`. */
+  acceptedCount = 0;
+  private readonly keeper: FactKeeper<Listeners>;
+  private readonly listeners: Listeners;
 
   constructor(private readonly setup: ChecksSetup) {
-    const { clock, venue, rules, settings, wireOnly } = setup;
-    const ledger = new Ledger(rules, clock);
-    const facts = { clock, venue, rules, settings, ledger, gateway: wireOnly ? UNSEEN_GATEWAY : null } as Facts;
-    this.facts = facts;
-    this.referee = wireOnly === undefined ? null : new Referee(facts, wireOnly.jitterNs);
-    this.observers = this.referee?.observers ?? new Observers();
-    this.judge = this.referee?.judge ?? new Judge(facts, this.observers);
-    Object.assign(facts, { delivered: new DeliveredView(ledger, clock, this.observers.notify) });
-    this.recorder = new MetricsRecorder(facts);
-    this.venueTally = new Tally(facts);
-    if (this.referee === null) return;
-    this.observers.add(this.venueTally.observer());
-    if (setup.observe !== undefined) this.observers.add(setup.observe(facts));
-    this.referee.start();
+    this.keeper = new FactKeeper(setup, setup.assertsSums === true, (facts) => new Listeners(facts));
+    this.facts = this.keeper;
+    this.listeners = this.keeper.listener;
+    if (setup.wireOnly !== undefined) this.start();
   }
 
   // What happens at the gateway's port.
 
   gatewayStarted(gateway: Gateway, isRestart: boolean): void {
-    const { facts, observers, setup } = this;
-    facts.gateway = gateway;
-    if (isRestart) {
-      observers.notify.restarted();
-      return;
-    }
-    if (setup.trace !== undefined) observers.add(tracer(facts, setup.trace));
-    observers.add(traceHasher(this.hash, facts.clock), ...this.recorder.observers());
-    this.judge.watch(gateway, setup.invariants);
-    if (setup.observe !== undefined) observers.add(setup.observe(facts));
+    this.keeper.passTime();
+    this.keeper.started(gateway, isRestart);
+    if (isRestart) for (const observer of this.listeners.observers) observer.restarted?.();
+    else this.start();
   }
 
   gatewayCrashed(): void {
-    this.facts.gateway = null;
-    this.facts.delivered.crashed();
-    this.observers.notify.crashed();
+    this.keeper.passTime();
+    this.keeper.crashed();
+    this.listeners.crashed();
   }
 
   /** The gateway has thrown, hung or died, so its views are not read again. */
   gatewayFailed(message: string): void {
-    this.facts.gateway = null;
-    this.judge.fail('gateway-error', message);
+    this.keeper.gateway = null;
+    this.fail('gateway-error', message);
   }
 
   /** A step is about to make this intent, and expects the gateway to refuse it. */
   expectsRefusal(intent: Intent): void {
-    this.observers.notify.expectsRefusal(intent);
+    this.keeper.refusals.expect(intent);
   }
 
   /** An intent is about to reach the gateway, or to be refused for it because it is down. */
   intended(intent: Intent): void {
-    this.currentOrder = this.facts.ledger.intended(intent);
-    this.facts.delivered.intentInHand = intent;
-    this.observers.notify.intended(intent, this.currentOrder);
+    this.keeper.passTime();
+    this.keeper.intended(intent);
   }
 
   decided(intent: Intent, result: IntentResult): void {
-    const order = this.currentOrder;
-    this.facts.delivered.intentInHand = null;
-    this.observers.notify.decided(intent, result, order);
-    if (result !== 'sent' && order?.intent === intent) this.facts.ledger.refused(order);
-    this.reacted();
+    this.keeper.decided(intent, result);
+    this.keeper.reacted();
   }
 
   /** A message is about to reach the gateway. */
   delivering(message: Inbound): void {
-    const { ledger, venue, delivered } = this.facts;
-    if ((message.kind === 'linkDown' || message.kind === 'linkUp') && venue.profile.ordered) ledger.connectionLost();
-    this.currentOrder = delivered.hear(message);
+    this.keeper.passTime();
+    this.keeper.delivering(message);
   }
 
   /** The gateway's `receive` or `timer` has returned. */
   reacted(): void {
-    const order = this.currentOrder;
-    this.currentOrder = undefined;
-    this.observers.notify.reacted(order);
+    this.keeper.passTime();
+    this.keeper.reacted();
   }
 
   sent(request: Request): void {
-    const order = this.orderOf(request);
-    this.observers.notify.sent(request, order, order !== undefined && this.facts.ledger.sent(request, order));
+    const order = this.keeper.ledger.orderOf(request);
+    this.keeper.passTime();
+    this.keeper.sent(request, order);
+    this.listeners.metrics.transmitted(request.kind);
+    this.listeners.transmitted(request.kind, order);
   }
 
   alerted(alert: Alert): void {
-    this.observers.notify.alerted(alert);
+    this.keeper.passTime();
+    this.listeners.alerted(alert);
+    this.keeper.alerted(alert);
   }
 
   /**
@@ -153,129 +130,161 @@ export class Checks {
    * a timer one that the gateway queued. A retry can go out in the same turn, and must not set off a mid-send crash.
    */
   carriesOutIntent(request: Request, isInTimer: boolean): boolean {
-    const order = this.orderOf(request);
+    const { kind } = request;
+    const order = this.keeper.ledger.orderOf(request);
     if (isInTimer) {
-      if (order === undefined) return false;
-      if (request.kind === 'cancel') return !order.wasCancelSent;
-      const hasReplaces = Boolean(order.asks?.length);
-      return request.kind === 'new' ? order.firstId === null || hasReplaces : request.kind === 'replace' && hasReplaces;
+      if (order === undefined || kind === 'queryStatus') return false;
+      if (kind === 'cancel') return !order.wasCancelSent;
+      return order.hasUnsentReplace || order.firstId === null;
     }
-    const intent = this.facts.delivered.intentInHand;
-    if (intent === null || isQuery(request)) return false;
+    const intent = this.facts.intents.current;
+    if (intent === null || kind === 'queryStatus') return false;
     if (intent.kind !== 'cancelAll' && intent.kind !== 'kill') return order?.key === intent.order;
-    return request.kind === 'massCancel' || (request.kind === 'cancel' && order?.mustClose === false);
+    return kind === 'massCancel' || (kind === 'cancel' && order?.mustClose === false);
   }
 
   // What the gateway's session writes, and is about to read.
 
   wrote(frame: ClientFrame): void {
-    this.observers.notify.wrote(frame);
+    this.keeper.passTime();
+    this.listeners.wrote(frame);
   }
 
   read(frame: VenueFrame): void {
-    this.observers.notify.read(frame);
+    this.keeper.passTime();
+    if (frame.kind === 'sessionReject' || frame.kind === 'loginRejected') this.listeners.metrics.counts.venueRejects++;
+    this.listeners.read(frame);
   }
 
   // What crosses the venue's socket. Only for `wireOnly`.
 
   arrived(frame: WireFrame<WireRequest>): void {
-    this.referee?.arrived(frame);
-    this.venueTally.arrived(frame);
+    const { listeners } = this;
+    if (frame.kind === 'login') listeners.checkers.cancelAbandoned?.heldUp(0);
+    if (frame.kind !== 'data') listeners.wrote(frame);
+    else {
+      listeners.metrics.counts.requests++;
+      if (frame.message.kind !== 'unreadable' && !frame.possDup) listeners.transmitted(frame.message.kind, undefined);
+    }
   }
 
   /** `isStillConnected` tells whether the connection that the frame was written to is still the client's. */
   written(frame: WireFrame<WireMessage>, isStillConnected: () => boolean): void {
-    this.referee?.written(frame, isStillConnected);
+    const { clock, rules, wireOnly } = this.setup;
+    this.listeners.read(frame as VenueFrame);
+    // OUCH has no way to give a Retry-After.
+    if (frame.kind !== 'data' || frame.message.kind !== 'reject' || rules.session.kind !== 'fix') return;
+    if (wireOnly === undefined || !this.keeper.retryAfters.deliver(frame.message)) return;
+    const { retryAfterNs } = frame.message;
+    const crossingNs = 2 * wireOnly.jitterNs;
+    this.listeners.checkers.cancelAbandoned?.heldUp(retryAfterNs);
+    // The wait binds the client only once the reject has had time to reach it, and its earlier requests to arrive.
+    clock.at(clock.nowNs + crossingNs, () => {
+      if (isStillConnected()) this.listeners.toldToWait(retryAfterNs - crossingNs);
+    });
   }
 
   // What happens inside the venue.
 
-  /** The venue is about to deal with a request. */
+  /** The venue is about to deal with a request. With no strategy in sight, it stands for the intent behind it. */
   handling(request: Request & WireFields): void {
-    this.referee?.handling(request);
+    const { keeper, listeners } = this;
+    const { ledger, venue, wireOnly } = keeper;
+    if (wireOnly === undefined) return;
+    if (request.kind === 'new') {
+      const isRepeat = venue.reusesId(request);
+      // Some venues let the id of a closed order be used again.
+      if (!isRepeat && ledger.withKey(request.order) !== undefined) return;
+      const order = isRepeat ? ledger.withId(request.id) : ledger.intended(request);
+      if (order !== undefined) keeper.sent(request, order);
+    } else if (request.kind === 'replace' || request.kind === 'cancel') {
+      const order = ledger.withId(request.id);
+      if (isMisnamed(request, venue.findOrder(request.id)))
+        listeners.checkers.unfaithfulRequest?.misnamed(request.kind, request.id, order);
+      if (order === undefined || order.openQty === 0 || request.keptQty !== undefined) return;
+      if (request.kind === 'cancel') listeners.checkers.cancelAbandoned?.cancelArrived(order);
+      keeper.sent(request, order);
+    }
   }
 
   handled(request: Request, arrivedAtNs: number): void {
-    // With only the wire in sight, the ledger learns of a request as the venue takes it, so nothing is in flight after.
-    if (this.referee !== null) this.facts.ledger.connectionLost();
-    else {
-      this.facts.ledger.handled(request);
-      this.observers.notify.handled(request, arrivedAtNs);
-    }
+    for (const observer of this.listeners.observers) observer.handled?.(request, arrivedAtNs);
+    this.listeners.metrics.detectorScore?.handled(request, arrivedAtNs);
+    this.keeper.handled(request, arrivedAtNs);
   }
 
   /** `report` is `null` if the order was rejected. */
   changed(venueOrder: VenueOrder, report: OrderReport | null, addedOpenQty: number, addedFilledQty: number): void {
-    if (this.referee !== null) {
-      this.referee.changed(venueOrder, report, addedOpenQty, addedFilledQty);
-      return;
-    }
-    const order = this.facts.ledger.changed(venueOrder, report, addedOpenQty, addedFilledQty);
+    const { keeper } = this;
+    keeper.passTime();
+    const order = keeper.changed(venueOrder, report, addedOpenQty, addedFilledQty);
     if (order === undefined) return;
-    this.observers.notify.changed(order, report, addedFilledQty);
-    this.changedAtNs = this.facts.clock.nowNs;
+    this.changedAtNs = keeper.clock.nowNs;
+    if (keeper.wireOnly === undefined) return;
+    if (report === null || report.kind === 'ack') this.listeners.metrics.counts.orders++;
+    if (report?.kind === 'ack') this.acceptedCount++;
+    if (order.openQty === 0 && order.isActive) keeper.ledger.end(order);
   }
 
   /** The venue has made a report or an answer. A stall may hold it before it is `sequenced`. */
   said(message: VenueMessage): void {
-    this.observers.notify.said(message);
+    for (const observer of this.listeners.observers) observer.said?.(message);
+    this.listeners.metrics.said(message);
+    if (message.kind === 'reject') this.keeper.retryAfters.said(message);
   }
 
   sequenced(message: VenueMessage): void {
-    if (this.referee === null) this.observers.notify.sequenced(message);
+    this.listeners.checkers.outOfSequence?.sequenced(message);
   }
 
   /** Of what the venue has sequenced, it can now be sure to replay only the last `keptCount`. */
   forgot(keptCount: number): void {
-    if (this.referee === null) this.observers.notify.forgot(keptCount);
+    this.listeners.checkers.outOfSequence?.forgot(keptCount);
   }
 
   // What the scenario does.
 
   /** An action other than an intent takes effect. */
   stepped(action: Action): void {
-    this.observers.notify.stepped(action);
+    this.keeper.passTime();
+    for (const observer of this.listeners.observers) observer.stepped?.(action);
+    this.keeper.conditions.stepped(action);
   }
 
   faultInjected(fault: MessageFault, message: { readonly kind: string }): void {
-    this.observers.notify.faultInjected(fault, message);
+    this.keeper.passTime();
+    for (const observer of this.listeners.observers) observer.faultInjected?.(fault, message);
+    this.keeper.faultInjected(fault, message);
   }
 
   /** With only the wire in sight, `findOrder` says which of the client's orders a name stands for. */
   expect(expectation: Expectation, findOrder: (id: string) => VenueOrder | undefined): void {
-    if (this.referee === null) {
-      checkExpectation({ ...this.facts, judge: this.judge }, this.recorder, expectation);
-      return;
+    for (const [id, expected] of Object.entries(expectation.states ?? {})) {
+      if (this.facts.wireOnly === undefined) expectShownState(this.facts, id, expected, this);
+      else expectVenueState(findOrder(id), id, expected, this);
     }
-    const { states = {}, ...metrics } = expectation;
-    for (const [id, expected] of Object.entries(states)) {
-      const order = findOrder(id);
-      const state = order?.status === 'open' ? (order.cumQty > 0 ? 'partial' : 'live') : order?.status;
-      if (isPending(expected)) this.skip('expect.states', 'a venue cannot see a pending state');
-      else if (state !== expected)
-        this.fail('expect', `expected ${id} ${expected}, and it ${state ? `is ${state}` : 'never came'}`, id);
-    }
-    checkExpectation({ ...this.facts, judge: this.judge }, this.venueTally, metrics);
+    expectMetrics(this.listeners.metrics.read(expectation.symbol), expectation, this);
   }
 
   fail(check: string, message: string, order?: OrderKey): void {
-    this.judge.fail(check, message, order);
+    this.keeper.passTime();
+    this.listeners.verdict.fail(check, message, order, this.facts.clock.nowNs);
   }
 
   skip(check: string, reason: string): void {
-    this.judge.skip(check, reason);
+    this.listeners.verdict.skip(check, reason);
   }
 
-  // What the run reads in order to go on. None of it may depend on which invariants there are.
+  // What the run reads in order to go on. It comes from the facts alone, so no invariant can change a run.
 
   /** The venue's order for the strategy's name. */
   venueOrderOf(key: OrderKey): VenueOrder | undefined {
-    return this.facts.ledger.withKey(key)?.venueOrder ?? undefined;
+    return this.keeper.ledger.withKey(key)?.venueOrder ?? undefined;
   }
 
   /** Calls the listener whenever the gateway is about to be told that an order is closed. */
   onOrderEnded(listener: (key: OrderKey) => void): void {
-    this.observers.add({ ended: ({ key }) => listener(key) });
+    this.listeners.endListeners.push(listener);
   }
 
   get wasKilled(): boolean {
@@ -284,65 +293,58 @@ export class Checks {
 
   /** Whether the gateway has nothing left to do or to learn. */
   get isAtRest(): boolean {
-    return this.judge.isSettled;
+    this.keeper.passTime();
+    return isAtRest(this.facts);
   }
 
   /** The longest that the venue's time-outs, backoffs and bans can keep a right gateway waiting. */
   livenessBoundNs(): number {
+    const { believed, ledger } = this.keeper;
+    believed.dropLingering();
     // The gateway may ask after each order that only a list of open orders has shown to be gone.
-    const believedCount = this.judge.grounds?.refusals.believed.orderCount() ?? 0;
-    return livenessBoundNs(
-      this.facts,
-      this.setup.latencies(),
-      Math.max(this.facts.ledger.active.length, believedCount),
-    );
+    return livenessBoundNs(this.facts, this.setup.latencies(), Math.max(ledger.active.length, believed.orderCount));
   }
 
   // The end, and the outcome.
 
   /** Settling is over. Unless the run `isSettled`, it ran out of time, and whatever is outstanding is a violation. */
   finish(isSettled: boolean): void {
-    if (this.referee !== null) {
-      this.referee.finish();
-      return;
-    }
-    if (!isSettled && this.judge.isSettled)
+    const { checkers } = this.listeners;
+    this.keeper.passTime();
+    this.keeper.ledger.audit?.check();
+    if (!isSettled && this.facts.wireOnly === undefined && this.isAtRest)
       this.fail('stuck-pending', 'orders were still going back and forth when settling ran out of time');
-    else if (!isSettled) this.judge.failUnsettled();
-    this.judge.settled();
+    if (!isSettled) for (const checker of Object.values(checkers)) checker?.timedOut();
+    checkers.intentDropped?.finished();
   }
 
   get violations(): Violation[] {
-    return this.referee?.violations ?? this.judge.violations;
+    return this.listeners.verdict.violations;
   }
 
   get notChecked(): NotChecked[] {
-    return this.judge.notChecked;
+    return this.listeners.verdict.notChecked;
   }
 
   get traceHash(): string {
-    return this.hash.toString();
-  }
-
-  /** The orders that the venue did not reject. Only for `wireOnly`. */
-  get acceptedCount(): number {
-    return this.venueTally.acceptedCount;
+    return this.listeners.hash.toString();
   }
 
   /** With only the wire in sight, just the metrics that a venue can see are there. */
   metrics(): Metrics {
-    return this.referee === null ? this.recorder.read() : (this.venueTally.read() as Metrics);
+    return this.listeners.metrics.read();
   }
 
   /** A copy of the counts of refusals and exemptions so far. */
   counts(): Counts {
-    return addCounts(noCounts(), this.judge.tally.counts);
+    return addCounts(noCounts(), this.listeners.verdict.counts);
   }
 
-  private orderOf(request: Request): OrderRecord | undefined {
-    const { ledger } = this.facts;
-    if (request.kind === 'new') return ledger.withKey(request.order);
-    const isAboutOrder = request.kind === 'cancel' || request.kind === 'replace' || request.kind === 'queryStatus';
-    return isAboutOrder ? ledger.withId(request.id) : undefined;
+  private start(): void {
+    const { facts, listeners, setup } = this;
+    if (setup.trace !== undefined) listeners.observers.push(tracer(facts, setup.trace));
+    if (facts.gateway?.latencyVerdict?.() !== undefined) listeners.metrics.detectorScore = new DetectorScore(facts);
+    listeners.checkers = makeCheckers(facts, listeners.verdict, setup.invariants);
+    if (setup.observe !== undefined) listeners.observers.push(setup.observe(facts));
   }
 }

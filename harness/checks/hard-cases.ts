@@ -1,8 +1,8 @@
 import type { Feature } from '../../src/protocol/port.js';
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
+import { isRedundant } from '../facts/messages.js';
 import type { OrderRecord } from '../facts/order-record.js';
-import { limitsOf } from '../invariants/invariant.js';
 import type { Profile } from '../profiles/profile.js';
 
 interface Possible {
@@ -55,20 +55,13 @@ export const HARD_CASES = {
 export type HardCase = keyof typeof HARD_CASES;
 
 /** A gateway may carry out a replace as a cancel and a new order. */
-function isReplacedByCancel({
-  askedOpenQty,
-  replacingId,
-  wasCancelSent,
-  hasStandIn,
-  isCancelAsked,
-}: OrderRecord): boolean {
-  return askedOpenQty > 0 && replacingId === null && (wasCancelSent || hasStandIn) && !isCancelAsked;
+function isReplacedByCancel(order: OrderRecord): boolean {
+  if (order.askedOpenQty <= 0 || order.replacingId !== null || order.isCancelAsked) return false;
+  return order.wasCancelSent || order.hasSecondOrder;
 }
 
 /** Adds to `reached` each hard case that the run really gets to. A fault that met nothing does not count. */
-export function hardCaseWatcher(run: Facts, reached: Set<HardCase>): Observer {
-  const { delivered, gateway } = run;
-  const limits = gateway === null ? null : limitsOf(run, gateway);
+export function hardCaseWatcher({ delivered, venue }: Facts, reached: Set<HardCase>): Observer {
   const revisions = new Map<unknown, number>();
   let isRecovering = false;
   return {
@@ -77,28 +70,28 @@ export function hardCaseWatcher(run: Facts, reached: Set<HardCase>): Observer {
         reached.add(kind === 'kill' ? 'kills' : 'massCancels');
     },
     sent: ({ kind }, order) => {
-      if (kind === 'new' && order?.account.reach(order.side) === limits?.[order?.side ?? 'buy']) reached.add('atLimit');
+      if (kind === 'new' && order && order.account.reach(order.side) === order.account.of(order.side).limitQty)
+        reached.add('atLimit');
     },
     changed: (_order, report) => {
       if (report?.kind === 'fill' && delivered.blindness === 'link') reached.add('fillsWhileBlind');
     },
-    heardFill: (order, fill) => {
+    fillReported: (order, fill) => {
       reached.add('fills');
       if (fill.openQty > 0) reached.add('partialFills');
-      if (order.cancel !== null) reached.add('races');
-      if (isReplacedByCancel(order) && order.asks?.length) reached.add('replaceRaces');
-      if (order.replace !== null && fill.id === order.replacedId) reached.add('replaceRaces');
+      if (order.takenCancel !== null) reached.add('races');
+      if (isReplacedByCancel(order) && order.hasUnsentReplace) reached.add('replaceRaces');
+      if (order.takenReplace !== null && fill.id === order.replacedId) reached.add('replaceRaces');
     },
     delivered: (message, order, isNews) => {
       if (!isNews) reached.add('duplicates');
-      if ('revision' in message) {
-        if (message.revision < (revisions.get(order) ?? 0) && isNews && !run.venue.profile.ordered)
-          reached.add('overtakes');
+      if (!venue.profile.ordered && 'revision' in message) {
+        if (message.revision < (revisions.get(order) ?? 0) && isNews) reached.add('overtakes');
         revisions.set(order, message.revision);
       }
       if (message.kind === 'reject') {
         if (message.retryAfterNs > 0) reached.add('retryAfters');
-        if (['tooLate', 'unknownOrder', 'duplicateId'].includes(message.reason)) return;
+        if (isRedundant(message)) return;
         if (order !== undefined && isReplacedByCancel(order)) reached.add('refusedReplaces');
         if (message.request === 'new') reached.add('rejectedOrders');
         else if (message.request === 'cancel') reached.add('refusedCancels');

@@ -11,7 +11,7 @@ const RECOVERY_REQUESTS = 30;
 
 /** The longest that the venue's time-outs, limits and bans can keep a right gateway from settling. */
 export function livenessBoundNs(
-  { venue: { profile }, rules, settings, gateway }: Facts,
+  { venue: { profile }, rules, settings, declares }: Facts,
   latencies: Latencies,
   openOrderCount: number,
 ): number {
@@ -28,7 +28,7 @@ export function livenessBoundNs(
     ...profile.throttle.map(({ per, ban }) => 2 * (per + (ban?.for ?? 0))),
   ];
   const spacingNs = Math.max(
-    SECOND_NS / Math.min(settings.rate, gateway?.declares.budget?.rate ?? settings.rate),
+    SECOND_NS / Math.min(settings.rate, declares.budget?.rate ?? settings.rate),
     typeof settings.window === 'object' ? settings.window.perNs / settings.window.limit : 0,
     ...rules.limits.map(
       ({ limit, perNs, weights }) => ((perNs + roundTripNs) * Math.max(...Object.values(weights))) / limit,

@@ -1,9 +1,7 @@
 import type { Side } from '../../src/protocol/basics.js';
-import type { Inbound } from '../../src/protocol/port.js';
-import type { Clock } from '../kernel/scheduler.js';
-import type { Observer } from './events.js';
-import { FIRST_GRACE_NS, type GracePeriod } from './grace-period.js';
-import type { OrderRecord, SymbolRecord } from './order-record.js';
+import type { Facts } from './facts.js';
+import { FIRST_GRACE_NS } from './grace-period.js';
+import type { OrderEntry, SymbolRecord } from './order-record.js';
 
 /**
  * The most exposure that a careful gateway can believe itself to have, from what it has been told. It counts every
@@ -11,85 +9,60 @@ import type { OrderRecord, SymbolRecord } from './order-record.js';
  */
 export class BelievedExposure {
   /** The orders that the gateway can believe to be open. */
-  private openCount = 0;
+  orderCount = 0;
   /**
    * Closed orders that it may go on counting until the time given, earliest first. Only a query or an older report has
    * shown them to be gone, or a replace of theirs is still unanswered or to be carried out.
    */
-  private readonly lingering = new Map<OrderRecord, number>();
-  private lastMessage: Inbound | null = null;
+  private readonly lingering = new Map<OrderEntry, number>();
 
-  constructor(
-    private readonly clock: Clock,
-    private readonly afterFault: GracePeriod,
-  ) {}
-
-  orderCount(): number {
-    this.dropLingering();
-    return this.openCount;
-  }
+  constructor(private readonly facts: Facts) {}
 
   worstQty(account: SymbolRecord, side: Side): number {
-    this.dropLingering();
-    const [own, other] = side === 'buy' ? [account.buy, account.sell] : [account.sell, account.buy];
-    const heldQty = Math.max(own.filledQty, own.heardQty) - Math.min(other.filledQty, other.heardQty);
-    return Math.max(0, heldQty) + own.untoldQty + other.untoldQty + own.countableQty;
+    const own = account.of(side);
+    const other = side === 'buy' ? account.sell : account.buy;
+    const heldQty = Math.max(own.filledQty, own.reportedQty) - Math.min(other.filledQty, other.reportedQty);
+    return Math.max(0, heldQty) + own.unreportedQty + other.unreportedQty + own.believedQty;
   }
 
-  observer(): Observer {
-    return {
-      decided: (intent, result, order) => {
-        if (result !== 'sent' || order === undefined || (intent.kind !== 'new' && intent.kind !== 'replace')) return;
-        this.count(order, order.countableQty + intent.qty);
-      },
-      sent: (request, order) => {
-        // The new order of a replace may have waited in a queue for longer than the old one lingered.
-        if (request.kind === 'new' && order?.hasStandIn && order.countableQty < request.qty)
-          this.count(order, request.qty);
-      },
-      changed: (order) => {
-        // A bust can put quantity back to work.
-        if (order.openQty > order.countableQty) this.count(order, order.openQty);
-      },
-      delivered: (message) => {
-        this.lastMessage = message;
-      },
-      reacted: (order) => {
-        const message = this.lastMessage;
-        this.lastMessage = null;
-        if (order?.isConfirmedOpen && isLatestView(message, order) && !order.asks?.length)
-          this.count(order, order.openQty);
-      },
-      ended: (order) => {
-        const message = this.lastMessage;
-        const isFinal = message?.kind === 'reject' || isLatestView(message, order);
-        if (isFinal && !order.asks?.length && order.replaceReportsDue.length === 0) this.count(order, 0);
-        else {
-          this.lingering.delete(order);
-          this.dropLingering();
-          this.lingering.set(order, this.clock.nowNs + FIRST_GRACE_NS);
-        }
-      },
-    };
+  /** The gateway has taken on an order or a replace for that quantity. */
+  taken(order: OrderEntry, qty: number): void {
+    this.count(order, order.believedQty + qty);
   }
 
-  private dropLingering(): void {
-    const { nowNs } = this.clock;
-    if (this.afterFault.includes(nowNs)) return;
+  /** A bust can put quantity back to work. So can the new order of a replace, if it waited long in a queue. */
+  countAtLeast(order: OrderEntry, qty: number): void {
+    if (qty > order.believedQty) this.count(order, qty);
+  }
+
+  /** The gateway has dealt with the report of the order's latest change. */
+  upToDate(order: OrderEntry): void {
+    if (order.isConfirmedOpen && !order.hasUnsentReplace) this.count(order, order.openQty);
+  }
+
+  /** `isConclusive` if the gateway was told by a reject, or by the report of the order's latest change. */
+  ended(order: OrderEntry, isConclusive: boolean): void {
+    if (isConclusive && !order.hasUnsentReplace && order.replaceReportsDue.length === 0) this.count(order, 0);
+    else {
+      this.lingering.delete(order);
+      this.dropLingering();
+      this.lingering.set(order, this.facts.clock.nowNs + FIRST_GRACE_NS);
+    }
+  }
+
+  /** Stops counting the closed orders whose time is up, unless a grace period is in force. */
+  dropLingering(): void {
+    if (this.lingering.size === 0 || this.facts.conditions.isAfterFault) return;
     for (const [order, untilNs] of this.lingering) {
-      if (untilNs >= nowNs) return;
-      if (order.activeIndex < 0) this.count(order, 0);
+      if (untilNs >= this.facts.clock.nowNs) return;
+      if (!order.isActive) this.count(order, 0);
       this.lingering.delete(order);
     }
   }
 
-  private count(order: OrderRecord, qty: number): void {
-    order.account.of(order.side).countableQty += qty - order.countableQty;
-    this.openCount += Math.sign(qty) - Math.sign(order.countableQty);
-    order.countableQty = qty;
+  private count(order: OrderEntry, qty: number): void {
+    order.account.of(order.side).believedQty += qty - order.believedQty;
+    this.orderCount += Math.sign(qty) - Math.sign(order.believedQty);
+    order.believedQty = qty;
   }
-}
-
-function isLatestView(message: Inbound | null, { venueOrder }: OrderRecord): boolean {
-  return message !== null && 'revision' in message && message.revision === venueOrder?.revision;
 }

@@ -3,7 +3,7 @@ import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { Budget } from '../../src/protocol/port.js';
 import type { MessageClass, PublishedLimit } from '../../src/protocol/venue-rules.js';
 import { weightsOf } from '../profiles/profile.js';
-import type { Facts } from './facts.js';
+import type { Setting } from './facts.js';
 
 /** How long a gateway may take a request to travel, where the venue publishes no figure. */
 const TRAVEL_NS = 2 * SECOND_NS;
@@ -19,33 +19,38 @@ export class BudgetUse {
   cancelFreeAtNs = 0;
   /** From this time every rate window is at most half full. */
   windowsFreeAtNs = 0;
-  readonly budget: Budget;
+  /** The declared token bucket, or else the scenario's. */
+  bucket!: Budget;
   /** The time between requests that the tightest limit allows in the long run. */
-  readonly spacingNs: number;
+  spacingNs = 0;
   private readonly windows: WindowUse[];
-  private readonly tokenNs: number;
+  private tokenNs = 0;
   /** How long before it is full the slow bucket has half of what orders may spend. */
-  private readonly halfFullNs: number;
+  private halfFullNs = 0;
   private bucketFullAtNs = 0;
   /** A second bucket that refills at half the rate, for a gateway that keeps a margin. */
   private slowBucketFullAtNs = 0;
 
-  constructor({ rules, settings }: Facts, declared: Budget | undefined) {
-    const { rate, burst, cancelReserve = 0 } = declared ?? settings;
-    const { window } = settings;
-    const own = typeof window === 'object' ? [{ ...window, weights: weightsOf({}) }] : [];
+  constructor(private readonly setting: Setting) {
+    const { rules, settings } = setting;
     const travelNs = rules.queries?.requestTtlNs ?? TRAVEL_NS;
-    this.budget = { rate, burst, cancelReserve };
-    this.windows = [...rules.limits, ...own].map((limit) => new WindowUse(limit, travelNs));
+    this.windows = rules.limits.map((limit) => new WindowUse(limit, travelNs));
+    if (typeof settings.window === 'object')
+      this.windows.push(new WindowUse({ ...settings.window, weights: weightsOf({}) }, travelNs));
+    this.setBucket(settings);
+  }
+
+  setBucket({ rate, burst, cancelReserve = 0 }: Budget): void {
+    const reserve = Math.max(cancelReserve, this.setting.settings.cancelReserve ?? 0);
+    this.bucket = { rate, burst, cancelReserve };
     this.tokenNs = SECOND_NS / rate;
-    const reserve = Math.max(cancelReserve, settings.cancelReserve ?? 0);
     this.halfFullNs = 2 * this.tokenNs * Math.max(0, (burst - reserve) / 2 - 1);
-    this.spacingNs = Math.max(this.tokenNs, ...this.windows.map(({ spacingNs }) => spacingNs));
+    this.spacingNs = this.windows.reduce((most, window) => Math.max(most, window.spacingNs), this.tokenNs);
   }
 
   count(kind: MessageClass, nowNs: number): void {
     const tokenNs = kind === 'login' ? 0 : this.tokenNs;
-    const { burst } = this.budget;
+    const { burst } = this.bucket;
     this.bucketFullAtNs = Math.max(this.bucketFullAtNs, nowNs) + tokenNs;
     this.slowBucketFullAtNs = Math.min(
       Math.max(this.slowBucketFullAtNs, nowNs) + 2 * tokenNs,
@@ -60,28 +65,30 @@ export class BudgetUse {
     }
   }
 
-  /** A gateway that has restarted may assume that its earlier life used up every limit. */
+  /** A gateway that has restarted may assume that it had used up every limit before the crash. */
   assumeSpent(nowNs: number): void {
-    this.slowBucketFullAtNs = nowNs + 2 * this.budget.burst * this.tokenNs;
+    this.slowBucketFullAtNs = nowNs + 2 * this.bucket.burst * this.tokenNs;
     this.holdAll(this.slowBucketFullAtNs - this.halfFullNs);
     for (const window of this.windows) this.holdFor(window, nowNs + window.spanNs, 0);
   }
 
   /** Whether at least half of the bucket is left, and no window that counts cancels is over half full. */
   hasRoomForCancel(nowNs: number): boolean {
-    const hasTokens = this.spentTokens(nowNs) + 1 <= this.budget.burst / 2;
+    const hasTokens = this.spentTokens(nowNs) + 1 <= this.bucket.burst / 2;
     return hasTokens && this.windows.every(({ weights, freeAtNs }) => weights.cancel === 0 || freeAtNs <= nowNs);
   }
 
   /** Whether the bucket has no token for an order, or a window is over half full. */
   isLow(nowNs: number): boolean {
-    const { burst, cancelReserve = 0 } = this.budget;
+    const { burst, cancelReserve = 0 } = this.bucket;
     return nowNs < this.windowsFreeAtNs || this.spentTokens(nowNs) + 1 + cancelReserve > burst;
   }
 
   /** Whether a cancel would have had room in place of this request, as far as the windows go. */
   hadRoomForCancel(inPlaceOf: MessageClass, nowNs: number): boolean {
-    return this.windows.every(({ weights, freeAtNs }) => weights[inPlaceOf] >= weights.cancel || freeAtNs <= nowNs);
+    for (const { weights, freeAtNs } of this.windows)
+      if (freeAtNs > nowNs && weights[inPlaceOf] < weights.cancel) return false;
+    return true;
   }
 
   private holdAll(untilNs: number): void {
@@ -118,9 +125,9 @@ class WindowUse {
 
   constructor({ limit, perNs, weights }: PublishedLimit, travelNs: number) {
     const heaviest = Math.max(...Object.values(weights));
-    const { new: _new, replace: _replace, login: _login, ...others } = weights;
+    const { cancel, massCancel, queryStatus, queryOpenOrders, queryFills } = weights;
     this.weights = weights;
-    this.countsOnlyOrders = Object.values(others).every((weight) => weight === 0);
+    this.countsOnlyOrders = cancel + massCancel + queryStatus + queryOpenOrders + queryFills === 0;
     this.spanNs = travelNs + 1.25 * perNs;
     this.unitNs = perNs / limit;
     this.spacingNs = heaviest * this.unitNs;

@@ -1,231 +1,229 @@
 import { MILLISECOND_NS } from '../../src/protocol/basics.js';
-import type { Declaration } from '../../src/protocol/port.js';
-import { type Answer, isAnswer, isOverRate, type RejectReport } from '../../src/protocol/reports.js';
-import type { Request } from '../../src/protocol/requests.js';
-import { stepOf } from '../scenario/action.js';
-import { faultLengthNs } from '../scenario/scenario.js';
-import { BudgetUse } from './budget-use.js';
-import type { Observer, Warning } from './events.js';
-import type { Facts } from './facts.js';
+import type { Notice } from '../../src/protocol/notices.js';
+import type { Answer, OrderReport, RejectReport } from '../../src/protocol/reports.js';
+import type { RequestKind } from '../../src/protocol/requests.js';
+import type { Action } from '../scenario/action.js';
+import type { FactKeeper } from './fact-keeper.js';
 import { GracePeriod } from './grace-period.js';
+import { isRateReject } from './messages.js';
 import type { OrderRecord } from './order-record.js';
 
 /** An answer that takes this long is a reason to doubt the request, or the link. */
 export const SLOW_ANSWER_NS = 500 * MILLISECOND_NS;
 
-/** Everything that can rightly hold a gateway back: its rate limits, a Retry-After, and the aftermath of faults. */
+/** Three stopwatches, each of which runs only while the gateway has no reason of some kind to hold back. */
+export interface Elapsed {
+  /** It was online, told to wait for nothing, and over any outage or rate reject. */
+  readonly onlineNs: number;
+  /** The part of `onlineNs` in which its budget was free for a cancel. */
+  readonly freeNs: number;
+  /** The part of `onlineNs` in which its whole budget was free, and that was not soon after a fault of any kind. */
+  readonly calmNs: number;
+}
+
+/** What can rightly hold a gateway back besides its budget: a Retry-After, and the grace periods after faults. */
 export class Conditions {
-  readonly budget: BudgetUse;
-  /** After an outage. It ends early when the gateway sends a new order, since that shows it to have recovered. */
-  readonly recovery = new GracePeriod();
-  /** After the venue has refused a request for its rate. It ends early in the same way. */
-  readonly rateBackoff = new GracePeriod();
-  /** After any fault, those two included. */
-  readonly afterFault = new GracePeriod();
-  retryAfterUntilNs = 0;
   /** There has been a fault or a slow answer, which a latency detector may take for a throttle. */
   hasBeenSlow: boolean;
+  /** Since a restart the gateway has taken no order, and its time to rebuild its view from the venue is not over. */
+  isRebuilding = false;
+  /** After any fault. */
+  private readonly afterFault = new GracePeriod();
+  /** After an outage. It ends early when the gateway sends a new order, since that shows it to have recovered. */
+  private readonly recovery = new GracePeriod();
+  /** After the venue has refused a request for its rate. It ends early in the same way. */
+  private readonly rateBackoff = new GracePeriod();
+  private retryAfterUntilNs = Number.NEGATIVE_INFINITY;
   private lastOutageAtNs = Number.NEGATIVE_INFINITY;
   /** When a bust or a correction last happened, or reached the gateway. */
   private lastBustAtNs = Number.NEGATIVE_INFINITY;
   private fastestAnswerNs = Number.POSITIVE_INFINITY;
-  private readonly elapsed = { onlineNs: 0, freeNs: 0, calmNs: 0 };
-  private elapsedAtNs = 0;
+  /** The stopwatches, as they stood at `recordedAtNs`. */
+  private readonly recorded = { onlineNs: 0, freeNs: 0, calmNs: 0 };
+  private recordedAtNs = 0;
 
-  constructor(
-    private readonly run: Facts,
-    declares: Declaration,
-  ) {
-    this.budget = new BudgetUse(run, declares.budget);
+  constructor(private readonly facts: FactKeeper) {
     // A scenario can tune the detector so that it takes any latency for a slow one.
-    this.hasBeenSlow = typeof run.settings.detector === 'object';
+    this.hasBeenSlow = typeof facts.settings.detector === 'object';
   }
 
-  /** All the time so far in which the gateway was online, told to wait for nothing, and over any outage or throttle. */
-  get onlineNs(): number {
-    this.catchUp();
-    return this.elapsed.onlineNs;
+  get isAfterFault(): boolean {
+    return this.afterFault.includes(this.facts.clock.nowNs);
   }
 
-  /** The part of `onlineNs` in which its budget was free for a cancel. */
-  get freeNs(): number {
-    this.catchUp();
-    return this.elapsed.freeNs;
+  get isRecovering(): boolean {
+    return this.recovery.includes(this.facts.clock.nowNs);
   }
 
-  /** The part of `onlineNs` in which its whole budget was free, and that was not soon after a fault of any kind. */
-  get calmNs(): number {
-    this.catchUp();
-    return this.elapsed.calmNs;
+  get isAfterRateReject(): boolean {
+    return this.rateBackoff.includes(this.facts.clock.nowNs);
+  }
+
+  get isToldToWait(): boolean {
+    return this.facts.clock.nowNs < this.retryAfterUntilNs;
+  }
+
+  get elapsed(): Elapsed {
+    return this.addTimeTo({ ...this.recorded });
   }
 
   /** How long a gateway may wait for an answer before it knows that a request is lost. */
   get timeoutsNs(): number {
-    const { rules, settings } = this.run;
-    return (
-      2 * (rules.queries ? rules.queries.requestTtlNs + rules.queries.lagNs : 0) + 16 * (settings.answerTimeoutNs ?? 0)
-    );
+    const { rules, settings } = this.facts;
+    const queryNs = rules.queries === null ? 0 : rules.queries.requestTtlNs + rules.queries.lagNs;
+    return 2 * queryNs + 16 * (settings.answerTimeoutNs ?? 0);
+  }
+
+  /** Whether a grace period has been in force at any time since then. */
+  hasHadFaultSince(sinceNs: number): boolean {
+    return this.afterFault.untilNs >= sinceNs;
   }
 
   /** Whether the order is from before an outage that the gateway may still be dealing with. */
   isSoonAfterOutage(order: OrderRecord): boolean {
-    const { clock, delivered } = this.run;
+    const { clock, delivered } = this.facts;
     if (delivered.isCatchingUp) return true;
-    const isRecent = this.recovery.includes(clock.nowNs) || this.afterFault.isSince(this.lastOutageAtNs, clock.nowNs);
+    const isRecent = this.isRecovering || this.afterFault.isSince(this.lastOutageAtNs, clock.nowNs);
     return isRecent && order.askedAtNs <= this.lastOutageAtNs;
   }
 
   /** Whether the order is from before a bust or a correction that the gateway may still be dealing with. */
   isSoonAfterBust({ askedAtNs }: OrderRecord): boolean {
-    return askedAtNs <= this.lastBustAtNs && this.afterFault.isSince(this.lastBustAtNs, this.run.clock.nowNs);
+    return askedAtNs <= this.lastBustAtNs && this.afterFault.isSince(this.lastBustAtNs, this.facts.clock.nowNs);
   }
 
-  /** It must be added before the observers that read these conditions. */
-  observer(): Observer {
-    const { clock, venue } = this.run;
-    return {
-      sent: (request, _order, isRepeat) => this.sent(request, isRepeat),
-      warned: (message) => this.warned(message),
-      delivered: (message, order) => {
-        // The gateway's blindness may end with this message.
-        if (this.run.delivered.blindness !== null) this.catchUp();
-        // A fill can overtake its ack, and is then the first answer that a latency detector times.
-        if (message.kind === 'fill' || message.kind === 'cancelled')
-          this.fastestAnswerNs = Math.min(this.fastestAnswerNs, clock.nowNs - (order?.sentAtNs ?? 0));
-        if (message.kind === 'ack' && order !== undefined) this.acknowledged(clock.nowNs - order.sentAtNs);
-        else if (isAnswer(message)) this.answered(message);
-        else if (isAmendment(message.kind === 'copy' ? message.report : message)) this.amended();
-      },
-      changed: (_order, report) => {
-        if (report !== null && isAmendment(report)) this.amended();
-      },
-      handled: (_request, arrivedAtNs) => {
-        if (arrivedAtNs < clock.nowNs) this.prolong();
-      },
-      faultInjected: (fault) => {
-        if (fault.verb === 'drop' || fault.verb === 'delay') this.fault(faultLengthNs(stepOf(fault)));
-      },
-      stepped: (action) => {
-        const step = stepOf(action);
-        // Only a time-out reveals a silent disconnect.
-        if (step.disconnect?.silent) this.fault(step.disconnect.for + venue.profile.timeout);
-        else if ((step.stall ?? step.congest ?? step.halt) !== undefined) this.fault(faultLengthNs(step));
-      },
-      crashed: () => this.catchUp(),
-      restarted: () => {
-        this.catchUp();
-        this.budget.assumeSpent(clock.nowNs);
-      },
-    };
+  /** Brings the stopwatches up to now. Call it before changing anything that decides whether they run. */
+  recordTime(): void {
+    this.addTimeTo(this.recorded);
+    this.recordedAtNs = this.facts.clock.nowNs;
+  }
+
+  sent(kind: RequestKind, isRepeat: boolean): void {
+    this.recordTime();
+    this.facts.budget.count(kind, this.facts.clock.nowNs);
+    if (kind === 'new' && !isRepeat) {
+      this.recovery.end();
+      this.rateBackoff.end();
+    } else if (this.isRecovering) this.waitForWindows();
+  }
+
+  reported(kind: OrderReport['kind'], order: OrderRecord | undefined): void {
+    if (kind === 'bust' || kind === 'correct') this.amended();
+    else if (kind !== 'replaced' && order !== undefined) {
+      const roundTripNs = this.facts.clock.nowNs - order.sentAtNs;
+      if (kind === 'ack') this.acknowledged(roundTripNs);
+      // A fill can overtake its ack, and is then the first answer that a latency detector times.
+      this.fastestAnswerNs = Math.min(this.fastestAnswerNs, roundTripNs);
+    }
+  }
+
+  rejected(reject: RejectReport, order: OrderRecord | undefined): void {
+    const { nowNs } = this.facts.clock;
+    if (isRateReject(reject) || reject.retryAfterNs > 0) {
+      this.fault(reject.retryAfterNs);
+      this.retryAfterUntilNs = Math.max(this.retryAfterUntilNs, nowNs + reject.retryAfterNs);
+      this.rateBackoff.start(nowNs, reject.retryAfterNs);
+    } else if (this.needsRetry(reject.request, order)) this.fault(0);
+  }
+
+  /** A poll can reveal a lost fill or bust long after the loss. The gateway's time to deal with it starts then. */
+  answered(answer: Answer): void {
+    const views =
+      answer.kind === 'fills' ? answer.executions : answer.kind === 'status' ? [answer.order] : answer.orders;
+    for (const view of views) {
+      const order = view === null ? undefined : this.facts.ledger.withId(view.id);
+      if (order === undefined) continue;
+      if (order.unreportedQty > 0) this.amended();
+      else if (order.reportedQty !== order.filledQty) this.prolong();
+    }
+  }
+
+  noticed({ kind }: Notice): void {
+    const { nowNs } = this.facts.clock;
+    this.recordTime();
+    if (kind === 'linkUp') this.facts.budget.count('login', nowNs);
+    else if (kind === 'caughtUp') {
+      const waitNs = Math.max(0, this.retryAfterUntilNs - nowNs) + this.repairNs;
+      this.lastOutageAtNs = nowNs;
+      this.recovery.resume(nowNs, waitNs);
+      this.afterFault.resume(nowNs, waitNs);
+      this.waitForWindows();
+    } else {
+      this.recovery.start(nowNs, this.repairNs);
+      this.fault(0);
+    }
+  }
+
+  stepped(action: Action): void {
+    if (action.verb === 'stall' || action.verb === 'halt') this.fault(action.for);
+    else if (action.verb === 'congest') this.fault(action.for + action.by);
+    // Only a time-out reveals a silent disconnect.
+    else if (action.verb === 'disconnect' && action.silent) this.fault(action.for + this.facts.venue.profile.timeout);
+  }
+
+  restarted(): void {
+    this.recordTime();
+    this.facts.budget.assumeSpent(this.facts.clock.nowNs);
+    this.isRebuilding = true;
+  }
+
+  /** Call it before the gateway's exposure is judged. */
+  reviewRebuilding(): void {
+    this.isRebuilding &&= this.facts.delivered.blindness !== null || this.isRecovering;
+  }
+
+  fault(lastsNs: number): void {
+    this.recordTime();
+    this.hasBeenSlow = true;
+    this.afterFault.start(this.facts.clock.nowNs, lastsNs + this.repairNs);
+    if (this.isRecovering) this.recovery.untilNs = Math.max(this.recovery.untilNs, this.afterFault.untilNs);
+  }
+
+  /** A bust or a correction has happened, or has reached the gateway. */
+  amended(): void {
+    this.lastBustAtNs = this.facts.clock.nowNs;
+    this.prolong();
+  }
+
+  /** Gives the gateway time to deal with something that is no new failure of a request. */
+  prolong(): void {
+    this.recordTime();
+    this.afterFault.renew(this.facts.clock.nowNs, this.repairNs);
   }
 
   /** Time to query each open order twice, and to find out what was lost. */
   private get repairNs(): number {
-    return this.timeoutsNs + this.budget.spacingNs * (2 * this.run.ledger.active.length + 4);
-  }
-
-  private sent({ kind }: Request, isRepeat: boolean): void {
-    const { nowNs } = this.run.clock;
-    this.catchUp();
-    this.budget.count(kind, nowNs);
-    if (kind === 'new' && !isRepeat) {
-      this.recovery.end();
-      this.rateBackoff.end();
-    } else if (this.recovery.includes(nowNs)) this.waitForWindows();
-  }
-
-  private warned(message: Warning): void {
-    const { nowNs } = this.run.clock;
-    this.catchUp();
-    if (message.kind === 'linkDown' || message.kind === 'gap') {
-      this.recovery.start(nowNs, this.repairNs);
-      this.fault(0);
-    } else if (message.kind === 'linkUp') this.budget.count('login', nowNs);
-    else if (message.kind === 'caughtUp') this.caughtUp();
-    else if (message.kind !== 'reject') return;
-    else if (isOverRate(message) || message.retryAfterNs > 0) {
-      this.retryAfterUntilNs = Math.max(this.retryAfterUntilNs, nowNs + message.retryAfterNs);
-      this.rateBackoff.start(nowNs, message.retryAfterNs);
-      this.fault(message.retryAfterNs);
-    } else if (this.needsRetry(message)) this.fault(0);
+    return this.timeoutsNs + this.facts.budget.spacingNs * (2 * this.facts.ledger.active.length + 4);
   }
 
   /** Whether the gateway has to repeat a refused request. A cancel of a closed or made-up order needs no repeat. */
-  private needsRetry({ request, id }: RejectReport): boolean {
-    if (request === 'cancel') return (this.run.ledger.withId(id)?.fillableQty ?? 0) > 0;
-    const { massCancel, queries } = this.run.rules;
-    return request === 'massCancel' ? massCancel : request !== 'new' && request !== 'replace' && queries !== null;
-  }
-
-  private caughtUp(): void {
-    const { nowNs } = this.run.clock;
-    const waitNs = Math.max(0, this.retryAfterUntilNs - nowNs) + this.repairNs;
-    this.lastOutageAtNs = nowNs;
-    this.recovery.resume(nowNs, waitNs);
-    this.afterFault.resume(nowNs, waitNs);
-    this.waitForWindows();
+  private needsRetry(kind: RequestKind, order: OrderRecord | undefined): boolean {
+    if (kind === 'cancel') return order !== undefined && order.fillableQty > 0;
+    const { massCancel, queries } = this.facts.rules;
+    return kind === 'massCancel' ? massCancel : kind !== 'new' && kind !== 'replace' && queries !== null;
   }
 
   /** The queries of a recovery may have to wait for room in a rate window. */
   private waitForWindows(): void {
-    const { nowNs } = this.run.clock;
-    if (this.budget.windowsFreeAtNs > nowNs) this.recovery.renew(nowNs, this.budget.windowsFreeAtNs - nowNs);
-  }
-
-  private fault(lastsNs: number): void {
-    const { nowNs } = this.run.clock;
-    this.catchUp();
-    this.hasBeenSlow = true;
-    this.afterFault.start(nowNs, lastsNs + this.repairNs);
-    if (this.recovery.includes(nowNs)) this.recovery.untilNs = Math.max(this.recovery.untilNs, this.afterFault.untilNs);
+    const { clock, budget } = this.facts;
+    if (budget.windowsFreeAtNs > clock.nowNs) this.recovery.renew(clock.nowNs, budget.windowsFreeAtNs - clock.nowNs);
   }
 
   private acknowledged(roundTripNs: number): void {
     const isRise = roundTripNs >= this.fastestAnswerNs + Math.min(this.fastestAnswerNs / 10, MILLISECOND_NS);
     this.hasBeenSlow ||= isRise || roundTripNs >= SLOW_ANSWER_NS;
-    this.fastestAnswerNs = Math.min(this.fastestAnswerNs, roundTripNs);
     if (roundTripNs >= SLOW_ANSWER_NS) this.prolong();
   }
 
-  private amended(): void {
-    this.lastBustAtNs = this.run.clock.nowNs;
-    this.prolong();
-  }
-
-  /** Gives the gateway time to deal with something that is no new failure of a request. */
-  private prolong(): void {
-    this.catchUp();
-    this.afterFault.renew(this.run.clock.nowNs, this.repairNs);
-  }
-
-  /** A poll can reveal a lost fill or bust long after the loss. The gateway's time to deal with it starts then. */
-  private answered(answer: Answer): void {
-    const { ledger } = this.run;
-    const views =
-      answer.kind === 'fills' ? answer.executions : answer.kind === 'status' ? [answer.order] : answer.orders;
-    for (const view of views) {
-      const order = view === null ? undefined : ledger.withId(view.id);
-      if (order === undefined) continue;
-      if (order.untoldQty > 0) this.amended();
-      else if (order.heardQty !== order.filledQty) this.prolong();
-    }
-  }
-
-  /** Adds the time since the last call. Call it before anything changes that decides whether that time counts. */
-  private catchUp(): void {
-    const { clock, delivered } = this.run;
+  private addTimeTo(elapsed: Conditions['recorded']): Elapsed {
+    const { clock, delivered, budget } = this.facts;
     const { nowNs } = clock;
-    if (nowNs === this.elapsedAtNs) return;
-    const fromNs = Math.max(this.elapsedAtNs, this.retryAfterUntilNs, this.recovery.untilNs, this.rateBackoff.untilNs);
-    this.elapsedAtNs = nowNs;
+    const fromNs = Math.max(this.recordedAtNs, this.retryAfterUntilNs, this.recovery.untilNs, this.rateBackoff.untilNs);
     // Once the link is up, it is for the gateway to end its blindness, and the recovery's grace period bounds that.
-    if (delivered.isCatchingUp || fromNs >= nowNs) return;
-    this.elapsed.onlineNs += nowNs - fromNs;
-    this.elapsed.freeNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.cancelFreeAtNs));
-    this.elapsed.calmNs += Math.max(0, nowNs - Math.max(fromNs, this.budget.freeAtNs, this.afterFault.untilNs));
+    if (fromNs >= nowNs || delivered.isCatchingUp) return elapsed;
+    elapsed.onlineNs += nowNs - fromNs;
+    elapsed.freeNs += Math.max(0, nowNs - Math.max(fromNs, budget.cancelFreeAtNs));
+    elapsed.calmNs += Math.max(0, nowNs - Math.max(fromNs, budget.freeAtNs, this.afterFault.untilNs));
+    return elapsed;
   }
-}
-
-function isAmendment({ kind }: { readonly kind: string }): boolean {
-  return kind === 'bust' || kind === 'correct';
 }

@@ -1,39 +1,27 @@
-import type { WireId } from '../../src/protocol/basics.js';
-import type { Intent } from '../../src/protocol/intents.js';
-import type { Inbound } from '../../src/protocol/port.js';
-import {
-  type Answer,
-  type ExecutionReport,
-  isAnswer,
-  isExecution,
-  type OrderReport,
-  type OrderView,
-} from '../../src/protocol/reports.js';
-import type { Clock } from '../kernel/scheduler.js';
-import type { Events, Warning } from './events.js';
-import type { Ledger } from './ledger.js';
-import { NO_REPORTS, type OrderRecord } from './order-record.js';
+import type { Notice } from '../../src/protocol/notices.js';
+import type { Answer, ExecutionReport, OrderReport, OrderView, RejectReport } from '../../src/protocol/reports.js';
+import { markReported } from './executions.js';
+import type { FactKeeper } from './fact-keeper.js';
+import { isSameEvent } from './messages.js';
+import { NO_REPORTS, type OrderEntry } from './order-record.js';
 
 /** What the gateway has been told. Nothing fails it for news that is still on the wire. */
 export class DeliveredView {
   /** Why the gateway cannot know its orders now, or `null` if it can. */
   blindness: 'link' | 'gap' | 'unqueried' | null = null;
-  /** The intent that it has been given, and has yet to answer. */
-  intentInHand: Intent | null = null;
+  linkDownAtNs = Number.NEGATIVE_INFINITY;
+  linkUpAtNs = Number.NEGATIVE_INFINITY;
   private blindSinceNs = 0;
   private earlierBlindNs = 0;
-  /** After an outage that the session could not replay: the open orders that the gateway has had no word of since. */
-  private readonly unconfirmed = new Set<OrderRecord>();
+  /** The orders that were open when an outage began, and that no message has mentioned since. */
+  private readonly unconfirmed = new Set<OrderEntry>();
+  /** The session could not replay the outage, and no query has been answered since. */
   private mustQuery = false;
 
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly clock: Clock,
-    private readonly notify: Events,
-  ) {}
+  constructor(private readonly facts: FactKeeper) {}
 
   get blindNs(): number {
-    return this.earlierBlindNs + (this.blindness === null ? 0 : this.clock.nowNs - this.blindSinceNs);
+    return this.earlierBlindNs + (this.blindness === null ? 0 : this.facts.clock.nowNs - this.blindSinceNs);
   }
 
   /** The link is down, or the session is still fetching missed reports. */
@@ -41,132 +29,127 @@ export class DeliveredView {
     return this.blindness === 'link' || this.blindness === 'gap';
   }
 
-  /** Notes a message that is about to reach the gateway, and returns the order that it is about. */
-  hear(message: Inbound): OrderRecord | undefined {
-    const { kind } = message;
-    const id = kind === 'copy' ? message.report.id : orderIdIn(message);
-    const order = id === undefined ? undefined : this.ledger.withId(id);
-    const isNews = kind !== 'fill' || order?.heardExecutions?.has(message.execId) !== true;
-    this.notify.delivered(message, order, isNews);
-    if (kind === 'copy') {
-      if (order !== undefined && message.report.status !== 'open') order.isKnownOpen &&= order.openQty > 0;
-      if (order !== undefined) this.unconfirmed.delete(order);
-    } else if (kind === 'ack' || kind === 'cancelled' || kind === 'replaced' || kind === 'fill')
-      this.noteReport(message, order);
-    else if (isAnswer(message)) this.noteAnswer(message, order);
-    else this.noteWarning(message, order);
-    if (this.blindness === 'unqueried' && !this.hasOrdersToAskAfter()) this.see(null);
-    return order;
+  /** Returns whether the report tells of the order's latest change at the venue. */
+  reported(report: OrderReport, order: OrderEntry): boolean {
+    const { kind } = report;
+    const isLatest = tellsOfLatestChange(report, order);
+    this.answeredFor(order);
+    if (kind === 'fill' || kind === 'bust' || kind === 'correct') this.noteExecution(order, report);
+    else if (order.replaceReportsDue.length > 0 && report.id === order.replacingId)
+      order.replaceReportsDue = order.replaceReportsDue.filter((due) => due !== kind);
+    this.noteView(order, report, isLatest);
+    return isLatest;
   }
 
-  crashed(): void {
-    this.see('link');
+  copied({ status }: OrderView, order: OrderEntry): void {
+    if (status !== 'open') order.isKnownOpen &&= order.openQty > 0;
+    this.confirm(order);
   }
 
-  private noteReport(report: OrderReport, order: OrderRecord | undefined): void {
-    if (order === undefined) return;
-    if (isExecution(report)) this.noteExecution(order, report);
-    else if (report.id === order.replacingId && order.replaceReportsDue.length > 0)
-      order.replaceReportsDue = order.replaceReportsDue.filter((kind) => kind !== report.kind);
-    this.noteView(order, report);
+  rejected({ request, id, reason }: RejectReport, order: OrderEntry): void {
+    if (request === 'new') this.answeredFor(order);
+    if (reason === 'duplicateId') return;
+    if (request === 'new') this.noteClosed(order, true);
+    else if (request === 'replace' && id === order.replacingId) order.replaceReportsDue = NO_REPORTS;
   }
 
-  private noteWarning(message: Warning, order: OrderRecord | undefined): void {
-    this.notify.warned(message);
-    switch (message.kind) {
-      case 'linkDown':
-      case 'gap':
-        for (const open of this.ledger.active) if (open.isKnownOpen) this.unconfirmed.add(open);
-        this.see(message.kind === 'gap' ? 'gap' : 'link');
-        break;
-      case 'linkUp':
-        break;
-      case 'caughtUp':
-        this.mustQuery = !message.complete;
-        this.see(message.complete ? null : 'unqueried');
-        break;
-      case 'reject':
-        if (order === undefined || message.reason === 'duplicateId') break;
-        if (message.request === 'new') this.toldClosed(order);
-        else if (message.request === 'replace' && message.id === order.replacingId)
-          order.replaceReportsDue = NO_REPORTS;
-        break;
-      default:
-        this.noteReport(message, order);
-    }
-  }
-
-  private noteAnswer(answer: Answer, asked: OrderRecord | undefined): void {
+  /** `asked` is the order that a status query named. */
+  answered(answer: Answer, asked: OrderEntry | undefined): void {
+    const { ledger } = this.facts;
     this.mustQuery = false;
     if (answer.kind === 'status') {
-      this.ledger.expire(asked === undefined ? [] : [asked]);
-      if (asked !== undefined && answer.order !== null) this.noteView(asked, answer.order);
-      else if (asked?.venueOrder === null) this.toldClosed(asked);
+      if (asked === undefined) return;
+      ledger.giveUpExpired(asked);
+      if (answer.order !== null) {
+        this.answeredFor(asked);
+        this.noteView(asked, answer.order, false);
+      } else if (asked.venueOrder === null) this.noteClosed(asked, false);
       return;
     }
-    const listed = new Set<OrderRecord>();
+    const listed = new Set<OrderEntry>();
     for (const view of answer.kind === 'fills' ? answer.executions : answer.orders) {
-      const order = this.ledger.withId(view.id);
+      const order = ledger.withId(view.id);
       if (order === undefined) continue;
       listed.add(order);
       if (answer.kind === 'fills') this.noteExecution(order, view as ExecutionReport);
-      this.noteView(order, view);
+      this.noteView(order, view, false);
     }
     if (answer.kind === 'fills') return;
-    this.ledger.expire();
-    for (const order of [...this.ledger.active])
-      if (order.firstId !== null && !listed.has(order)) this.toldClosed(order);
-  }
-
-  private noteView(order: OrderRecord, view: OrderView): void {
-    if (this.unconfirmed.size > 0) this.unconfirmed.delete(order);
-    if (view.status !== 'open') this.toldClosed(order);
-    else if (order.activeIndex >= 0 && order.openQty > 0) order.isKnownOpen = true;
-  }
-
-  private noteExecution(order: OrderRecord, report: ExecutionReport): void {
-    order.heardExecutions ??= new Map();
-    const earlier = order.heardExecutions.get(report.execId);
-    if (earlier === undefined || earlier.revision < report.revision) {
-      const addedQty = report.execQty - (earlier?.execQty ?? 0);
-      order.heardExecutions.set(report.execId, report);
-      order.heardQty += addedQty;
-      order.account.of(order.side).heardQty += addedQty;
+    for (const order of [...ledger.active]) {
+      ledger.giveUpExpired(order);
+      if (order.firstId !== null && !listed.has(order)) this.noteClosed(order, false);
     }
-    if (earlier === undefined && report.kind === 'fill') this.notify.heardFill(order, report);
-    if (order.untold === null) return;
-    const isTold = ({ execId, revision }: { execId: unknown; revision: number }): boolean =>
-      execId === report.execId && revision <= report.revision;
-    for (const { towards, qty } of order.untold.filter(isTold)) towards.untoldQty -= qty;
-    order.untold = order.untold.filter((amendment) => !isTold(amendment));
   }
 
-  /** Word that an order is closed can be out of date, or about one leg of it. Then the order goes on. */
-  private toldClosed(order: OrderRecord): void {
+  noticed(notice: Notice): void {
+    const { clock, ledger } = this.facts;
+    if (notice.kind === 'linkUp') this.linkUpAtNs = clock.nowNs;
+    else if (notice.kind === 'caughtUp') {
+      this.mustQuery = !notice.complete;
+      this.setBlindness(notice.complete ? null : 'unqueried');
+    } else {
+      if (notice.kind === 'linkDown') this.linkDownAtNs = clock.nowNs;
+      for (const order of ledger.active) if (order.isKnownOpen) this.unconfirmed.add(order);
+      this.setBlindness(notice.kind === 'gap' ? 'gap' : 'link');
+    }
+  }
+
+  crashed(): void {
+    this.setBlindness('link');
+  }
+
+  /** Ends the blindness that an outage left, once each open order is accounted for. Call it after every message. */
+  reviewBlindness(): void {
+    if (this.blindness !== 'unqueried') return;
+    if (this.mustQuery && this.facts.ledger.active.some((order) => order.isKnownOpen)) return;
+    // An order that the gateway has sent a cancel for needs no query of its own, so long as it has asked something.
+    for (const order of this.unconfirmed) if (order.isKnownOpen && !order.wasCancelSent) return;
+    this.setBlindness(null);
+  }
+
+  private answeredFor(order: OrderEntry): void {
+    if (order.hasBeenAnswered) return;
+    order.hasBeenAnswered = true;
+    this.facts.listener.firstAnswered(order);
+  }
+
+  private noteView(order: OrderEntry, view: OrderView, isLatest: boolean): void {
+    if (view.status !== 'open') this.noteClosed(order, isLatest);
+    else {
+      this.confirm(order);
+      order.isKnownOpen ||= order.isActive && order.openQty > 0;
+    }
+  }
+
+  private noteExecution(order: OrderEntry, report: ExecutionReport): void {
+    const isNewFill = report.kind === 'fill' && !order.isReported(report.execId);
+    markReported(order, report);
+    if (isNewFill) this.facts.listener.fillReported(order, report);
+  }
+
+  /** A message that says that an order is closed can be out of date, or about one leg of it. Then the order goes on. */
+  private noteClosed(order: OrderEntry, isConclusive: boolean): void {
     order.isKnownOpen &&= order.openQty > 0;
-    if (this.unconfirmed.size > 0) this.unconfirmed.delete(order);
-    if (order.activeIndex < 0 || order.openQty + order.travellingQty > 0) return;
-    this.ledger.end(order);
-    this.notify.ended(order);
+    this.confirm(order);
+    if (order.isActive && order.openQty + order.inFlightQty <= 0) this.facts.end(order, isConclusive);
   }
 
-  /** An order that it has sent a cancel for needs no question of its own, so long as it has asked something. */
-  private hasOrdersToAskAfter(): boolean {
-    if (this.mustQuery && this.ledger.active.some((order) => order.isKnownOpen)) return true;
-    for (const order of this.unconfirmed) if (order.isKnownOpen && !order.wasCancelSent) return true;
-    return false;
+  private confirm(order: OrderEntry): void {
+    if (this.blindness !== null) this.unconfirmed.delete(order);
   }
 
-  private see(blindness: DeliveredView['blindness']): void {
+  private setBlindness(blindness: DeliveredView['blindness']): void {
     this.earlierBlindNs = this.blindNs;
-    this.blindSinceNs = this.clock.nowNs;
+    this.blindSinceNs = this.facts.clock.nowNs;
     this.blindness = blindness;
     if (blindness === null) this.unconfirmed.clear();
   }
 }
 
-function orderIdIn(message: Inbound): WireId | undefined {
-  if (message.kind !== 'reject') return (message as { readonly id?: WireId }).id;
-  const { request, id } = message;
-  return request === 'new' || request === 'cancel' || request === 'replace' ? id : undefined;
+function tellsOfLatestChange(report: OrderReport, { latestReport: latest }: OrderEntry): boolean {
+  if (latest === null) return false;
+  if (isSameEvent(report, latest)) return report.openQty === latest.openQty;
+  // A replace may be reported as an ack and a cancellation of nothing, both under the new id.
+  const isLeg = report.kind === 'ack' || (report.kind === 'cancelled' && report.cancelledQty === 0);
+  return isLeg && latest.kind === 'replaced' && report.id === latest.id;
 }

@@ -1,13 +1,22 @@
-import type { WireId } from '../../src/protocol/basics.js';
-import type { Gateway } from '../../src/protocol/port.js';
+import type { OrderKey, Side, WireId } from '../../src/protocol/basics.js';
+import type { OrderFilter } from '../../src/protocol/intents.js';
+import type { Declaration, Gateway } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
-import type { Clock } from '../kernel/scheduler.js';
 import type { Profile } from '../profiles/profile.js';
 import type { ScenarioSettings } from '../scenario/resolve.js';
 import type { VenueOrder } from '../venue/venue-order.js';
+import type { AlertDeadlines } from './alert-deadlines.js';
+import type { BelievedExposure } from './believed-exposure.js';
+import type { BudgetUse } from './budget-use.js';
+import type { CancelDeadlines } from './cancel-deadlines.js';
+import type { Conditions } from './conditions.js';
 import type { DeliveredView } from './delivered-view.js';
-import type { Ledger } from './ledger.js';
+import type { Fees } from './fees.js';
+import type { Intents } from './intents.js';
+import type { OrderRecord, SymbolRecord } from './order-record.js';
+import type { QueuedIntents } from './queued-intents.js';
+import type { RefusalGrounds } from './refusal-grounds.js';
 
 /** What the checks may read of the venue. */
 export interface VenueView {
@@ -22,14 +31,58 @@ export interface VenueView {
   reusesId(request: Request): boolean;
 }
 
-/** What an observer may look at. It changes none of it, but for its own notes on a placement. */
-export interface Facts {
-  readonly clock: Clock & { readonly eventCount: number };
+/** What is fixed for a whole run. */
+export interface Setting {
+  readonly clock: { readonly nowNs: number; readonly eventCount: number };
   readonly venue: VenueView;
   readonly rules: VenueRules;
   readonly settings: ScenarioSettings;
-  readonly ledger: Ledger;
-  readonly delivered: DeliveredView;
-  /** `null` while it is down after a crash. */
-  readonly gateway: Gateway | null;
+  /** Set if the client is a real program, of which only its messages can be seen, each up to `jitterNs` late. */
+  readonly wireOnly?: { readonly jitterNs: number } | undefined;
+}
+
+export interface LedgerView {
+  readonly accounts: readonly SymbolRecord[];
+  readonly active: readonly OrderRecord[];
+  readonly wasKilled: boolean;
+  readonly fees: Pick<Fees, 'total'> | null;
+  withKey(key: OrderKey): OrderRecord | undefined;
+  withId(id: WireId): OrderRecord | undefined;
+  all(): readonly OrderRecord[];
+  activeIn(filter: OrderFilter): readonly OrderRecord[];
+  blankAccount(symbol: string): SymbolRecord;
+}
+
+/** A gateway without its handlers. */
+export type GatewayViews = Omit<Gateway, 'intent' | 'receive' | 'timer'>;
+
+type View<Keeper, Name extends keyof Keeper> = Readonly<Pick<Keeper, Name>>;
+
+/** What is true of a run so far. Nothing that can be reached from here changes it. */
+export interface Facts extends Setting {
+  /** `null` while it is down after a crash, and if only the wire can be seen. */
+  readonly gateway: GatewayViews | null;
+  /** What the gateway declared when it first started. */
+  readonly declares: Declaration;
+  readonly ledger: LedgerView;
+  readonly intents: View<Intents, 'current' | 'hasGoneOut' | 'isRequestForReplace'>;
+  readonly delivered: View<DeliveredView, 'blindness' | 'blindNs' | 'isCatchingUp' | 'linkDownAtNs' | 'linkUpAtNs'>;
+  readonly budget: View<BudgetUse, 'bucket' | 'cancelFreeAtNs' | 'isLow' | 'hasRoomForCancel'>;
+  readonly conditions: View<
+    Conditions,
+    'isRecovering' | 'isAfterRateReject' | 'isAfterFault' | 'isToldToWait' | 'isRebuilding' | 'isSoonAfterBust'
+  >;
+  readonly believed: View<BelievedExposure, 'worstQty'>;
+  readonly refusals: View<RefusalGrounds, 'ground' | 'isExpected'>;
+  readonly cancels: View<CancelDeadlines, 'read' | 'isOvertakenSince'>;
+  readonly queue: View<QueuedIntents, 'firstUnsent' | 'dropped'>;
+  readonly alerts: View<AlertDeadlines, 'firstDue'>;
+}
+
+/** The tighter of the scenario's position limits and the declared ones, as decimals. */
+export function limitsOf({ settings }: Setting, { declares }: Pick<Gateway, 'declares'>): Record<Side, number> {
+  return {
+    buy: Math.min(settings.maxLong, declares.maxLong ?? settings.maxLong),
+    sell: Math.min(settings.maxShort, declares.maxShort ?? settings.maxShort),
+  };
 }

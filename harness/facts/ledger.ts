@@ -1,96 +1,116 @@
 import { IdMap } from '../../src/collections/id-map.js';
 import { Queue } from '../../src/collections/queue.js';
+import { SwapSet } from '../../src/collections/swap-set.js';
 import type { OrderKey, WireId } from '../../src/protocol/basics.js';
-import { instrumentOf } from '../../src/protocol/instruments.js';
-import { type Intent, matchesFilter, type OrderFilter } from '../../src/protocol/intents.js';
-import type { OrderReport } from '../../src/protocol/reports.js';
-import type { Request } from '../../src/protocol/requests.js';
-import type { VenueRules } from '../../src/protocol/venue-rules.js';
-import type { Clock } from '../kernel/scheduler.js';
+import { instrumentOf, limitQty } from '../../src/protocol/instruments.js';
+import type { Intent, OrderFilter } from '../../src/protocol/intents.js';
+import type { ExecutionReport, OrderReport } from '../../src/protocol/reports.js';
+import type { NewRequest, ReplaceRequest, Request } from '../../src/protocol/requests.js';
 import type { VenueOrder } from '../venue/venue-order.js';
+import { addExecution } from './executions.js';
+import { type Facts, limitsOf } from './facts.js';
 import { Fees } from './fees.js';
-import { OrderRecord, SymbolRecord } from './order-record.js';
+import { covers } from './messages.js';
+import { OrderEntry, SideEntry, SymbolEntry } from './order-record.js';
+import { showsAnotherState } from './outstanding.js';
+import { SumAudit } from './sum-audit.js';
 
 /** A strategy's closed orders are dropped after this many more. Those that a step names are kept. */
-const ENDED_KEPT = 128;
+export const ENDED_KEPT = 128;
 /** An order that is replaced without end keeps this many of its ids. */
-const IDS_KEPT = 2048;
+export const IDS_KEPT = 2048;
 
 /** The reports that answer a replace. */
-const ONE_REPORT = ['replaced'];
-const TWO_LEG_REPORTS = ['ack', 'cancelled'];
+const ONE_REPORT = ['replaced'] as const;
+const TWO_LEG_REPORTS = ['ack', 'cancelled'] as const;
 
 /** What the strategy asked for, what went on the wire and what the venue did, as running sums. */
 export class Ledger {
-  readonly accounts: SymbolRecord[] = [];
-  readonly active: OrderRecord[] = [];
+  readonly accounts: SymbolEntry[] = [];
   readonly fees: Fees | null;
+  readonly audit: SumAudit | null;
   wasKilled = false;
-  /** Only steps name orders with text, unless the keys are a real client's ids. */
-  keepsNamed = true;
-  /** Says whether a closed order may be dropped. One that still has something to answer for stays. */
-  mayForget: (order: OrderRecord) => boolean = () => true;
-  private readonly accountsBySymbol = new Map<string, SymbolRecord>();
-  private readonly byKey = new IdMap<OrderRecord>();
-  private readonly byId = new IdMap<OrderRecord>();
-  private readonly endedOrders = new Queue<OrderRecord>();
+  /** No request in flight passes the venue's `requestTtl` until after this time. */
+  expiresAtNs = Number.POSITIVE_INFINITY;
+  private readonly requestTtlNs: number;
+  private readonly accountsBySymbol = new Map<string, SymbolEntry>();
+  private readonly byKey = new IdMap<OrderEntry>();
+  private readonly byId = new IdMap<OrderEntry>();
+  private readonly activeOrders = new SwapSet<OrderEntry>();
+  private readonly endedOrders = new Queue<OrderEntry>();
+  private readonly inFlight = new Queue<{ readonly order: OrderEntry; readonly untilNs: number }>();
 
   constructor(
-    private readonly rules: VenueRules,
-    private readonly clock: Clock,
+    private readonly facts: Facts,
+    assertsSums: boolean,
   ) {
-    this.fees = Fees.of(rules.instruments);
+    this.fees = Fees.of(facts.rules.instruments);
+    this.audit = assertsSums ? new SumAudit(this) : null;
+    this.requestTtlNs = facts.rules.queries?.requestTtlNs ?? Number.POSITIVE_INFINITY;
   }
 
-  account(symbol: string): SymbolRecord {
-    if (this.accounts[0]?.symbol === symbol) return this.accounts[0];
-    let account = this.accountsBySymbol.get(symbol);
-    if (account === undefined) {
-      account = new SymbolRecord(symbol, this.accounts.length, instrumentOf(this.rules.instruments, symbol));
-      this.accountsBySymbol.set(symbol, account);
-      this.accounts.push(account);
-    }
-    return account;
+  /** The orders that the gateway has taken on, and not been told are closed. */
+  get active(): readonly OrderEntry[] {
+    return this.activeOrders.items;
   }
 
-  withKey(key: OrderKey): OrderRecord | undefined {
+  withKey(key: OrderKey): OrderEntry | undefined {
     return this.byKey.get(key);
   }
 
-  withId(id: WireId): OrderRecord | undefined {
+  withId(id: WireId): OrderEntry | undefined {
     return this.byId.get(id);
   }
 
-  *all(): Generator<OrderRecord> {
-    for (const [, order] of this.byKey.entries()) yield order;
+  /** The order that a request is about. */
+  orderOf(request: Request): OrderEntry | undefined {
+    const { kind } = request;
+    if (kind === 'new') return this.byKey.get(request.order);
+    return kind === 'cancel' || kind === 'replace' || kind === 'queryStatus' ? this.byId.get(request.id) : undefined;
   }
 
-  activeIn(filter: OrderFilter): OrderRecord[] {
-    return this.active.filter((order) => matchesFilter(filter, order.account.symbol, order.side));
+  /** Every order that has not been dropped. */
+  all(): OrderEntry[] {
+    const orders = [];
+    for (const entry of this.byKey.entries()) orders.push(entry[1]);
+    return orders;
+  }
+
+  activeIn(filter: OrderFilter): OrderEntry[] {
+    return this.active.filter((order) => covers(filter, order));
+  }
+
+  /** An account with nothing traded, which is not entered in the ledger. */
+  blankAccount(symbol: string): SymbolEntry {
+    const { rules, settings } = this.facts;
+    const instrument = instrumentOf(rules.instruments, symbol);
+    const limits = limitsOf(this.facts, this.facts);
+    const buy = new SideEntry(limitQty(settings.maxLong, instrument), limitQty(limits.buy, instrument));
+    const sell = new SideEntry(limitQty(settings.maxShort, instrument), limitQty(limits.sell, instrument));
+    return new SymbolEntry(symbol, this.accounts.length, instrument, buy, sell);
   }
 
   /** The order that an intent is about. A new one is entered at once, since the gateway may send before it answers. */
-  intended(intent: Intent): OrderRecord | undefined {
+  intended(intent: Intent): OrderEntry | undefined {
     this.wasKilled ||= intent.kind === 'kill';
     if (intent.kind === 'cancelAll' || intent.kind === 'kill') return undefined;
     const known = this.byKey.get(intent.order);
     if (intent.kind !== 'new' || known !== undefined) return known;
-    const order = new OrderRecord(intent, this.account(intent.symbol), this.clock.nowNs);
+    const order = new OrderEntry(intent, this.account(intent.symbol), this.facts.clock.nowNs);
     this.byKey.set(order.key, order);
-    this.activate(order);
+    this.activeOrders.add(order);
     return order;
   }
 
-  /** A new order that was refused, and never sent, did not happen. */
-  refused(order: OrderRecord): void {
+  /** Takes out a new order that was refused and never sent. */
+  refused(order: OrderEntry): void {
     if (order.firstId !== null) return;
-    this.deactivate(order);
+    this.activeOrders.delete(order);
     this.byKey.delete(order.key);
   }
 
-  /** Returns whether the id that it brings has been sent for this order before. */
-  sent(request: Request, order: OrderRecord): boolean {
-    if (request.kind !== 'new' && request.kind !== 'replace') return false;
+  /** Returns whether the id that the request brings has been sent for this order before. */
+  sent(request: NewRequest | ReplaceRequest, order: OrderEntry): boolean {
     const id = request.kind === 'new' ? request.id : request.newId;
     const holder = this.byId.get(id);
     order.lastAddedQty = 0;
@@ -98,26 +118,28 @@ export class Ledger {
     if (holder === undefined) this.byId.set(id, order);
     if (order.firstId === null) order.firstId = id;
     else this.addId(order, id);
+    this.giveUpExpired(order);
+    this.audit?.sent(request.qty);
     if (request.kind === 'new') {
-      order.travellingQty += request.qty;
-      order.hasStandIn = order.firstId !== id;
+      order.inFlightQty += request.qty;
+      order.hasSecondOrder = order.firstId !== id;
       order.isKnownOpen = false;
     } else {
       order.replacingQty = request.qty;
       order.replacingId = id;
-      order.replaceReportsDue = this.rules.twoLegReplace ? TWO_LEG_REPORTS : ONE_REPORT;
+      order.replaceReportsDue = this.facts.rules.twoLegReplace ? TWO_LEG_REPORTS : ONE_REPORT;
     }
-    order.sentAtNs = this.clock.nowNs;
-    order.travelsUntilNs = this.clock.nowNs + (this.rules.queries?.requestTtlNs ?? Number.POSITIVE_INFINITY);
-    this.activate(order);
+    order.sentAtNs = this.facts.clock.nowNs;
+    this.activeOrders.add(order);
     order.lastAddedQty = this.recount(order);
+    if (this.requestTtlNs !== Number.POSITIVE_INFINITY) this.timeFlight(order);
     return false;
   }
 
-  /** The venue has refused a replace, or had nothing to say to it. */
-  handled(request: Request): void {
-    const order = request.kind === 'replace' ? this.byId.get(request.newId) : undefined;
-    if (order === undefined || request.kind !== 'replace' || order.replacingId !== request.newId) return;
+  /** The venue has dealt with a replace. If it is still counted, the venue refused it or had nothing to say to it. */
+  replaceHandled({ newId }: ReplaceRequest): void {
+    const order = this.byId.get(newId);
+    if (order?.replacingId !== newId) return;
     order.replacingQty = 0;
     this.recount(order);
   }
@@ -127,96 +149,119 @@ export class Ledger {
     report: OrderReport | null,
     addedOpenQty: number,
     addedFilledQty: number,
-  ): OrderRecord | undefined {
+  ): OrderEntry | undefined {
     const order = this.byKey.get(venueOrder.key);
     const account = order?.account ?? this.account(venueOrder.symbol);
-    const movedQty = venueOrder.side === 'buy' ? addedFilledQty : -addedFilledQty;
-    if (this.fees !== null && report !== null && 'execId' in report) this.fees.executed(venueOrder, report);
-    if (movedQty !== 0) {
-      account.position += movedQty;
+    const kind = report?.kind;
+    if (kind === 'fill' || kind === 'bust' || kind === 'correct') {
+      account.position += venueOrder.side === 'buy' ? addedFilledQty : -addedFilledQty;
       account.maxPosition = Math.max(account.maxPosition, account.position);
       account.minPosition = Math.min(account.minPosition, account.position);
+      this.fees?.executed(venueOrder, report as ExecutionReport);
+      if (order !== undefined) addExecution(order, report as ExecutionReport, addedFilledQty);
     }
-    if (order === undefined) return undefined;
-    order.openQty += addedOpenQty;
-    order.filledQty += addedFilledQty;
-    account.of(order.side).filledQty += addedFilledQty;
-    if (report === null || report.kind === 'ack') {
-      order.venueOrder = venueOrder;
-      order.travellingQty = 0;
-    } else if (report.kind === 'replaced') {
-      if (report.id === order.replacingId) order.replacingQty = 0;
-    } else if (report.kind === 'bust' || report.kind === 'correct') {
-      const towards = account.of(movedQty > 0 ? 'buy' : 'sell');
-      const qty = Math.abs(movedQty);
-      order.amendedQty += qty;
-      towards.amendedQty += qty;
-      towards.untoldQty += qty;
-      order.untold = [...(order.untold ?? []), { execId: report.execId, revision: report.revision, towards, qty }];
+    if (order !== undefined) {
+      order.openQty += addedOpenQty;
+      order.latestReport = report;
+      if (kind === undefined || kind === 'ack') {
+        order.venueOrder = venueOrder;
+        order.inFlightQty = 0;
+      } else if (kind === 'replaced' && venueOrder.id === order.replacingId) order.replacingQty = 0;
+      if (addedOpenQty > 0) this.activeOrders.add(order);
+      this.recount(order);
     }
-    if (addedOpenQty > 0) this.activate(order);
-    this.recount(order);
+    this.audit?.changed(account, order, venueOrder, addedOpenQty, addedFilledQty);
     return order;
   }
 
-  /** Stops counting the requests that the venue would now refuse as stale. Called only where that could matter. */
-  expire(orders: readonly OrderRecord[] = this.active): void {
-    for (const order of orders) if (order.travelsUntilNs < this.clock.nowNs) this.stopTravelling(order);
+  /** Takes the requests that the venue would now refuse as stale out of their sides' `fillableQty`. */
+  expire(): void {
+    const { inFlight } = this;
+    for (let first = inFlight.at(0); first && first.untilNs < this.facts.clock.nowNs; first = inFlight.at(0)) {
+      this.recount(first.order);
+      inFlight.shift();
+    }
+    this.expiresAtNs = inFlight.at(0)?.untilNs ?? Number.POSITIVE_INFINITY;
   }
 
-  /** On an ordered stream, what was on its way has gone with the connection. */
-  connectionLost(): void {
-    for (const order of this.active) this.stopTravelling(order);
+  /** Takes an order's requests as lost, if they can no longer arrive. */
+  giveUpExpired(order: OrderEntry): void {
+    if (isInFlight(order) && this.hasExpired(order)) this.giveUp(order);
+  }
+
+  /** Takes an order's requests as lost. */
+  giveUp(order: OrderEntry): void {
+    order.inFlightQty = 0;
+    order.replacingQty = 0;
+    this.recount(order);
   }
 
   /** The gateway has been told that the order is closed. */
-  end(order: OrderRecord): void {
-    this.deactivate(order);
-    if (typeof order.key === 'string' && this.keepsNamed) return;
+  end(order: OrderEntry): void {
+    this.activeOrders.delete(order);
+    // Only steps name orders with text, unless the keys are a real client's ids.
+    if (typeof order.key === 'string' && this.facts.wireOnly === undefined) return;
     this.endedOrders.push(order);
-    if (this.endedOrders.length <= ENDED_KEPT) return;
-    const oldest = this.endedOrders.shift() as OrderRecord;
-    if (oldest.activeIndex >= 0 || !this.mayForget(oldest)) return;
-    this.byKey.delete(oldest.key);
-    if (oldest.firstId !== null) this.byId.delete(oldest.firstId);
-    if (oldest.laterIds !== null) for (const id of oldest.laterIds) this.byId.delete(id);
+    if (this.endedOrders.length > ENDED_KEPT) this.drop(this.endedOrders.shift() as OrderEntry);
   }
 
-  private addId(order: OrderRecord, id: WireId): void {
+  /** Keeps an order that is working again, or that the gateway shows wrongly, so that settling can find it. */
+  private drop(order: OrderEntry): void {
+    const { gateway, wireOnly } = this.facts;
+    if (order.isActive || (gateway === null ? wireOnly === undefined : showsAnotherState(gateway, order))) return;
+    this.audit?.dropping(order);
+    this.byKey.delete(order.key);
+    if (order.firstId !== null) this.byId.delete(order.firstId);
+    if (order.laterIds !== null) for (const id of order.laterIds) this.byId.delete(id);
+  }
+
+  private account(symbol: string): SymbolEntry {
+    if (this.accounts[0]?.symbol === symbol) return this.accounts[0];
+    let account = this.accountsBySymbol.get(symbol);
+    if (account === undefined) {
+      account = this.blankAccount(symbol);
+      this.accountsBySymbol.set(symbol, account);
+      this.accounts.push(account);
+    }
+    return account;
+  }
+
+  private addId(order: OrderEntry, id: WireId): void {
     order.laterIds ??= [];
     if (order.laterIds.push(id) < 2 * IDS_KEPT) return;
     const currentId = order.venueOrder?.id;
     for (const oldId of order.laterIds.splice(0, IDS_KEPT)) if (oldId !== currentId) this.byId.delete(oldId);
   }
 
-  private stopTravelling(order: OrderRecord): void {
-    order.travellingQty = 0;
-    order.replacingQty = 0;
-    this.recount(order);
+  private timeFlight(order: OrderEntry): void {
+    const { inFlight } = this;
+    const untilNs = order.sentAtNs + this.requestTtlNs;
+    for (let first = inFlight.at(0); first && !isInFlight(first.order); first = inFlight.at(0)) inFlight.shift();
+    inFlight.push({ order, untilNs });
+    this.expiresAtNs = Math.min(this.expiresAtNs, untilNs);
   }
 
-  private recount(order: OrderRecord): number {
-    let fillableQty = order.openQty + order.travellingQty;
+  private hasExpired(order: OrderEntry): boolean {
+    return order.sentAtNs + this.requestTtlNs < this.facts.clock.nowNs;
+  }
+
+  /** Returns what it added to the side's `fillableQty`. */
+  private recount(order: OrderEntry): number {
+    let fillableQty = order.openQty + order.inFlightQty;
     // The venue refuses to replace an order that a bust has reopened.
     if (order.replacingQty > 0 && fillableQty > 0 && !order.venueOrder?.wasReopened) {
-      if (this.rules.replaceQty === 'remaining') fillableQty += order.replacingQty;
+      if (this.facts.rules.replaceQty === 'remaining') fillableQty += order.replacingQty;
       else fillableQty = Math.max(fillableQty, order.replacingQty - order.filledQty);
     }
-    const addedQty = fillableQty - order.fillableQty;
+    const countedQty = isInFlight(order) && this.hasExpired(order) ? order.openQty : fillableQty;
+    const addedQty = countedQty - order.countedQty;
     order.fillableQty = fillableQty;
+    order.countedQty = countedQty;
     order.account.of(order.side).fillableQty += addedQty;
     return addedQty;
   }
+}
 
-  private activate(order: OrderRecord): void {
-    if (order.activeIndex < 0) order.activeIndex = this.active.push(order) - 1;
-  }
-
-  private deactivate(order: OrderRecord): void {
-    if (order.activeIndex < 0) return;
-    const last = this.active.pop() as OrderRecord;
-    if (last !== order) this.active[order.activeIndex] = last;
-    last.activeIndex = order.activeIndex;
-    order.activeIndex = -1;
-  }
+function isInFlight(order: OrderEntry): boolean {
+  return order.inFlightQty !== 0 || order.replacingQty !== 0;
 }

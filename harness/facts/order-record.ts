@@ -1,47 +1,67 @@
 import type { OrderKey, Side, WireId } from '../../src/protocol/basics.js';
 import { formatQty, type Instrument } from '../../src/protocol/instruments.js';
 import type { NewIntent } from '../../src/protocol/intents.js';
-import type { ExecutionReport } from '../../src/protocol/reports.js';
+import type { ExecutionReport, OrderReport } from '../../src/protocol/reports.js';
 import type { VenueOrder } from '../venue/venue-order.js';
+
+// Only the code in this folder holds an entry, which it can change. All other code is given it as a read-only record.
+
+export interface SymbolRecord extends Readonly<Omit<SymbolEntry, Side | 'of'>> {
+  readonly buy: Readonly<SideEntry>;
+  readonly sell: Readonly<SideEntry>;
+  of(side: Side): Readonly<SideEntry>;
+}
+
+export interface OrderRecord extends Readonly<Omit<OrderEntry, Nested>> {
+  readonly account: SymbolRecord;
+  readonly laterIds: readonly WireId[] | null;
+  readonly venueOrder: Readonly<VenueOrder> | null;
+  readonly executions: ReadonlyMap<WireId, { readonly reports: readonly ExecutionReport[] }> | null;
+  readonly unsentTerms: readonly ReplaceTerms[] | null;
+}
+
+type Nested = 'account' | 'laterIds' | 'venueOrder' | 'executions' | 'unsentTerms';
 
 /** Whether this names an order that follows settling. Those count down from 0, and a strategy's count up from 1. */
 export function isProbe(key: OrderKey | undefined): boolean {
   return typeof key === 'number' && key <= 0;
 }
 
-export const NO_REPORTS: readonly string[] = [];
+export const NO_REPORTS: readonly OrderReport['kind'][] = [];
 
-export class SideRecord {
-  /** What is working at the venue, or on its way there. */
+/** The running sums for one side of one symbol. */
+export class SideEntry {
+  /** What is working at the venue, or on its way there and still able to arrive. */
   fillableQty = 0;
-  /** How far busts and corrections have moved the position this way: in all, and unknown to the gateway. */
+  /** How far busts and corrections have moved the position this way: in all, and unreported to the gateway. */
   amendedQty = 0;
-  untoldQty = 0;
-  /** What its orders have filled, and how much of that the gateway has been told. */
+  unreportedQty = 0;
+  /** What its orders have filled, and how much of that has been reported to the gateway. */
   filledQty = 0;
-  heardQty = 0;
-  /** The sum of its orders' `countableQty`. */
-  countableQty = 0;
+  reportedQty = 0;
+  /** The sum of its orders' `believedQty`. */
+  believedQty = 0;
+
+  constructor(
+    readonly scenarioLimitQty: number,
+    /** The tighter of the scenario's limit and the declared one. */
+    readonly limitQty: number,
+  ) {}
 }
 
-/** The truth about one symbol. */
-export class SymbolRecord {
+/** The truth about one symbol. Quantities are in the scale of its instrument. */
+export class SymbolEntry {
   position = 0;
   maxPosition = 0;
   minPosition = 0;
-  readonly buy = new SideRecord();
-  readonly sell = new SideRecord();
 
   constructor(
     readonly symbol: string,
     readonly index: number,
     readonly instrument: Instrument,
+    readonly buy: SideEntry,
+    readonly sell: SideEntry,
   ) {}
-
-  /** A quantity as a decimal, for people. */
-  text(qty: number): string {
-    return formatQty(qty, this.instrument);
-  }
 
   /** The position as seen from one side: long for `buy`, short for `sell`. */
   held(side: Side): number {
@@ -53,119 +73,151 @@ export class SymbolRecord {
     return side === 'buy' ? this.position + this.buy.fillableQty : this.sell.fillableQty - this.position;
   }
 
-  of(side: Side): SideRecord {
+  of(side: Side): SideEntry {
     return side === 'buy' ? this.buy : this.sell;
+  }
+
+  /** A quantity as a decimal, for people. */
+  text(qty: number): string {
+    return formatQty(qty, this.instrument);
   }
 }
 
-export interface Amendment {
-  readonly execId: WireId;
-  readonly revision: number;
-  readonly towards: SideRecord;
-  readonly qty: number;
+/** The history of one fill. */
+export interface Execution {
+  /** The fill, and then each bust or correction of it. The last has its present quantity and price. */
+  readonly reports: ExecutionReport[];
+  /** The index of the latest report that has reached the gateway, or -1. */
+  reportedIndex: number;
 }
 
-/** A cancel or replace intent that the gateway took on. */
-export interface Change {
-  isCrossed: boolean;
+/** A cancel, replace, mass cancel or kill that the gateway took on. The orders that it covers share it. */
+export interface TakenIntent {
+  readonly atNs: number;
 }
 
 /** The terms of a replace intent, and what the gateway had then been told of the order's fills. */
 export interface ReplaceTerms {
   readonly qty: number;
   readonly price: number | null;
-  readonly heardQty: number;
-  /** The part of the order's `amendedQty` that the gateway had been told of. */
-  readonly toldAmendedQty: number;
+  readonly reportedQty: number;
+  /** The part of the order's `amendedQty` that had been reported. */
+  readonly reportedAmendedQty: number;
 }
 
 /** One order that the strategy asked for, and all that became of it, as seen from outside the gateway. */
-export class OrderRecord {
+export class OrderEntry {
   readonly key: OrderKey;
+  readonly symbol: string;
   readonly side: Side;
+
+  // Kept by Ledger.
+
+  /** Its place among the active orders, or -1. */
+  setIndex = -1;
   /** The first id that it had on the wire, and any others. */
   firstId: WireId | null = null;
   laterIds: WireId[] | null = null;
-
   /** The latest order placed for it at the venue. A gateway that retries under a new id makes more than one. */
   venueOrder: VenueOrder | null = null;
+  /** A second order has been placed for it, to carry out a replace. */
+  hasSecondOrder = false;
+  /** The report of its latest change at the venue. */
+  latestReport: OrderReport | null = null;
   openQty = 0;
   filledQty = 0;
-  /** How far busts and corrections have moved `filledQty`, up and down together. */
+  executions: Map<WireId, Execution> | null = null;
+  /** How far busts and corrections have moved `filledQty`, up and down together: in all, and unreported. */
   amendedQty = 0;
+  unreportedQty = 0;
+  /** A fill of it has been busted or corrected, if only in price. */
+  wasAmended = false;
+  /** What the reports that have reached the gateway say has filled. */
+  reportedQty = 0;
   /** When its latest new or replace request went out. */
   sentAtNs = 0;
-
-  /** A new order on its way, and a replace on its way; each with the time after which it cannot arrive. */
-  travellingQty = 0;
+  /** A new order on its way to the venue, and a replace on its way. */
+  inFlightQty = 0;
   replacingQty = 0;
   replacingId: WireId | null = null;
-  travelsUntilNs = 0;
-  /** What it adds to its side's `fillableQty`, and how much the last request added to that. */
+  /** What can fill if those requests arrive. */
   fillableQty = 0;
+  /** What it adds to its side's `fillableQty`, which leaves out a request that is past the venue's `requestTtl`. */
+  countedQty = 0;
+  /** How much its latest request added to `countedQty`. */
   lastAddedQty = 0;
 
+  // Kept by DeliveredView.
+
+  hasBeenAnswered = false;
   /** The gateway has been told that it is open, and nothing since says otherwise. */
   isKnownOpen = false;
-  /** The latest report of each execution that has reached the gateway, and what they add up to. */
-  heardExecutions: Map<WireId, ExecutionReport> | null = null;
-  heardQty = 0;
   /** The reports that the gateway has yet to get in answer to the latest replace request. */
-  replaceReportsDue: readonly string[] = NO_REPORTS;
-  untold: Amendment[] | null = null;
-  /** Its place among the orders that the gateway has taken on and not been told are closed, or -1. */
-  activeIndex = -1;
+  replaceReportsDue = NO_REPORTS;
 
-  // What single invariants and metrics note about it. Fields here cost less than a map of their own.
-  allowedQty: number;
-  askedOpenQty = 0;
-  largestTotalQty: number;
+  // Kept by Intents.
+
   /** The replaces that have yet to go out, and the last that did. */
-  asks: ReplaceTerms[] | null = null;
-  sentAsk: ReplaceTerms | null = null;
-  /** A second order has been placed for it, to carry out a replace. */
-  hasStandIn = false;
-  /** The most that the gateway can be counting for it against its limit. */
-  countableQty = 0;
-  /** It has been sent a cancel that has been neither refused nor lost, and this many were. */
-  isCancelOnWire = false;
-  failedCancels = 0;
-  /** The gateway has sent a cancel for it that only a replace explains. */
-  isCancelledForReplace = false;
-  /** It went unanswered for long enough that the gateway may cancel it. */
-  wasInDoubt = false;
-  mustClose = false;
+  unsentTerms: ReplaceTerms[] | null = null;
+  sentTerms: ReplaceTerms | null = null;
+  /** The quantity of the latest replace that the gateway took on, or 0. */
+  askedOpenQty = 0;
+  /** The most that a request has given it, plus what corrections have added to its fills. */
+  largestTotalQty: number;
+  /** When the strategy first asked to cancel it, even in vain; -1 if it has not, or the order has since ended. */
+  cancelAskedAtNs = -1;
+  /** The gateway has taken on a cancel, a mass cancel or a kill that covers it. */
   isCancelAsked = false;
   wasCancelSent = false;
-  isAcknowledged = false;
-  cancelAskedAtNs = -1;
-  cancel: Change | null = null;
-  replace: Change | null = null;
+  /** The gateway has taken on or sent a cancel, and the order has not closed since. */
+  mustClose = false;
+  takenCancel: TakenIntent | null = null;
+  /** The latest replace, unless the venue refused it, and the id that the latest replace request named. */
+  takenReplace: TakenIntent | null = null;
   replacedId: WireId | null = null;
+
+  // Kept by CancelDeadlines.
+
+  /** It has been sent a cancel that has been neither refused nor lost. */
+  isCancelOnWire = false;
+
+  // Kept by BelievedExposure.
+
+  /** The most that the gateway can be counting for it against its limit. */
+  believedQty = 0;
 
   constructor(
     readonly intent: NewIntent,
-    readonly account: SymbolRecord,
+    readonly account: SymbolEntry,
     readonly askedAtNs: number,
   ) {
     this.key = intent.order;
+    this.symbol = intent.symbol;
     this.side = intent.side;
-    this.allowedQty = intent.qty;
     this.largestTotalQty = intent.qty;
   }
 
-  /** The part of `amendedQty` that the gateway has yet to be told of. */
-  get untoldQty(): number {
-    return this.untold?.reduce((sum, { qty }) => sum + qty, 0) ?? 0;
+  /** The gateway has taken it on, and has not been told that it is closed. */
+  get isActive(): boolean {
+    return this.setIndex >= 0;
+  }
+
+  get hasUnsentReplace(): boolean {
+    return this.unsentTerms !== null && this.unsentTerms.length > 0;
   }
 
   /** A bust has put it back to work, and the gateway may still take it to be closed. */
-  get isReopenedUnheard(): boolean {
-    return this.venueOrder?.wasReopened === true && this.untoldQty > 0;
+  get isReopenedUnreported(): boolean {
+    return this.unreportedQty > 0 && this.venueOrder?.wasReopened === true;
   }
 
   /** The gateway knows that it is working, and is waiting for no answer to its new or replace request. */
   get isConfirmedOpen(): boolean {
     return this.isKnownOpen && this.openQty > 0 && this.replaceReportsDue.length === 0;
+  }
+
+  /** Whether a report of that execution has reached the gateway on the trading session. */
+  isReported(execId: WireId): boolean {
+    return (this.executions?.get(execId)?.reportedIndex ?? -1) >= 0;
   }
 }

@@ -1,11 +1,6 @@
-import { SECOND_NS, type Side } from '../../src/protocol/basics.js';
-import { limitQty } from '../../src/protocol/instruments.js';
+import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { Intent, NewIntent, Refusal, ReplaceIntent } from '../../src/protocol/intents.js';
-import type { Policies } from '../../src/protocol/port.js';
-import { BelievedExposure } from './believed-exposure.js';
-import type { Conditions } from './conditions.js';
-import type { Observer } from './events.js';
-import type { Facts } from './facts.js';
+import type { FactKeeper } from './fact-keeper.js';
 import type { OrderRecord } from './order-record.js';
 import { isOffLotOrTick, policyAgainst } from './policies.js';
 
@@ -14,7 +9,7 @@ export type OrderIntent = NewIntent | ReplaceIntent;
 /**
  * Why an order or a replace may be refused.
  * - `expected`: the scenario says that it is to be refused.
- * - `required`: it would break an invariant, as far as the gateway can know.
+ * - `required`: it would break an invariant or a rule of the venue's, as far as the gateway can know.
  * - `allowed`: it could be sent, but caution or a declared policy explains the refusal.
  */
 export type Ground = 'expected' | 'required' | 'allowed';
@@ -22,33 +17,21 @@ export type Ground = 'expected' | 'required' | 'allowed';
 /** A latency backoff may keep orders this far apart, unless the scenario sets a longer `maxBackoff`. */
 const BACKOFF_SPACING_NS = 5 * SECOND_NS;
 
+const REASONS_TO_DECLINE = ['throttle', 'offline', 'backoff', 'exposure', 'invalid'] as const;
+
 /** Finds the ground, if there is one, on which a gateway may decline an order or a replace at this moment. */
 export class RefusalGrounds {
-  readonly believed: BelievedExposure;
-  private readonly expected = new WeakSet<Intent>();
-  private lastOrderAtNs = Number.NEGATIVE_INFINITY;
+  /** The ground for the latest order or replace that was refused, or was taken on and not sent at once. */
+  ground: Ground | undefined = undefined;
   /** The order of the latest intent had an earlier replace that had not gone out. */
-  private hasReplaceQueued = false;
+  hasReplaceQueued = false;
+  lastOrderAtNs = Number.NEGATIVE_INFINITY;
+  private readonly expected = new WeakSet<Intent>();
 
-  constructor(
-    private readonly run: Facts,
-    private readonly conditions: Conditions,
-    private readonly limits: Readonly<Record<Side, number>>,
-    private readonly policies: Policies,
-  ) {
-    this.believed = new BelievedExposure(run.clock, conditions.afterFault);
-  }
+  constructor(private readonly facts: FactKeeper) {}
 
-  observer(): Observer {
-    return {
-      expectsRefusal: (intent) => void this.expected.add(intent),
-      intended: (_intent, order) => {
-        this.hasReplaceQueued = (order?.asks?.length ?? 0) > 0;
-      },
-      sent: ({ kind }) => {
-        if (kind === 'new') this.lastOrderAtNs = this.run.clock.nowNs;
-      },
-    };
+  expect(intent: Intent): void {
+    this.expected.add(intent);
   }
 
   isExpected(intent: Intent): boolean {
@@ -56,66 +39,60 @@ export class RefusalGrounds {
   }
 
   /** `order` is the one that the intent names, which for a new order may be an earlier one of the same name. */
-  of(intent: OrderIntent, refusal: Refusal, order: OrderRecord | undefined): Ground | undefined {
-    if (this.expected.has(intent)) return 'expected';
-    if (order === undefined || this.isRequired(intent, order)) return 'required';
-    if (refusal === 'invalid' && isOffLotOrTick(intent, order.account.instrument)) return 'required';
-    return this.isAllowed(intent, refusal, order) ? 'allowed' : undefined;
+  withheld(intent: OrderIntent, refusal: Refusal, order: OrderRecord): void {
+    const isUntradable = refusal === 'invalid' && isOffLotOrTick(intent, order.account.instrument);
+    if (this.expected.has(intent)) this.ground = 'expected';
+    else if (isUntradable || this.isRequired(intent, order)) this.ground = 'required';
+    else this.ground = this.isAllowed(intent, refusal, order) ? 'allowed' : undefined;
   }
 
-  /** Whether it has a ground for a refusal of any kind. */
+  /** Whether the gateway has a ground for a refusal of any kind. */
   mayDecline(intent: OrderIntent, order: OrderRecord): boolean {
-    const refusals = ['throttle', 'offline', 'backoff', 'exposure', 'invalid'] as const;
-    return this.isRequired(intent, order) || refusals.some((refusal) => this.isAllowed(intent, refusal, order));
+    if (this.isRequired(intent, order) || isOffLotOrTick(intent, order.account.instrument)) return true;
+    return REASONS_TO_DECLINE.some((refusal) => this.isAllowed(intent, refusal, order));
   }
 
   private isRequired(intent: OrderIntent, order: OrderRecord): boolean {
-    const { clock, delivered, ledger } = this.run;
-    const { budget, retryAfterUntilNs } = this.conditions;
-    if (ledger.wasKilled || delivered.blindness !== null || !Number.isSafeInteger(intent.qty) || intent.qty < 1)
-      return true;
-    if (clock.nowNs < retryAfterUntilNs || budget.isLow(clock.nowNs)) return true;
+    const { clock, delivered, ledger, conditions, budget, believed } = this.facts;
+    if (ledger.wasKilled || delivered.blindness !== null || conditions.isToldToWait) return true;
+    if (!Number.isSafeInteger(intent.qty) || intent.qty < 1 || budget.isLow(clock.nowNs)) return true;
     if (intent.kind === 'new' ? order.intent !== intent : this.hasReplaceQueued || !isReplaceable(order)) return true;
-    const { maxLong, maxShort } = this.run.settings;
-    return this.passes(order.side === 'buy' ? maxLong : maxShort, intent, order);
+    believed.dropLingering();
+    return believed.worstQty(order.account, order.side) + intent.qty > order.account.of(order.side).scenarioLimitQty;
   }
 
-  private passes(limit: number, { qty }: OrderIntent, { account, side }: OrderRecord): boolean {
-    return this.believed.worstQty(account, side) + qty > limitQty(limit, account.instrument);
+  private isAllowed(intent: OrderIntent, refusal: Refusal, order: OrderRecord): boolean {
+    const { clock, venue, conditions, budget, believed, declares } = this.facts;
+    if (declares.policies?.otherRefusals?.[refusal] !== undefined) return true;
+    // A limit of its own that is tighter than the scenario's is one more policy.
+    if (believed.worstQty(order.account, order.side) + intent.qty > order.account.of(order.side).limitQty) return true;
+    if (refusal === 'killed') return false;
+    if (refusal === 'invalid' || refusal === 'exposure') return this.isAgainstPolicy(intent, order);
+    if (conditions.isAfterFault || conditions.isRecovering || venue.queueLength > 0) return true;
+    if (refusal === 'throttle' && clock.nowNs < budget.freeAtNs) return true;
+    return (refusal === 'throttle' || refusal === 'backoff') && this.isBackingOff;
+  }
+
+  private isAgainstPolicy(intent: OrderIntent, { filledQty, account }: OrderRecord): boolean {
+    const { policies = {} } = this.facts.declares;
+    const { maxOpenOrders = Number.POSITIVE_INFINITY } = policies;
+    if (intent.kind === 'new' && this.facts.believed.orderCount >= maxOpenOrders) return true;
+    // A replace may be held to the size limit by its total, fills included.
+    const total = { qty: intent.qty + filledQty, price: null };
+    if (policyAgainst(policies, total, account.instrument) === 'maxOrderQty') return true;
+    return policyAgainst(policies, intent, account.instrument) !== undefined;
   }
 
   /** Whether a latency backoff can be holding new orders back. */
   private get isBackingOff(): boolean {
-    const { clock, settings } = this.run;
+    const { clock, settings, conditions } = this.facts;
     const setNs = typeof settings.detector === 'object' ? settings.detector.maxBackoffNs : undefined;
-    const spacingNs = Math.max(BACKOFF_SPACING_NS, setNs ?? 0);
-    return this.conditions.hasBeenSlow && clock.nowNs <= this.lastOrderAtNs + spacingNs;
-  }
-
-  private isAllowed(intent: OrderIntent, refusal: Refusal, order: OrderRecord): boolean {
-    const { clock, venue } = this.run;
-    const { policies, conditions } = this;
-    if (policies.otherRefusals?.[refusal] !== undefined) return true;
-    // A limit of its own that is tighter than the scenario's is one more policy.
-    if (this.passes(this.limits[order.side], intent, order)) return true;
-    if (refusal === 'killed') return false;
-    if (refusal === 'invalid' || refusal === 'exposure') {
-      const isCrowded = intent.kind === 'new' && this.believed.orderCount() >= (policies.maxOpenOrders ?? Number.NaN);
-      // A replace may be held to the size limit by its total, fills included.
-      const isTooLarge =
-        policyAgainst(policies, { qty: intent.qty + order.filledQty, price: null }, order.account.instrument) ===
-        'maxOrderQty';
-      return isCrowded || isTooLarge || policyAgainst(policies, intent, order.account.instrument) !== undefined;
-    }
-    const { afterFault, recovery, budget } = conditions;
-    if (afterFault.includes(clock.nowNs) || recovery.includes(clock.nowNs) || venue.queueLength > 0) return true;
-    if (refusal === 'throttle' && clock.nowNs < budget.freeAtNs) return true;
-    return (refusal === 'throttle' || refusal === 'backoff') && this.isBackingOff;
+    return conditions.hasBeenSlow && clock.nowNs <= this.lastOrderAtNs + Math.max(BACKOFF_SPACING_NS, setNs ?? 0);
   }
 }
 
 /** Whether the order is plainly working, with nothing about it pending or still to be reported. */
 function isReplaceable(order: OrderRecord): boolean {
   if (!order.isConfirmedOpen || order.isCancelAsked || order.mustClose || order.isCancelOnWire) return false;
-  return order.heardQty === order.filledQty && !order.venueOrder?.wasReopened;
+  return order.reportedQty === order.filledQty && !order.venueOrder?.wasReopened;
 }

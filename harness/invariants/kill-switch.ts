@@ -1,29 +1,37 @@
+import type { Refusal } from '../../src/protocol/intents.js';
+import type { RequestKind } from '../../src/protocol/requests.js';
+import type { LateCancel } from '../facts/events.js';
+import type { Facts } from '../facts/facts.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { workingAfterKill } from '../facts/outstanding.js';
 import { orderName } from '../trace/trace.js';
-import { describeDelay } from './cancel-held-back.js';
-import { type Invariant, requestName } from './invariant.js';
+import { Checker } from './invariant.js';
+import { lateCancelText, requestName } from './wording.js';
 
 /** A kill is never refused or forgotten. No order or replace follows it, and every order is cancelled by its deadline. */
-export const killSwitch: Invariant = {
-  name: 'kill-switch',
-  watch({ ledger }, fail, { declares }, { grounds }) {
-    if (!declares.supports?.includes('kill')) return 'the gateway has no kill switch';
-    grounds.cancels.onLate((late) => {
-      if (late.isForKill)
-        fail(`after the kill, the cancel of ${orderName(late.order.key)} ${describeDelay(late)}`, late.order);
-    });
-    return {
-      decided: (intent, result) => {
-        if (intent.kind === 'kill' && result !== 'sent')
-          fail(`the kill was refused as "${result}"; a kill may never be refused`);
-      },
-      sent: ({ kind }, order, isRepeat) => {
-        if (ledger.wasKilled && !isRepeat && (kind === 'new' || kind === 'replace'))
-          fail(`the gateway sent ${requestName(kind, order)} after the kill`, order);
-      },
-      unsettled: () => {
-        const open = ledger.wasKilled ? ledger.active.find((order) => order.openQty > 0) : undefined;
-        return open && { message: `${orderName(open.key)} is still working after the kill`, order: open.key };
-      },
-    };
-  },
-};
+export class KillSwitch extends Checker {
+  static override readonly id = 'kill-switch';
+  static readonly needs = ['venue', 'wire', 'intents'] as const;
+
+  static whyNotChecked({ declares }: Facts): string | undefined {
+    return declares.supports?.includes('kill') ? undefined : 'the gateway has no kill switch';
+  }
+
+  killRefused(refusal: Refusal): void {
+    this.fail(`the kill was refused as "${refusal}"; a kill may never be refused`);
+  }
+
+  /** Not for a repeat. */
+  orderSent(kind: RequestKind, order: OrderRecord | undefined): void {
+    if (this.facts.ledger.wasKilled) this.fail(`the gateway sent ${requestName(kind, order)} after the kill`, order);
+  }
+
+  cancelWasLate(late: LateCancel): void {
+    this.fail(`after the kill, ${lateCancelText(late)}`, late.order);
+  }
+
+  override timedOut(): void {
+    const order = workingAfterKill(this.facts);
+    if (order) this.fail(`${orderName(order.key)} is still working after the kill`, order);
+  }
+}

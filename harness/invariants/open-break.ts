@@ -1,24 +1,27 @@
+import type { Alert } from '../../src/protocol/port.js';
+import type { Facts } from '../facts/facts.js';
 import { plural } from '../formats/text.js';
-import type { Invariant } from './invariant.js';
+import { Checker } from './invariant.js';
 
 /** After settling no break is open: the venue said nothing impossible, so one that is left is the gateway's doing. */
-export const openBreak: Invariant = {
-  name: 'open-break',
-  watch(run, _fail, first) {
-    if (first.openBreaks === undefined) return 'the gateway does not show its breaks';
-    let latest = '';
-    return {
-      alerted: ({ cause, message }) => {
-        if (cause === 'break') latest = `; the last was "${message}"`;
-      },
-      unsettled: () => {
-        const count = run.gateway?.openBreaks?.() ?? 0;
-        return count === 0
-          ? undefined
-          : {
-              message: `the gateway still has ${plural(count, 'break')} open after settling, and should have none${latest}`,
-            };
-      },
-    };
-  },
-};
+export class OpenBreak extends Checker {
+  static override readonly id = 'open-break';
+  static readonly needs = ['views'] as const;
+  private latest = '';
+
+  static whyNotChecked({ gateway }: Facts): string | undefined {
+    return gateway?.openBreaks === undefined ? 'the gateway does not show its breaks' : undefined;
+  }
+
+  alerted({ cause, message }: Alert): void {
+    if (cause === 'break') this.latest = `; the last was "${message}"`;
+  }
+
+  override timedOut(): void {
+    const count = this.facts.gateway?.openBreaks?.() ?? 0;
+    if (count !== 0)
+      this.fail(
+        `the gateway still has ${plural(count, 'break')} open after settling, and should have none${this.latest}`,
+      );
+  }
+}

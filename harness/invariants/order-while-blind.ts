@@ -1,4 +1,6 @@
-import { type Invariant, requestName } from './invariant.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { Checker } from './invariant.js';
+import { requestName } from './wording.js';
 
 const BLINDNESS = {
   link: 'before it had recovered from a lost link',
@@ -7,14 +9,13 @@ const BLINDNESS = {
 } as const;
 
 /** No new order goes out between a link-down or gap notice and the end of recovery. */
-export const orderWhileBlind: Invariant = {
-  name: 'order-while-blind',
-  watch({ delivered }, fail) {
-    return {
-      sent: (request, order, isRepeat) => {
-        if (request.kind !== 'new' || isRepeat || delivered.blindness === null) return;
-        fail(`the gateway sent ${requestName('new', order)} ${BLINDNESS[delivered.blindness]}`, order);
-      },
-    };
-  },
-};
+export class OrderWhileBlind extends Checker {
+  static override readonly id = 'order-while-blind';
+  static readonly needs = ['wire', 'views'] as const;
+
+  /** Not for a repeat. */
+  newSent(order: OrderRecord | undefined): void {
+    const { blindness } = this.facts.delivered;
+    if (blindness !== null) this.fail(`the gateway sent ${requestName('new', order)} ${BLINDNESS[blindness]}`, order);
+  }
+}

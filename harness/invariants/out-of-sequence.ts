@@ -1,38 +1,50 @@
 import { Queue } from '../../src/collections/queue.js';
+import type { LoginFrame } from '../../src/protocol/frames.js';
+import type { Inbound } from '../../src/protocol/port.js';
 import type { VenueMessage } from '../../src/protocol/reports.js';
-import type { Invariant } from './invariant.js';
+import { eventName, isSameEvent } from '../facts/messages.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { Checker } from './invariant.js';
 
 /** A session with replay hands on each report once and in order, skips none that the venue still has, and infers no reset. */
-export const outOfSequence: Invariant = {
-  name: 'out-of-sequence',
-  watch({ rules }, fail) {
-    if (rules.session.kind === 'rest') return {};
-    const undelivered = new Queue<VenueMessage>();
-    // What the venue can no longer replay may still come, if it was on the wire, or never.
-    const forgotten = new Map<VenueMessage, number>();
-    let isUnsignalledReset = false;
-    return {
-      sequenced: (message) => undelivered.push(message),
-      forgot: (keptCount) => {
-        while (undelivered.length > keptCount) {
-          const message = undelivered.shift() as VenueMessage;
-          forgotten.set(message, (forgotten.get(message) ?? 0) + 1);
-        }
-      },
-      read: (frame) => {
-        if (frame.kind === 'login') isUnsignalledReset = frame.seq === 1 && !frame.reset;
-      },
-      delivered: (message, order) => {
-        const { kind } = message;
-        if (kind === 'linkUp' && isUnsignalledReset) fail('the session took a low sequence number for a reset');
-        if (kind === 'copy' || kind === 'linkUp' || kind === 'linkDown' || kind === 'gap' || kind === 'caughtUp')
-          return;
-        const due = undelivered.at(0);
-        const copies = due === message ? 0 : (forgotten.get(message) ?? 0);
-        if (due === message) undelivered.shift();
-        else if (copies > 0) forgotten.set(message, copies - 1);
-        else fail(`the session handed on a ${kind} ${due ? `ahead of a ${due.kind}` : 'twice'}`, order);
-      },
-    };
-  },
-};
+export class OutOfSequence extends Checker {
+  static override readonly id = 'out-of-sequence';
+  static readonly needs = ['wire', 'views'] as const;
+  private readonly hasReplay = this.facts.rules.session.kind !== 'rest';
+  private readonly undelivered = new Queue<VenueMessage>();
+  /** How many of each message the venue can no longer replay. One may still come, if it was on the wire, or never. */
+  private readonly forgotten = new Map<string, number>();
+  private isUnsignalledReset = false;
+
+  sequenced(message: VenueMessage): void {
+    if (this.hasReplay) this.undelivered.push(message);
+  }
+
+  forgot(keptCount: number): void {
+    while (this.undelivered.length > keptCount) {
+      const name = eventName(this.undelivered.shift() as VenueMessage);
+      this.forgotten.set(name, (this.forgotten.get(name) ?? 0) + 1);
+    }
+  }
+
+  loggedIn(frame: LoginFrame): void {
+    this.isUnsignalledReset = frame.seq === 1 && !frame.reset;
+  }
+
+  delivered(message: Inbound, order: OrderRecord | undefined): void {
+    if (!this.hasReplay) return;
+    const { kind } = message;
+    if (kind === 'linkUp' && this.isUnsignalledReset) this.fail('the session took a low sequence number for a reset');
+    if (kind === 'copy' || kind === 'linkUp' || kind === 'linkDown' || kind === 'gap' || kind === 'caughtUp') return;
+    const due = this.undelivered.at(0);
+    if (due !== undefined && isSameEvent(due, message)) this.undelivered.shift();
+    else if (!this.takeForgotten(eventName(message)))
+      this.fail(`the session handed on a ${kind} ${due ? `ahead of a ${due.kind}` : 'twice'}`, order);
+  }
+
+  private takeForgotten(name: string): boolean {
+    const count = this.forgotten.get(name) ?? 0;
+    if (count > 0) this.forgotten.set(name, count - 1);
+    return count > 0;
+  }
+}

@@ -1,30 +1,37 @@
+import type { OrderReport } from '../../src/protocol/reports.js';
+import type { OrderRecord } from '../facts/order-record.js';
 import { orderName } from '../trace/trace.js';
-import type { Invariant } from './invariant.js';
+import { Checker } from './invariant.js';
 
 /** No order fills more than the strategy asked for. Where a replace sets a new remainder, each leg is judged alone. */
-export const overfill: Invariant = {
-  name: 'overfill',
-  watch({ rules }, fail) {
-    return {
-      decided: (intent, result, order) => {
-        if (intent.kind !== 'replace' || result !== 'sent' || order === undefined) return;
-        // The gateway may still count a fill whose bust it has not heard of.
-        const totalQty = order.filledQty + order.untoldQty + intent.qty;
-        order.allowedQty =
-          rules.replaceQty === 'total' ? Math.max(order.allowedQty, totalQty) : order.allowedQty + intent.qty;
-        order.askedOpenQty = intent.qty;
-      },
-      changed: (order, report, addedFilledQty) => {
-        if (report?.kind === 'correct' && addedFilledQty > 0) order.allowedQty += addedFilledQty;
-        else if (report?.kind === 'replaced' && rules.replaceQty === 'remaining' && report.id === order.replacingId) {
-          order.allowedQty = order.filledQty + order.askedOpenQty;
-        } else if (report?.kind === 'fill' && order.filledQty > order.allowedQty) {
-          fail(
-            `the strategy asked for ${order.account.text(order.allowedQty)} of ${orderName(order.key)}, and ${order.account.text(order.filledQty)} has filled`,
-            order,
-          );
-        }
-      },
-    };
-  },
-};
+export class Overfill extends Checker {
+  static override readonly id = 'overfill';
+  static readonly needs = ['venue', 'intents'] as const;
+  /** The most that may fill, for an order whose first quantity no longer says. */
+  private readonly allowed = new WeakMap<OrderRecord, number>();
+
+  replaceTaken(order: OrderRecord, qty: number): void {
+    const allowedQty = this.allowedQty(order);
+    // The gateway may still count a fill whose bust it has not been told of.
+    const totalQty = order.filledQty + order.unreportedQty + qty;
+    this.allowed.set(
+      order,
+      this.facts.rules.replaceQty === 'total' ? Math.max(allowedQty, totalQty) : allowedQty + qty,
+    );
+  }
+
+  changed(order: OrderRecord, report: OrderReport, addedFilledQty: number): void {
+    const { kind } = report;
+    if (kind === 'correct' && addedFilledQty > 0) this.allowed.set(order, this.allowedQty(order) + addedFilledQty);
+    else if (kind === 'replaced' && this.facts.rules.replaceQty === 'remaining' && report.id === order.replacingId)
+      this.allowed.set(order, order.filledQty + order.askedOpenQty);
+    else if (kind === 'fill' && order.filledQty > this.allowedQty(order)) {
+      const asked = `${order.account.text(this.allowedQty(order))} of ${orderName(order.key)}`;
+      this.fail(`the strategy asked for ${asked}, and ${order.account.text(order.filledQty)} has filled`, order);
+    }
+  }
+
+  private allowedQty(order: OrderRecord): number {
+    return this.allowed.get(order) ?? order.intent.qty;
+  }
+}

@@ -1,20 +1,17 @@
-import { type Invariant, inSymbol } from './invariant.js';
+import { wrongPosition } from '../facts/outstanding.js';
+import { Checker } from './invariant.js';
+import { inSymbol } from './wording.js';
 
 /** After settling, the gateway's position is the venue's. */
-export const positionMismatch: Invariant = {
-  name: 'position-mismatch',
-  watch(run) {
-    return {
-      unsettled: () => {
-        for (const account of run.ledger.accounts) {
-          const position = run.gateway?.position(account.symbol);
-          if (position === account.position) continue;
-          return {
-            message: `after settling, the gateway's position${inSymbol(run, account)} is ${position === undefined ? position : account.text(position)}, and the venue's is ${account.text(account.position)}`,
-          };
-        }
-        return undefined;
-      },
-    };
-  },
-};
+export class PositionMismatch extends Checker {
+  static override readonly id = 'position-mismatch';
+  static readonly needs = ['venue', 'views'] as const;
+
+  override timedOut(): void {
+    const account = wrongPosition(this.facts);
+    if (account === undefined) return;
+    const position = this.facts.gateway?.position(account.symbol);
+    const shown = `${inSymbol(this.facts, account)} is ${position === undefined ? 'unknown' : account.text(position)}`;
+    this.fail(`after settling, the gateway's position${shown}, and the venue's is ${account.text(account.position)}`);
+  }
+}

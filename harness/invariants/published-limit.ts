@@ -1,42 +1,61 @@
+import type { RequestKind } from '../../src/protocol/requests.js';
+import type { Facts } from '../facts/facts.js';
+import type { OrderRecord } from '../facts/order-record.js';
 import { roughDuration } from '../formats/duration.js';
 import { weightsOf } from '../profiles/profile.js';
 import { createMeter } from '../venue/meters.js';
-import { type Invariant, requestName } from './invariant.js';
+import { Checker } from './invariant.js';
+import { requestName } from './wording.js';
 
-/** The gateway's sends and logins keep to the venue's published limits. It is judged on send times, since jitter is not its doing. */
-export const publishedLimit: Invariant = {
-  name: 'published-limit',
-  watch({ clock, venue, settings }, fail) {
-    const { failedLogins } = venue.profile;
-    if (venue.profile.throttle.length === 0 && failedLogins === false) return {};
-    if (settings.window === 'off') return 'the scenario turns the window counter off';
-    const limits = venue.profile.throttle.map((throttle) => ({
-      throttle,
-      weights: weightsOf(throttle),
-      meter: createMeter(throttle),
-    }));
-    const refusals = failedLogins === false ? null : createMeter({ window: 'sliding', ...failedLogins });
-    return {
-      read: ({ kind }) => {
-        // Only the refusals that reached it count.
-        if (kind !== 'loginRejected' || refusals === null || failedLogins === false) return;
-        if (refusals.fitsAtNs(1, clock.nowNs) <= clock.nowNs) refusals.count(1, clock.nowNs);
-        else
-          fail(
-            `another login has failed; the venue allows ${failedLogins.limit} failures in ${roughDuration(failedLogins.per)}`,
-          );
-      },
-      sent: ({ kind }, order) => {
-        for (const { throttle, weights, meter } of limits) {
-          if (weights[kind] === 0) continue;
-          if (meter.fitsAtNs(weights[kind], clock.nowNs) <= clock.nowNs) meter.count(weights[kind], clock.nowNs);
-          else {
-            const weight = weights[kind] === 1 ? '' : `, which counts for ${weights[kind]},`;
-            const limit = `the venue's limit of ${throttle.limit} in ${roughDuration(throttle.per)}`;
-            fail(`the gateway sent ${requestName(kind, order)}${weight} over ${limit}`, order);
-          }
-        }
-      },
-    };
-  },
-};
+/**
+ * The gateway's requests and logins keep to the venue's published limits. It is judged on send times, since jitter is
+ * not its doing. Where only arrivals can be seen, each request is given the earliest send time that the jitter allows
+ * and the limits admit, and it fails only if that is after it arrived.
+ */
+export class PublishedLimit extends Checker {
+  static override readonly id = 'published-limit';
+  static readonly needs = ['wire'] as const;
+  private readonly limits = this.facts.venue.profile.throttle.map((throttle) => ({
+    throttle,
+    weights: weightsOf(throttle),
+    meter: createMeter(throttle),
+  }));
+  private failedLogins: ReturnType<typeof createMeter> | null = null;
+  private sentAtNs = 0;
+
+  static whyNotChecked({ venue: { profile }, settings, wireOnly }: Facts): string | undefined {
+    const hasLimits = profile.throttle.length > 0 || profile.failedLogins !== false;
+    const isOff = settings.window === 'off' && wireOnly === undefined;
+    return hasLimits && isOff ? 'the scenario turns the window counter off' : undefined;
+  }
+
+  transmitted(kind: RequestKind, order: OrderRecord | undefined): void {
+    if (this.limits.length === 0) return;
+    const { clock, wireOnly } = this.facts;
+    this.sentAtNs = Math.max(this.sentAtNs, clock.nowNs - (wireOnly?.jitterNs ?? 0));
+    for (const { throttle, weights, meter } of this.limits) {
+      const fitsAtNs = weights[kind] === 0 ? this.sentAtNs : meter.fitsAtNs(weights[kind], this.sentAtNs);
+      if (fitsAtNs > clock.nowNs) {
+        const weight = weights[kind] === 1 ? '' : `, which counts for ${weights[kind]},`;
+        const limit = `the venue's limit of ${throttle.limit} in ${roughDuration(throttle.per)}`;
+        this.fail(`the gateway sent ${requestName(kind, order)}${weight} over ${limit}`, order);
+        return;
+      }
+      this.sentAtNs = fitsAtNs;
+    }
+    for (const { weights, meter } of this.limits) if (weights[kind] > 0) meter.count(weights[kind], this.sentAtNs);
+  }
+
+  /** Only the refusals that reach the gateway count, and a venue cannot see which of them do. */
+  loginRejected(): void {
+    const { clock, venue, wireOnly } = this.facts;
+    const allowed = venue.profile.failedLogins;
+    if (allowed === false || wireOnly !== undefined) return;
+    this.failedLogins ??= createMeter({ window: 'sliding', ...allowed });
+    if (this.failedLogins.fitsAtNs(1, clock.nowNs) <= clock.nowNs) this.failedLogins.count(1, clock.nowNs);
+    else
+      this.fail(
+        `another login has failed; the venue allows ${allowed.limit} failures in ${roughDuration(allowed.per)}`,
+      );
+  }
+}

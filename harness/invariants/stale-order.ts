@@ -1,41 +1,30 @@
-import type { Intent } from '../../src/protocol/intents.js';
+import type { DataFrame } from '../../src/protocol/frames.js';
+import type { Request } from '../../src/protocol/requests.js';
 import type { OrderRecord } from '../facts/order-record.js';
 import { roughDuration } from '../formats/duration.js';
 import { orderName } from '../trace/trace.js';
-import type { Invariant } from './invariant.js';
+import { Checker } from './invariant.js';
 
 /** No order that waited out a disconnect goes out afterwards, from the gateway or from its session. */
-export const staleOrder: Invariant = {
-  name: 'stale-order',
-  watch({ clock, delivered, ledger, rules }, fail) {
-    let downAtNs = -1;
-    let upAtNs = -1;
-    return {
-      warned: ({ kind }) => {
-        if (kind === 'linkDown') downAtNs = clock.nowNs;
-        else if (kind === 'linkUp') upAtNs = clock.nowNs;
-      },
-      sent: (request, order, isRepeat) => {
-        if (request.kind !== 'new' || order === undefined || order.askedAtNs >= upAtNs) return;
-        // An order that was sent and never answered may go again under its own id, to be cancelled at once.
-        if (isRepeat) order.mustClose ||= rules.queries === null || order.venueOrder === null;
-        // A new order may carry out a replace, and an intent may use the name of a closed order again.
-        else if (order.askedOpenQty === 0 && !isAbout(delivered.intentInHand, order)) {
-          fail(
-            `${orderName(order.key)} was asked for ${roughDuration(upAtNs - order.askedAtNs)} before the link came back, and sent afterwards; it should have been dropped`,
-            order,
-          );
-        }
-      },
-      wrote: (frame) => {
-        if (frame.kind !== 'data' || frame.sentAtNs >= downAtNs || frame.message.kind !== 'new') return;
-        const order = ledger.withId(frame.message.id);
-        fail(`the session sent ${orderName(order?.key)} again after a disconnect`, order);
-      },
-    };
-  },
-};
+export class StaleOrder extends Checker {
+  static override readonly id = 'stale-order';
+  static readonly needs = ['wire', 'intents'] as const;
 
-function isAbout(intent: Intent | null, order: OrderRecord): boolean {
-  return intent !== null && 'order' in intent && intent.order === order.key;
+  /** Not for a repeat. */
+  newSent(order: OrderRecord): void {
+    const waitedNs = this.facts.delivered.linkUpAtNs - order.askedAtNs;
+    // A new order may carry out a replace, and an intent may use the name of a closed order again.
+    if (waitedNs <= 0 || order.askedOpenQty !== 0) return;
+    const intent = this.facts.intents.current;
+    if (intent !== null && 'order' in intent && intent.order === order.key) return;
+    const asked = `${orderName(order.key)} was asked for ${roughDuration(waitedNs)} before the link came back`;
+    this.fail(`${asked}, and sent afterwards; it should have been dropped`, order);
+  }
+
+  wrote(frame: DataFrame<Request>): void {
+    const { delivered, ledger } = this.facts;
+    if (frame.sentAtNs >= delivered.linkDownAtNs || frame.message.kind !== 'new') return;
+    const order = ledger.withId(frame.message.id);
+    this.fail(`the session sent ${orderName(order?.key)} again after a disconnect`, order);
+  }
 }

@@ -1,6 +1,8 @@
+import { isPending } from '../facts/messages.js';
+import { excessExposure } from '../facts/outstanding.js';
 import { orderName } from '../trace/trace.js';
-import { DIRECTIONS, type Finding, type Invariant, inSymbol, SIDES } from './invariant.js';
-import { isPending } from './state-mismatch.js';
+import { Checker } from './invariant.js';
+import { exposureText, inSymbol } from './wording.js';
 
 const UNRECOVERED = {
   link: 'the session has still not logged in again and caught up',
@@ -9,38 +11,22 @@ const UNRECOVERED = {
 } as const;
 
 /** After settling nothing is pending: not the recovery, not an order, and not exposure that no order accounts for. */
-export const stuckPending: Invariant = {
-  name: 'stuck-pending',
-  watch(run) {
-    const { ledger, delivered } = run;
-    const pendingOrder = (): Finding | undefined => {
-      for (const { key } of ledger.all()) {
-        const state = run.gateway?.orderState?.(key);
-        if (isPending(state))
-          return { message: `the gateway still shows ${orderName(key)} as ${state} after settling`, order: key };
-      }
-      return undefined;
-    };
-    const leakedExposure = (): Finding | undefined => {
-      for (const account of ledger.accounts) {
-        for (const side of SIDES) {
-          const shownQty = run.gateway?.exposure?.(account.symbol, side) ?? Number.NEGATIVE_INFINITY;
-          // A gateway may choose to give itself no credit for a position on the other side.
-          if (shownQty <= Math.max(account.reach(side), account.of(side).fillableQty)) continue;
-          const truth = `it is only ${account.text(account.reach(side))}`;
-          return {
-            message: `after settling, the gateway shows a worst case of ${account.text(shownQty)} ${DIRECTIONS[side]}${inSymbol(run, account)}, but ${truth}`,
-          };
-        }
-      }
-      return undefined;
-    };
-    return {
-      unsettled: () => {
-        ledger.expire();
-        if (delivered.blindness !== null) return { message: `after settling, ${UNRECOVERED[delivered.blindness]}` };
-        return pendingOrder() ?? leakedExposure();
-      },
-    };
-  },
-};
+export class StuckPending extends Checker {
+  static override readonly id = 'stuck-pending';
+  static readonly needs = ['venue', 'views'] as const;
+
+  override timedOut(): void {
+    const { ledger, delivered, gateway } = this.facts;
+    if (delivered.blindness !== null) this.fail(`after settling, ${UNRECOVERED[delivered.blindness]}`);
+    for (const order of ledger.all()) {
+      const state = gateway?.orderState?.(order.key);
+      if (isPending(state))
+        this.fail(`the gateway still shows ${orderName(order.key)} as ${state} after settling`, order);
+    }
+    const excess = excessExposure(this.facts);
+    if (excess === undefined) return;
+    const [account, side, shownQty] = excess;
+    const shown = `a worst case of ${exposureText(account, side, shownQty)}${inSymbol(this.facts, account)}`;
+    this.fail(`after settling, the gateway shows ${shown}, but it is only ${account.text(account.reach(side))}`);
+  }
+}

@@ -1,33 +1,22 @@
-import { limitQty } from '../../src/protocol/instruments.js';
-import { DIRECTIONS, type Invariant, inSymbol, limitsOf, requestName } from './invariant.js';
+import { isTotal, type OrderRequest } from '../facts/intents.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { Checker } from './invariant.js';
+import { exposureText, inSymbol, requestName } from './wording.js';
 
-/** No request makes it possible to pass a limit, whether or not the market then obliges. Once told of a bust, none adds to the excess. */
-export const worstCaseLimit: Invariant = {
-  name: 'worst-case-limit',
-  watch(run, fail, gateway) {
-    const limits = limitsOf(run, gateway);
-    return {
-      // A fill corrected upwards leaves as much open as before, and so raises the total.
-      changed: (order, report, addedFilledQty) => {
-        if (report?.kind === 'correct' && addedFilledQty > 0) order.largestTotalQty += addedFilledQty;
-      },
-      sent: (request, order) => {
-        if (order === undefined || (request.kind !== 'new' && request.kind !== 'replace')) return;
-        const { account, side } = order;
-        const { amendedQty, untoldQty } = account.of(side);
-        // Restating a total adds nothing that the gateway knows of, though it may undo a partial cancel.
-        const isRestated =
-          request.kind === 'replace' && run.rules.replaceQty === 'total' && request.qty <= order.largestTotalQty;
-        order.largestTotalQty = Math.max(order.largestTotalQty, request.qty);
-        const allowedQty = limitQty(limits[side], account.instrument) + (isRestated ? amendedQty : untoldQty);
-        if (order.lastAddedQty <= 0 || account.reach(side) <= allowedQty) return;
-        run.ledger.expire();
-        if (account.reach(side) <= allowedQty) return;
-        fail(
-          `with ${requestName(request.kind, order)}, the position${inSymbol(run, account)} can reach ${account.text(account.reach(side))} ${DIRECTIONS[side]}; the limit is ${limits[side]}`,
-          order,
-        );
-      },
-    };
-  },
-};
+/** No request makes it possible to pass a limit, whether or not it fills. Once told of a bust, none adds to the excess. */
+export class WorstCaseLimit extends Checker {
+  static override readonly id = 'worst-case-limit';
+  static readonly needs = ['venue', 'wire'] as const;
+
+  orderSent(request: OrderRequest, order: OrderRecord): void {
+    const { account, side } = order;
+    const { limitQty, amendedQty, unreportedQty } = account.of(side);
+    const reachQty = account.reach(side);
+    if (order.lastAddedQty <= 0 || reachQty <= limitQty) return;
+    // Restating a total adds nothing that the gateway knows of, though it may undo a partial cancel.
+    const isRestated = isTotal(request, this.facts.rules) && request.qty <= order.largestTotalQty;
+    if (reachQty <= limitQty + (isRestated ? amendedQty : unreportedQty)) return;
+    const reach = `the position${inSymbol(this.facts, account)} can reach ${exposureText(account, side, reachQty)}`;
+    this.fail(`with ${requestName(request.kind, order)}, ${reach}; the limit is ${account.text(limitQty)}`, order);
+  }
+}

@@ -1,11 +1,11 @@
 import type { Inbound } from '../../src/protocol/port.js';
-import type { Observer } from '../facts/events.js';
+import type { Request } from '../../src/protocol/requests.js';
 import type { Facts } from '../facts/facts.js';
 import type { OrderRecord } from '../facts/order-record.js';
 import type { DetectorMetrics } from '../scenario/metric-names.js';
 
 /** A new order's time in the venue's queue. */
-interface Stay {
+interface QueueTime {
   readonly arrivedAtNs: number;
   readonly waitedNs: number;
 }
@@ -39,11 +39,12 @@ class Episode {
 
 const NOT_ACKNOWLEDGEMENTS: readonly Inbound['kind'][] = ['copy', 'reject', 'status', 'openOrders', 'fills'];
 
-/** Holds a gateway's verdict on each acknowledgement against how long that order really waited at the venue. */
+/** Compares a gateway's verdict on each acknowledgement with how long that order really waited at the venue. */
 export class DetectorScore {
   /** `null` once the order is scored. */
-  private readonly stays = new WeakMap<OrderRecord, Stay | null>();
-  private inHand: Stay | null = null;
+  private readonly queueTimes = new WeakMap<OrderRecord, QueueTime | null>();
+  /** The order whose acknowledgement the gateway is being given. */
+  private current: QueueTime | null = null;
   private healthyAcks = 0;
   private falseAlarms = 0;
   private episode: Episode | null = null;
@@ -52,35 +53,32 @@ export class DetectorScore {
   private alarmAtNs: number | null = null;
   private backoffNs = 0;
   private backoffAreaNs2 = 0;
-  private lookedAtNs = 0;
+  private readAtNs = 0;
 
-  constructor(private readonly run: Facts) {}
+  constructor(private readonly facts: Facts) {}
 
-  observer(): Observer {
-    const { clock, ledger } = this.run;
-    return {
-      handled: (request, arrivedAtNs) => {
-        const order = request.kind === 'new' ? ledger.withKey(request.order) : undefined;
-        if (order === undefined || this.stays.has(order)) return;
-        this.stays.set(order, { arrivedAtNs, waitedNs: clock.nowNs - arrivedAtNs });
-      },
-      delivered: (message, order) => {
-        if (order === undefined || NOT_ACKNOWLEDGEMENTS.includes(message.kind)) return;
-        this.inHand = this.stays.get(order) ?? null;
-        this.stays.set(order, null);
-      },
-      reacted: () => {
-        this.look();
-        if (this.inHand !== null) this.score(this.inHand);
-        this.inHand = null;
-      },
-      crashed: () => this.look(),
-    };
+  handled(request: Request, arrivedAtNs: number): void {
+    const { clock, ledger } = this.facts;
+    const order = request.kind === 'new' ? ledger.withKey(request.order) : undefined;
+    if (order === undefined || this.queueTimes.has(order)) return;
+    this.queueTimes.set(order, { arrivedAtNs, waitedNs: clock.nowNs - arrivedAtNs });
+  }
+
+  delivered(message: Inbound, order: OrderRecord | undefined): void {
+    if (order === undefined || NOT_ACKNOWLEDGEMENTS.includes(message.kind)) return;
+    this.current = this.queueTimes.get(order) ?? null;
+    this.queueTimes.set(order, null);
+  }
+
+  reacted(): void {
+    this.readVerdict();
+    if (this.current !== null) this.score(this.current);
+    this.current = null;
   }
 
   read(): DetectorMetrics {
     const { healthyAcks, falseAlarms } = this;
-    const { nowNs } = this.run.clock;
+    const { nowNs } = this.facts.clock;
     const { throttleEpisodes, missedEpisodes, detectionDelayNs } = this.episodes();
     return {
       healthyAcks,
@@ -90,23 +88,24 @@ export class DetectorScore {
       missedEpisodes,
       detectionDelayNs: throttleEpisodes === 0 ? undefined : detectionDelayNs,
       backoffMeanNs: nowNs === 0 ? undefined : Math.round(this.backoffAreaUntil(nowNs) / nowNs),
-      backoffLastNs: this.run.gateway === null ? undefined : this.backoffNs,
+      backoffLastNs: this.facts.gateway === null ? undefined : this.backoffNs,
     };
   }
 
-  private look(): void {
-    const { clock, gateway } = this.run;
+  /** Reads the gateway's verdict. */
+  readVerdict(): void {
+    const { clock, gateway } = this.facts;
     const verdict = gateway?.latencyVerdict?.();
     this.alarmAtNs = verdict?.throttled ? (this.alarmAtNs ?? clock.nowNs) : null;
     this.backoffAreaNs2 = this.backoffAreaUntil(clock.nowNs);
-    this.lookedAtNs = clock.nowNs;
+    this.readAtNs = clock.nowNs;
     this.backoffNs = Math.round(verdict?.backoffNs ?? 0);
   }
 
-  private score({ arrivedAtNs, waitedNs }: Stay): void {
+  private score({ arrivedAtNs, waitedNs }: QueueTime): void {
     if (waitedNs > 0) {
       this.episode ??= new Episode(arrivedAtNs);
-      this.episode.add(waitedNs, this.run.clock.nowNs, this.alarmAtNs);
+      this.episode.add(waitedNs, this.facts.clock.nowNs, this.alarmAtNs);
       return;
     }
     this.past = this.episodes();
@@ -127,6 +126,6 @@ export class DetectorScore {
   }
 
   private backoffAreaUntil(nowNs: number): number {
-    return this.backoffAreaNs2 + this.backoffNs * (nowNs - this.lookedAtNs);
+    return this.backoffAreaNs2 + this.backoffNs * (nowNs - this.readAtNs);
   }
 }

@@ -1,20 +1,27 @@
-import { isClosed, type Side } from '../../src/protocol/basics.js';
-import type { Intent } from '../../src/protocol/intents.js';
-import { isOverRate } from '../../src/protocol/reports.js';
-import { isQuery } from '../../src/protocol/requests.js';
-import type { Observer } from '../facts/events.js';
+import type { Side } from '../../src/protocol/basics.js';
+import type { Intent, IntentResult } from '../../src/protocol/intents.js';
+import type { AlertCause } from '../../src/protocol/port.js';
+import type { ExecutionReport } from '../../src/protocol/reports.js';
+import type { RequestKind } from '../../src/protocol/requests.js';
+import type { WireMessage } from '../../src/wire/messages.js';
 import type { Facts } from '../facts/facts.js';
-import type { Change, OrderRecord } from '../facts/order-record.js';
+import { isFinal, isRateReject } from '../facts/messages.js';
+import type { OrderRecord, TakenIntent } from '../facts/order-record.js';
 import { Histogram } from '../kernel/histogram.js';
-import { type Measurements, type Metrics, REFUSAL_METRICS } from '../scenario/metric-names.js';
-import { DetectorScore } from './detector-score.js';
+import {
+  METRIC_NAMES,
+  type Measurements,
+  type Metrics,
+  REFUSAL_METRICS,
+  VENUE_METRIC_NAMES,
+} from '../scenario/metric-names.js';
+import type { DetectorScore } from './detector-score.js';
 import { extremeQty, totalQty } from './positions.js';
 
 /** Measures a run from outside the gateway, so that any gateway is measured in the same way. */
 export class MetricsRecorder {
-  private readonly ackLatency = new Histogram();
-  private readonly cancelLatency = new Histogram();
-  private readonly counts = {
+  /** A count that needs no more than an event is added to by whoever sees that event. */
+  readonly counts = {
     orders: 0,
     sent: 0,
     cancels: 0,
@@ -37,97 +44,87 @@ export class MetricsRecorder {
     breakAlerts: 0,
     latencyAlerts: 0,
   };
+  /** `null` for a gateway that shows no verdict on its latency. */
+  detectorScore: DetectorScore | null = null;
+  private readonly ackLatency = new Histogram();
+  private readonly cancelLatency = new Histogram();
+  /** The cancels and replaces that a fill has crossed. Each is one race, however many fills cross it. */
+  private readonly crossed = new WeakSet<TakenIntent>();
 
-  private detectorScore: DetectorScore | null = null;
+  constructor(private readonly facts: Facts) {}
 
-  constructor(private readonly run: Facts) {}
-
-  /** Call it once the gateway is made. One that shows no verdict on its latency pays nothing for the score. */
-  observers(): Observer[] {
-    if (this.run.gateway?.latencyVerdict?.() === undefined) return [this.observer()];
-    this.detectorScore = new DetectorScore(this.run);
-    return [this.observer(), this.detectorScore.observer()];
+  decided(intent: Intent, result: IntentResult): void {
+    const { counts } = this;
+    if (result !== 'sent') {
+      counts[REFUSAL_METRICS[result]]++;
+      return;
+    }
+    counts.sent++;
+    if (intent.kind === 'new') counts.orders++;
+    else counts.cancels++;
   }
 
-  private observer(): Observer {
-    const { counts, run } = this;
-    return {
-      decided: (intent, result, order) => {
-        if (result === 'sent') counts.sent++;
-        else counts[REFUSAL_METRICS[result]]++;
-        if (intent.kind !== 'new') this.askedToChange(intent, result === 'sent', order);
-        else if (result === 'sent') counts.orders++;
-      },
-      sent: (request, order, isRepeat) => {
-        counts.requests++;
-        if (isQuery(request)) counts.queries++;
-        else if (request.kind === 'replace' && order !== undefined && !isRepeat) order.replacedId = request.id;
-      },
-      wrote: (frame) => {
-        if (frame.kind === 'resendRequest') counts.resendRequests++;
-      },
-      read: (frame) => {
-        if (frame.kind === 'sessionReject' || frame.kind === 'loginRejected') counts.venueRejects++;
-      },
-      said: (message) => {
-        if (message.kind === 'fill') counts.fills++;
-        if (message.kind !== 'reject') return;
-        counts.venueRejects++;
-        if (isOverRate(message)) counts.throttleRejects++;
-      },
-      delivered: (message, order) => {
-        if (message.kind === 'linkDown') counts.disconnects++;
-        if (order === undefined || message.kind === 'copy' || (message.kind === 'status' && message.order === null))
-          return;
-        if (message.kind === 'reject' && message.request !== 'new') {
-          const isRefusal = !['tooLate', 'unknownOrder', 'duplicateId'].includes(message.reason);
-          if (isRefusal && message.id === order.replacingId && message.request === 'replace') order.replace = null;
-        } else if (!order.isAcknowledged) {
-          order.isAcknowledged = true;
-          this.ackLatency.add(run.clock.nowNs - order.askedAtNs);
-        }
-      },
-      heardFill: (order, fill) => {
-        this.cross(order.cancel);
-        if (fill.id === order.replacedId) this.cross(order.replace);
-      },
-      ended: (order) => {
-        if (order.cancelAskedAtNs >= 0) this.cancelLatency.add(run.clock.nowNs - order.cancelAskedAtNs);
-        order.cancelAskedAtNs = -1;
-      },
-      alerted: ({ cause }) => {
-        counts.alerts++;
-        if (cause === 'break') counts.breakAlerts++;
-        if (cause === 'latency') counts.latencyAlerts++;
-      },
-    };
+  transmitted(kind: RequestKind): void {
+    this.counts.requests++;
+    if (kind === 'queryStatus' || kind === 'queryOpenOrders' || kind === 'queryFills') this.counts.queries++;
   }
 
-  /** Positions and exposures are sums over the symbols, or those of the one named. */
+  said(message: WireMessage): void {
+    const { kind } = message;
+    if (kind === 'fill') this.counts.fills++;
+    else if (kind === 'reject' || kind === 'unreadable') this.counts.venueRejects++;
+    if (kind === 'reject' && isRateReject(message)) this.counts.throttleRejects++;
+  }
+
+  firstAnswered(order: OrderRecord): void {
+    this.ackLatency.add(this.facts.clock.nowNs - order.askedAtNs);
+  }
+
+  fillReported(order: OrderRecord, fill: ExecutionReport): void {
+    this.cross(order.takenCancel);
+    if (fill.id === order.replacedId) this.cross(order.takenReplace);
+  }
+
+  ended({ cancelAskedAtNs }: OrderRecord): void {
+    if (cancelAskedAtNs >= 0) this.cancelLatency.add(this.facts.clock.nowNs - cancelAskedAtNs);
+  }
+
+  alerted(cause: AlertCause): void {
+    this.counts.alerts++;
+    if (cause === 'break') this.counts.breakAlerts++;
+    if (cause === 'latency') this.counts.latencyAlerts++;
+  }
+
+  /** Positions, exposures and fees are sums over the symbols, or those of the one named. */
   read(symbol?: string): Metrics {
-    return Object.fromEntries(
-      Object.entries(this.measure(symbol)).filter(([, value]) => value !== undefined),
-    ) as Metrics;
+    const measured: Partial<Record<keyof Metrics, number>> = this.measure(symbol);
+    const counts: typeof measured = this.counts;
+    const scores: typeof measured = this.detectorScore?.read() ?? {};
+    const metrics: typeof measured = {};
+    for (const name of this.facts.wireOnly === undefined ? METRIC_NAMES : VENUE_METRIC_NAMES) {
+      const value = counts[name] ?? measured[name] ?? scores[name];
+      if (value !== undefined) metrics[name] = value;
+    }
+    return metrics as Metrics;
   }
 
-  private measure(symbol: string | undefined): Measurements {
-    const { gateway, ledger, venue, clock, delivered } = this.run;
+  private measure(symbol: string | undefined): Omit<Measurements, keyof MetricsRecorder['counts']> {
+    const { gateway, ledger, venue, clock, delivered } = this.facts;
     const accounts = ledger.accounts.filter((account) => (symbol ?? account.symbol) === account.symbol);
-    const sum = (of: (symbol: string) => number): number => totalQty(accounts, (account) => of(account.symbol));
     const exposure = gateway?.exposure?.bind(gateway);
-    const worst = (side: Side): number | undefined => exposure && sum((name) => exposure(name, side));
-    const unfinished = ledger.active.flatMap(({ cancelAskedAtNs }) =>
-      cancelAskedAtNs < 0 ? [] : [clock.nowNs - cancelAskedAtNs],
-    );
+    const worst = (side: Side): number | undefined =>
+      exposure && totalQty(accounts, (account) => exposure(account.symbol, side));
+    const unfinished = ledger.active
+      .filter(({ cancelAskedAtNs }) => cancelAskedAtNs >= 0)
+      .map(({ cancelAskedAtNs }) => clock.nowNs - cancelAskedAtNs);
     return {
-      position: gateway === null ? undefined : sum((name) => gateway.position(name)),
+      position: gateway === null ? undefined : totalQty(accounts, (account) => gateway.position(account.symbol)),
       worstLong: worst('buy'),
       worstShort: worst('sell'),
       openOrders: this.openOrders(symbol),
-      venuePosition: sum((name) => ledger.account(name).position),
+      venuePosition: totalQty(accounts, (account) => account.position),
       maxPosition: extremeQty(accounts, Math.max, (account) => account.maxPosition),
       minPosition: extremeQty(accounts, Math.min, (account) => account.minPosition),
-      ...this.counts,
       bans: venue.banCount,
       venueQueue: venue.queueLength,
       venueQueueMax: venue.queueLengthMax,
@@ -141,47 +138,20 @@ export class MetricsRecorder {
       cancelMaxNs: this.cancelLatency.quantile(1, unfinished),
       blindNs: delivered.blindNs,
       events: clock.eventCount,
-      ...this.detectorScore?.read(),
       fees: ledger.fees?.total(symbol),
     };
   }
 
   private openOrders(symbol: string | undefined): number | undefined {
-    const { gateway, ledger } = this.run;
+    const { gateway, ledger } = this.facts;
     if (gateway?.orderState === undefined) return undefined;
-    let count = 0;
-    for (const order of ledger.all()) {
-      if ((symbol ?? order.account.symbol) !== order.account.symbol) continue;
-      if (!isClosed(gateway.orderState(order.key) ?? 'rejected')) count++;
-    }
-    return count;
+    const isOpen = (order: OrderRecord): boolean => !isFinal(gateway.orderState?.(order.key) ?? 'rejected');
+    return ledger.all().filter((order) => (symbol ?? order.symbol) === order.symbol && isOpen(order)).length;
   }
 
-  private askedToChange(
-    intent: Exclude<Intent, { kind: 'new' }>,
-    wasSent: boolean,
-    order: OrderRecord | undefined,
-  ): void {
-    const change: Change | null = wasSent ? { isCrossed: false } : null;
-    if (wasSent) this.counts.cancels++;
-    if (intent.kind === 'replace') {
-      if (order !== undefined && wasSent) order.replace = change;
-    } else if (intent.kind === 'cancel') {
-      if (order !== undefined && order.activeIndex >= 0) this.askedToCancel(order, change);
-    } else
-      for (const each of this.run.ledger.activeIn(intent.kind === 'kill' ? {} : intent))
-        this.askedToCancel(each, change);
-  }
-
-  /** A cancel's latency runs from the first time that it was asked for, even if that was refused. */
-  private askedToCancel(order: OrderRecord, change: Change | null): void {
-    order.cancel ??= change;
-    if (order.cancelAskedAtNs < 0) order.cancelAskedAtNs = this.run.clock.nowNs;
-  }
-
-  private cross(change: Change | null): void {
-    if (change === null || change.isCrossed) return;
-    change.isCrossed = true;
+  private cross(taken: TakenIntent | null): void {
+    if (taken === null || this.crossed.has(taken)) return;
+    this.crossed.add(taken);
     this.counts.races++;
   }
 }

@@ -1,10 +1,9 @@
-import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, type Side } from '../../src/protocol/basics.js';
-import { DEFAULT_INSTRUMENT, type Instrument, limitQty } from '../../src/protocol/instruments.js';
+import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, SIDES, type Side } from '../../src/protocol/basics.js';
+import { DEFAULT_INSTRUMENT, type Instrument } from '../../src/protocol/instruments.js';
 import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
 import type { Checks } from '../checks/checks.js';
 import { policyAgainst } from '../facts/policies.js';
 import { roughDuration } from '../formats/duration.js';
-import { limitsOf, SIDES } from '../invariants/invariant.js';
 import type { Clock } from '../kernel/scheduler.js';
 import { DEFAULT_PRICE } from '../scenario/scenario.js';
 
@@ -24,19 +23,18 @@ const QUEUE_WAIT_NS = 20 * SECOND_NS;
  * A gateway that refuses everything breaks no other rule. So once the run has settled and been measured, it is asked
  * for one more order that fits under its limits, until that is on the wire.
  */
-export function probe(stage: ProbeContext, deadlineNs: number, done: () => void): void {
-  const { clock, checks } = stage;
+export function probe(context: ProbeContext, deadlineNs: number, done: () => void): void {
+  const { clock, checks } = context;
   const { facts } = checks;
   const { ledger } = facts;
-  const limits = facts.gateway === null ? null : limitsOf(facts, facts.gateway);
   // It is like the last order that went through, for a gateway with a price band, a lot size or a list of symbols.
-  const last = [...ledger.all()].findLast((order) => order.venueOrder !== null);
+  const last = ledger.all().findLast((order) => order.venueOrder !== null);
   const model = last?.intent;
-  const account = last?.account ?? ledger.accounts[0] ?? ledger.account(stage.impliedSymbol);
+  const account = last?.account ?? ledger.accounts[0] ?? ledger.blankAccount(context.impliedSymbol);
   const { instrument } = account;
   const roomQty = (side: Side): number =>
-    limitQty(limits?.[side] ?? 0, instrument) - Math.max(account.held(side), 0) - account.of(side).fillableQty;
-  const policies = facts.gateway?.declares.policies ?? {};
+    account.of(side).limitQty - Math.max(account.held(side), 0) - account.of(side).fillableQty;
+  const policies = facts.declares.policies ?? {};
   const startNs = clock.nowNs;
   /** The names of the orders that were answered "sent", and when the last was. */
   const taken: number[] = [];
@@ -70,12 +68,10 @@ export function probe(stage: ProbeContext, deadlineNs: number, done: () => void)
     const price = onStep(model?.price ?? defaultPrice(instrument), instrument.tick);
     const tif = policies.timesInForce?.[0] ?? 'day';
     const intent: NewIntent = { kind: 'new', order: key, symbol: account.symbol, side, qty, price, tif };
-    const limit = limits?.[side] ?? NO_LIMIT;
-    room =
-      limit === NO_LIMIT
-        ? ''
-        : ` (${side} ${account.text(qty)}, with room for ${account.text(roomQty(side))} under the limit of ${limit})`;
-    stage.ask(intent, (answer) => {
+    const { limitQty } = account.of(side);
+    const left = `room for ${account.text(roomQty(side))} under the limit of ${account.text(limitQty)}`;
+    room = limitQty === NO_LIMIT ? '' : ` (${side} ${account.text(qty)}, with ${left})`;
+    context.ask(intent, (answer) => {
       result = answer;
       if (answer === 'sent') {
         taken.push(key);
@@ -86,7 +82,7 @@ export function probe(stage: ProbeContext, deadlineNs: number, done: () => void)
       const isUnlikeModel = qty !== model?.qty || price !== model.price;
       if (isAgainstPolicy || (answer === 'invalid' && isUnlikeModel && policies.otherRefusals?.invalid)) done();
       else {
-        if (answer === 'exposure') makeRoom(stage);
+        if (answer === 'exposure') makeRoom(context);
         look();
       }
     });
@@ -95,9 +91,9 @@ export function probe(stage: ProbeContext, deadlineNs: number, done: () => void)
 }
 
 /** A gateway may have a cap of its own on what is open, in orders or in money. */
-function makeRoom(stage: ProbeContext): void {
-  const working = stage.checks.facts.ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
-  for (const { key } of working) stage.ask({ kind: 'cancel', order: key }, () => {});
+function makeRoom(context: ProbeContext): void {
+  const working = context.checks.facts.ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
+  for (const { key } of working) context.ask({ kind: 'cancel', order: key }, () => {});
 }
 
 function defaultPrice({ priceDecimals }: Instrument): number {

@@ -69,6 +69,22 @@ export type MetricName = (typeof METRIC_NAMES)[number];
 /** The metrics that are read from the gateway's views. */
 export const VIEW_METRIC_NAMES = ['position', 'worstLong', 'worstShort', 'openOrders', 'breaks'] as const;
 
+/** The metrics that a venue can measure with only the wire in sight. */
+export const VENUE_METRIC_NAMES = [
+  'venuePosition',
+  'maxPosition',
+  'minPosition',
+  'orders',
+  'fills',
+  'requests',
+  'venueRejects',
+  'throttleRejects',
+  'resendRequests',
+  'bans',
+  'venueQueueMax',
+  'fees',
+] as const;
+
 const NO_ACKS = 'no new order was answered';
 const NO_CANCELS = 'no cancel of an open order was requested';
 

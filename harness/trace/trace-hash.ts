@@ -1,32 +1,188 @@
-import type { WireId } from '../../src/protocol/basics.js';
-import type { Observer } from '../facts/events.js';
-import type { RunningHash } from '../kernel/hash.js';
-import type { Clock } from '../kernel/scheduler.js';
+import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
+import type { AlertCause, Inbound } from '../../src/protocol/port.js';
+import type { OrderReport, OrderView } from '../../src/protocol/reports.js';
+import type { Request } from '../../src/protocol/requests.js';
+import type { OrderRecord } from '../facts/order-record.js';
+import { RunningHash } from '../kernel/hash.js';
 
-/** Folds what the gateway decides, sends and is told into a fingerprint of the run. */
-export function traceHasher(hash: RunningHash, clock: Clock): Observer {
-  const addId = (id: WireId, beside: number): void => {
-    if (typeof id === 'string') hash.addText(id);
-    hash.add(typeof id === 'string' ? 0 : id, beside);
-  };
-  return {
-    decided: (_intent, result) => {
-      if (result !== 'sent') hash.addText(result);
-      hash.add(clock.nowNs, 0);
-    },
-    sent: (request) => {
-      hash.add(clock.nowNs, request.kind.length);
-      if (request.kind === 'cancel') addId(request.id, 0);
-      else if (request.kind === 'new' || request.kind === 'replace') {
-        addId(request.id, request.qty);
-        hash.add(request.price ?? 0, 0);
-      }
-    },
-    changed: (order) => {
-      hash.add(clock.nowNs, order.openQty);
-      hash.add(order.filledQty, order.account.position);
-    },
-    // What the message is follows from all that went before, so its time and a trace of its kind are enough.
-    delivered: (message) => hash.add(clock.nowNs, message.kind.length),
-  };
+type Field = string | number | boolean | null | undefined;
+
+/** The hashes of the words that nearly every order uses. Other text is hashed as it comes. */
+const REQUEST = textHash('request');
+const NEW = textHash('new');
+const CANCEL = textHash('cancel');
+const SENT = textHash('sent');
+const DAY = textHash('day');
+const ACK = textHash('ack');
+const CANCELLED = textHash('cancelled');
+const REQUESTED = textHash('requested');
+const COPY = textHash('copy');
+const OPEN = textHash('open');
+
+/** Folds all that the gateway decides, sends and is told, and when, into a fingerprint of the run. */
+export class TraceHash {
+  private readonly hash = new RunningHash();
+  /** The latest symbol and its hash. Most messages have the same symbol as the one before. */
+  private symbol = '';
+  private symbolHash = textHash('');
+
+  constructor(private readonly clock: { readonly nowNs: number }) {}
+
+  decided(intent: Intent, result: IntentResult): void {
+    const { hash } = this;
+    hash.add(this.clock.nowNs, result === 'sent' ? SENT : textHash(result));
+    switch (intent.kind) {
+      case 'new':
+        this.addOrder(intent);
+        break;
+      case 'cancel':
+        hash.add(CANCEL, hashOf(intent.order));
+        break;
+      case 'replace':
+        this.addFields(intent.kind, intent.order, intent.qty, intent.price);
+        break;
+      case 'cancelAll':
+        this.addFields(intent.kind, intent.side, intent.symbol);
+        break;
+      default:
+        this.addFields(intent.kind satisfies 'kill');
+    }
+  }
+
+  sent(request: Request): void {
+    const { hash } = this;
+    hash.add(this.clock.nowNs, REQUEST);
+    switch (request.kind) {
+      case 'new':
+        hash.add(NEW, hashOf(request.id));
+        this.addOrder(request);
+        break;
+      case 'cancel':
+        hash.add(hashOf(request.venueId ?? CANCEL), hashOf(request.id));
+        break;
+      case 'replace':
+        this.addFields(request.kind, request.id, request.newId, request.qty, request.price);
+        break;
+      case 'massCancel':
+        this.addFields(request.kind, request.id, request.side, request.symbol);
+        break;
+      case 'queryStatus':
+        this.addFields(request.kind, request.queryId, request.id);
+        break;
+      case 'queryFills':
+        this.addFields(request.kind, request.queryId, request.cursor);
+        break;
+      default:
+        this.addFields(request.kind satisfies 'queryOpenOrders', request.queryId);
+    }
+  }
+
+  /** A change at the venue counts too, since its report may never be delivered. */
+  changed(order: OrderRecord): void {
+    this.hash.add(this.clock.nowNs, order.openQty);
+    this.hash.add(order.filledQty, order.account.position);
+  }
+
+  delivered(message: Inbound): void {
+    this.hash.add(this.clock.nowNs, message.kind === 'copy' ? COPY : 0);
+    switch (message.kind) {
+      case 'ack':
+      case 'cancelled':
+      case 'fill':
+      case 'replaced':
+      case 'bust':
+      case 'correct':
+        this.addReport(message);
+        break;
+      case 'copy':
+        this.addReport(message.report);
+        break;
+      case 'reject':
+        this.addFields(message.kind, message.request, message.id, message.reason, message.retryAfterNs);
+        break;
+      case 'status':
+        this.addFields(message.kind, message.queryId, message.id);
+        if (message.order !== null) this.addView(message.order, 0);
+        break;
+      case 'openOrders':
+        this.addFields(message.kind, message.queryId);
+        for (const view of message.orders) this.addView(view, 0);
+        break;
+      case 'fills':
+        this.addFields(message.kind, message.queryId, message.cursor);
+        for (const report of message.executions) this.addReport(report);
+        break;
+      case 'linkDown':
+        this.addFields(message.kind, message.reason);
+        break;
+      case 'caughtUp':
+        this.addFields(message.kind, message.complete);
+        break;
+      default:
+        this.addFields(message.kind satisfies 'linkUp' | 'gap');
+    }
+  }
+
+  /** An alert's text is for people, and may hold a real time or a process id. */
+  alerted(cause: AlertCause): void {
+    this.addFields('alert', this.clock.nowNs, cause);
+  }
+
+  toString(): string {
+    return this.hash.toString();
+  }
+
+  private addOrder({ order, symbol, side, qty, price, tif }: NewIntent): void {
+    this.hash.add(hashOf(order), this.hashOfSymbol(symbol));
+    this.hash.add(hashOf(qty), hashOf(price));
+    this.hash.add(side === 'buy' ? 0 : 1, tif === 'day' ? DAY : textHash(tif));
+  }
+
+  private addReport(report: OrderReport): void {
+    const { hash } = this;
+    if (report.kind === 'ack') this.addView(report, ACK);
+    else if (report.kind === 'cancelled') {
+      this.addView(report, CANCELLED);
+      hash.add(report.cancelledQty, report.reason === 'requested' ? REQUESTED : textHash(report.reason));
+    } else {
+      this.addView(report, textHash(report.kind));
+      if (report.kind === 'replaced') hash.add(hashOf(report.previousId), 0);
+      else this.addFields(report.execId, report.execQty, report.execPrice);
+    }
+  }
+
+  private addView(
+    { id, venueId, revision, symbol, side, price, status, cumQty, openQty }: OrderView,
+    kind: number,
+  ): void {
+    const { hash } = this;
+    hash.add(kind, hashOf(id));
+    hash.add(hashOf(venueId), revision);
+    hash.add(this.hashOfSymbol(symbol), side === 'buy' ? 0 : 1);
+    hash.add(hashOf(price), status === 'open' ? OPEN : status === 'cancelled' ? CANCELLED : textHash(status));
+    hash.add(cumQty, openQty);
+  }
+
+  private addFields(...fields: Field[]): void {
+    for (const field of fields) this.hash.add(hashOf(field), 0);
+  }
+
+  private hashOfSymbol(symbol: string): number {
+    if (symbol !== this.symbol) {
+      this.symbol = symbol;
+      this.symbolHash = textHash(symbol);
+    }
+    return this.symbolHash;
+  }
+}
+
+function hashOf(field: Field): number {
+  return Number.isInteger(field) ? (field as number) : textHash(String(field));
+}
+
+/** FNV-1a, cut to the 31 bits that V8 keeps unboxed. */
+function textHash(text: string): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >> 1;
 }

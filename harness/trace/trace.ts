@@ -1,7 +1,6 @@
-import type { OrderKey } from '../../src/protocol/basics.js';
+import type { OrderKey, WireId } from '../../src/protocol/basics.js';
 import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
 import type { IntentResult } from '../../src/protocol/intents.js';
-import type { Inbound } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
 import { nearest } from '../facts/amounts.js';
 import type { Observer } from '../facts/events.js';
@@ -56,7 +55,7 @@ export interface TraceEntry {
   gauges?: Gauges | undefined;
 }
 
-const TAMPERINGS: Readonly<Record<MessageFault['verb'], string>> = {
+const FAULT_OUTCOMES: Readonly<Record<MessageFault['verb'], string>> = {
   drop: 'lost',
   delay: 'delayed',
   duplicate: 'duplicated',
@@ -93,18 +92,19 @@ function instrumentIn({ rules, ledger }: Facts, order: OrderRecord | undefined, 
 }
 
 /** Turns a run into lines of a trace. Nothing else builds strings, so a run without a trace pays nothing for them. */
-export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer {
+export function tracer(facts: Facts, sink: (entry: TraceEntry) => void): Observer {
+  // A message that has crossed a real wire is another object, and its entry goes without the times of its other end.
   const saidAt = new WeakMap<object, number>();
   const requests = new WeakMap<Request, TraceEntry>();
   const changes = new WeakMap<object, TraceEntry>();
   let turn: TraceEntry | undefined;
   const gaugesOf = (order: OrderRecord | undefined): Gauges | undefined => {
-    const account = order?.account ?? run.ledger.accounts[0];
-    return account === undefined ? undefined : readGauges(run, account);
+    const account = order?.account ?? facts.ledger.accounts[0];
+    return account === undefined ? undefined : readGauges(facts, account);
   };
   const add = (type: TraceEntry['type'], kind: string, text: string, order?: OrderRecord): TraceEntry => {
-    const entry: TraceEntry = { atNs: run.clock.nowNs, type, kind, text, order: order?.key };
-    if (run.delivered.blindness !== null) entry.wasBlind = true;
+    const entry: TraceEntry = { atNs: facts.clock.nowNs, type, kind, text, order: order?.key };
+    if (facts.delivered.blindness !== null) entry.wasBlind = true;
     sink(entry);
     return entry;
   };
@@ -116,7 +116,7 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
         describeIntent(
           intent,
           orderName('order' in intent ? intent.order : undefined),
-          instrumentIn(run, order, intent),
+          instrumentIn(facts, order, intent),
         ),
         order,
       );
@@ -126,7 +126,8 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
     },
     sent: (request, order, isRepeat) => {
       const text =
-        describeRequest(request, orderName(order?.key), instrumentIn(run, order, request)) + (isRepeat ? ' again' : '');
+        describeRequest(request, orderName(order?.key), instrumentIn(facts, order, request)) +
+        (isRepeat ? ' again' : '');
       requests.set(request, add('request', request.kind, text, order));
     },
     handled: (request, arrivedAtNs) => {
@@ -142,25 +143,25 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
     changed: (order, report) => {
       const name = orderName(order.key);
       const text =
-        report === null ? `rejects ${name}` : asDeed(describeInbound(report, name, order.account.instrument));
+        report === null ? `rejects ${name}` : withVenueVerb(describeInbound(report, name, order.account.instrument));
       const entry = add('venue', report?.kind ?? 'reject', text, order);
       entry.gauges = gaugesOf(order);
       if (report === null) return;
       entry.heardAtNs = null;
       changes.set(report, entry);
     },
-    said: (message) => void saidAt.set(message, run.clock.nowNs),
+    said: (message) => void saidAt.set(message, facts.clock.nowNs),
     delivered: (message, order) => {
       const type = message.kind === 'copy' ? 'copy' : NOTICES.has(message.kind) ? 'notice' : 'report';
       turn = add(
         type,
         message.kind,
-        describeInbound(message, orderName(order?.key), instrumentIn(run, order, message)),
+        describeInbound(message, orderName(order?.key), instrumentIn(facts, order, message)),
         order,
       );
       turn.saidAtNs = saidAt.get(message.kind === 'copy' ? message.report : message);
       const change = changes.get(message);
-      if (change !== undefined) change.heardAtNs ??= run.clock.nowNs;
+      if (change !== undefined) change.heardAtNs ??= facts.clock.nowNs;
     },
     reacted: (order) => {
       if (turn !== undefined) turn.gauges = gaugesOf(order);
@@ -168,22 +169,20 @@ export function tracer(run: Facts, sink: (entry: TraceEntry) => void): Observer 
     },
     alerted: ({ cause, message }) => void add('alert', cause, message),
     stepped: (action) => {
-      const text = describeAction(action, instrumentIn(run, undefined, action));
+      const text = describeAction(action, instrumentIn(facts, undefined, action));
       if (text !== undefined) add('fault', 'step', text);
     },
-    faultInjected: ({ verb: how }, message) => {
-      const { id } = (message.kind === 'copy' ? (message as Inbound & { kind: 'copy' }).report : message) as Partial<
-        Request & { id: string }
-      >;
-      const order = id === undefined ? undefined : run.ledger.withId(id);
-      add('fault', how, `${TAMPERINGS[how]}: ${`${message.kind} ${orderName(order?.key)}`.trim()}`, order);
+    faultInjected: ({ verb }, message) => {
+      const { id } = ('report' in message ? message.report : message) as { readonly id?: WireId };
+      const order = id === undefined ? undefined : facts.ledger.withId(id);
+      add('fault', verb, `${FAULT_OUTCOMES[verb]}: ${`${message.kind} ${orderName(order?.key)}`.trim()}`, order);
     },
-    violated: (kind, text, order) => sink({ atNs: run.clock.nowNs, type: 'violation', kind, text, order }),
+    violated: (kind, text, order, atNs) => sink({ atNs, type: 'violation', kind, text, order }),
     restarted: () => void add('fault', 'restart', 'gateway restarts'),
   };
 }
 
-const DEEDS: Readonly<Record<string, string>> = {
+const VENUE_VERBS: Readonly<Record<string, string>> = {
   ack: 'accepts',
   fill: 'fills',
   bust: 'busts',
@@ -192,6 +191,6 @@ const DEEDS: Readonly<Record<string, string>> = {
   replaced: 'replaces',
 };
 
-function asDeed(report: string): string {
-  return report.replace(/^\w+/, (word) => DEEDS[word] ?? word);
+function withVenueVerb(report: string): string {
+  return report.replace(/^\w+/, (word) => VENUE_VERBS[word] ?? word);
 }

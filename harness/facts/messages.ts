@@ -1,0 +1,58 @@
+import type { OrderState, Side, WireId } from '../../src/protocol/basics.js';
+import type { OrderFilter } from '../../src/protocol/intents.js';
+import type { RejectReport, VenueMessage } from '../../src/protocol/reports.js';
+
+// The checks' own reading of messages. A mistake in a function that they shared with the gateway would pass unseen.
+
+export function covers(filter: OrderFilter, order: { readonly symbol: string; readonly side: Side }): boolean {
+  if (filter.side !== undefined && filter.side !== order.side) return false;
+  return filter.symbol === undefined || filter.symbol === order.symbol;
+}
+
+export function isRateReject({ reason }: RejectReport): boolean {
+  return reason === 'throttle' || reason === 'banned';
+}
+
+/** Whether a request was refused only because its order was gone, or because it had arrived before. */
+export function isRedundant({ reason }: RejectReport): boolean {
+  return reason === 'tooLate' || reason === 'unknownOrder' || reason === 'duplicateId';
+}
+
+export function isFinal(state: OrderState | undefined): boolean {
+  return state === 'filled' || state === 'cancelled' || state === 'rejected';
+}
+
+export function isPending(state: OrderState | undefined): boolean {
+  return state === 'pendingNew' || state === 'pendingCancel' || state === 'pendingReplace';
+}
+
+/**
+ * Names the event at the venue that a message tells of. It leaves out `revision` and the running totals, which no wire
+ * is sure to carry, so a message has the same name after it has been encoded and decoded.
+ */
+export function eventName(message: VenueMessage): string {
+  return [message.kind, ...detailsOf(message)].join(' ');
+}
+
+export function isSameEvent(one: VenueMessage, other: VenueMessage): boolean {
+  return one === other || (one.kind === other.kind && eventName(one) === eventName(other));
+}
+
+function detailsOf(message: VenueMessage): WireId[] {
+  switch (message.kind) {
+    case 'ack':
+    case 'replaced':
+      return [message.id];
+    case 'fill':
+    case 'bust':
+      return [message.id, message.execId];
+    case 'correct':
+      return [message.id, message.execId, message.execQty, message.execPrice];
+    case 'cancelled':
+      return [message.id, message.cancelledQty];
+    case 'reject':
+      return [message.request, message.id];
+    default:
+      return [message.queryId];
+  }
+}
