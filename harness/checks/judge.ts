@@ -5,7 +5,7 @@ import { ExposureUnderstated } from '../invariants/exposure-understated.js';
 import { FillBookedOnce } from '../invariants/fill-booked-once.js';
 import { GroundlessRefusal } from '../invariants/groundless-refusal.js';
 import { IntentDropped } from '../invariants/intent-dropped.js';
-import type { Checker, Invariant, Results } from '../invariants/invariant.js';
+import type { Checker, Invariant, Need, Results } from '../invariants/invariant.js';
 import { KillSwitch } from '../invariants/kill-switch.js';
 import { LateAlert } from '../invariants/late-alert.js';
 import { OpenBreak } from '../invariants/open-break.js';
@@ -77,11 +77,17 @@ export function makeCheckers(facts: Facts, results: Results, chosen = INVARIANTS
   const checkers: Record<string, Checker | null> = { ...NO_CHECKERS };
   for (const [name, invariant] of Object.entries<Invariant>(BY_NAME)) {
     if (!chosen.includes(invariant)) continue;
-    const isHidden =
-      facts.wireOnly !== undefined && invariant.needs.some((need) => need !== 'venue' && need !== 'wire');
-    const reason = isHidden ? 'a venue cannot see it' : invariant.whyNotChecked?.(facts);
+    const reason = whyHidden(facts, invariant.needs) ?? invariant.whyNotChecked?.(facts);
     if (reason === undefined) checkers[name] = new invariant(facts, results);
     else results.skip(invariant.id, reason);
   }
   return checkers as Checkers;
+}
+
+function whyHidden({ wireOnly, overBytes }: Facts, needs: readonly Need[]): string | undefined {
+  if (wireOnly !== undefined && needs.some((need) => need !== 'venue' && need !== 'wire'))
+    return 'a venue cannot see it';
+  if (overBytes && needs.includes('session'))
+    return "over FIX or OUCH the gateway is given translated reports, and not the session's own";
+  return undefined;
 }

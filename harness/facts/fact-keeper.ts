@@ -33,6 +33,7 @@ export class FactKeeper<Listener extends Events & Findings = Events & Findings> 
   readonly rules: Setting['rules'];
   readonly settings: Setting['settings'];
   readonly wireOnly: Setting['wireOnly'];
+  readonly overBytes: Setting['overBytes'];
   gateway: Gateway | null = null;
   declares: Declaration = {};
   readonly listener: Listener;
@@ -58,6 +59,7 @@ export class FactKeeper<Listener extends Events & Findings = Events & Findings> 
     this.rules = setting.rules;
     this.settings = setting.settings;
     this.wireOnly = setting.wireOnly;
+    this.overBytes = setting.overBytes;
     this.ledger = new Ledger(this, assertsSums);
     this.budget = new BudgetUse(this);
     this.conditions = new Conditions(this);

@@ -39,6 +39,8 @@ export interface Setting {
   readonly settings: ScenarioSettings;
   /** Set if the client is a real program, of which only its messages can be seen, each up to `jitterNs` late. */
   readonly wireOnly?: { readonly jitterNs: number } | undefined;
+  /** The gateway's messages cross a real codec, so its port is given what its translator makes of them. */
+  readonly overBytes?: boolean | undefined;
 }
 
 export interface LedgerView {

@@ -12,8 +12,11 @@ export interface Violation {
   readonly order?: OrderKey | undefined;
 }
 
-/** What an invariant has to see: the venue's book, the messages, the strategy's intents, or the gateway's own views. */
-export type Need = 'venue' | 'wire' | 'intents' | 'views';
+/**
+ * What an invariant has to see: the venue's book, the messages on the wire, the strategy's intents, the gateway's own
+ * views and declaration, or each message as its session hands it on.
+ */
+export type Need = 'venue' | 'wire' | 'intents' | 'views' | 'session';
 
 /** Where an invariant's results go. It has no other effect on anything. */
 export interface Results {

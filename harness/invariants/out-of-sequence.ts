@@ -9,7 +9,7 @@ import { Checker } from './invariant.js';
 /** A session with replay hands on each report once and in order, skips none that the venue still has, and infers no reset. */
 export class OutOfSequence extends Checker {
   static override readonly id = 'out-of-sequence';
-  static readonly needs = ['wire', 'views'] as const;
+  static readonly needs = ['wire', 'session'] as const;
   private readonly hasReplay = this.facts.rules.session.kind !== 'rest';
   private readonly undelivered = new Queue<VenueMessage>();
   /** How many of each message the venue can no longer replay. One may still come, if it was on the wire, or never. */
