@@ -157,3 +157,26 @@ describe('a replace that is sent again', () => {
     expect(venue.say('35=9|37=V1|11=2|41=1|434=2|102=1|39=0').belief).toEqual(['pendingReplace', 0, 300]);
   });
 });
+
+describe.each([
+  ['an order reject', `35=8|37=NONE|11=1|${REJECTED}`],
+  ['a cancel reject', '35=9|37=NONE|11=C9|41=1|39=8|434=1'],
+  ['a mass cancel reject', '35=r|37=M|530=7|531=0'],
+  ['a refused request for trades', '35=AQ|568=7|750=2'],
+  ['a business reject of a query', '35=j|372=H|379=7|380=0'],
+  ['a business reject that matches no request', '35=j|372=F|379=C9|380=0'],
+  ['a session reject', '35=3|45=2'],
+  ['a session reject that matches no request', '35=3|45=99'],
+])('a Retry-After in %s', (_, reject) => {
+  const throttled = () => withOrder().say(`${reject}|58=throttle; retry after 3000 ms`);
+
+  test('holds back the next login', () => {
+    const venue = throttled().reconnect();
+    expect([venue.wait(2800).connections, venue.wait(200).connections]).toEqual([1, 2]);
+  });
+
+  test('holds back the next order', () => {
+    const venue = throttled();
+    expect([venue.wait(2900).buy('B'), venue.wait(200).buy('C')]).toEqual(['throttle', 'sent']);
+  });
+});

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { instrumentFrom } from '../protocol/instruments.js';
 import { ACK, FILL, withOrder } from './testing/scripted-venue.js';
 
 const RENEWAL = '150=D|378=1|39=0|38=100|14=0|151=100';
@@ -97,4 +98,28 @@ test.each([
 ])('%s raises an alert', (_, say, isReady) => {
   const venue = say(withOrder());
   expect([venue.belief[2], venue.gateway.isReady, venue.alerts.length > 0]).toEqual([100, isReady, true]);
+});
+
+describe('in an instrument with scales of its own', () => {
+  const rules = { instruments: { XYZ: instrumentFrom({ tick: 0.00000001, lot: 0.01 }) } };
+  const acknowledged = () => withOrder({ rules }, { qty: 150, price: 912 }).report('150=0|39=0|14=0|151=1.5');
+
+  test('an order goes out in decimals, and a fill without a Symbol is booked in units', () => {
+    const venue = acknowledged().report('55=|150=F|39=1|32=0.25|31=0.00000912|14=0.25|151=1.25');
+    expect(venue.last('D')).toMatchObject({ 38: '1.5', 44: '0.00000912' });
+    expect([venue.belief, venue.alerts]).toEqual([['partial', 25, 150], []]);
+  });
+
+  test.each([
+    ['is finer than the scale', '32=0.255|14=0.255|151=1.245'],
+    ['has another symbol', '55=ABC|32=1|14=1|151=0'],
+  ])('a fill that %s is not booked, and raises an alert', (_, fields) => {
+    const venue = acknowledged().report(`150=F|39=1|${fields}`);
+    expect([venue.belief, venue.alerts.length > 0]).toEqual([['live', 0, 150], true]);
+  });
+
+  test('an alert shows quantities as decimals', () => {
+    const venue = acknowledged().stop().start().report(restated(0.5, '|97=Y'));
+    expect(venue.alerts.at(-1)).toMatch(/leaves 0\.5 of order A open.*1\.5 still counts/);
+  });
 });

@@ -1,4 +1,5 @@
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d{0,30})(?:\.(\d{0,40}))?(?:e([+-]?\d{1,2}))?$/i;
+const PLAIN_DECIMAL = /^\d{1,30}(?:\.\d{1,40})?$/;
 
 /** Reads a decimal as a whole number of 10^-decimals. `undefined` if it is not a number, or has more decimals. */
 export function parseBigUnits(text: string, decimals: number): bigint | undefined {
@@ -13,7 +14,11 @@ export function parseBigUnits(text: string, decimals: number): bigint | undefine
 
 /** The same as a `number`, and `undefined` too if that would not be exact. A number is read as it prints. */
 export function parseUnits(value: string | number, decimals: number): number | undefined {
-  const units = Number(parseBigUnits(String(value), decimals));
+  const text = String(value);
+  const point = text.indexOf('.');
+  // Plain digits with no decimals to spare come to a whole number, which `Number` reads exactly and quickly.
+  const isPlain = PLAIN_DECIMAL.test(text) && (point < 0 || text.length - point - 1 <= decimals);
+  const units = Number(isPlain ? (decimals === 0 ? text : `${text}e${decimals}`) : parseBigUnits(text, decimals));
   return Number.isSafeInteger(units) ? units : undefined;
 }
 

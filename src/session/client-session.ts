@@ -120,8 +120,9 @@ export abstract class ClientSession {
   }
 
   protected deliver(message: VenueMessage): void {
-    // A Retry-After delays the next login as well, since a login counts against the venue's limits.
-    if (message.kind === 'reject' && message.retryAfterNs > 0) this.delayLogin(message.retryAfterNs);
+    // A Retry-After delays the next login too, since a login counts against the venue's limits. On a real wire it can
+    // also come in a session or business reject, so the message's kind is not checked.
+    if ('retryAfterNs' in message && message.retryAfterNs > 0) this.delayLogin(message.retryAfterNs);
     this.port.deliver(message);
   }
 

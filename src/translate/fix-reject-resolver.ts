@@ -32,9 +32,12 @@ export class FixRejectResolver {
     const summary = `the venue refused ${about}: ${text || 'no reason given'}`;
     if (name === undefined) {
       this.alert({ cause: 'break', message: `${summary}; it matches no request, so every order still counts` });
-      if (request !== 'new') return [];
-      for (const order of this.state.store.open) if (order.revision === 0) this.possiblyRejected.add(order);
-      return [];
+      const unacknowledged = request === 'new' ? this.state.store.open.filter((order) => order.revision === 0) : [];
+      for (const order of unacknowledged) this.possiblyRejected.add(order);
+      // A Retry-After holds whichever request it answers. The reject of query 0 brings it, and changes no order.
+      return retryAfterNs > 0
+        ? [{ kind: 'reject', request: 'queryStatus', id: 0, reason: 'throttle', retryAfterNs }]
+        : [];
     }
     const reject: RejectReport = { kind: 'reject', request: name.request, id: name.id, reason, retryAfterNs };
     // The gateway raises its own alert for a throttle.

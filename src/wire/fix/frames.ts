@@ -87,7 +87,7 @@ function readFrame<Message>(
     data({ kind: 'unreadable', seq, type: printable(fields.type.slice(0, 8)) || '?', isUnsupported, text });
   try {
     const admin = readAdmin(fields, seq);
-    if (admin !== undefined) return { ...admin, possDup };
+    if (admin !== undefined) return Object.assign(admin, { possDup });
     const content = read(fields);
     if (content === undefined) return unreadable('this MsgType (35) is not supported', true);
     return content === null ? { kind: 'heartbeat', seq, possDup } : data(content);

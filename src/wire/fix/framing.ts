@@ -60,7 +60,7 @@ export class FixDeframer {
   /** Throws where the end of a message cannot be found, after yielding all that came before. */
   *push(chunk: Buffer): Generator<FixMessage> {
     this.rest += chunk.toString('latin1');
-    for (;;) {
+    while (this.rest !== '') {
       const opening = OPENING.exec(this.rest.slice(0, OPENING_BYTES_MAX));
       if (opening === null) {
         if (this.rest.length < OPENING_BYTES_MAX && BEGINNING.startsWith(this.rest.slice(0, BEGINNING.length))) return;

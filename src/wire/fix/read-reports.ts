@@ -55,7 +55,7 @@ function executionReport(fields: FieldReader, source: ScaleSource): ReadMessage 
     const ownId = fields.id(Tag.ExecID);
     const ids = kind === 'fill' ? { execId: ownId } : { execId: fields.id(Tag.ExecRefID), amendmentId: ownId };
     const order = view(fields, source);
-    return { ...order, ...lastTradeOf(fields, kind, instrumentOf(source.instruments, order.symbol)), ...ids };
+    return Object.assign(order, lastTradeOf(fields, kind, instrumentOf(source.instruments, order.symbol)), ids);
   }
   if (IGNORED_EXEC_TYPES.has(execType)) return null;
   if (execType === '8') return readOrderReject(fields);

@@ -58,13 +58,7 @@ export function copyString(text: string): string {
 
 /** Reads a message's fields by type. One that is missing or malformed throws a `WireError` that names it. */
 export class FieldReader {
-  private readonly values = new Map<number, string>();
-
-  constructor(private readonly message: FixMessage) {
-    for (const [tag, value] of message.fields) {
-      if (value !== undefined && !this.values.has(tag)) this.values.set(tag, String(value));
-    }
-  }
+  constructor(private readonly message: FixMessage) {}
 
   get type(): string {
     return this.raw(Tag.MsgType) ?? '';
@@ -77,12 +71,14 @@ export class FieldReader {
     return starts.map((start, index) => new FieldReader({ version, fields: fields.slice(start, starts[index + 1]) }));
   }
 
+  /** The first value with this tag. Messages are short, so a search costs less than building an index. */
   raw(tag: number): string | undefined {
-    return this.values.get(tag);
+    for (const field of this.message.fields) if (field[0] === tag && field[1] !== undefined) return String(field[1]);
+    return undefined;
   }
 
   has(tag: number): boolean {
-    return this.values.has(tag);
+    return this.raw(tag) !== undefined;
   }
 
   flag(tag: number): boolean {
