@@ -1,12 +1,14 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { loadSubject } from './load-subject.js';
-import { CANCEL_RACE, ROOT, workbench } from './testing/workbench.js';
+import { BIN, CANCEL_RACE, ROOT, workbench } from './testing/workbench.js';
 
-const { write, gatesim } = workbench();
+const { folder, write, gatesim } = workbench();
 const FACTORY = '(setup) => new OrderGateway({ ...setup, loggedIn: true })';
 const doing = (statement: string) =>
   `export default () => ({ intent() { ${statement} }, receive() {}, position: () => 0 });`;
@@ -22,8 +24,8 @@ test.each([
   ['noisy.mjs', `import { OrderGateway } from 'gatesim'; process.stdout.write('hi'); export default ${FACTORY};`],
   [
     'logger.mjs',
-    `import { OrderGateway } from 'gatesim'; import fs, { writeSync } from 'node:fs';
-    writeSync(1, 'hi'); fs.write(1, 'hi', () => {}); export default ${FACTORY};`,
+    `import { OrderGateway } from 'gatesim'; import fs, { writeFileSync } from 'node:fs';
+    writeFileSync(1, 'hi'); fs.write(1, 'hi', () => {}); export default ${FACTORY};`,
   ],
   [
     'ticking.mjs',
@@ -74,6 +76,15 @@ test('a worker thread comes out of an endless loop too, again and again', async 
   const worker = new Worker(write('worker.mjs', program), { workerData, env: { GATESIM_TIMEOUT: '300ms' } });
   const [[messages]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
   expect(messages).toEqual(Array(2).fill(expect.stringContaining('endless loop')));
+});
+
+test("gatesim's own output still reaches a stdout that is a file", () => {
+  const output = write('output.json', '');
+  const args = [BIN, 'run', CANCEL_RACE, '--gateway', write('idle.ts', doing("return 'sent';")), '--json'];
+  const descriptor = openSync(output, 'w');
+  spawnSync(process.execPath, args, { cwd: folder, stdio: ['ignore', descriptor, 'ignore'] });
+  closeSync(descriptor);
+  expect(JSON.parse(readFileSync(output, 'utf8'))).toMatchObject({ ok: false });
 });
 
 test('a wrong time limit is bad input', () => {

@@ -1,28 +1,23 @@
 import { setFlagsFromString } from 'node:v8';
 
-// For a command, never the library: flags hold for the whole process. They slow start-up, and change no result.
+// Only a command calls these, never the library, because V8's flags hold for the whole process. They change no result.
+// They are undocumented, so each stays only while it is measured to help. The figures are for Node 20.
 
 /**
- * V8 sees a run's objects outlive one collection, and from then on makes their like in the old generation, where they
- * keep every finished run alive. Without that, short runs are a third faster.
+ * When a run's objects outlive one collection, V8 starts to allocate such objects in the old generation, where they
+ * keep every finished run alive. Turning that off saves a tenth of a fuzz campaign's CPU time.
  */
 export function tuneForManyRuns(): void {
   setFlagsFromString('--no-allocation-site-pretenuring');
 }
 
-/**
- * Messages come in more than the four shapes that V8 tells apart by default, and pass through many small functions.
- * Allowing for both saves a tenth of a long run. Short ones lose as much to the compiler.
- */
+/** The first two flags save about 4% each in a long run. A short run loses as much to the compiler. */
 export function tuneForLongRuns(): void {
   tuneForManyRuns();
+  // Messages come in more than the four shapes that V8 tells apart by default.
   setFlagsFromString('--max-valid-polymorphic-map-count=16');
+  // A message passes through more small functions than V8 inlines by default.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=1800');
-  // Left alone, the heap grows to four times what is live. Twice costs no time, and saves a third of the memory.
+  // By default the heap grows to four times what is live. Twice costs no time, and saves a fifth of the memory.
   setFlagsFromString('--heap-growing-percent=100');
-}
-
-/** With a worker on every core, a collection that waits for helper threads is slower than one that does not. */
-export function tuneForBusyCores(): void {
-  setFlagsFromString('--no-parallel-scavenge');
 }

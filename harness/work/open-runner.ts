@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { identityOf } from '../adapters/identity.js';
 import type { Subject } from '../nodes/subject.js';
 import { inThisThread, type Runner } from '../process/runner.js';
-import { tuneForBusyCores, tuneForManyRuns } from '../process/tune-engine.js';
+import { tuneForManyRuns } from '../process/tune-engine.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './local/jobs.js';
 import { openProcessPair } from './local/process-pair.js';
 import { redisUrl, requireRedisPackages } from './redis/requirements.js';
@@ -41,7 +41,6 @@ export async function openRunner<Name extends Kind>(
     const pair = canOverlap && gateway.spec?.startsWith('exec:') ? await openProcessPair(kind, gateway.spec) : null;
     return pair ?? inThisThread((job) => perform(kind, job, gateway));
   }
-  if (threads >= availableParallelism()) tuneForBusyCores();
   const pool = new (await import('./local/thread-pool.js')).ThreadPool(gateway.spec, threads);
   return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };
 }

@@ -25,6 +25,12 @@ test('every bundled scenario arrives as it left, with its profile file read', ()
 test('a batch and its find arrive as they left', async () => {
   const { subject } = bugNamed('cancel-frees-exposure');
   const target = await aimAt(BUNDLED_GATEWAY, { network: { toVenue: { exponential: 1e6 } } });
+  const instruments = { BTCUSDT: { tick: 0.01, lot: 0.00001 } };
+  const widest = { ...target, fixed: { ...target.fixed, instruments }, byteRunShare: 0.1 };
+  expect(
+    unpackJob(own, viaJson(packJob(own, 'fuzz', { target: widest, seed: 1, index: 0, runs: 1, waived: [] }))).job
+      .target,
+  ).toEqual(widest);
   const batch = { target, seed: 1, index: 0, runs: 100, waived: [] };
   expect(scenariosOf(unpackJob(own, viaJson(packJob(own, 'fuzz', batch))).job)).toEqual(scenariosOf(batch));
   const result = await runBatch({ ...batch, keepGoing: true }, subject);

@@ -38,9 +38,10 @@ const SCHEMAS = {
     job: z.strictObject({
       target: z.strictObject({
         profiles: z.array(z.enum(PROFILE_NAMES)).min(1).max(100),
-        fixed: scenarioSchema.pick({ network: true, venue: true, gateway: true }),
+        fixed: scenarioSchema.pick({ network: true, venue: true, instruments: true, gateway: true }),
         declares: z.custom((declares) => declaration.safeParse(declares).success),
         affordableNs: counts,
+        byteRunShare: z.number().min(0).max(1).optional(),
       }),
       seed: count,
       index: count,

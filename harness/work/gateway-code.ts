@@ -1,1 +1,0 @@
-export { commandParts, importNames, importResolver, sourcesFrom } from '../adapters/gateway-code.js';

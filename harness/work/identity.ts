@@ -1,1 +1,0 @@
-export { digest, identityOf } from '../adapters/identity.js';
