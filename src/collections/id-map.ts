@@ -12,36 +12,36 @@ export class IdMap<Value> {
   private mask = FIRST_SLOTS - 1;
   private inRing = 0;
   private others: Map<string | number, Value> | null = null;
+  /** The highest id that has been moved from the ring to `others`. A higher one need not be looked for there. */
+  private highestMovedId = NO_ID;
 
   get size(): number {
     return this.inRing + (this.others?.size ?? 0);
   }
 
   get(id: string | number): Value | undefined {
-    const cell = this.cellOf(id);
-    return cell >= 0 ? (this.cells[cell + 1] as Value) : this.others?.get(id);
+    if (fitsRing(id)) {
+      const cell = this.cellOf(id);
+      if (this.cells[cell] === id) return this.cells[cell + 1] as Value;
+      if (id > this.highestMovedId) return undefined;
+    }
+    return this.others?.get(id);
   }
 
   set(id: string | number, value: Value): void {
-    if (typeof id !== 'number' || (id & 0x3fffffff) !== id) {
+    if (!fitsRing(id) || (id <= this.highestMovedId && this.others?.has(id))) {
       this.setOther(id, value);
       return;
     }
-    let cell = (id & this.mask) << 1;
-    const holder = this.cells[cell];
-    if (holder !== id) {
-      if (this.others !== null) this.deleteOther(id);
-      if (holder !== NO_ID) cell = this.makeRoom(id);
-      this.cells[cell] = id;
-      this.inRing++;
-    }
-    this.cells[cell + 1] = value;
+    const holder = this.cells[this.cellOf(id)];
+    if (holder !== id && holder !== NO_ID) this.makeRoom(id);
+    if (holder !== id) this.inRing++;
+    this.put(this.cellOf(id), id, value);
   }
 
   delete(id: string | number): void {
-    const cell = this.cellOf(id);
-    if (cell >= 0) this.clear(cell);
-    else this.deleteOther(id);
+    if (fitsRing(id) && this.cells[this.cellOf(id)] === id) this.clear(this.cellOf(id));
+    else this.others?.delete(id);
   }
 
   *entries(): Generator<[string | number, Value]> {
@@ -51,21 +51,19 @@ export class IdMap<Value> {
     if (this.others !== null) yield* this.others;
   }
 
-  /** Where the id is in the ring, or -1. */
-  private cellOf(id: string | number): number {
-    if (typeof id !== 'number' || id < 0) return -1;
-    const cell = (id & this.mask) << 1;
-    return this.cells[cell] === id ? cell : -1;
+  private cellOf(id: number): number {
+    return (id & this.mask) << 1;
   }
 
-  /** A crowded ring doubles. In a sparse one, the id in the way is a long-lived straggler. Returns the free cell. */
-  private makeRoom(id: number): number {
+  /** Frees the id's slot. A crowded ring doubles. In a sparse one, the id in the way is an old one, and is moved out. */
+  private makeRoom(id: number): void {
     if (this.inRing * 8 > this.mask && this.mask < SLOTS_MAX - 1) this.grow();
-    const cell = (id & this.mask) << 1;
-    if (this.cells[cell] === NO_ID) return cell;
-    this.setOther(this.cells[cell] as number, this.cells[cell + 1] as Value);
+    const cell = this.cellOf(id);
+    const holder = this.cells[cell] as number;
+    if (holder === NO_ID) return;
+    this.highestMovedId = Math.max(this.highestMovedId, holder);
+    this.setOther(holder, this.cells[cell + 1] as Value);
     this.clear(cell);
-    return cell;
   }
 
   private grow(): void {
@@ -74,15 +72,17 @@ export class IdMap<Value> {
     this.mask = cells.length - 1;
     for (let from = 0; from < cells.length; from += 2) {
       const id = cells[from] as number;
-      if (id === NO_ID) continue;
-      this.cells[(id & this.mask) << 1] = id;
-      this.cells[((id & this.mask) << 1) + 1] = cells[from + 1] as Value;
+      if (id !== NO_ID) this.put(this.cellOf(id), id, cells[from + 1] as Value);
     }
   }
 
+  private put(cell: number, id: number, value: Value | number): void {
+    this.cells[cell] = id;
+    this.cells[cell + 1] = value;
+  }
+
   private clear(cell: number): void {
-    this.cells[cell] = NO_ID;
-    this.cells[cell + 1] = NO_ID;
+    this.put(cell, NO_ID, NO_ID);
     this.inRing--;
   }
 
@@ -90,8 +90,8 @@ export class IdMap<Value> {
     this.others ??= new Map();
     this.others.set(id, value);
   }
+}
 
-  private deleteOther(id: string | number): void {
-    if (this.others?.delete(id) && this.others.size === 0) this.others = null;
-  }
+function fitsRing(id: string | number): id is number {
+  return typeof id === 'number' && (id & 0x3fffffff) === id;
 }

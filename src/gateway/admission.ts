@@ -1,6 +1,6 @@
 import type { Order } from '../orders/order.js';
-import { type OrderEvent, STATE_TABLE } from '../orders/state-table.js';
-import { type OrderKey, SIDES, TIMES_IN_FORCE } from '../protocol/basics.js';
+import { STATE_TABLE } from '../orders/state-table.js';
+import { isClosed, type OrderKey, SIDES, TIMES_IN_FORCE } from '../protocol/basics.js';
 import type { Instrument } from '../protocol/instruments.js';
 import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
 import type { RequestKind } from '../protocol/requests.js';
@@ -14,7 +14,7 @@ export function admit(state: GatewayState, intent: Intent): IntentResult {
     case 'replace':
       return admitReplace(state, intent);
     case 'cancel':
-      if (!allows(state.store.byKey.get(intent.order), 'cancelRequest')) return 'state';
+      if (!isWorking(state.store.byKey.get(intent.order))) return 'state';
       return state.connected ? paced(state, 'cancel') : 'offline';
     case 'cancelAll':
       if (intent.side !== undefined && !SIDES.includes(intent.side)) return 'invalid';
@@ -49,7 +49,7 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   const order = state.store.byKey.get(intent.order);
   if (order !== undefined && !isOnLotAndTick(intent, order.exposure.instrument)) return 'invalid';
   if (state.killed) return 'killed';
-  if (!allows(order, 'replaceRequest')) return 'state';
+  if (!isWorking(order) || STATE_TABLE[order.state].replaceRequest === null) return 'state';
   if (state.blind) return 'offline';
   const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
   // After a bust the position may be over the limit, and a replace that adds nothing may still go.
@@ -60,9 +60,9 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   return Number.isSafeInteger(order.cumQty + intent.qty) ? paced(state, 'replace') : 'exposure';
 }
 
-function allows(order: Order | undefined, event: OrderEvent): order is Order {
-  if (order === undefined || order.status !== 'open' || order.cancelWanted) return false;
-  return STATE_TABLE[order.state][event] !== null;
+/** Whether the order is open at the venue, as far as is known, and is not already being cancelled. */
+function isWorking(order: Order | undefined): order is Order {
+  return order?.status === 'open' && !order.cancelWanted && !isClosed(order.state);
 }
 
 function paced(state: GatewayState, kind: RequestKind): IntentResult {

@@ -74,8 +74,9 @@ export class OrderStore {
     (order.mayHaveTraded ? retiredIds : untradedIds).push(id);
     while (untradedIds.length > retention.untradedOrdersKept) {
       const oldestId = untradedIds.shift() as WireId;
-      if (mayGetNews(this.byId.get(oldestId))) retiredIds.push(oldestId);
-      else this.forget(oldestId);
+      const oldest = this.byId.get(oldestId);
+      if (oldest !== undefined && mayGetNews(oldest)) retiredIds.push(oldestId);
+      else this.forget(oldestId, oldest);
     }
     while (retiredIds.length > retention.closedOrdersKept) this.forget(retiredIds.shift() as WireId);
   }
@@ -123,8 +124,7 @@ export class OrderStore {
     return order;
   }
 
-  private forget(id: WireId): void {
-    const order = this.byId.get(id);
+  private forget(id: WireId, order = this.byId.get(id)): void {
     if (order === undefined) return;
     if (id === order.id) {
       // A bust has reopened the order. Its id is retired again when it closes.
@@ -137,6 +137,6 @@ export class OrderStore {
 }
 
 /** Whether a late report on the order could still change a position, or settle a difference from the drop copy. */
-function mayGetNews(order: Order | undefined): boolean {
-  return order !== undefined && (order.mayHaveTraded || order.difference !== null || !isClosed(order.state));
+function mayGetNews(order: Order): boolean {
+  return order.mayHaveTraded || order.difference !== null || !isClosed(order.state);
 }
