@@ -1,4 +1,4 @@
-import { JOURNAL_FORMAT, JOURNAL_VERSION } from '../../src/gateway/journal-entries.js';
+import { startEntry } from '../../src/gateway/journal-entries.js';
 import { JournalError, parseJournal } from '../../src/gateway/journal-lines.js';
 import { type GatewayOptions, resolveSettings } from '../../src/gateway/settings.js';
 import { InputError } from '../formats/input-error.js';
@@ -13,17 +13,19 @@ import { type ReplayLine, readTextJournal } from './text-journal.js';
 
 const JOURNAL_BYTES_MAX = 500 * 1024 * 1024;
 
-/** Replays a journal in either format. `torn` is told of a last line that was cut short. */
-export function replayFile(file: string, overrides: readonly Override[], torn: (line: number) => void): ReplayResult {
+/** Replays a journal in either format. `onTorn` gets the number of a last line that was cut short. */
+export function replayFile(file: string, overrides: readonly Override[], onTorn: (line: number) => void): ReplayResult {
   const setup = readSetup(overrides);
   const text = readText(file, JOURNAL_BYTES_MAX);
-  const isOwn = /^[ \t]*[[{]/m.test(text);
-  const stray = overrides.find(({ path }) => !(isOwn ? /^gateway\b/ : /^(gateway|venue)\b/).test(path));
-  if (stray !== undefined)
-    throw new InputError(`--set ${stray.path}: the journal fixes that; a replay can change gateway.*`);
+  const isJsonLines = /^[ \t]*[[{]/m.test(text);
+  const unusable = overrides.find(({ path }) => !(isJsonLines ? /^gateway\b/ : /^(gateway|venue)\b/).test(path));
+  if (unusable !== undefined)
+    throw new InputError(`--set ${unusable.path}: the journal fixes that; a replay can change gateway.*`);
   const lines = text.split(/\r\n?|\n/);
   try {
-    return isOwn ? replay(parseJournal(lines, torn), givenSettings(setup)) : replay(textJournal(lines, setup), {});
+    return isJsonLines
+      ? replay(parseJournal(lines, onTorn), givenSettings(setup))
+      : replay(textJournal(lines, setup), {});
   } catch (error) {
     throw error instanceof JournalError ? new InputError(`${file}:${error.line}: ${error.message}`) : error;
   }
@@ -39,17 +41,6 @@ function givenSettings(setup: Scenario): Partial<GatewayOptions> {
 function* textJournal(lines: readonly string[], setup: Scenario): Generator<ReplayLine> {
   const rules = { ...publishedRules(profileOf(setup.venue)), dropCopyLagNs: null };
   const settings = resolveSettings(settingsOf(setup), rules);
-  yield {
-    line: 1,
-    entry: {
-      type: 'start',
-      format: JOURNAL_FORMAT,
-      version: JOURNAL_VERSION,
-      atNs: 0,
-      loggedIn: true,
-      settings,
-      rules,
-    },
-  };
+  yield { line: 1, entry: startEntry(settings, rules, true, 0) };
   yield* readTextJournal(lines, rules.replaceQty);
 }

@@ -8,6 +8,7 @@ import { GatewayState } from '../../src/gateway/state.js';
 import type { SymbolExposure } from '../../src/orders/exposure.js';
 import type { OrderKey, OrderState, Side } from '../../src/protocol/basics.js';
 import { formatUnits } from '../../src/protocol/decimal.js';
+import { instrumentOf } from '../../src/protocol/instruments.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { REFUSAL_METRICS } from '../scenario/metric-names.js';
 import { describeIntent } from '../trace/describe.js';
@@ -30,12 +31,12 @@ export interface ReplayResult {
 
 const MISMATCHES_KEPT = 20;
 
-/** Decides every intent in a journal again. The journal's own result stands either way, so one mismatch breeds no more. */
+/** Decides every intent in a journal again. The state follows the journal's own results, so one mismatch causes no more. */
 export function replay(lines: Iterable<ReplayLine>, overrides: Partial<GatewayOptions>): ReplayResult {
   const replayer = new Replayer(overrides);
   for (const line of lines) {
     try {
-      replayer.take(line);
+      replayer.apply(line);
     } catch (error) {
       if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
       throw new JournalError(`this entry cannot be applied: ${error.message}`, line.line);
@@ -56,7 +57,7 @@ class Replayer {
     for (const refusal of REFUSALS) this.counts[REFUSAL_METRICS[refusal]] = 0;
   }
 
-  take({ entry, line, isReasonUnknown = false }: ReplayLine): void {
+  apply({ entry, line, isReasonUnknown = false }: ReplayLine): void {
     this.line = line;
     if (entry.type === 'start') this.start(entry);
     const state = this.state as GatewayState;
@@ -83,7 +84,7 @@ class Replayer {
     return { metrics, states, mismatches, mismatchCount };
   }
 
-  /** Each life may have had settings of its own. */
+  /** Moves what is known into a new state, since each restart may have changed the settings. */
   private start({ settings, rules }: StartEntry): void {
     const state = new GatewayState(resolveSettings({ ...settings, ...this.overrides } as GatewayOptions, rules), rules);
     for (const entry of this.state === null ? [] : checkpointOf(this.state)) applyEntry(state, entry);
@@ -97,16 +98,19 @@ class Replayer {
   private decideAgain(state: GatewayState, { intent, result, deferred }: IntentEntry, isReasonUnknown: boolean): void {
     const admitted = admit(state, intent);
     const again = deferred && admitted === 'sent' ? result : admitted;
-    for (const name of again !== 'sent'
-      ? [REFUSAL_METRICS[again]]
-      : ['sent', intent.kind === 'new' ? 'orders' : 'cancels']) {
-      this.counts[name] = (this.counts[name] ?? 0) + 1;
-    }
+    this.count(again === 'sent' ? 'sent' : REFUSAL_METRICS[again]);
+    if (again === 'sent') this.count(intent.kind === 'new' ? 'orders' : 'cancels');
     if (again === result || (isReasonUnknown && again !== 'sent' && result !== 'sent')) return;
-    const tell = (outcome: string, hasReason: boolean): string =>
+    const describe = (outcome: string, hasReason: boolean): string =>
       outcome === 'sent' ? 'sent' : `refused${hasReason ? ` (${outcome})` : ''}`;
-    const request = describeIntent(intent, orderName('order' in intent ? intent.order : undefined));
-    this.mismatch(`${request} was ${tell(result, !isReasonUnknown)}, and is now ${tell(again, true)}`);
+    const key = 'order' in intent ? intent.order : undefined;
+    const symbol = intent.kind === 'new' ? intent.symbol : state.store.byKey.get(key ?? '')?.exposure.symbol;
+    const request = describeIntent(intent, orderName(key), instrumentOf(state.rules.instruments, symbol ?? ''));
+    this.mismatch(`${request} was ${describe(result, !isReasonUnknown)}, and is now ${describe(again, true)}`);
+  }
+
+  private count(name: string): void {
+    this.counts[name] = (this.counts[name] ?? 0) + 1;
   }
 
   private mismatch(message: string): void {

@@ -12,15 +12,19 @@ export interface ReplayLine extends JournalLine {
   readonly isReasonUnknown?: boolean;
 }
 
+/** One order through all its replaces. The text format leaves out these running totals. */
 interface Chain {
   readonly key: string;
   readonly side: Side;
-  id: string;
   newId: string | null;
   revision: number;
   cumQty: number;
   openQty: number;
 }
+
+type Fields = Readonly<Record<string, string | undefined>>;
+
+type IntentAndRequest = { readonly intent: Intent; readonly request: Request };
 
 const FORMS: Readonly<Record<string, string>> = {
   'Q N': 'TIME Q N id side qty price send|refused',
@@ -29,13 +33,12 @@ const FORMS: Readonly<Record<string, string>> = {
   R: 'TIME R kind id qty price leaves reason newId',
 };
 
-const WHOLE = /^\d{1,15}$/;
 const FIELDS: Readonly<Record<string, RegExp>> = {
   TIME: /^\d{1,19}$/,
   side: /^[BS]$/,
   qty: /^-?\d{1,15}$/,
   price: /^-?\d{1,15}$/,
-  leaves: WHOLE,
+  leaves: /^\d{1,15}$/,
   kind: /^[AECUJ]$/,
   'send|refused': /^(SEND|REFUSED)$/,
 };
@@ -58,19 +61,15 @@ export function* readTextJournal(lines: Iterable<string>, dialect: VenueRules['r
       continue;
     }
     const isSent = fields['send|refused'] === 'SEND';
-    const [intent, request] = requestOf(words[2] ?? '', fields, chains, isSent, dialect);
+    const { intent, request } = requestOf(fields, chains, isSent, dialect);
     const entry: JournalEntry = { type: 'intent', atNs, intent, result: isSent ? 'sent' : 'state', deferred: false };
     yield { line, entry, isReasonUnknown: true };
     if (isSent) yield { line, entry: { type: 'sent', atNs, request } };
   }
 }
 
-/** Ids keep the case that they were `written` in, as they do at a venue. */
-function fieldsOf(
-  words: readonly string[],
-  written: readonly string[],
-  line: number,
-): Readonly<Record<string, string | undefined>> {
+/** Checks a line's words against its form, and names them. Ids keep their case, as at a venue; the rest is upper case. */
+function fieldsOf(words: readonly string[], written: readonly string[], line: number): Fields {
   const form = FORMS[words[1] === 'R' ? 'R' : `${words[1]} ${words[2]}`];
   if (form === undefined)
     throw new JournalError(`not a request or a report; write one of: ${Object.values(FORMS).join('; ')}`, line);
@@ -83,43 +82,32 @@ function fieldsOf(
   );
 }
 
-type Fields = ReturnType<typeof fieldsOf>;
-
-function requestOf(
-  verb: string,
-  fields: Fields,
-  chains: Map<string, Chain>,
-  isSent: boolean,
-  dialect: string,
-): [Intent, Request] {
+function requestOf(fields: Fields, chains: Map<string, Chain>, isSent: boolean, dialect: string): IntentAndRequest {
   const { id = '', newId = '' } = fields;
   const [qty, price] = [Number(fields.qty), Number(fields.price)];
   const chain = chains.get(id);
   const order = chain?.key ?? id;
-  if (verb === 'X')
-    return [
-      { kind: 'cancel', order },
-      { kind: 'cancel', id },
-    ];
-  if (verb === 'U') {
+  if ('X' in fields) return { intent: { kind: 'cancel', order }, request: { kind: 'cancel', id } };
+  if ('U' in fields) {
     if (isSent && chain !== undefined) chains.set(newId, Object.assign(chain, { newId }));
     const wireQty = dialect === 'total' ? qty + (chain?.cumQty ?? 0) : qty;
-    return [
-      { kind: 'replace', order, qty, price },
-      { kind: 'replace', id, newId, qty: wireQty, price },
-    ];
+    const request: Request = { kind: 'replace', id, newId, qty: wireQty, price };
+    return { intent: { kind: 'replace', order, qty, price }, request };
   }
   const side = fields.side === 'B' ? 'buy' : 'sell';
-  if (isSent && chain === undefined)
-    chains.set(id, { key: id, side, id, newId: null, revision: 0, cumQty: 0, openQty: qty });
+  if (isSent && chain === undefined) chains.set(id, newChain(id, side, qty));
   const intent: Intent = { kind: 'new', order, symbol: DEFAULT_SYMBOL, side, qty, price, tif: 'day' };
-  return [intent, { ...intent, id }];
+  return { intent, request: { ...intent, id } };
+}
+
+function newChain(id: string, side: Side, openQty: number): Chain {
+  return { key: id, side, newId: null, revision: 0, cumQty: 0, openQty };
 }
 
 function reportOf(fields: Fields, chains: Map<string, Chain>, line: number): Report {
   const { kind, id = '', newId = '' } = fields;
   const [qty, price, leaves] = [Number(fields.qty), Number(fields.price), Number(fields.leaves)];
-  const chain = chains.get(id) ?? { key: id, side: 'buy', id, newId: null, revision: 0, cumQty: 0, openQty: 0 };
+  const chain = chains.get(id) ?? newChain(id, 'buy', 0);
   if (kind === 'J') {
     const isTooLate = fields.reason === 'L';
     const request = chain.newId !== null ? 'replace' : chain.revision === 0 && !isTooLate ? 'new' : 'cancel';
@@ -129,16 +117,14 @@ function reportOf(fields: Fields, chains: Map<string, Chain>, line: number): Rep
   const earlierOpenQty = chain.openQty;
   chain.openQty = kind === 'A' || kind === 'U' ? qty : leaves;
   chain.cumQty += kind === 'E' ? qty : 0;
-  if (kind === 'U') Object.assign(chain, { id: newId, newId: null });
+  if (kind === 'U') chain.newId = null;
   const { key: venueId, side, cumQty, openQty } = chain;
   const status = openQty > 0 ? 'open' : kind === 'E' ? 'filled' : 'cancelled';
+  const terms = { venueId, symbol: DEFAULT_SYMBOL, side, price };
   const view: OrderView = {
+    ...terms,
     id: kind === 'U' ? newId : id,
-    venueId,
     revision: ++chain.revision,
-    symbol: DEFAULT_SYMBOL,
-    side,
-    price,
     status,
     cumQty,
     openQty,

@@ -52,6 +52,17 @@ test('a due heap gives the earliest item through any moves and removals', () => 
   });
 });
 
+test('a due heap breaks ties by rank', () => {
+  const heap = new DueHeap();
+  for (const rank of [3, 0, 4, 1, 2]) heap.set({ dueAtNs: 0, heapIndex: -1, rank }, 7);
+  const sorted = heap.all();
+  expect(sorted.map(({ rank }) => rank)).toEqual([0, 1, 2, 3, 4]);
+  for (const item of sorted) {
+    expect(heap.first).toBe(item);
+    heap.remove(item);
+  }
+});
+
 test('a swap set behaves as a Set', () => {
   forAllSteps(fc.tuple(fc.constantFrom('add', 'delete'), fc.nat(5)), 30, (steps) => {
     const items = Array.from({ length: 6 }, () => ({ setIndex: -1 }));

@@ -1,8 +1,8 @@
+import { type Due, DueHeap } from '../collections/due-heap.js';
 import type { WireId } from '../protocol/basics.js';
 import { Backoff } from './backoff.js';
 import { type Baseline, RecentBaseline, SlowLogBaseline } from './baselines.js';
 import { type DetectorSettings, detectorSettings } from './detector-settings.js';
-import { PendingAcks } from './pending-acks.js';
 
 export { DEFAULT_DETECTOR_SETTINGS, type DetectorSettings, PUBLISHED_DETECTOR_SETTINGS } from './detector-settings.js';
 
@@ -34,6 +34,11 @@ export interface LatencyReport {
   readonly admitted: boolean;
 }
 
+interface Submission extends Due {
+  readonly id: WireId;
+  readonly atNs: number;
+}
+
 /** A time that is not finite, or an acknowledgement before its submission. The detector is left as it was. */
 export class LatencyDataError extends Error {
   override readonly name = 'LatencyDataError';
@@ -51,7 +56,9 @@ export class LatencyDataError extends Error {
 export class AckLatencyDetector {
   readonly settings: DetectorSettings;
   private readonly backoff: Backoff;
-  private readonly pending = new PendingAcks();
+  private readonly pending = new Map<WireId, Submission>();
+  private readonly timeouts = new DueHeap<Submission>();
+  private submissionCount = 0;
   private readonly baseline: Baseline;
   private suspectsInRow = 0;
   private lastSuspect = { rttNs: 0, atNs: 0 };
@@ -71,13 +78,16 @@ export class AckLatencyDetector {
 
   /** The earliest time at which `sweep` would report, or `Infinity` if nothing is pending. */
   get nextSweepNs(): number {
-    return (this.pending.oldest?.atNs ?? Number.POSITIVE_INFINITY) + this.settings.ackTimeoutNs;
+    return this.timeouts.firstDueAtNs;
   }
 
   /** Starts the wait for an acknowledgement. A pending id keeps its first time, so that resending cannot hide a stall. */
   submit(id: WireId, atNs: number): void {
     requireFinite('submission', atNs);
-    this.pending.add(id, atNs);
+    if (this.pending.has(id)) return;
+    const submission = { id, atNs, dueAtNs: 0, heapIndex: -1, rank: this.submissionCount++ };
+    this.pending.set(id, submission);
+    this.timeouts.set(submission, atNs + this.settings.ackTimeoutNs);
   }
 
   /** When a pending id was submitted. */
@@ -101,24 +111,27 @@ export class AckLatencyDetector {
   sweep(nowNs: number): LatencyReport[] {
     requireFinite('sweep', nowNs);
     const reports: LatencyReport[] = [];
-    for (let due = this.pending.oldest; due !== undefined && nowNs >= this.nextSweepNs; due = this.pending.oldest) {
-      reports.push(this.judge(due.id, nowNs - due.atNs, nowNs, true));
+    while (this.nextSweepNs <= nowNs) {
+      const { id, atNs } = this.timeouts.first as Submission;
+      reports.push(this.judge(id, nowNs - atNs, nowNs, true));
     }
     return reports;
   }
 
   /** Stops waiting for an id, without a sample. */
   forget(id: WireId): void {
+    const submission = this.pending.get(id);
+    if (submission !== undefined) this.timeouts.remove(submission);
     this.pending.delete(id);
   }
 
   /** Stops waiting for everything, as after a disconnect. The baseline and the backoff stay. */
   forgetPending(): void {
-    this.pending.clear();
+    for (const id of this.pending.keys()) this.forget(id);
   }
 
   private judge(id: WireId, rttNs: number, atNs: number, timedOut: boolean): LatencyReport {
-    this.pending.delete(id);
+    this.forget(id);
     const { baseline } = this;
     const { ceilingNs, throttleZ } = this.settings;
     const isEmpty = baseline.samples === 0;
@@ -137,7 +150,7 @@ export class AckLatencyDetector {
       if (state === 'ELEVATED_LATENCY') this.backoff.onElevated();
       else this.backoff.onHealthy();
     }
-    // A baseline that learned from a throttle would soon call it normal.
+    // Suspect samples do not train the baseline, which would otherwise soon call a throttle normal.
     const admitted = !isSuspect;
     if (admitted) baseline.train(rttNs);
     return { id, state, rttNs, meanNs, deviationNs, z, backoffNs: this.backoffNs, samples: baseline.samples, admitted };
@@ -156,7 +169,7 @@ export class AckLatencyDetector {
     return z >= elevatedZ ? 'ELEVATED_LATENCY' : 'NORMAL';
   }
 
-  /** One late packet holds up those behind it on a stream. They arrive with it, and so confirm nothing. */
+  /** Counts a suspect sample, unless it arrived with the last one. One late packet delays all behind it on a stream. */
   private countSuspect(rttNs: number, atNs: number): void {
     const last = this.lastSuspect;
     const cameWithLast = rttNs < last.rttNs && atNs >= last.atNs && atNs - last.atNs < this.settings.minDeviationNs;

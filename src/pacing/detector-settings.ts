@@ -75,6 +75,7 @@ const RULES: Record<keyof DetectorSettings, Rule> = {
 
 /** Fills in what is not given from the defaults. Throws a `RangeError` that names a bad or unknown setting. */
 export function detectorSettings(given: Partial<DetectorSettings> = {}): DetectorSettings {
+  if (Object.keys(given).length === 0) return DEFAULT_DETECTOR_SETTINGS;
   const settings = { ...DEFAULT_DETECTOR_SETTINGS };
   const names = Object.keys(RULES) as (keyof DetectorSettings)[];
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(RULES, name));

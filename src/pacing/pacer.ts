@@ -66,7 +66,6 @@ export class Pacer {
   readyAtNs(kind: RequestKind): number {
     const isCancel = kind === 'cancel' || kind === 'massCancel';
     let readyAtNs = Math.max(this.heldUntilNs, this.bucket.holdsAtNs(isCancel ? 1 : 1 + this.settings.cancelReserve));
-    if (this.windows.length === 0) return readyAtNs;
     for (const { counter, weights, reserve } of this.windows) {
       if (weights[kind] > 0)
         readyAtNs = Math.max(readyAtNs, counter.fitsAtNs(weights[kind] + (isCancel ? 0 : reserve)));
@@ -76,17 +75,16 @@ export class Pacer {
 
   spend(kind: MessageClass, sendNumber: number, nowNs: number): void {
     if (kind !== 'login') this.bucket.spend(nowNs);
-    if (this.windows.length === 0) return;
     for (const { counter, weights } of this.windows) {
       if (weights[kind] > 0) counter.count(sendNumber, weights[kind], nowNs);
     }
   }
 
   answered(sendNumber: number, nowNs: number): void {
-    if (this.windows.length > 0) for (const { counter } of this.windows) counter.arrived(sendNumber, nowNs);
+    for (const { counter } of this.windows) counter.arrived(sendNumber, nowNs);
   }
 
-  /** A Retry-After. A later, shorter one never cuts it short. */
+  /** Holds every request for a Retry-After. A later, shorter one does not end the hold early. */
   holdUntil(untilNs: number): void {
     this.heldUntilNs = Math.max(this.heldUntilNs, untilNs);
   }

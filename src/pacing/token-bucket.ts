@@ -26,7 +26,7 @@ export class TokenBucket {
 
   spend(nowNs: number): void {
     const refilled = this.nanoTokens + this.ratePerSecond * (nowNs - this.spentAtNs);
-    // A journal written at a higher rate must not leave a debt, which would hold cancels back for as long.
+    // The count stops at 0. Replaying a journal from a higher rate would take it far below, and hold back cancels.
     this.nanoTokens = Math.max(0, Math.min(this.burst * NANO_TOKENS, refilled) - NANO_TOKENS);
     this.spentAtNs = nowNs;
   }

@@ -15,14 +15,15 @@ export interface Travel {
 }
 
 /**
- * A hard limit over a sliding window. A venue counts arrivals, and jitter can bunch sends that left evenly. So a send
- * keeps its place until one window after it is known to have arrived, or after the longest that it can travel.
+ * A hard limit over a sliding window. The venue counts a request when it arrives, not when it leaves, and jitter can
+ * bunch requests that left evenly. So the counter keeps each request for one full window after its reply. Without a
+ * reply, it keeps it for the longest travel time and a window.
  */
 export class WindowCounter {
   /** In order of sending. One that has since arrived is left with no weight. */
-  private readonly travelling = new Queue<CountedSend>();
+  private readonly inFlight = new Queue<CountedSend>();
   /** In order of arrival. */
-  private readonly landed = new Queue<CountedSend>();
+  private readonly answered = new Queue<CountedSend>();
   private usedWeight = 0;
 
   constructor(
@@ -35,13 +36,13 @@ export class WindowCounter {
   fitsAtNs(weight: number): number {
     let excess = this.usedWeight + weight - this.limit;
     let fitsAtNs = 0;
-    for (let travellingIndex = 0, landedIndex = 0; excess > 0; ) {
-      const travelling = this.travelling.at(travellingIndex);
-      const landed = this.landed.at(landedIndex);
-      const send = landed === undefined || (travelling && travelling.freeAtNs < landed.freeAtNs) ? travelling : landed;
+    for (let inFlightIndex = 0, answeredIndex = 0; excess > 0; ) {
+      const inFlight = this.inFlight.at(inFlightIndex);
+      const answered = this.answered.at(answeredIndex);
+      const send = answered === undefined || (inFlight && inFlight.freeAtNs < answered.freeAtNs) ? inFlight : answered;
       if (send === undefined) break;
-      if (send === landed) landedIndex++;
-      else travellingIndex++;
+      if (send === answered) answeredIndex++;
+      else inFlightIndex++;
       excess -= send.weight;
       if (send.weight > 0) fitsAtNs = send.freeAtNs;
     }
@@ -49,24 +50,24 @@ export class WindowCounter {
   }
 
   count(sendNumber: number, weight: number, nowNs: number): void {
-    this.expire(this.travelling, nowNs);
-    this.expire(this.landed, nowNs);
+    this.expire(this.inFlight, nowNs);
+    this.expire(this.answered, nowNs);
     this.add({ sendNumber, weight, freeAtNs: nowNs + this.travel.maxNs + this.perNs, hasArrived: false });
   }
 
   /** An answer to that send has come. So it has arrived, and where nothing overtakes, so have all before it. */
   arrived(sendNumber: number, nowNs: number): void {
-    const { travelling } = this;
-    for (let index = this.travel.overtakes ? this.placeOf(sendNumber) : 0; ; index++) {
-      const send = travelling.at(index);
+    const { inFlight } = this;
+    for (let index = this.travel.overtakes ? this.indexOf(sendNumber) : 0; ; index++) {
+      const send = inFlight.at(index);
       if (send === undefined || send.sendNumber > sendNumber) break;
-      this.land(send, nowNs);
+      this.markArrived(send, nowNs);
     }
-    while (travelling.at(0)?.weight === 0) travelling.shift();
+    while (inFlight.at(0)?.weight === 0) inFlight.shift();
   }
 
   save(): CountedSend[] {
-    return [...this.landed, ...this.travelling].filter(({ weight }) => weight > 0).map((send) => ({ ...send }));
+    return [...this.answered, ...this.inFlight].filter(({ weight }) => weight > 0).map((send) => ({ ...send }));
   }
 
   load(sends: readonly CountedSend[]): void {
@@ -74,16 +75,16 @@ export class WindowCounter {
   }
 
   private add(send: CountedSend): void {
-    (send.hasArrived ? this.landed : this.travelling).push(send);
+    (send.hasArrived ? this.answered : this.inFlight).push(send);
     this.usedWeight += send.weight;
   }
 
-  private land(send: CountedSend, nowNs: number): void {
+  private markArrived(send: CountedSend, nowNs: number): void {
     const { sendNumber, weight } = send;
     if (weight === 0) return;
-    const lastFreeAtNs = this.landed.at(this.landed.length - 1)?.freeAtNs ?? 0;
+    const lastFreeAtNs = this.answered.at(this.answered.length - 1)?.freeAtNs ?? 0;
     const freeAtNs = Math.max(lastFreeAtNs, Math.min(send.freeAtNs, nowNs + this.perNs));
-    this.landed.push({ sendNumber, weight, freeAtNs, hasArrived: true });
+    this.answered.push({ sendNumber, weight, freeAtNs, hasArrived: true });
     send.weight = 0;
   }
 
@@ -94,13 +95,13 @@ export class WindowCounter {
     }
   }
 
-  /** The index of the first travelling send with that number or a higher one. */
-  private placeOf(sendNumber: number): number {
+  /** The index of the first send in flight with that number or a higher one. */
+  private indexOf(sendNumber: number): number {
     let low = 0;
-    let high = this.travelling.length;
+    let high = this.inFlight.length;
     while (low < high) {
       const middle = (low + high) >> 1;
-      if ((this.travelling.at(middle) as CountedSend).sendNumber < sendNumber) low = middle + 1;
+      if ((this.inFlight.at(middle) as CountedSend).sendNumber < sendNumber) low = middle + 1;
       else high = middle;
     }
     return low;

@@ -96,7 +96,7 @@ export function checkSequenced(message: Sequenced): void {
   else if (kind !== 'message' && kind !== 'restart') {
     refuse('kind', 'message, moldPacket, gapFill, sequenceReset or restart', kind);
   }
-  // Dropping these quietly would invent a gap.
+  // Ignoring a `count` or a `newSeq` would make the next message look like a gap.
   else if ('count' in message || 'newSeq' in message) refuse('kind', 'one that takes a count or newSeq', kind);
 }
 

@@ -5,7 +5,7 @@ import { checkSequenced, checkWhole, MOLD_END_OF_SESSION, type Sequenced } from 
 export interface InboundCounts extends Record<Arrival, number> {
   /** Gap fills and sequence resets that pointed backwards, and so moved nothing. */
   refusedResets: number;
-  /** Numbers that were still owed when a reset passed over them. */
+  /** Numbers that were still missing when a reset passed over them. */
   lostToResets: number;
 }
 
@@ -17,7 +17,7 @@ function noCounts(): InboundCounts {
 
 /** Follows one session's inbound numbers in arrival order. Its memory is bounded by `bufferMax`. */
 export class InboundWalk {
-  // An item is the number that follows it, which for a gap fill is more than one ahead.
+  /** For each buffered message it holds the next number, which after a gap fill is more than one ahead. */
   private readonly tracker: SequenceTracker<number>;
   private counts = noCounts();
   private overflowed = false;
@@ -101,7 +101,7 @@ export class InboundWalk {
     if (arrival === 'inOrder') this.advanceTo(seqAfter);
     if (arrival === 'overflow') {
       this.overflowed = true;
-      // What was dropped is missing too, even once the buffer has drained.
+      // The dropped message is recorded as missing, so that its gap remains after the buffer has drained.
       this.tracker.announce(seq + 1);
     }
     return arrival;
@@ -114,11 +114,11 @@ export class InboundWalk {
       if (seq < this.expectedSeq) return 'duplicate';
       return seq > this.expectedSeq ? 'ahead' : 'inOrder';
     }
-    const firstOwedSeq = this.expectedSeq;
+    const firstMissingSeq = this.expectedSeq;
     let worst: Arrival = 'duplicate';
     for (let each = seq; each < seq + count; each++) {
       // A packet's first messages can release buffered copies of its later ones, which is no regression.
-      const arrival = this.acceptOne(each, possDup || each >= firstOwedSeq);
+      const arrival = this.acceptOne(each, possDup || each >= firstMissingSeq);
       if (LEAST_SEVERE_FIRST.indexOf(arrival) > LEAST_SEVERE_FIRST.indexOf(worst)) worst = arrival;
     }
     return worst;

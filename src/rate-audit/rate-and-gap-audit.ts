@@ -28,9 +28,8 @@ export interface AuditLog {
   readonly asOfNs?: number;
 }
 
-export interface AuditReport extends AuditVerdict {
-  readonly sessionId: string;
-  readonly settings: AuditSettings;
+interface Rates {
+  readonly peakPerSecond: number;
   /** Null if none was given and the session has no record in this log. */
   readonly asOfNs: number | null;
   readonly peakCount: number;
@@ -41,6 +40,11 @@ export interface AuditReport extends AuditVerdict {
   /** Outbound records after `asOfNs`. They count toward the peak. */
   readonly futureDatedCount: number;
   readonly newestOutboundAgeNs: number | null;
+}
+
+export interface AuditReport extends AuditVerdict, Rates {
+  readonly sessionId: string;
+  readonly settings: AuditSettings;
   readonly expectedSeq: number;
   readonly regressions: readonly Regression[];
   readonly inboundCounts: Readonly<InboundCounts>;
@@ -75,7 +79,7 @@ export class RateAndGapAudit {
 
     const sent = outbound.filter((record) => record.sessionId === sessionId);
     const received = inbound.filter((record) => record.sessionId === sessionId);
-    const rates = rate(sent, asOfNs ?? newestNs([...sent, ...received]), this.settings);
+    const rates = ratesOf(sent, asOfNs ?? newestNs([...sent, ...received]), this.settings);
     const walk = this.walkOf(sessionId);
     const regressions: Regression[] = [];
     for (const record of received) {
@@ -120,19 +124,11 @@ export class RateAndGapAudit {
   }
 }
 
-type Rates = Pick<
-  AuditReport,
-  | 'asOfNs'
-  | 'peakPerSecond'
-  | 'peakCount'
-  | 'peakAtNs'
-  | 'trailingPerSecond'
-  | 'outboundCount'
-  | 'futureDatedCount'
-  | 'newestOutboundAgeNs'
->;
-
-function rate(sent: readonly OutboundRecord[], asOfNs: number | null, { windowNs, windowKind }: AuditSettings): Rates {
+function ratesOf(
+  sent: readonly OutboundRecord[],
+  asOfNs: number | null,
+  { windowNs, windowKind }: AuditSettings,
+): Rates {
   const peak = new PeakWindow(windowNs, windowKind);
   // It is null only when nothing was sent.
   const endNs = asOfNs ?? 0;
