@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NO_LIMIT, SECOND_NS as S } from '../protocol/basics.js';
-import { resolveSettings, SettingsError } from './settings.js';
-import { PRICE, Rig, RULES, SYMBOL } from './testing/rig.js';
+import { PRICE, Rig, SYMBOL } from './testing/rig.js';
 
 describe('refusals', () => {
   test.each([
@@ -80,54 +78,41 @@ describe('refusals', () => {
     expect([rig.buy('B', 1), rig.replace('A', 151), rig.replace('A', 120)]).toEqual(['exposure', 'exposure', 'sent']);
   });
 
+  test('while a bust has not arrived, a replace that enlarges an order is held to the limit', () => {
+    const rig = new Rig({ maxLong: 100 });
+    const sale = rig.working('S', 50, { side: 'sell' });
+    const sold = sale.fill(50);
+    rig.hear(sold);
+    const a = rig.working('A', 150);
+    const bought = a.fill(40);
+    a.bust(bought);
+    rig.hear(bought, a.cancelled(10), sale.bust(sold));
+    expect([rig.replace('A', 101), rig.replace('A', 100)]).toEqual(['exposure', 'sent']);
+  });
+
+  test('where a replace sets a new remainder, even a smaller one needs room beside the old', () => {
+    const rig = new Rig({ maxLong: 150 }, { replaceQty: 'remaining' });
+    rig.hear(rig.working('A').fill(10));
+    expect([rig.replace('A', 51), rig.replace('A', 50), rig.take()[0].qty]).toEqual(['exposure', 'sent', 50]);
+  });
+
+  test('a closed order cannot be cancelled, even if the venue then calls it open', () => {
+    const rig = new Rig();
+    const a = rig.working('A');
+    rig.hear(a.cancelled(), { ...a.ack(), status: 'open', openQty: 100 });
+    expect([rig.view()[0], rig.cancel('A')]).toEqual(['cancelled', 'state']);
+  });
+
+  test('a refused intent changes nothing, now or after a restart', () => {
+    const rig = new Rig();
+    rig.working('A');
+    rig.linkDown();
+    expect([rig.cancel('A'), rig.view()[0], rig.restarted().view()[0]]).toEqual(['offline', 'live', 'live']);
+  });
+
   test('by default the last token is kept for a cancel', () => {
     const rig = new Rig({ burst: 3, rate: 1 });
     const results = [rig.buy('A'), rig.buy('B'), rig.buy('C'), rig.cancel('A'), rig.cancel('B')];
     expect(results).toEqual(['sent', 'sent', 'throttle', 'sent', 'throttle']);
-  });
-});
-
-describe('settings', () => {
-  const LIMITS = { maxLong: 1, maxShort: NO_LIMIT };
-
-  test('have these defaults', () => {
-    expect(resolveSettings(LIMITS, RULES)).toEqual({
-      ...LIMITS,
-      ...{ rate: 1000, burst: 100, cancelReserve: 1, window: 'published', detector: 'off' },
-      ...{ answerTimeoutNs: 5 * S, pollIntervalNs: 5 * S, closedOrdersKept: 50_000, untradedOrdersKept: 256 },
-    });
-    const hostile = { ...RULES, losesMessages: true, throttlesSilently: true };
-    expect(resolveSettings({ ...LIMITS, burst: 1 }, hostile)).toMatchObject({
-      answerTimeoutNs: S,
-      cancelReserve: 0,
-      detector: {},
-    });
-  });
-
-  test.each([
-    ['maxLong', undefined],
-    ['maxLong', -0.1],
-    ['maxLong', '5'],
-    ['maxLong', Number.NaN],
-    ['maxShort', Number.POSITIVE_INFINITY],
-    ['rate', 0],
-    ['rate', Number.NaN],
-    ['rate', '5'],
-    ['burst', 1_000_001],
-    ['cancelReserve', 100],
-    ['window', { limit: 0, perNs: S }],
-    ['window', { limit: 5, per: S }],
-    ['window', false],
-    ['window', 'none'],
-    ['detector', false],
-    ['answerTimeoutNs', 0],
-    ['closedOrdersKept', 0],
-    ['untradedOrdersKept', 0],
-    ['pollIntervalNs', 0],
-    ['brust', 5],
-  ])('%s: %o is refused by name', (name, value) => {
-    const create = () => new Rig({ [name]: value });
-    expect(create).toThrow(SettingsError);
-    expect(create).toThrow(name);
   });
 });

@@ -23,15 +23,41 @@ test('every request is stored before it is sent', () => {
 
 test.each([
   null,
+  7,
+  { kind: 'openOrders', queryId: 1 },
+  { kind: 'fills', queryId: 1, executions: [{}, 7], cursor: 0 },
   { kind: 'copy' },
   { kind: 'status', queryId: 1, id: 1 },
-  { kind: 'openOrders', queryId: 1, orders: [null] },
+  { kind: 'openOrders', queryId: 1, orders: [{}, null] },
   { kind: 'fills', queryId: 1, cursor: 0 },
 ])('the broken message %j is refused, and does not spoil a restart', (message) => {
   const rig = new Rig();
   rig.working('A');
-  expect(() => rig.gateway.receive(message, rig.nowNs)).toThrow('this message lacks a part');
+  expect(() => rig.gateway.receive(message, rig.nowNs)).toThrow(
+    new TypeError(`this message lacks a part: ${JSON.stringify(message)}`),
+  );
   expect(rig.restarted().gateway.orderState('A')).toBe('live');
+});
+
+test('the journal opens with its format, the settings and the rules, and a replay follows the link', () => {
+  const rig = new Rig({}, {}, { nowNs: S });
+  const { settings } = rig.gateway.state;
+  expect(rig.entries).toEqual([
+    { type: 'start', format: 'gatesim-journal', version: 1, atNs: S, loggedIn: true, settings, rules: rig.rules },
+  ]);
+  const links = [rig.replayed().link];
+  for (const kind of ['linkDown', 'linkUp', 'caughtUp', 'gap']) {
+    rig.hear({ kind, complete: true });
+    links.push(rig.replayed().link);
+  }
+  expect([...links, rig.restarted().gateway.state.link]).toEqual([
+    'ready',
+    'down',
+    'recovering',
+    'ready',
+    'recovering',
+    'down',
+  ]);
 });
 
 test('a request that cannot be stored is not sent', () => {
@@ -109,7 +135,9 @@ test('a restart that remembers fewer orders still books every fill of the earlie
 
 test('a clock that has gone back since the journal was written is refused', () => {
   const first = new Rig({}, {}, { nowNs: 10 * S });
-  expect(() => new Rig({}, {}, { nowNs: S, lines: first.lines })).toThrow('the clock must go on');
+  expect(() => new Rig({}, {}, { nowNs: S, lines: first.lines })).toThrow(
+    new RangeError('nowNs is 1000000000, and the journal reaches 10000000000; the clock must go on from there'),
+  );
 });
 
 test('checkpoints keep the store bounded', () => {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { MILLISECOND_NS as MS, SECOND_NS as S } from '../protocol/basics.js';
-import { QUERIES, Rig, reject } from './testing/rig.js';
+import { MILLISECOND_NS as MS, NO_LIMIT, SECOND_NS as S } from '../protocol/basics.js';
+import { ALERT_CAUSES, FEATURES } from '../protocol/port.js';
+import { OrderGateway } from './order-gateway.js';
+import { copy, QUERIES, Rig, RULES, reject } from './testing/rig.js';
 
 const KILL = { kind: 'kill' };
 const targets = (rig) => rig.take().map(({ kind, id }) => `${kind} ${id}`);
@@ -10,7 +12,7 @@ function gapsMs(rig, count, answer = () => {}) {
   return Array.from({ length: count }, () => {
     const fromNs = rig.nowNs;
     answer(rig.take());
-    while (rig.sent.length === 0) rig.wait(Math.min(...rig.timers) - rig.nowNs);
+    for (let rings = 0; rig.sent.length === 0 && rings < 100; rings++) rig.wait(Math.min(...rig.timers) - rig.nowNs);
     return (rig.nowNs - fromNs) / MS;
   });
 }
@@ -272,4 +274,165 @@ describe('polling', () => {
     answerRound(rig, [], [lost]);
     expect(rig.view()).toEqual(['filled', 100, 100]);
   });
+});
+
+test('it declares its limits, its budget, and every feature and alert', () => {
+  expect(new Rig({ maxLong: 1, maxShort: 2, rate: 3, burst: 5, cancelReserve: 4 }).gateway.declares).toEqual({
+    maxLong: 1,
+    maxShort: 2,
+    budget: { rate: 3, burst: 5, cancelReserve: 4 },
+    supports: FEATURES,
+    alerts: ALERT_CAUSES,
+    policies: { maxOrderQty: NO_LIMIT, minPrice: -NO_LIMIT },
+  });
+});
+
+test('with no `stored` and no `loggedIn` it starts empty and offline', () => {
+  const { port, settings } = new Rig();
+  const gateway = new OrderGateway({ port, rules: RULES, settings, nowNs: 0 });
+  expect([gateway.intent({ kind: 'cancelAll' }, 0), gateway.latencyVerdict()]).toEqual(['offline', undefined]);
+});
+
+test.each([
+  [{ kind: 'linkDown', reason: 'timeout' }, 'link', 'the link is down (timeout); every open order still counts'],
+  [{ kind: 'gap' }, 'gap', 'reports are missing; no new order goes out until they are in'],
+  [reject('queryFills', 9, 'throttle'), 'throttle', 'the venue refused a queryFills (throttle)'],
+  [reject('queryFills', 9, 'banned', S / 2), 'throttle', 'the venue refused a queryFills (banned); waiting 0.5 s'],
+])('%j raises an alert', (inbound, cause, message) => {
+  const rig = new Rig();
+  rig.hear(reject('queryFills', 8), inbound);
+  expect(rig.alerts).toEqual([{ cause, message }]);
+});
+
+test('a bust raises an alert', () => {
+  const rig = new Rig();
+  const a = rig.working('A');
+  const fill = a.fill(10);
+  rig.hear(fill, a.bust(fill));
+  expect(rig.alerts).toEqual([{ cause: 'bust', message: 'execution E2 now stands at 0' }]);
+});
+
+describe('its timer', () => {
+  test('is asked for only when it must ring sooner than the last one asked for', () => {
+    const rig = new Rig({ answerTimeoutNs: S });
+    const a = rig.placed('A');
+    rig.placed('B');
+    rig.gateway.timer(0);
+    rig.cancel('A');
+    rig.hear(reject('cancel', a.id));
+    expect(rig.timers).toEqual([S, 10 * MS]);
+  });
+
+  test('is never asked for in the past', () => {
+    const rig = new Rig({ answerTimeoutNs: S });
+    rig.placed('A');
+    rig.hear({ kind: 'linkDown', reason: 'closed' });
+    rig.wait(2 * S);
+    expect([rig.alerts.length, rig.timers]).toEqual([1, []]);
+    const late = new Rig({}, { dropCopyLagNs: S });
+    late.hear(late.working('A').fill(10));
+    late.nowNs = 3 * S;
+    expect(late.restarted().timers).toEqual([3 * S]);
+  });
+});
+
+describe('with the detector on', () => {
+  const timed = () => new Rig({ detector: { ceilingNs: S }, answerTimeoutNs: 100 * S }, { dropCopyLagNs: 100 * S });
+
+  test('a slow ack defers new orders only, and the journal says that they were deferred', () => {
+    const rig = timed();
+    const a = rig.placed('A');
+    rig.wait(S);
+    rig.hear(a.ack());
+    expect([rig.buy('B'), rig.buy('C'), rig.replace('A', 5), rig.buy('C', 0)]).toEqual([
+      'sent',
+      'backoff',
+      'sent',
+      'invalid',
+    ]);
+    const intents = rig.entries.filter(({ type }) => type === 'intent');
+    expect(intents.map(({ deferred }) => deferred)).toEqual([false, false, true, false, false]);
+    expect(rig.gateway.latencyVerdict()).toEqual({ throttled: true, backoffNs: S / 2 });
+  });
+
+  test.each([
+    [false, (a) => reject('new', a.id)],
+    [false, (a) => ({ kind: 'status', queryId: 2, id: a.id, order: null })],
+    [false, () => ({ kind: 'gap' })],
+    [false, () => ({ kind: 'linkDown', reason: 'closed' })],
+    [true, (a) => reject('cancel', a.id)],
+    [true, (a) => copy(a.fill(1))],
+    [true, () => ({ kind: 'linkUp' })],
+    [true, () => ({ kind: 'caughtUp', complete: true })],
+  ])('an ack is still awaited: %s, after %s', (isAwaited, messageOf) => {
+    const rig = timed();
+    rig.hear(messageOf(rig.placed('A')));
+    rig.wait(5 * S);
+    expect(rig.gateway.latencyVerdict().throttled).toBe(isAwaited);
+  });
+});
+
+describe('an id that it does not know', () => {
+  const view = { id: 50, venueId: 'V', revision: 1, symbol: 'XYZ', side: 'buy', status: 'open', cumQty: 0, openQty: 1 };
+  const fill = { ...view, kind: 'fill', execId: 'E', execQty: 1 };
+
+  test.each([
+    ['ack', 50, { ...view, kind: 'ack' }],
+    ['openOrders', 50, { kind: 'openOrders', queryId: 1, orders: [view] }],
+    ['fill', undefined, { kind: 'fills', queryId: 1, executions: [fill], cursor: 0 }],
+    ['fill', undefined, copy(fill)],
+    ['cancelled', undefined, { ...view, kind: 'cancelled' }],
+    ['reject', undefined, reject('replace', 50)],
+  ])('is a break (%s), and shows that the journal lacks the order %s', (kind, unsentOrderId, message) => {
+    const rig = new Rig({}, { dropCopyLagNs: S });
+    rig.hear(message);
+    expect(rig.gateway.breaks).toEqual([
+      {
+        kind: 'impossible',
+        message: `a report (${kind}) names the unknown order id 50`,
+        openedAtNs: 0,
+        closedAtNs: null,
+      },
+    ]);
+    expect(rig.gateway.state.unsentOrderId).toBe(unsentOrderId);
+  });
+
+  test('shows no such thing if it is not a number, or may have been forgotten, and a known id does not either', () => {
+    const rig = new Rig({ untradedOrdersKept: 1 });
+    const [a, b] = [rig.working('A'), rig.working('B')];
+    rig.hear(a.cancelled(), b.cancelled(), a.ack(), { ...view, kind: 'ack', id: '50' });
+    rig.hear({ kind: 'openOrders', queryId: 1, orders: [a.view] });
+    expect([rig.openBreaks.length, rig.gateway.state.unsentOrderId]).toEqual([1, undefined]);
+  });
+
+  test('is no break in a status answer, or in the reject of a query or a mass cancel', () => {
+    const rig = new Rig();
+    rig.hear({ kind: 'status', queryId: 1, id: 50, order: view }, reject('queryStatus', 50), reject('massCancel', 50));
+    expect([rig.gateway.breaks, rig.gateway.state.unsentOrderId]).toEqual([[], undefined]);
+  });
+
+  test('in a stored request is passed over, and a copy is ignored where there is no drop copy', () => {
+    const first = new Rig();
+    const a = first.working('A');
+    first.cancel('A');
+    const lines = first.lines.filter((line) => !/"new"|"ack"/.test(line));
+    expect(new Rig({}, {}, { lines }).view()).toEqual([undefined, 0, 0]);
+    first.hear(copy(a.fill(5)));
+    expect([first.view(), first.alerts]).toEqual([['pendingCancel', 0, 100], []]);
+  });
+});
+
+test('a list of fills is booked for a working order whose id is below a forgotten one', () => {
+  const rig = new Rig({ untradedOrdersKept: 1 });
+  const a = rig.working('A');
+  rig.hear(rig.working('B').cancelled(), rig.working('C').cancelled());
+  rig.hear({ kind: 'fills', queryId: 1, executions: [a.fill(10)], cursor: 0 });
+  expect(rig.view()).toEqual(['partial', 10, 100]);
+});
+
+test('a kill covers every order, whatever else the intent holds', () => {
+  const rig = new Rig();
+  rig.working('A');
+  rig.intent({ kind: 'kill', side: 'sell' });
+  expect(rig.takeKinds()).toEqual(['cancel']);
 });

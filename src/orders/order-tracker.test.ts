@@ -459,6 +459,29 @@ describe('what it remembers', () => {
     expect(rig.openBreaks).toEqual([]);
   });
 
+  test('exactly untradedOrdersKept of those, and fewer at once after a restart lowers that', () => {
+    const first = new Rig({ untradedOrdersKept: 3 });
+    const remembered = (rig) => ['0', '1', '2', '3'].filter((key) => rig.view(key)[0] !== undefined);
+    rejectOthers(first, 4);
+    const rig = first.restarted({ untradedOrdersKept: 2 });
+    expect([remembered(first), remembered(rig)]).toEqual(Array(2).fill(['1', '2', '3']));
+    rig.linkBack();
+    rejectOthers(rig, 1);
+    expect(remembered(rig)).toEqual(['3']);
+  });
+
+  test('an order with a fill that only the drop copy has shown, which is not yet booked', () => {
+    const rig = new Rig({ untradedOrdersKept: 1 }, { dropCopyLagNs: S });
+    const a = rig.working('A');
+    const [cancelled, fill] = [a.cancelled(), a.fill(10)];
+    rig.hear(cancelled, copy(cancelled), copy(fill));
+    rejectOthers(rig, 2);
+    const order = rig.gateway.state.store.byKey.get('A');
+    expect([order.booked(fill.execId), order.booked('other')]).toEqual([undefined, undefined]);
+    rig.hear(fill);
+    expect([order.booked(fill.execId).qty, rig.view()[1]]).toEqual([10, 10]);
+  });
+
   test('every open order, whichever closes first', () => {
     const rig = new Rig();
     const [a, b, c, d, e] = ['A', 'B', 'C', 'D', 'E'].map((key) => rig.working(key));

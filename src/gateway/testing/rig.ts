@@ -1,4 +1,8 @@
-import { formatEntry, NO_LIMIT, OrderGateway, parseJournal, SECOND_NS } from '../../index.js';
+import { NO_LIMIT, SECOND_NS } from '../../protocol/basics.js';
+import { applyEntry } from '../apply-entry.js';
+import { formatEntry, parseJournal } from '../journal-lines.js';
+import { OrderGateway } from '../order-gateway.js';
+import { GatewayState } from '../state.js';
 import { VenueOrder } from './venue-order.js';
 
 export const SYMBOL = 'XYZ';
@@ -35,6 +39,7 @@ export const readBack = (text) => [...parseJournal(text.split('\n'))].map(({ ent
 /** A gateway on a port that records everything, with a clock that the test moves. */
 export class Rig {
   sent = [];
+  sentAtNs = new WeakMap();
   alerts = [];
   /** The store, as a file would hold it. */
   lines = [];
@@ -46,7 +51,10 @@ export class Rig {
     this.rules = { ...RULES, ...rules };
     this.settings = { maxLong: NO_LIMIT, maxShort: NO_LIMIT, ...settings };
     this.port = {
-      send: (request) => this.sent.push(request),
+      send: (request) => {
+        this.sent.push(request);
+        this.sentAtNs.set(request, this.nowNs);
+      },
       alert: (alert) => this.alerts.push(alert),
       setTimer: (atNs) => this.timers.push(atNs),
       store: {
@@ -70,7 +78,21 @@ export class Rig {
   /** Fills the journal with refused intents until a checkpoint replaces it. It needs a small `closedOrdersKept`. */
   checkpoint() {
     const { lines } = this;
-    while (this.lines === lines) this.cancel('no such order');
+    for (let turn = 0; this.lines === lines; turn++) {
+      if (turn > 2000) throw new Error('no checkpoint has come');
+      this.cancel('no such order');
+    }
+  }
+
+  get entries() {
+    return readBack(this.lines.join(''));
+  }
+
+  /** The state that the store's entries give, without a restart. */
+  replayed() {
+    const state = new GatewayState(this.gateway.state.settings, this.rules);
+    for (const entry of this.entries) applyEntry(state, entry);
+    return state;
   }
 
   intent(intent) {
@@ -135,6 +157,14 @@ export class Rig {
   /** The requests sent since the last call. */
   take() {
     return this.sent.splice(0);
+  }
+
+  /** Waits, and lists what is sent meanwhile or was not yet taken, each as `'1.5s cancel 7'`. */
+  sendsWithin(durationNs) {
+    this.wait(durationNs);
+    return this.take().map((request) =>
+      `${this.sentAtNs.get(request) / SECOND_NS}s ${request.kind} ${request.id ?? ''}`.trim(),
+    );
   }
 
   takeKinds() {
