@@ -14,6 +14,9 @@ import { formatTime } from '../dist/src/wire/fix/values.js';
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const FIXED_ORDERS = 10_000;
 const SYMBOLS = ['AAPL', 'MSFT', 'NVDA', 'AMZN'];
+// A message is written here as its type and its fields, with spaces between.
+const QUOTE = 'W 55=AAPL 268=2 269=0 270=187.49 271=300 269=1 270=187.51 271=200';
+const HEARTBEAT = '0';
 
 async function bare(file) {
   let [rest, fields] = ['', 0];
@@ -31,101 +34,44 @@ async function ours(file) {
   return { messages, orders };
 }
 
-/** Of four orders, one fills in two parts, one is replaced and then cancelled, and two are cancelled. */
+/** Yields an order's messages. Of four orders, one fills in two parts, one is replaced and cancelled, and two are cancelled. */
 function* traffic(nth) {
   const id = `ORD-${String(nth).padStart(9, '0')}`;
-  const terms = [
-    [55, SYMBOLS[nth % 4]],
-    [54, 1 + (nth % 2)],
-    [38, 200],
-    [40, 2],
-    [44, `187.${10 + (nth % 80)}`],
-  ];
+  const order = `55=${SYMBOLS[nth % 4]} 54=${1 + (nth % 2)} 38=200`;
+  const terms = `${order} 40=2 44=187.${10 + (nth % 80)}`;
   let part = 0;
-  const report = (ids, type, status, cumQty, leavesQty, more = []) => [
-    '8',
-    [
-      [37, 7e8 + nth],
-      ...ids,
-      [17, `EX${nth}-${part++}`],
-      [150, type],
-      [39, status],
-      ...terms,
-      ...more,
-      [151, leavesQty],
-      [14, cumQty],
-      [6, 0],
-    ],
-  ];
-  yield ['D', [[11, id], [1, 'ACCOUNT1'], [21, 1], ...terms, [59, 0]]];
-  yield report([[11, id]], 0, 0, 0, 200);
+  const report = (ids, type, status, quantities) =>
+    `8 37=${7e8 + nth} ${ids} 17=EX${nth}-${part++} 150=${type} 39=${status} ${terms} ${quantities} 6=0`;
+  yield `D 11=${id} 1=ACCOUNT1 21=1 ${terms} 59=0`;
+  yield report(`11=${id}`, 0, 0, '151=200 14=0');
   if (nth % 4 === 0) {
-    for (const half of [1, 2])
-      yield report([[11, id]], 'F', half, 100 * half, 200 - 100 * half, [
-        [32, 100],
-        [31, '187.5'],
-      ]);
+    yield report(`11=${id}`, 'F', 1, '32=100 31=187.5 151=100 14=100');
+    yield report(`11=${id}`, 'F', 2, '32=100 31=187.5 151=0 14=200');
     return;
   }
-  let latest = id;
-  if (nth % 4 === 1) {
-    latest = `${id}R`;
-    yield ['G', [[11, latest], [41, id], ...terms]];
-    yield report(
-      [
-        [11, latest],
-        [41, id],
-      ],
-      5,
-      0,
-      0,
-      200,
-    );
+  const latest = nth % 4 === 1 ? `${id}R` : id;
+  if (latest !== id) {
+    yield `G 11=${latest} 41=${id} ${terms}`;
+    yield report(`11=${latest} 41=${id}`, 5, 0, '151=200 14=0');
   }
-  yield ['F', [[11, `${id}C`], [41, latest], ...terms.slice(0, 3)]];
-  yield report(
-    [
-      [11, `${id}C`],
-      [41, latest],
-    ],
-    4,
-    4,
-    0,
-    0,
-  );
+  yield `F 11=${id}C 41=${latest} ${order}`;
+  yield report(`11=${id}C 41=${latest}`, 4, 4, '151=0 14=0');
 }
 
 function writeLog(file, bytes, ordersMax) {
   const descriptor = openSync(file, 'w');
   const seqs = { CLIENT: 0, VENUE: 0 };
-  const quote = [
-    'W',
-    [
-      [55, 'AAPL'],
-      [268, 2],
-      [269, 0],
-      [270, '187.49'],
-      [271, 300],
-      [269, 1],
-      [270, '187.51'],
-      [271, 200],
-    ],
-  ];
   for (let [written, nth, atNs] = [0, 0, 0]; written < bytes; ) {
     let text = '';
     while (text.length < 1e6) {
-      for (const [type, body] of nth < ordersMax ? traffic(nth++) : [quote, quote, quote, ['0', []]]) {
+      for (const message of nth < ordersMax ? traffic(nth++) : [QUOTE, QUOTE, QUOTE, HEARTBEAT]) {
         atNs += 250_000;
+        const [type, ...body] = message.split(' ');
         const [from, to] = 'DFG'.includes(type) ? ['CLIENT', 'VENUE'] : ['VENUE', 'CLIENT'];
         const time = formatTime(1_704_187_800_000, atNs, 9);
-        const header = [
-          [35, type],
-          [49, from],
-          [56, to],
-          [34, ++seqs[from]],
-          [52, time.slice(0, -6)],
-        ];
-        const fields = [...header, ...body, [60, type === '0' ? undefined : time.slice(0, -6)]];
+        const header = [`35=${type}`, `49=${from}`, `56=${to}`, `34=${++seqs[from]}`, `52=${time.slice(0, -6)}`];
+        if (message !== HEARTBEAT) body.push(`60=${time.slice(0, -6)}`);
+        const fields = [...header, ...body].map((field) => field.split('='));
         text += `${time} : ${frameFix({ version: 'FIX.4.4', fields })}\n`;
       }
     }
@@ -138,13 +84,10 @@ function writeLog(file, bytes, ordersMax) {
 function compare(file) {
   const run = (name) => JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, file]));
   const rounds = Array.from({ length: ROUNDS }, () => ({ loop: run('bare'), audit: run('ours') }));
-  const median = (read) =>
-    Number(
-      rounds
-        .map(read)
-        .sort((a, b) => a - b)
-        [ROUNDS >> 1].toPrecision(3),
-    );
+  const median = (read) => {
+    const sorted = rounds.map(read).sort((a, b) => a - b);
+    return Number(sorted[ROUNDS >> 1].toPrecision(3));
+  };
   const megabytes = Math.round(statSync(file).size / 1e6);
   return {
     megabytes,

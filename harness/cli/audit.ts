@@ -1,8 +1,9 @@
 import { InputError } from '../formats/input-error.js';
 import { auditPage } from '../logs/audit/audit-page.js';
-import { describeNote, headline, placeOf, readingsOf, unreadColumnsOf, verdictOf } from '../logs/audit/audit-text.js';
+import { describeNote, describeSession, headline, unreadColumnsOf, verdictOf } from '../logs/audit/audit-text.js';
 import { LogLedger } from '../logs/audit/ledger.js';
 import { summarize } from '../logs/audit/summary.js';
+import { describePlace } from '../logs/findings.js';
 import { requireReplaceable, saveOutput, saveUnder } from '../report/write-file.js';
 import { RECORDED_MAX } from '../scenario/values.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
@@ -30,12 +31,12 @@ export default async function audit(logs: string[], flags: AuditFlags, { say }: 
   for (const text of unreadColumnsOf(summary)) say(text);
   for (const session of summary.sessions) {
     say(session.name);
-    for (const [name, text] of readingsOf(session)) say(`  ${name.padEnd(11)} ${text}`);
+    for (const [name, text] of describeSession(session)) say(`  ${name.padEnd(11)} ${text}`);
   }
-  for (const warning of summary.warnings) say(`warning ${placeOf(warning)}: ${describeNote(warning)}`);
-  for (const note of summary.unjudged) say(`? ${placeOf(note)}: ${note.kind}: ${describeNote(note)}`);
+  for (const warning of summary.warnings) say(`warning ${describePlace(warning)}: ${describeNote(warning)}`);
+  for (const note of summary.unjudged) say(`? ${describePlace(note)}: ${note.kind}: ${describeNote(note)}`);
   for (const finding of findings.slice(0, FINDINGS_SHOWN_MAX))
-    say(`✗ ${placeOf(finding)}: ${finding.kind}: ${finding.message}`);
+    say(`✗ ${describePlace(finding)}: ${finding.kind}: ${finding.message}`);
   const more = findingCount > FINDINGS_SHOWN_MAX ? '; the page has more of them' : '';
   say(`${OUTCOMES[verdict].mark}${verdictOf(summary)}${more}`);
   const page = await saveUnder(flags.out, 'audit.html', 'audit page', auditPage(ledger, summary));

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { InputError } from '../formats/input-error.js';
 import { plural, shellCommand } from '../formats/text.js';
-import { importLog, type Selection } from '../logs/import/import-log.js';
+import { type ImportOptions, importLog } from '../logs/import/import-log.js';
 import { uninterrupted } from '../process/interrupt.js';
 import { replaceFile } from '../report/write-file.js';
 import { toScenarioFile } from '../scenario/write.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
 import { refuseToOverwrite } from './refuse-to-overwrite.js';
 
-interface ImportFlags extends Selection {
+interface ImportFlags extends ImportOptions {
   readonly output: string;
   readonly force?: boolean;
 }

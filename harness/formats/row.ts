@@ -1,4 +1,5 @@
-import type { Side } from '../../src/protocol/basics.js';
+import { SIDES, type Side } from '../../src/protocol/basics.js';
+import { parseDuration } from './duration.js';
 import { InputError } from './input-error.js';
 import { parseDecimal, type Qty } from './log-qty.js';
 import { parseTime, TIME_ADVICE, type Time } from './time.js';
@@ -14,15 +15,12 @@ export const TIME_COLUMN = {
   takesUnit: true,
 } as const;
 
-const SIDES = new Map<string, Side>([
-  ['buy', 'buy'],
-  ['b', 'buy'],
-  ['sell', 'sell'],
-  ['s', 'sell'],
-]);
-
-/** A value in a column that is not read, with that column's heading. */
-export type UnreadCell = readonly [heading: string, value: string];
+/** A heading that names a column. Of two headings for one column, the one with the lower `rank` is read. */
+export interface Match<Name extends string> {
+  readonly name: Name;
+  readonly rank: number;
+  readonly unitNs: number | undefined;
+}
 
 export function plainName(heading: string): string {
   return heading
@@ -31,36 +29,65 @@ export function plainName(heading: string): string {
     .replace(/[\s_()[\]."-]/g, '');
 }
 
-export function columnOf<Name extends string>(
-  heading: string,
-  columns: Columns<Name>,
-): { name: Name; unit: string; rank: number } | undefined {
+export function matchHeading<Name extends string>(heading: string, columns: Columns<Name>): Match<Name> | undefined {
   const plain = plainName(heading);
   for (const name of Object.keys(columns) as Name[]) {
     for (const unit of columns[name].takesUnit ? ['', 'ns', 'us', 'ms', 's'] : ['']) {
       const rank = columns[name].names.findIndex((known) => known + unit === plain);
-      if (rank >= 0) return { name, unit, rank };
+      if (rank >= 0) return { name, rank, unitNs: parseDuration(`1${unit}`) };
     }
   }
   return undefined;
 }
 
+/** Says which cell of a row holds each column. `matches` has an item for each heading. */
+export class Header<Name extends string> {
+  readonly indexes: Partial<Record<Name, number>> = {};
+  /** `.` or `,` once the file's numbers show it; `likelyPoint` while only its format does. */
+  decimalMark: string | undefined = 'likelyPoint';
+
+  constructor(
+    readonly file: string,
+    readonly headings: readonly string[],
+    readonly matches: readonly (Match<Name> | undefined)[],
+  ) {
+    for (const [index, match] of matches.entries())
+      if (match !== undefined && match.rank <= (this.matchOf(match.name) ?? match).rank)
+        this.indexes[match.name] = index;
+  }
+
+  matchOf(name: Name): Match<Name> | undefined {
+    return this.matches[this.indexes[name] ?? this.matches.length];
+  }
+}
+
 /** One record of a user's table. A value that cannot be read is an `InputError` that gives its line. */
 export class Row<Name extends string> {
   constructor(
-    private readonly file: string,
+    private readonly header: Header<Name>,
     readonly line: number,
-    private readonly cells: Partial<Record<Name, string>>,
-    private readonly unitsNs: Partial<Record<Name, number | undefined>>,
-    /** `.` or `,` where the file's numbers show it; `likelyPoint` where only its delimiter does. */
-    private readonly decimalMark: string | undefined,
-    readonly unread: readonly UnreadCell[],
-    /** It has fewer cells than its header. */
-    readonly isShort = false,
+    private readonly cells: readonly string[],
   ) {}
 
+  /** Whether it has fewer cells than its header. */
+  get isShort(): boolean {
+    return this.cells.length < this.header.headings.length;
+  }
+
+  /** The values in the columns that are not read, each with its heading. */
+  get unread(): [heading: string, value: string][] {
+    const { headings, matches, indexes } = this.header;
+    const unread: [string, string][] = [];
+    for (const [index, heading] of headings.entries()) {
+      const [match, value] = [matches[index], this.cells[index]];
+      if (value && (match === undefined || indexes[match.name] !== index)) unread.push([heading, value]);
+    }
+    return unread;
+  }
+
   text(name: Name): string {
-    return this.cells[name] ?? '';
+    const index = this.header.indexes[name];
+    return index === undefined ? '' : (this.cells[index] ?? '');
   }
 
   decimal(name: Name): Qty | undefined {
@@ -71,8 +98,9 @@ export class Row<Name extends string> {
   }
 
   side(name: Name): Side | undefined {
-    const side = SIDES.get(this.text(name).toLowerCase());
-    if (side === undefined && this.text(name) !== '') throw this.flaw(name, 'buy or sell');
+    const text = this.text(name).toLowerCase();
+    const side = SIDES.find((each) => text === each || text === each[0]);
+    if (side === undefined && text !== '') throw this.flaw(name, 'buy or sell');
     return side;
   }
 
@@ -83,31 +111,27 @@ export class Row<Name extends string> {
     if (/^\d([.,]\d{1,6})?e\+?(09|9|1\d)$/i.test(text))
       throw this.flaw(name, 'all of its digits, which a spreadsheet has rounded away; save the column as text');
     const number = this.plainNumber(name);
-    const time = parseTime(number.replace(/^(\d+),(\d+\s*\D+)$/, '$1.$2'), this.unitsNs[name]);
+    const unitNs = this.header.matchOf(name)?.unitNs;
+    const time = parseTime(number.replace(/^(\d+),(\d+\s*\D+)$/, '$1.$2'), unitNs);
     if (time !== undefined) return time;
-    const isBare = parseDecimal(number) !== undefined && this.unitsNs[name] === undefined;
+    const isBare = parseDecimal(number) !== undefined && unitNs === undefined;
     throw this.flaw(name, isBare ? `its unit, in the value or in the header, as in ${name}_ms` : advice);
   }
 
+  /** The error for a bad value. `advice` completes a sentence that starts with "write". */
   flaw(name: Name, advice: string): InputError {
     const found = this.text(name) === '' ? 'is empty' : `is "${this.text(name).slice(0, 60)}"`;
-    return new InputError(`${this.file}:${this.line}: ${name} ${found}; write ${advice}`);
+    return new InputError(`${this.header.file}:${this.line}: ${name} ${found}; write ${advice}`);
   }
 
-  /** With a decimal point, and nothing between the thousands. Text that is no number comes back as it is. */
+  /** Rewrites a number with a decimal point and no thousands separators. Other text comes back as it is. */
   private plainNumber(name: Name): string {
     const text = this.text(name);
     if (text.length > 60 || !/^[+-]?[\d.,'’\s]+(e[+-]?\d+)?$/i.test(text)) return text;
-    const { decimalMark } = this;
-    const unsureMark = /^[+-]?[1-9]\d{0,2}([.,])\d{3}$/.exec(text)?.[1];
-    if (
-      unsureMark !== undefined &&
-      (decimalMark === undefined || (decimalMark === 'likelyPoint' && unsureMark === ','))
-    )
-      throw this.flaw(
-        name,
-        `${text.replace(unsureMark, '')} or ${text}0: "${unsureMark}" may mark thousands or decimals`,
-      );
+    const { decimalMark } = this.header;
+    const mark = /^[+-]?[1-9]\d{0,2}([.,])\d{3}$/.exec(text)?.[1];
+    if (mark !== undefined && (decimalMark === undefined || (decimalMark === 'likelyPoint' && mark === ',')))
+      throw this.flaw(name, `${text.replace(mark, '')} or ${text}0: "${mark}" may mark thousands or decimals`);
     const grouped =
       decimalMark === ',' ? /^[+-]?[1-9]\d{0,2}([.'’\s]\d{3})+(,\d+)?$/ : /^[+-]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d+)?$/;
     const digits = grouped.test(text) ? text.replace(decimalMark === ',' ? /[.'’\s]/g : /[,'’\s]/g, '') : text;

@@ -1,33 +1,28 @@
 import Papa from 'papaparse';
-import { parseDuration } from './duration.js';
 import { InputError } from './input-error.js';
-import { type Columns, columnOf, Row, type UnreadCell } from './row.js';
+import { type Columns, Header, matchHeading, Row } from './row.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_LINES_MAX = 50;
 const ROW_LINES_MAX = 100;
 
-/** Digits on both sides of a mark that cannot be one between thousands. */
+/** A number whose mark cannot be a thousands separator, and so shows the file's decimal mark. */
 const DECIMAL_MARK = /^-?(?:[\d.,' ]*\d([.,])(?:\d{1,2}|\d{4,})|(?:0|\d{4,}|\d+[.,]\d{3})([.,])\d{3})$/;
 
 interface TableOptions {
   /** For a file that has no header of its own. */
   readonly impliedHeader?: string | undefined;
-  /** Is told of each line that is not read as a row, and where that line stands. */
+  /** Is called for each line that is not read as a row. `where` is a phrase such as "in a comment". */
   readonly onSkipped?: (text: string, line: number, where: string) => void;
 }
 
 /** Reads CSV as spreadsheets save it, a batch of lines at a time. The header is the first line that names `required`. */
 export class Table<Name extends string> {
-  /** The first row with fewer cells than the header. */
-  firstShortLine: number | undefined;
+  private header: Header<Name> | undefined;
+  private headerText = '';
   private delimiter = '';
-  private headings: string[] = [];
-  private names: (Name | undefined)[] = [];
-  private header = '';
-  private readonly unitsNs: Partial<Record<Name, number | undefined>> = {};
-  private decimalMark: string | undefined;
   private lineCount = 0;
+  /** The lines so far of a row whose quotes are still open. */
   private open: string[] = [];
 
   constructor(
@@ -40,115 +35,96 @@ export class Table<Name extends string> {
   }
 
   read(lines: readonly string[]): Row<Name>[] {
-    const records: [line: number, cells: Partial<Record<Name, string>>, unread: UnreadCell[], isShort: boolean][] = [];
+    const rows: Row<Name>[] = [];
     for (const text of lines) {
-      this.lineCount++;
-      if (this.delimiter === '') this.tryHeader(text);
+      const line = ++this.lineCount - this.open.length;
+      if (this.header === undefined) this.tryHeader(text);
       else {
-        const line = this.lineCount - this.open.length;
-        const cells = this.split(text, line);
-        if (cells?.some((cell) => cell.trim() !== ''))
-          records.push([line, this.named(cells, line), this.unread(cells), cells.length < this.names.length]);
+        const cells = this.split(text, line, this.header.headings.length);
+        if (cells?.some((cell) => cell.trim() !== '')) rows.push(this.rowOf(this.header, cells, line));
       }
     }
-    const { file, unitsNs, delimiter } = this;
-    const mark = this.decimalMark ?? (delimiter === ';' ? undefined : 'likelyPoint');
-    return records.map(([line, cells, unread, isShort]) => new Row(file, line, cells, unitsNs, mark, unread, isShort));
+    return rows;
   }
 
   end(): void {
-    if (this.delimiter === '') throw this.noHeader();
-    if (this.open.length > 0) throw this.unclosed(this.lineCount - this.open.length + 1);
+    if (this.header === undefined) throw this.noHeader();
+    if (this.open.length > 0) throw this.unclosed();
   }
 
   private tryHeader(text: string): void {
     if (this.lineCount > HEADER_LINES_MAX) throw this.noHeader();
-    for (const delimiter of DELIMITERS) {
-      const headings = cellsOf(text, delimiter);
-      const found = headings.map((cell) => columnOf(cell, this.columns));
-      if (!this.required.every((name) => found.some((column) => column?.name === name))) continue;
-      // Of two columns that could be the same thing, the one with the better name is meant.
-      this.names = found.map((column, index) => {
-        const rivals = found.filter((other, at) => at !== index && other?.name === column?.name);
-        if (column === undefined || rivals.some((other) => (other?.rank ?? 0) < column.rank)) return undefined;
-        if (rivals.some((other) => other?.rank === column.rank))
-          throw new InputError(`${this.file}:${this.lineCount}: two columns are named ${column.name}; rename one`);
-        this.unitsNs[column.name] = column.unit === '' ? undefined : parseDuration(`1${column.unit}`);
-        return column.name;
-      });
-      this.delimiter = delimiter;
-      this.header = text;
-      this.headings = headings.map((heading, index) => heading.trim() || `column ${index + 1}`);
+    const found = parseHeader(text, this.columns, this.required);
+    if (found === undefined) {
+      this.options.onSkipped?.(text, this.lineCount, 'above the header');
       return;
     }
-    this.options.onSkipped?.(text, this.lineCount, 'above the header');
+    const header = new Header(this.file, found.headings, found.matches);
+    const twice = found.matches.find((match) => {
+      const best = match && header.matchOf(match.name);
+      return best !== match && best?.rank === match?.rank;
+    });
+    if (twice) throw new InputError(`${this.file}:${this.lineCount}: two columns are named ${twice.name}; rename one`);
+    if (found.delimiter === ';') header.decimalMark = undefined;
+    this.header = header;
+    this.headerText = text;
+    this.delimiter = found.delimiter;
   }
 
-  private split(text: string, line: number): string[] | undefined {
-    if (this.open.length > 0)
-      this.options.onSkipped?.(text, this.lineCount, `inside the quotes that open on line ${line}`);
-    else if (text === this.header) return undefined;
-    else if (this.isComment(text)) {
-      this.options.onSkipped?.(text, line, 'in a comment');
+  /** `undefined` for a comment, a repeat of the header, or a row that goes on in the next line. */
+  private split(text: string, line: number, columnCount: number): string[] | undefined {
+    const { delimiter, options } = this;
+    if (this.open.length > 0) options.onSkipped?.(text, this.lineCount, `inside the quotes that open on line ${line}`);
+    else if (text === this.headerText) return undefined;
+    // A value may start with # too: `#12`, or a spreadsheet's `#DIV/0!`.
+    else if (/^#(\s|$)/.test(text) || (text.startsWith('#') && columnCount > 1 && !text.includes(delimiter))) {
+      options.onSkipped?.(text, line, 'in a comment');
       return undefined;
-    }
-    if (this.open.length === 0 && !text.includes('"')) return text.split(this.delimiter);
+    } else if (!text.includes('"')) return text.split(delimiter);
     this.open.push(text);
-    const { data, errors } = Papa.parse<string[]>(this.open.join('\n'), { delimiter: this.delimiter, newline: '\n' });
-    if (errors.some(({ code }) => code === 'MissingQuotes')) {
-      if (this.open.length === ROW_LINES_MAX) throw this.unclosed(line);
-      return undefined;
-    }
-    this.open = [];
-    return data[0];
+    const { data, errors } = Papa.parse<string[]>(this.open.join('\n'), { delimiter, newline: '\n' });
+    if (!errors.some(({ code }) => code === 'MissingQuotes')) this.open = [];
+    if (this.open.length === ROW_LINES_MAX) throw this.unclosed();
+    return this.open.length === 0 ? data[0] : undefined;
   }
 
-  /** A value may start with the mark too: `#12`, or a spreadsheet's `#DIV/0!`. */
-  private isComment(text: string): boolean {
-    return /^#(\s|$)/.test(text) || (text.startsWith('#') && this.names.length > 1 && !text.includes(this.delimiter));
-  }
-
-  private named(cells: readonly string[], line: number): Partial<Record<Name, string>> {
+  private rowOf(header: Header<Name>, split: readonly string[], line: number): Row<Name> {
+    const { length } = header.headings;
     // With one column there is no delimiter, and a comma is part of the number.
-    const joined = this.names.length === 1 && this.delimiter === ',' ? [cells.join(',').replace(/[,;]+$/, '')] : cells;
-    if (joined.slice(this.names.length).some((cell) => cell.trim() !== '')) {
+    const joined = length === 1 && this.delimiter === ',' ? [split.join(',').replace(/[,;]+$/, '')] : split;
+    const cells = joined.map((cell) => cell.trim());
+    if (cells.slice(length).some(Boolean)) {
       const advice = `put quotes around a value that holds "${this.delimiter}"`;
       throw new InputError(`${this.file}:${line}: this row has more cells than the header; ${advice}`);
     }
-    if (joined.length < this.names.length) this.firstShortLine ??= line;
-    const named: Partial<Record<Name, string>> = {};
-    for (const [index, name] of this.names.entries()) {
-      if (name === undefined) continue;
-      const cell = (joined[index] ?? '').trim();
-      named[name] = cell;
-      if (this.decimalMark !== undefined || !this.columns[name].isNumber || cell.length > 60) continue;
-      const [, first, second] = DECIMAL_MARK.exec(cell) ?? [];
-      if (!/^[1-9]\d{0,2}([.,])\d{3}\1/.test(cell) || first !== undefined) this.decimalMark = first ?? second;
+    const row = new Row(header, line, cells);
+    for (const name in header.indexes) {
+      if (header.decimalMark?.length === 1 || !this.columns[name].isNumber || row.text(name).length > 60) continue;
+      const [, first, second] = DECIMAL_MARK.exec(row.text(name)) ?? [];
+      const repeatsMark = /^[1-9]\d{0,2}([.,])\d{3}\1/.test(row.text(name));
+      header.decimalMark = first ?? (repeatsMark ? undefined : second) ?? header.decimalMark;
     }
-    return named;
-  }
-
-  private unread(cells: readonly string[]): UnreadCell[] {
-    const unread: UnreadCell[] = [];
-    for (const [index, heading] of this.headings.entries()) {
-      const value = this.names[index] === undefined ? cells[index]?.trim() : undefined;
-      if (value) unread.push([heading, value]);
-    }
-    return unread;
+    return row;
   }
 
   private noHeader(): InputError {
     return new InputError(`${this.file}:1: no header row; write one that names ${this.required.join(', ')}`);
   }
 
-  private unclosed(line: number): InputError {
+  private unclosed(): InputError {
+    const line = this.lineCount - this.open.length + 1;
     return new InputError(`${this.file}:${line}: a quote opens here and is not closed`);
   }
 }
 
-function cellsOf(text: string, delimiter: string): string[] {
-  const cells = Papa.parse<string[]>(text, { delimiter }).data[0] ?? [];
-  return cells.length === 1 ? [cells.join().split(/[;\t]/).filter(Boolean).join(';')] : cells;
+/** Tries each delimiter on a line, until its cells name every required column. */
+function parseHeader<Name extends string>(text: string, columns: Columns<Name>, required: readonly Name[]) {
+  return DELIMITERS.map((delimiter) => {
+    const cells = Papa.parse<string[]>(text, { delimiter }).data[0] ?? [];
+    const names = cells.length === 1 ? [cells.join().split(/[;\t]/).filter(Boolean).join(';')] : cells;
+    const headings = names.map((name, index) => name.trim() || `column ${index + 1}`);
+    return { delimiter, headings, matches: names.map((name) => matchHeading(name, columns)) };
+  }).find(({ matches }) => required.every((name) => matches.some((match) => match?.name === name)));
 }
 
 export function hasHeader<Name extends string>(
@@ -156,10 +132,5 @@ export function hasHeader<Name extends string>(
   columns: Columns<Name>,
   required: readonly Name[],
 ): boolean {
-  return text.split(/\r\n?|\n/, HEADER_LINES_MAX).some((line) =>
-    DELIMITERS.some((delimiter) => {
-      const names = cellsOf(line.slice(0, 10_000), delimiter).map((cell) => columnOf(cell, columns)?.name);
-      return required.every((name) => names.includes(name));
-    }),
-  );
+  return text.split(/\r\n?|\n/, HEADER_LINES_MAX).some((line) => parseHeader(line.slice(0, 10_000), columns, required));
 }

@@ -2,7 +2,7 @@ import { parseDuration } from './duration.js';
 import { ONE, parseDecimal } from './log-qty.js';
 
 export const DAY_NS = 86_400e9;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** A `date` counts from 1970, a `timeOfDay` from midnight, and an `offset` from the start of a run. */
 export interface Time {
@@ -42,7 +42,7 @@ export function parseTime(text: string, unitNs?: number): Time | undefined {
     if (Number.isNaN(day) || clockNs === undefined) return undefined;
     return { kind: 'date', ns: BigInt(day) * BigInt(DAY_NS) + BigInt(clockNs) };
   }
-  // A spreadsheet shows minutes and seconds alone in the same way as hours and minutes.
+  // Two colons are required, since a spreadsheet writes minutes:seconds in the same way as hours:minutes.
   const clockNs = /:.*:/.test(text) ? parseClock(text) : undefined;
   if (clockNs !== undefined) return { kind: 'timeOfDay', ns: BigInt(clockNs) };
   const offsetNs = parseDuration(text);
@@ -68,7 +68,7 @@ function parseClock(text: string): number | undefined {
   return seconds * 1e9 + Number(fraction.slice(0, 9).padEnd(9, '0'));
 }
 
-/** Nanoseconds since 1970 do not fit a number, so a log's times count from the midnight before its first. */
+/** Nanoseconds since 1970 do not fit a number, so a log's times count from the midnight before its first time. */
 export class LogClock {
   /** In days since 1970; `undefined` for a log without dates. */
   originDay: number | undefined;
@@ -80,7 +80,7 @@ export class LogClock {
     return this.lastNs;
   }
 
-  /** On whichever day puts it nearest to the time before. */
+  /** Places a time of day on whichever day puts it nearest to the previous time. */
   atTimeOfDay(timeOfDayNs: number): number {
     const days = this.lastNs === 0 ? 0 : Math.round((this.lastNs - timeOfDayNs) / DAY_NS);
     this.lastNs = days * DAY_NS + timeOfDayNs;
@@ -92,7 +92,7 @@ export class LogClock {
     return kind === 'timeOfDay' ? this.atTimeOfDay(Number(ns)) : Number(ns);
   }
 
-  /** Like `place`, for a time that must not move the clock. A time of another kind than the log's is before all. */
+  /** Like `place`, for a time that must not move the clock. In a log without dates, a date is before all times. */
   peek(time: Time): number {
     if (time.kind === 'date' && this.originDay === undefined) return Number.NEGATIVE_INFINITY;
     const { lastNs } = this;

@@ -1,26 +1,28 @@
 import type { WireId } from '../../src/protocol/basics.js';
 import { clientFrameToFix, venueFrameToFix } from '../../src/wire/fix/frames.js';
-import type { FixMessage } from '../../src/wire/fix/framing.js';
+import { type FixMessage, isPrintable } from '../../src/wire/fix/framing.js';
 import { fixLogLine } from '../../src/wire/fix/log-line.js';
 import type { OrderFacts } from '../../src/wire/messages.js';
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
+import { InputError } from '../formats/input-error.js';
 
 /** A run has no date, and a log needs one: this is 09:30 on 2 January 2024. */
 const ORIGIN_EPOCH_MS = 1_704_187_800_000;
+const RECENT_ORDERS_MAX = 20_000;
 
 /** Writes the FIX 4.4 log that the gateway's engine would keep: what it wrote and read, on its own clock. */
-export function fixLogger({ clock, venue }: Facts, write: (line: string) => void): Observer {
-  // The venue forgets closed orders, and FIX repeats an order's symbol and side in every message about it.
-  const sent = new Map<WireId, OrderFacts>();
-  const findOrder = (id: WireId): OrderFacts | undefined => {
-    return venue.findOrder(id) ?? sent.get(id);
-  };
+export function fixLogger({ clock, venue, rules }: Facts, write: (line: string) => void): Observer {
+  // FIX repeats an order's symbol and side in every message, even before the venue has the order or after it has
+  // forgotten it. So recent orders are kept here, in two generations, which keeps memory flat over a long run.
+  let [recent, older] = [new Map<WireId, OrderFacts>(), new Map<WireId, OrderFacts>()];
+  const findOrder = (id: WireId): OrderFacts | undefined => venue.findOrder(id) ?? recent.get(id) ?? older.get(id);
   const shared = {
     version: 'FIX.4.4',
     heartbeatNs: venue.profile.heartbeat,
     originEpochMs: ORIGIN_EPOCH_MS,
     findOrder,
+    instruments: rules.instruments,
   } as const;
   const client = { ...shared, senderCompId: 'CLIENT', targetCompId: 'VENUE' };
   const server = { ...shared, senderCompId: 'VENUE', targetCompId: 'CLIENT' };
@@ -30,10 +32,16 @@ export function fixLogger({ clock, venue }: Facts, write: (line: string) => void
   venueFrameToFix(login, 0, server).forEach(log);
   return {
     sent: (request) => {
-      if (request.kind === 'new')
-        sent.set(request.id, { ...request, venueId: null, status: 'open', cumQty: 0, openQty: request.qty });
-      const replaced = request.kind === 'replace' && sent.get(request.id);
-      if (replaced) sent.set(request.newId, replaced);
+      if (recent.size >= RECENT_ORDERS_MAX) [recent, older] = [new Map(), recent];
+      if (request.kind === 'new') {
+        if (!isPrintable(request.symbol))
+          throw new InputError(`--fix-log: FIX holds only Latin-1 text; rename the symbol "${request.symbol}"`);
+        recent.set(request.id, { ...request, venueId: null, status: 'open', cumQty: 0, openQty: request.qty });
+      } else if ('id' in request) {
+        // Any request renews its order, since the answer may come after the venue has forgotten an old one.
+        const order = recent.get(request.id) ?? older.get(request.id) ?? venue.findOrder(request.id);
+        if (order !== undefined) recent.set('newId' in request ? request.newId : request.id, order);
+      }
     },
     wrote: (frame) => log(clientFrameToFix(frame, clock.nowNs, client)),
     read: (frame) => venueFrameToFix(frame, clock.nowNs, server).forEach(log),

@@ -3,20 +3,20 @@ import * as Plot from '@observablehq/plot';
 import { roughDuration } from '../../formats/duration.js';
 import { formatDecimal } from '../../formats/log-qty.js';
 import { plural } from '../../formats/text.js';
-import type { LogClock } from '../../formats/time.js';
+import { DAY_MS, DAY_NS, type LogClock } from '../../formats/time.js';
 import { COLOURS, type Content, html, Markup, page } from '../../report/page.js';
 import { plotSvg } from '../../report/plot.js';
-import type { Place } from '../read/log-message.js';
-import { describeNote, headline, readingsOf, unreadColumnsOf, verdictOf } from './audit-text.js';
-import type { Note } from './findings.js';
+import type { Finding, Note, Place } from '../findings.js';
+import { describeNote, describeSession, headline, unreadColumnsOf, verdictOf } from './audit-text.js';
 import type { LogLedger } from './ledger.js';
 import type { Session } from './session.js';
-import type { AuditSummary, SessionSummary } from './summary.js';
+import type { AuditSummary } from './summary.js';
 
 const SESSIONS_DRAWN_MAX = 12;
 const SYMBOLS_DRAWN_MAX = 4;
 const COLUMNS = 300;
 const LABELS_MAX = 10;
+const CHART_SIZE = { width: 1100, height: 170, marginLeft: 70, marginRight: 50 };
 const VERDICT_CLASSES = { clean: 'good', findings: 'bad', inconclusive: 'inconclusive' } as const;
 
 /** The audit as one page: the findings, and each session's traffic, round trips and positions over time. */
@@ -42,25 +42,20 @@ ${findingCount > findings.length && html`<p class="note">${plural(findingCount -
 ${notes('Not judged', unjudged)}
 ${notes('Warnings', warnings)}
 ${summary.sessions.map(
-  (session, index) => html`<h2>${session.name}</h2>${rows(readingsOf(session))}
-${index < SESSIONS_DRAWN_MAX && charts(sessions[index] as Session, session, summary, clock)}`,
+  (session, index) => html`<h2>${session.name}</h2>${rows(describeSession(session))}
+${index < SESSIONS_DRAWN_MAX && charts(sessions[index] as Session, summary, clock)}`,
 )}`,
   );
 }
 
-function charts(
-  session: Session,
-  { name, orders }: SessionSummary,
-  { findings, breaks }: AuditSummary,
-  clock: LogClock,
-): Content {
-  if (orders === 0) return undefined;
-  const { firstAtNs, lastAtNs } = session;
+function charts(session: Session, { findings, breaks }: AuditSummary, clock: LogClock): Content {
+  const { name, orders, firstAtNs, lastAtNs } = session;
+  if (orders.all.length === 0) return undefined;
   const { widthNs, buckets } = session.timeline.read((lastAtNs - firstAtNs) / COLUMNS);
-  const dateOf = (atNs: number): number => (clock.originDay ?? 0) * 86_400_000 + atNs / 1e6;
+  const dateOf = (atNs: number): number => (clock.originDay ?? 0) * DAY_MS + atNs / 1e6;
   const domain = [dateOf(firstAtNs - 2 * widthNs), dateOf(lastAtNs + 2 * widthNs)];
   const brokenIds = new Set(breaks.map(({ order }) => order));
-  const ownIds = new Set(session.book.orders.filter(({ id }) => brokenIds.has(id)).map(({ id }) => id));
+  const ownIds = new Set(orders.all.filter(({ id }) => brokenIds.has(id)).map(({ id }) => id));
   const marks = findings.filter((each) =>
     'order' in each ? ownIds.has(String(each.order)) : each.message.startsWith(`${name}: `),
   );
@@ -78,78 +73,52 @@ function charts(
   const tickCount = Math.min(7, Math.ceil(spanNs / 1e6));
   const tickFormat = (ms: number): string => {
     const iso = new Date(ms).toISOString();
-    return spanNs > 86_400e9 ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, spanNs > 7e9 ? 19 : 23);
+    return spanNs > DAY_NS ? iso.slice(5, 16).replace('T', ' ') : iso.slice(11, spanNs > 7e9 ? 19 : 23);
   };
-  const chart = (title: string, own: Plot.Markish[], y: Plot.ScaleOptions = {}): Content =>
-    html`<h3>${title}</h3><figure>${new Markup(
-      plotSvg({
-        width: 1100,
-        height: 170,
-        marginLeft: 70,
-        marginRight: 50,
-        x: { type: spanNs > 7e9 ? 'utc' : 'linear', domain, ticks: tickCount, tickFormat, label: null },
-        y: { grid: true, ticks: 4, nice: true, label: null, ...y },
-        marks: [
-          Plot.ruleY([0], { stroke: COLOURS.faint }),
-          ...own,
-          Plot.text(labelled, {
-            x: ({ atNs }) => dateOf(atNs),
-            text: ({ line }) => `line ${line}`,
-            frameAnchor: 'top',
-            dy: -14,
-            fill: COLOURS.red,
-          }),
-          Plot.ruleX(marks, {
-            x: ({ atNs }) => dateOf(atNs),
-            stroke: COLOURS.red,
-            strokeDasharray: '4 3',
-            clip: true,
-            title: (each) => `line ${each.line}: ${each.kind}`,
-          }),
-        ],
-      }),
-    )}</figure>`;
+  const x = ({ atNs }: { atNs: number }): number => dateOf(atNs);
+  const describeMark = ({ line, kind }: Finding): string => `line ${line}: ${kind}`;
+  const findingMarks = (): Plot.Markish[] => [
+    Plot.text(labelled, { x, text: ({ line }) => `line ${line}`, frameAnchor: 'top', dy: -14, fill: COLOURS.red }),
+    Plot.ruleX(marks, { x, stroke: COLOURS.red, strokeDasharray: '4 3', clip: true, title: describeMark }),
+  ];
+  const chart = (title: string, own: Plot.Markish[], y: Plot.ScaleOptions = {}): Content => {
+    const svg = plotSvg({
+      ...CHART_SIZE,
+      x: { type: spanNs > 7e9 ? 'utc' : 'linear', domain, ticks: tickCount, tickFormat, label: null },
+      y: { grid: true, ticks: 4, nice: true, label: null, ...y },
+      marks: [Plot.ruleY([0], { stroke: COLOURS.faint }), ...own, ...findingMarks()],
+    });
+    return html`<h3>${title}</h3><figure>${new Markup(svg)}</figure>`;
+  };
   const span = {
     x1: ({ index }: { index: number }) => dateOf(index * widthNs),
     x2: ({ index }: { index: number }) => dateOf((index + 1) * widthNs),
   };
-  const timed = buckets.filter(({ worstRoundTripNs }) => worstRoundTripNs !== undefined);
+  const timed = buckets.filter(({ worstRoundTripNs }) => worstRoundTripNs >= 0);
+  const traffic = [
+    Plot.rectY(buckets, { ...span, y: 'requests', fill: COLOURS.blue }),
+    Plot.rectY(buckets, { ...span, y: ({ reports }) => -reports, fill: COLOURS.green }),
+  ];
+  const formatCount = (count: number): string => (Number.isInteger(count) ? String(Math.abs(count)) : '');
+  const roundTrips = Plot.dot(timed, { x: span.x1, y: 'worstRoundTripNs', r: 2.5, fill: COLOURS.purple });
   return [
-    chart(
-      `Requests (above) and reports (below) in each ${roughDuration(widthNs)}`,
-      [
-        Plot.rectY(buckets, { ...span, y: 'requests', fill: COLOURS.blue }),
-        Plot.rectY(buckets, { ...span, y: ({ reports }) => -reports, fill: COLOURS.green }),
-      ],
-      { tickFormat: (count: number) => (Number.isInteger(count) ? String(Math.abs(count)) : '') },
-    ),
-    timed.length > 0 &&
-      chart(
-        'Slowest round trip',
-        [Plot.dot(timed, { x: span.x1, y: 'worstRoundTripNs', r: 2.5, fill: COLOURS.purple })],
-        { tickFormat: roughDuration },
-      ),
+    chart(`Requests (above) and reports (below) in each ${roughDuration(widthNs)}`, traffic, {
+      tickFormat: formatCount,
+    }),
+    timed.length > 0 && chart('Slowest round trip', [roundTrips], { tickFormat: roughDuration }),
     positionsOf(session, widthNs).map(([symbol, points]) =>
-      chart(`Position in ${symbol}`, [
-        Plot.line(points, {
-          x: ([atNs]) => dateOf(atNs),
-          y: ([, qty]) => qty,
-          curve: 'step-after',
-          stroke: COLOURS.ink,
-        }),
-      ]),
+      chart(`Position in ${symbol}`, [Plot.line(points, { x, y: 'qty', curve: 'step-after', stroke: COLOURS.ink })]),
     ),
     html`<p class="note">Times are UTC. A dashed red line is a finding, with its line in the log. Positions are net of later busts, for the ${SYMBOLS_DRAWN_MAX} symbols that traded most often.</p>`,
   ];
 }
 
-function positionsOf(
-  { book, checkpoint, firstAtNs, lastAtNs }: Session,
-  widthNs: number,
-): [string, [number, number][]][] {
+/** The position over time in each of the busiest symbols. */
+function positionsOf(session: Session, widthNs: number): [symbol: string, points: { atNs: number; qty: number }[]][] {
+  const { orders, checkpoint, firstAtNs, lastAtNs } = session;
   const bySymbol = new Map<string, { count: number; changes: Map<number, bigint> }>();
-  for (const { symbol, side, executions = [] } of book.orders) {
-    for (const { atNs, qty } of side === undefined ? [] : executions) {
+  for (const { symbol, side, fills = [] } of orders.all) {
+    for (const { atNs, qty } of side === undefined ? [] : fills) {
       const traded = bySymbol.get(symbol) ?? { count: 0, changes: new Map<number, bigint>() };
       const fromNs = Math.max(firstAtNs, Math.floor(atNs / widthNs) * widthNs);
       traded.changes.set(fromNs, (traded.changes.get(fromNs) ?? 0n) + (side === 'buy' ? qty : -qty));
@@ -161,9 +130,9 @@ function positionsOf(
   return busiest.map(([symbol, { changes }]) => {
     let position = checkpoint.positions.get(symbol) ?? 0n;
     const steps = [[firstAtNs, 0n] as const, ...[...changes].sort(([a], [b]) => a - b), [lastAtNs, 0n] as const];
-    const points = steps.map(([atNs, qty]): [number, number] => {
+    const points = steps.map(([atNs, qty]) => {
       position += qty;
-      return [atNs, Number(formatDecimal(position))];
+      return { atNs, qty: Number(formatDecimal(position)) };
     });
     return [symbol, points];
   });

@@ -1,23 +1,20 @@
 import { roughDuration } from '../../formats/duration.js';
 import { plural } from '../../formats/text.js';
-import type { Place } from '../read/log-message.js';
-import type { Note } from './findings.js';
-import { type AuditSummary, describeGap, type SessionSummary } from './summary.js';
+import type { Note } from '../findings.js';
+import { describeGap, type SessionSummary } from './session-summary.js';
+import type { AuditSummary } from './summary.js';
 
-export type Reading = readonly [name: string, text: string];
+// The wording that the terminal and the page share.
 
-const SHOWN_MAX = 5;
+type LabelledText = readonly [label: string, text: string];
 
-export function placeOf({ file, line }: Place): string {
-  return `${file}:${line}`;
-}
+const GAPS_SHOWN_MAX = 5;
 
 export function headline({ messages, orders, sessions, lines }: AuditSummary): string {
   const counts = `${plural(messages, 'message')}, ${plural(orders, 'order')}, ${plural(sessions.length, 'session')}`;
   return `${counts}; ${plural(lines.read, 'line')} read, ${lines.used.toLocaleString('en-US')} used, ${lines.passedOver.toLocaleString('en-US')} passed over`;
 }
 
-/** The result in a few words, the same for the terminal and the page. */
 export function verdictOf({ verdict, findingCount }: AuditSummary): string {
   if (verdict === 'inconclusive') return 'inconclusive: no findings, but some order traffic could not be judged';
   return verdict === 'clean' ? 'no findings' : plural(findingCount, 'finding');
@@ -33,42 +30,30 @@ export function describeNote({ message, count }: Note): string {
   return count === 1 ? message : `${message} (and ${count - 1} more)`;
 }
 
-/** What there is to say of a session, for the terminal and the page alike. */
-export function readingsOf(session: SessionSummary): Reading[] {
+export function describeSession(session: SessionSummary): LabelledText[] {
   const { peaks, roundTrips, races, directives } = session;
-  const percent = (share: number): string => `${Number((100 * share).toPrecision(3))}%`;
-  const peak = (noun: string, at: SessionSummary['peaks']['toVenue']): string[] =>
+  const positions = Object.entries(session.positions).map((pair) => pair.join(' '));
+  const peak = (noun: string, at: typeof peaks.toVenue): string[] =>
     at === null ? [] : [`${plural(at.count, noun)} a second (line ${at.line})`];
-  const formula =
-    races.exact === null
-      ? ''
-      : `; the formula gives ${percent(races.exact)} at ${Number(races.fillRate?.toPrecision(3))} fills a second`;
-  const first = races.lines[0] === undefined ? '' : `, first on line ${races.lines[0].line}`;
+  const [median, p99] = [roundTrips.medianNs ?? 0, roundTrips.p99Ns ?? 0].map(roughDuration);
   const recovered = session.gaps.filter(({ outcome }) => outcome === 'recovered');
-  const readings: Reading[] = [
+  const rows: LabelledText[] = [
     ['traffic', `${plural(session.messages, 'message')}, ${plural(session.orders, 'order')}`],
-    [
-      'positions',
-      Object.entries(session.positions)
-        .map((pair) => pair.join(' '))
-        .join(', '),
-    ],
+    ['positions', positions.join(', ')],
     ['peak', [...peak('request', peaks.toVenue), ...peak('report', peaks.fromVenue)].join(', ')],
-    [
-      'round trip',
-      roundTrips.count === 0
-        ? ''
-        : `median ${roughDuration(roundTrips.medianNs ?? 0)}, 99th percentile ${roughDuration(roundTrips.p99Ns ?? 0)}`,
-    ],
-    [
-      'races',
-      races.cancels === 0
-        ? ''
-        : `${races.races} of ${plural(races.cancels, 'cancel')} (${percent(races.low)} to ${percent(races.high)})${first}${formula}`,
-    ],
-    ...recovered.slice(0, SHOWN_MAX).map((gap): Reading => ['gap', `${describeGap(gap)} (line ${gap.line})`]),
-    ['gap', recovered.length > SHOWN_MAX ? `and ${recovered.length - SHOWN_MAX} more that were filled` : ''],
+    ['round trip', roundTrips.count === 0 ? '' : `median ${median}, 99th percentile ${p99}`],
+    ['races', races.cancels === 0 ? '' : describeRaces(races)],
+    ...recovered.slice(0, GAPS_SHOWN_MAX).map((gap) => ['gap', `${describeGap(gap)} (line ${gap.line})`] as const),
+    ['gap', recovered.length > GAPS_SHOWN_MAX ? `and ${recovered.length - GAPS_SHOWN_MAX} more that were filled` : ''],
     ['directives', directives.join(', ')],
   ];
-  return readings.filter(([, text]) => text !== '');
+  return rows.filter(([, text]) => text !== '');
+}
+
+function describeRaces({ races, cancels, low, high, lines, exact, fillRate }: SessionSummary['races']): string {
+  const rounded = (value: number | null): number => Number(value?.toPrecision(3));
+  const percent = (share: number): string => `${rounded(100 * share)}%`;
+  const first = lines[0] === undefined ? '' : `, first on line ${lines[0].line}`;
+  const formula = exact === null ? '' : `; the formula gives ${percent(exact)} at ${rounded(fillRate)} fills a second`;
+  return `${races} of ${plural(cancels, 'cancel')} (${percent(low)} to ${percent(high)})${first}${formula}`;
 }

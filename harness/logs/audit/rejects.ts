@@ -1,12 +1,13 @@
-import { groupOf } from '../read/fix-message-types.js';
+import type { Findings } from '../findings.js';
+import { groupOf } from '../read/fix-dictionary.js';
 import { type Kind, type LogMessage, ROLES } from '../read/log-message.js';
-import type { Faults, ReportContext } from './findings.js';
+import type { SessionFindings } from './session-findings.js';
 
 /** What the session knows of the message that a reject refers to. */
-export interface Refused {
+interface Refused {
   /** From the reject's RefSeqNum, if the log has that message. */
   readonly kind: Kind | undefined;
-  /** Whether the reject's BusinessRejectRefID is an order's. */
+  /** Whether the reject's BusinessRejectRefID is an order's id. */
   readonly namesOrder: boolean;
   readonly isByClient: boolean;
 }
@@ -23,35 +24,32 @@ const NOUNS: Partial<Record<Kind, string>> = {
   correct: 'a correction',
 };
 
-export function reportRateLimit(message: LogMessage, faults: Faults): void {
+export function reportRateLimit(message: LogMessage, own: SessionFindings): void {
   const { kind, id, origId } = message;
   const request =
     id === '' ? 'a request' : `request ${id}${origId === '' || origId === id ? '' : ` for order ${origId}`}`;
   const action = kind === 'logout' ? 'logged the client out' : `refused ${request}`;
-  faults.add('rate-limit', message, `the venue ${action} for exceeding its rate limit${quoted(message)}`);
+  own.add('rate-limit', message, `the venue ${action} for exceeding its rate limit${quoted(message)}`);
 }
 
 /** Reports a session reject, business reject or DontKnowTrade, if what it refuses is order traffic. */
-export function reportReject(message: LogMessage, refused: Refused, context: ReportContext, faults: Faults): void {
+export function reportReject(message: LogMessage, refused: Refused, findings: Findings, own: SessionFindings): void {
   const { name = '', refusedType = '' } = message.reject ?? {};
-  const { otherSeq, execId } = message;
+  const { refSeq, execId } = message;
   const role = roleOf(refusedType, refused);
   if (role === 'unrelated') {
-    context.warn('reject', message, `${name} refuses a message that is not about orders${quoted(message)}`);
+    findings.warn('reject', message, `${name} refuses a message that is not about orders${quoted(message)}`);
   } else if (role === undefined) {
-    context.cannotJudge('reject', message, `${name} refuses a message that the log does not show${quoted(message)}`);
+    findings.cannotJudge('reject', message, `${name} refuses a message that the log does not show${quoted(message)}`);
   } else {
     const noun = (refused.kind && NOUNS[refused.kind]) ?? `a ${role}`;
-    const subject = execId !== '' ? `execution ${execId}` : otherSeq > 0 ? `${noun} (number ${otherSeq})` : noun;
+    const subject = execId !== '' ? `execution ${execId}` : refSeq > 0 ? `${noun} (number ${refSeq})` : noun;
     const sender = role === 'report' ? "the client's own engine" : 'the venue';
-    faults.add(`refused-${role}`, message, `${sender} refused ${subject} with ${name}${quoted(message)}`);
+    own.add(`refused-${role}`, message, `${sender} refused ${subject} with ${name}${quoted(message)}`);
   }
 }
 
-function roleOf(
-  refusedType: string,
-  { kind, namesOrder, isByClient }: Refused,
-): 'request' | 'report' | 'unrelated' | undefined {
+function roleOf(refusedType: string, { kind, namesOrder, isByClient }: Refused) {
   const group = groupOf(refusedType);
   if (group === 'request' || group === 'report') return group;
   const bySender = isByClient ? 'report' : 'request';

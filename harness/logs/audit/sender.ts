@@ -1,19 +1,20 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { PeakWindow } from '../../../src/rate-audit/peak-window.js';
-import { type Kind, kept, type LogMessage, type Place } from '../read/log-message.js';
-import { Numbering } from './numbering.js';
+import type { Moment, Place } from '../findings.js';
+import type { Kind, LogMessage } from '../read/log-message.js';
+import { LoggedSequence } from './logged-sequence.js';
 
 const RECENT = 4096;
 
 /** What one side of a session sent. */
 export class Sender {
-  readonly numbering = new Numbering();
+  readonly sequence = new LoggedSequence();
   /** Order traffic that was cut short, by its rank, until a whole copy comes. */
   readonly cutMessages = new Map<number, Place & { readonly id: string }>();
   messageCount = 0;
   hasHeartbeats = false;
   firstQuote: Place | undefined;
-  peak: (Place & { readonly count: number; readonly atNs: number }) | undefined;
+  peak: (Moment & { readonly count: number }) | undefined;
   lastLogon: { readonly seq: number; readonly atNs: number } | undefined;
   private readonly window = new PeakWindow(SECOND_NS);
   private windowNs = 0;
@@ -23,11 +24,11 @@ export class Sender {
 
   constructor(readonly name: string) {}
 
-  /** Notes a numbered message, after its numbering has accepted it. */
+  /** Notes a numbered message, after `sequence` has accepted it. */
   remember({ kind, seq, id, file, line, mayBeOrderTraffic }: LogMessage): void {
-    const rank = this.numbering.rankOf(seq);
+    const rank = this.sequence.rankOf(seq);
     if (kind === 'cutShort') {
-      if (mayBeOrderTraffic && this.kindOf(seq) === undefined) this.cutMessages.set(rank, { file, line, id: kept(id) });
+      if (mayBeOrderTraffic && this.kindOf(seq) === undefined) this.cutMessages.set(rank, { file, line, id: id });
     } else if (kind !== 'gapFill') {
       this.recentRanks[seq % RECENT] = rank;
       this.recentKinds[seq % RECENT] = kind;
@@ -37,10 +38,10 @@ export class Sender {
 
   /** The kind of the whole message with this number, if it is a recent one. */
   kindOf(seq: number): Kind | undefined {
-    return this.recentRanks[seq % RECENT] === this.numbering.rankOf(seq) ? this.recentKinds[seq % RECENT] : undefined;
+    return this.recentRanks[seq % RECENT] === this.sequence.rankOf(seq) ? this.recentKinds[seq % RECENT] : undefined;
   }
 
-  /** A log's clock can step back, and its days can be far apart. The window's own clock does neither. */
+  /** Counts a message for the peak rate. The window has its own clock, since a log's can step back or skip days. */
   count({ atNs, file, line }: LogMessage): void {
     const stepNs = atNs - (this.lastNs ?? atNs);
     if (stepNs >= 0 || stepNs < -SECOND_NS) {

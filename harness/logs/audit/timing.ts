@@ -6,48 +6,36 @@ import {
 import { MILLISECOND_NS, SECOND_NS } from '../../../src/protocol/basics.js';
 import { exactRaceRate, restedRaceRate } from '../../races/formula.js';
 import { rateInterval } from '../../races/interval.js';
-import type { LogMessage, Place } from '../read/log-message.js';
-import { Listed } from './findings.js';
+import { CappedList, type Moment, type Place } from '../findings.js';
+import type { LogMessage } from '../read/log-message.js';
 import type { LoggedOrder } from './logged-order.js';
 import type { Timeline } from './timeline.js';
 
-export interface Episode extends Place {
-  readonly atNs: number;
+/** A run of acks that the detector calls throttled. */
+export interface Episode extends Moment {
   untilNs: number;
   acks: number;
   worstNs: number;
   readonly usualNs: number;
 }
 
-export interface Races {
-  /** Cancels and replaces of open orders, and those of them that a fill crossed. */
-  readonly cancels: number;
-  readonly races: number;
-  readonly lines: readonly Place[];
-  readonly observed: number | null;
-  readonly low: number;
-  readonly high: number;
-  /** Fills a second on a resting order. */
-  readonly fillRate: number | null;
-  readonly exact: number | null;
-  readonly rested: number | null;
-}
-
-export function quantile(values: readonly number[], share: number): number | null {
-  return Float64Array.from(values).sort()[Math.ceil(share * values.length) - 1] ?? null;
+/** The value at each share, such as 0.5 for the median. All are `undefined` if there are no values. */
+export function quantiles(values: readonly number[], shares: readonly number[]): (number | undefined)[] {
+  const sorted = Float64Array.from(values).sort();
+  return shares.map((share) => sorted[Math.ceil(share * sorted.length) - 1]);
 }
 
 /** What the times in one session show: round trips, silent throttling and races. */
 export class Timing {
   readonly roundTripsNs: number[] = [];
-  readonly episodes = new Listed<Episode>();
-  /** An answer to an order from before the last logon has waited for the link, and not for the venue. */
+  readonly episodes = new CappedList<Episode>();
+  /** Orders from before the last logon are not timed, since their answers waited for the link. */
   loggedOnAtNs = Number.NEGATIVE_INFINITY;
   /** The first answer whose round trip could not be measured. */
   firstUntimed: Place | undefined;
   private detector: AckLatencyDetector | undefined;
   private episode: Episode | undefined;
-  private readonly races = new Listed<Place>();
+  private readonly races = new CappedList<Place>();
   private changeCount = 0;
   private restingFillCount = 0;
   private restingNs = 0;
@@ -68,13 +56,13 @@ export class Timing {
     order.wasChanged = true;
   }
 
-  /** Is told before the order's status changes. */
+  /** Call this before the report changes the order's status. */
   reported(order: LoggedOrder, message: LogMessage): void {
     const { kind, atNs, file, line } = message;
     if (order.status === undefined) {
-      const isFirstWord = kind === 'ack' || kind === 'rejected' || kind === 'state' || order.isImmediate;
+      const isFirstAnswer = kind === 'ack' || kind === 'rejected' || kind === 'state' || order.isImmediate;
       const isDirect = order.sendCount === 1 && !message.possDup && !message.isAnswer;
-      if (isFirstWord && isDirect && order.firstAtNs >= this.loggedOnAtNs) this.sample(order.firstAtNs, message);
+      if (isFirstAnswer && isDirect && order.firstAtNs >= this.loggedOnAtNs) this.sample(order.firstAtNs, message);
     } else if (order.status === 'open' && !order.isImmediate) {
       this.restingNs += Math.max(0, atNs - order.lastAtNs);
       if (kind === 'fill') this.restingFillCount++;
@@ -87,26 +75,24 @@ export class Timing {
     } else if (kind === 'replaced' || kind === 'cancelled') order.change = 'none';
   }
 
-  /** The formula takes only the sum of the two latencies, which is the round trip. */
-  summarizeRaces(orders: readonly LoggedOrder[], endNs: number): Races {
-    const stillRestingNs = orders.reduce(
-      (sum, { status, lastAtNs }) => sum + (status === 'open' ? Math.max(0, endNs - lastAtNs) : 0),
-      0,
-    );
-    const restingNs = this.restingNs + stillRestingNs;
+  /** `latencyNs` is the whole round trip, since the formula needs only the sum of the two directions. */
+  summarizeRaces(orders: readonly LoggedOrder[], endNs: number, latencyNs: number | null) {
+    let { restingNs } = this;
+    for (const { status, lastAtNs } of orders) if (status === 'open') restingNs += Math.max(0, endNs - lastAtNs);
     const [cancels, races] = [this.changeCount, this.races.count];
     const fillRate = restingNs > 0 ? (this.restingFillCount * SECOND_NS) / restingNs : null;
-    const latencyNs = quantile(this.roundTripsNs, 0.5);
     const model =
       latencyNs !== null && fillRate !== null && this.heldNs > 0 && this.heldCount > 0
         ? { latencyNs, reportDelayNs: 0, fillRate, holdNs: this.heldNs / this.heldCount }
         : null;
     return {
+      /** Cancels and replaces of open orders, and those of them that a fill crossed. */
       cancels,
       races,
       lines: this.races.items,
       observed: cancels === 0 ? null : races / cancels,
       ...rateInterval(races, cancels, 0.05),
+      /** Fills a second on a resting order. */
       fillRate,
       exact: model && exactRaceRate(model),
       rested: model && restedRaceRate(model),
@@ -121,7 +107,8 @@ export class Timing {
       return;
     }
     this.roundTripsNs.push(atNs - sentAtNs);
-    this.timeline.roundTrip(atNs, atNs - sentAtNs);
+    const bucket = this.timeline.at(atNs);
+    bucket.worstRoundTripNs = Math.max(bucket.worstRoundTripNs, atNs - sentAtNs);
     const minDeviationNs = isMultiple(MILLISECOND_NS) ? MILLISECOND_NS : DEFAULT_DETECTOR_SETTINGS.minDeviationNs;
     this.detector ??= new AckLatencyDetector({ minDeviationNs });
     const { state, rttNs, meanNs, admitted } = this.detector.ack(0, sentAtNs, atNs);

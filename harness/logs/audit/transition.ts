@@ -1,9 +1,9 @@
 import type { VenueStatus } from '../../../src/protocol/reports.js';
-import { formatDecimal, larger, type Qty } from '../../formats/log-qty.js';
+import { formatDecimal, type Qty } from '../../formats/log-qty.js';
 import type { LogMessage } from '../read/log-message.js';
-import type { LoggedOrder } from './logged-order.js';
+import { type LoggedOrder, larger } from './logged-order.js';
 
-/** Why no venue could have sent this report next, if none could. */
+/** Says why no venue could have sent this report next. `undefined` if one could. */
 export function impossibility(order: LoggedOrder, message: LogMessage): string | undefined {
   const { kind, cumQty, rank, isAnswer, possDup } = message;
   const { status, id, filledQty } = order;
@@ -46,6 +46,7 @@ export function statusAfter(order: LoggedOrder, { kind, status, qty, leavesQty, 
   return order.qty !== undefined && order.doneQty >= order.qty ? 'filled' : 'open';
 }
 
+/** The most that the order may fill after this report. `undefined` where the log does not show that. */
 export function allowedQtyAfter(order: LoggedOrder, { kind, qty, leavesQty }: LogMessage): Qty | undefined {
   if (!order.wasResized) return order.qty;
   if (order.amended !== undefined || (kind === 'replaced' && !qty)) return undefined;

@@ -1,48 +1,41 @@
-import { MICROSECOND_NS, MILLISECOND_NS, type OrderState, SECOND_NS } from '../../../src/protocol/basics.js';
-import { formatDuration, formatPrice } from '../../formats/duration.js';
-import { orderId } from '../../fuzz/generate/values.js';
-import { DEFAULT_PRICE, DEFAULT_SYMBOL, type Scenario, type Step } from '../../scenario/scenario.js';
+import { MICROSECOND_NS, type OrderState, SECOND_NS } from '../../../src/protocol/basics.js';
+import { formatQty, hasDefaultScales } from '../../../src/protocol/instruments.js';
+import { formatDecimal, parseDecimal, type Qty } from '../../formats/log-qty.js';
+import { DEFAULT_SYMBOL, type Scenario } from '../../scenario/scenario.js';
 import type { LogLedger } from '../audit/ledger.js';
 import type { LoggedOrder } from '../audit/logged-order.js';
-import { quantile } from '../audit/timing.js';
-import { OrderSteps, type Plan, type Sourced, type Terms } from './order-steps.js';
-import { Story } from './story.js';
+import type { Session } from '../audit/session.js';
+import type { LogMessage } from '../read/log-message.js';
+import { OrderEvents } from './order-events.js';
+import { OrderSteps, type SourcedStep } from './order-steps.js';
+import { termsOf } from './order-terms.js';
+import { Schedule } from './schedule.js';
 import { Units } from './units.js';
 
-export interface Draft {
-  readonly setup: Scenario;
-  readonly steps: readonly Sourced[];
-  /** Each symbol's position, where there are several. */
-  readonly checks: readonly Step[];
-  readonly notes: readonly string[];
-  /** The scenario's name for each order. */
-  readonly names: ReadonlyMap<LoggedOrder, string>;
-}
+/** A scenario in parts, from which faults can still be left out. */
+export type Draft = ReturnType<typeof draftOf>;
 
-const PAUSE_MAX_NS = 10 * SECOND_NS;
-const LATENCY_MAX_NS = 400 * MILLISECOND_NS;
-const UNMEASURED_LATENCY_NS = 100 * MICROSECOND_NS;
 /** Long enough to recover from the last fault. */
 const CHECK_AFTER_NS = 60 * SECOND_NS;
-const CENT = 100;
 
-/** The steps that tell the orders whose history the ledger has kept. */
-export function draftOf(ledger: LogLedger): Draft {
+/** Makes the steps for the orders whose history the ledger has kept. `notes` are the assumptions that this took. */
+export function draftOf(ledger: LogLedger, wholeNumbers: boolean) {
   const notes = new Set<string>();
-  const stories = storiesOf(ledger, notes);
-  const plan = planOf(ledger, stories, notes);
+  const sessions = ledger.sessions.filter(({ orders }) => orders.all.some(({ history }) => history !== undefined));
+  const orders = eventsOf(sessions, wholeNumbers, notes);
+  const messages = orders.flatMap(({ order }) => messagesOf(order));
+  const roundTripsNs = sessions.flatMap(({ timing }) => timing.roundTripsNs);
+  const schedule = new Schedule(messages, roundTripsNs, notes);
   const states: Record<string, OrderState> = {};
-  const positions = new Map<string, number>();
-  const names = new Map<LoggedOrder, string>();
-  const steps = termsOf(stories, notes).flatMap((terms, index) => {
-    const story = stories[index] as Story;
-    const { steps: own, endsOtherwise } = new OrderSteps(story, terms, plan);
-    const { status, cumQty, side, order } = story;
-    const symbol = order.symbol || DEFAULT_SYMBOL;
-    names.set(order, terms.id);
-    positions.set(symbol, (positions.get(symbol) ?? 0) + (side === 'buy' ? cumQty : -cumQty));
-    if (story.wasEnlarged)
-      notes.add('An order that filled beyond its size, or has none in the log, is made large enough.');
+  const logIds: Record<string, string> = {};
+  const positions = new Map<string, Qty>();
+  const steps = termsOf(orders, notes).flatMap((terms) => {
+    const { steps: own, endsOtherwise } = new OrderSteps(terms, schedule, notes);
+    const { status, cumQty, side, order, units, wasEnlarged } = terms.logged;
+    const filledQty = parseDecimal(formatQty(cumQty, units.instrument)) ?? 0n;
+    logIds[terms.id] = order.id;
+    positions.set(units.symbol, (positions.get(units.symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));
+    if (wasEnlarged) notes.add('An order that filled beyond its size, or has none in the log, is made large enough.');
     if (status === undefined) notes.add('An order that the venue never answered has no expected state.');
     else if (endsOtherwise) notes.add('An order whose cancel was refused or never answered has no expected state.');
     else states[terms.id] = status === 'open' ? (cumQty > 0 ? 'partial' : 'live') : status;
@@ -50,152 +43,62 @@ export function draftOf(ledger: LogLedger): Draft {
   });
   const startNs = steps.reduce((first, { step }) => Math.min(first, step.at), Number.POSITIVE_INFINITY);
   const endNs = steps.reduce((last, { step }) => Math.max(last, step.at), 0);
-  const outages = outagesOf(ledger, plan).filter(({ step }) => step.at > startNs && step.at < endNs);
-  const shift = <Timed extends Step>(step: Timed): Timed & { at: number } => ({
-    ...step,
-    at: (step.at ?? 0) - startNs,
-  });
-  const sorted = [...steps, ...outages]
-    .map(({ step, fault, ...rest }) => ({
-      ...rest,
-      step: shift(step),
-      ...(fault && { fault: { ...fault, ...(fault.fallback && { fallback: shift(fault.fallback) }) } }),
-    }))
-    .sort((a, b) => a.step.at - b.step.at);
-  const position = [...positions.values()].reduce((sum, each) => sum + each, 0);
-  const reopens = stories.map(({ bustReopens }) => bustReopens).filter((each) => each !== undefined);
-  const hasBusts = steps.some(({ step }) => (step.bust ?? step.correct) !== undefined);
+  const outages = outagesOf(sessions, schedule).filter(({ step }) => step.at > startNs && step.at < endNs);
+  const position = Number(formatDecimal([...positions.values()].reduce((sum, each) => sum + each, 0n)));
+  const hasBusts = orders.some(({ events }) => events.some(({ kind }) => kind === 'amend'));
+  const bustReopens = orders.some((each) => each.bustReopens);
+  const listings = orders.flatMap(({ units: { symbol, listing } }) => (listing ? [[symbol, listing] as const] : []));
+  if (!orders.every(({ units }) => hasDefaultScales(units.instrument)))
+    notes.add("Ticks and lots are the log's finest decimals. For a gateway without instruments, add --whole-numbers.");
+  const setup: Scenario = {
+    network: { toVenue: schedule.latencyNs, fromVenue: schedule.latencyNs },
+    venue: { profile: 'fix', cancelOnDisconnect: false, ...(hasBusts && { bustReopens }) },
+    gateway: { rate: 1_000_000, burst: 1000 },
+    expect: { states, position, venuePosition: position },
+    ...(listings.length > 0 && { instruments: Object.fromEntries(listings) }),
+  };
   return {
-    setup: {
-      network: { toVenue: plan.latencyNs, fromVenue: plan.latencyNs },
-      venue: { profile: 'fix', cancelOnDisconnect: false, ...(hasBusts && { bustReopens: reopens.includes(true) }) },
-      gateway: { rate: 1_000_000, burst: 1000 },
-      expect: { states, position, venuePosition: position },
-    },
-    steps: sorted,
-    checks: [...(positions.size > 1 ? positions : [])].map(([symbol, qty]) =>
-      shift({ at: endNs + CHECK_AFTER_NS, expect: { symbol, position: qty } }),
-    ),
-    notes: [...notes],
-    names,
+    setup,
+    steps: [...steps, ...outages]
+      .map((each): SourcedStep => ({ ...each, step: { ...each.step, at: each.step.at - startNs } }))
+      .sort((a, b) => a.step.at - b.step.at),
+    /** Each symbol's position, where there are several. */
+    checks: [...(positions.size > 1 ? positions : [])].map(([symbol, qty]) => ({
+      at: endNs + CHECK_AFTER_NS - startNs,
+      expect: { symbol, position: Number(formatDecimal(qty)) },
+    })),
+    notes,
+    logIds,
   };
 }
 
-function storiesOf({ sessions }: LogLedger, notes: Set<string>): Story[] {
-  const chosen = sessions.flatMap(({ book }) =>
-    book.orders.filter(({ history }) => history?.length).map((order) => ({ order, book })),
+function eventsOf(sessions: readonly Session[], wholeNumbers: boolean, notes: Set<string>): OrderEvents[] {
+  const chosen = sessions.flatMap(({ orders: { all, massCancels } }) =>
+    all.filter(({ history }) => history?.length).map((order) => ({ order, massCancels })),
   );
-  const bySymbol = new Map<string, LoggedOrder[]>();
-  for (const { order } of chosen)
-    if (bySymbol.get(order.symbol)?.push(order) === undefined) bySymbol.set(order.symbol, [order]);
-  const units = new Map([...bySymbol].map(([symbol, orders]) => [symbol, new Units(symbol || DEFAULT_SYMBOL, orders)]));
-  for (const each of units.values()) for (const note of each.notes) notes.add(note);
-  if (new Set(chosen.map(({ book }) => book)).size > 1) notes.add('The orders of several sessions go through one.');
+  const symbolOf = ({ order }: { order: LoggedOrder }): string => order.symbol || DEFAULT_SYMBOL;
+  const units = new Map<string, Units>();
+  for (const symbol of new Set(chosen.map(symbolOf))) {
+    const messages = chosen.filter((each) => symbolOf(each) === symbol).flatMap(({ order }) => messagesOf(order));
+    units.set(symbol, new Units(symbol, messages, wholeNumbers, notes));
+  }
+  if (sessions.length > 1) notes.add('The orders of several sessions go through one.');
   return chosen
-    .map(({ order, book }) => new Story(order, units.get(order.symbol) as Units, book.massCancels))
+    .map((each) => new OrderEvents(each.order, units.get(symbolOf(each)) as Units, each.massCancels))
     .sort((a, b) => a.first.atNs - b.first.atNs);
 }
 
-function planOf({ sessions }: LogLedger, stories: readonly Story[], notes: Set<string>): Plan {
-  const involved = sessions.filter(({ book }) => book.orders.some(({ history }) => history !== undefined));
-  const roundTripNs = quantile(
-    involved.flatMap(({ timing }) => timing.roundTripsNs),
-    0.5,
-  );
-  const latencyNs = roundTripNs
-    ? Math.min(LATENCY_MAX_NS, Math.max(5, Math.round(roundTripNs / 2000)) * 1000)
-    : UNMEASURED_LATENCY_NS;
-  notes.add(
-    roundTripNs
-      ? `Each way takes half of the log's median round trip, from 5us to ${formatDuration(LATENCY_MAX_NS)}.`
-      : "The log's times are too coarse to measure a latency, so this one is a guess.",
-  );
-  const messages = stories.flatMap(({ order }) => order.history ?? []).map(({ message }) => message);
-  const timesNs = [...new Set(messages.flatMap(({ atNs, ageNs }) => [atNs, atNs - ageNs]))].sort((a, b) => a - b);
-  let elapsedNs = PAUSE_MAX_NS;
-  const mappedNs = timesNs.map((atNs, index) => {
-    const pauseNs = atNs - (timesNs[index - 1] ?? atNs);
-    if (pauseNs > PAUSE_MAX_NS) notes.add(`Pauses are cut to ${formatDuration(PAUSE_MAX_NS)}.`);
-    elapsedNs += Math.min(pauseNs, PAUSE_MAX_NS);
-    return elapsedNs;
-  });
-  const taken = new Map<number, number>();
-  return {
-    latencyNs,
-    note: (text) => notes.add(text),
-    timeOf: (atNs) => {
-      let [low, high] = [0, timesNs.length - 1];
-      while (low < high) {
-        const middle = (low + high + 1) >> 1;
-        if ((timesNs[middle] as number) <= atNs) low = middle;
-        else high = middle - 1;
-      }
-      const exactNs = (mappedNs[low] ?? 0) + Math.min(atNs - (timesNs[low] ?? 0), PAUSE_MAX_NS);
-      return Math.round(exactNs / MICROSECOND_NS) * MICROSECOND_NS;
-    },
-    reserve: (wantedNs) => {
-      let atNs = wantedNs;
-      while (taken.has(atNs)) atNs = taken.get(atNs) as number;
-      taken.set(wantedNs, atNs + MICROSECOND_NS).set(atNs, atNs + MICROSECOND_NS);
-      return atNs;
-    },
-  };
+function messagesOf({ history = [] }: LoggedOrder): LogMessage[] {
+  return history.map(({ message }) => message);
 }
 
-/** Only the log's fills may happen, so the orders must not trade with each other on the simulated book. */
-function termsOf(stories: readonly Story[], notes: Set<string>): Terms[] {
-  const spans = stories.map((story) => {
-    const fillPrice = story.acts.find((act) => act.kind === 'fill')?.price;
-    const price = story.price ?? fillPrice ?? DEFAULT_PRICE;
-    const prices = [price, ...story.acts.flatMap((act) => (act.kind === 'replace' ? (act.price ?? []) : []))];
-    const untilNs = story.order.isClosed ? story.order.lastAtNs + SECOND_NS : Number.POSITIVE_INFINITY;
-    const sign = story.side === 'buy' ? 1 : -1;
-    return {
-      story,
-      price,
-      untilNs,
-      reach: prices.reduce((most, each) => Math.max(most, sign * each), -Infinity),
-      meets: false,
-    };
-  });
-  const shifts = new Map<string, number>();
-  let working: typeof spans = [];
-  for (const span of spans) {
-    const { order, side, first, rejection } = span.story;
-    if (rejection !== undefined) continue;
-    working = working.filter(({ untilNs }) => untilNs >= first.atNs);
-    for (const other of working) {
-      if (other.story.side === side || other.story.order.symbol !== order.symbol) continue;
-      other.meets = span.meets = true;
-      const overlap = span.reach + other.reach;
-      if (overlap >= 0) shifts.set(order.symbol, Math.max(shifts.get(order.symbol) ?? 0, overlap + CENT));
-    }
-    working.push(span);
-  }
-  for (const [symbol, shift] of shifts)
-    notes.add(
-      `Sell limits in ${symbol || DEFAULT_SYMBOL} are raised by ${formatPrice(shift)}, so that the orders do not trade with each other.`,
-    );
-  return spans.map(({ story, price, meets }, index) => {
-    const { order, first, acts, side } = story;
-    const wasChanged = acts.some((act) => (act.kind === 'cancel' || act.kind === 'replace') && !act.isMoot);
-    const isImmediate = order.isImmediate && order.isClosed && !(wasChanged && story.tif !== 'ioc');
-    const isMarket = isImmediate && first.isMarket && (!meets || story.status !== 'cancelled');
-    if (!isMarket && (story.price === undefined || (order.isImmediate && !isImmediate)))
-      notes.add('An order with no price, or an IOC order with no end in the log, may be written as a limit order.');
-    const priceShift = side === 'sell' ? (shifts.get(order.symbol) ?? 0) : 0;
-    return { id: orderId(index), price: isMarket ? null : price, priceShift, isImmediate };
-  });
-}
-
-/** The link went down at some time after the last message. It is kept down for half of the silence. */
-function outagesOf({ sessions }: LogLedger, plan: Plan): Sourced[] {
+/** A log shows only that the link went down after its last message. The step keeps it down for half of the silence. */
+function outagesOf(sessions: readonly Session[], schedule: Schedule): SourcedStep[] {
   return sessions
-    .filter(({ book }) => book.orders.some(({ history }) => history !== undefined))
     .flatMap(({ outages }) => outages.items)
     .map((source) => {
-      const at = plan.timeOf(source.fromNs) + MICROSECOND_NS;
-      const forNs = Math.max(0, Math.floor((plan.timeOf(source.toNs) - at) / 2000) * 1000);
-      return { step: { at, disconnect: { for: forNs } }, source, fault: { name: 'disconnect' } };
+      const at = schedule.timeOf(source.fromNs) + MICROSECOND_NS;
+      const forNs = Math.max(0, Math.floor((schedule.timeOf(source.toNs) - at) / 2000) * 1000);
+      return { step: { at, disconnect: { for: forNs } }, source, fault: 'disconnect' };
     });
 }

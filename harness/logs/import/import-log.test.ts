@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { scenarios } from '../../fuzz/library.js';
 import { verbOf } from '../../scenario/scenario.js';
 import { FILL, fix, HEALTHY, LOGON, logFolder, PLACED } from '../testing/logs.js';
@@ -18,9 +19,9 @@ async function imported(script, selection = {}) {
 test('a run, its FIX log and the run of its import end alike', { timeout: 120_000 }, async () => {
   let orderCount = 0;
   const property = fc.asyncProperty(await scenarios(undefined, { profiles: ['fix'] }), async (scenario) => {
-    // A replace's total, fills included, can pass the largest quantity that a scenario file holds. Import says so.
+    // FIX cannot hold every symbol that the fuzzer draws, and the log's writer says so.
     const trip = await roundTrip(scenario, join(folder, 'trip')).catch((error) => {
-      fc.pre(!/over the limit of 1000000000 steps/.test(error.message));
+      fc.pre(!/only Latin-1/.test(error.message));
       throw error;
     });
     expect(trip?.after).toEqual(trip?.before);
@@ -110,12 +111,40 @@ test("the log's orders do not trade with each other", async () => {
   expect(assumptions.join()).toContain('raised by 1.01');
 });
 
-test('fractions are scaled exactly', async () => {
-  const { scenario, assumptions } = await imported(
-    '> D 11=A 38=0.5 44=0.00001234\n< 8 11=A 17=1 150=F 39=1 32=0.00000001 14=0.00000001',
-  );
+const traded = (qty, price, fillQty = qty) =>
+  `> D 11=A 38=${qty} 44=${price}\n< 8 11=A 17=1 150=F 39=${fillQty === qty ? 2 : 1} 32=${fillQty} 31=${price} 14=${fillQty}`;
+
+test.each([
+  ['190801.1819', '0.000925', { tick: 0.000001, lot: 0.0001 }],
+  ['0.5', '60000.12345678', { tick: 1e-8, lot: 0.1 }],
+  ['4000000001', '1.5', { tick: 0.0001, lot: 1 }],
+  ['100', '10.1234', undefined],
+])("%s at %s keeps the log's decimals", async (qty, price, listing) => {
+  const { text, assumptions } = await imported(traded(qty, price));
+  const { instruments, steps, expect: expected } = parse(text);
+  expect(instruments).toEqual(listing && { ABC: listing });
+  expect(steps.map((step) => step.new ?? step.fill)).toMatchObject(Array(2).fill({ qty: +qty, price: +price }));
+  expect(expected.position).toBe(+qty);
+  expect(assumptions.join()).not.toMatch(/stands for|are cut/);
+});
+
+test('positions in symbols of different scales add up exactly', async () => {
+  const other = traded('0.02', '5').replaceAll('11=A', '11=B 55=DEF');
+  const { scenario } = await imported(`${traded('0.1', '5')}\n${other}`);
+  expect(scenario.expect.position).toBe(0.12);
+  expect(scenario.steps.slice(-2).map((step) => step.expect.position)).toEqual([0.1, 0.02]);
+});
+
+test('with wholeNumbers, fractions are scaled and no instrument is listed', async () => {
+  const { scenario, assumptions } = await imported(traded('0.5', '0.00001234', '0.00000001'), { wholeNumbers: true });
+  expect(scenario.instruments).toBeUndefined();
   expect(scenario.steps[0].new).toMatchObject({ qty: 50_000_000, price: 1234 });
   expect(assumptions).toContain('A quantity of 1 in ABC stands for 0.00000001.');
+});
+
+test('numbers with more digits than a scenario holds are scaled or cut, and the header says so', async () => {
+  const { assumptions } = await imported(traded('1.000000000000000001', '0.30000000000000004'));
+  expect(assumptions.join()).toMatch(/stands for 1.000000000000000001.*cut to/);
 });
 
 test.each([

@@ -1,51 +1,64 @@
-import { PRICE_SCALE } from '../../../src/protocol/basics.js';
+import { type Instrument, type InstrumentListing, instrumentFrom } from '../../../src/protocol/instruments.js';
 import { InputError } from '../../formats/input-error.js';
-import { formatDecimal, larger, ONE, parseDecimal, type Qty } from '../../formats/log-qty.js';
-import { QTY_MAX } from '../../scenario/values.js';
-import type { LoggedOrder } from '../audit/logged-order.js';
+import { formatDecimal, ONE, parseDecimal, type Qty } from '../../formats/log-qty.js';
+import { QTY_MAX, UNITS_MAX } from '../../scenario/scale.js';
+import { larger } from '../audit/logged-order.js';
+import type { LogMessage } from '../read/log-message.js';
 
-/** Turns one symbol's quantities and prices into the whole numbers of a scenario. */
+const DEFAULT_TICK: Qty = ONE / 10_000n;
+const QTY_FIELDS = ['qty', 'lastQty', 'cumQty', 'leavesQty'] as const;
+
+/**
+ * Turns one symbol's quantities and prices into the whole numbers that a `Scenario` holds. It lists the symbol as an
+ * instrument if that keeps the log's own decimals. Otherwise, or with `wholeNumbers`, it scales them and adds a note.
+ */
 export class Units {
-  readonly notes: string[] = [];
-  private qtyUnit = ONE;
-  private priceUnit = ONE / BigInt(PRICE_SCALE);
+  readonly listing: InstrumentListing | undefined;
+  readonly instrument: Instrument;
+  private lot = ONE;
+  private tick = DEFAULT_TICK;
 
-  constructor(symbol: string, orders: readonly LoggedOrder[]) {
-    const messages = orders.flatMap(({ history = [] }) => history.map(({ message }) => message));
-    const quantities = messages.flatMap(({ qty, lastQty, cumQty, leavesQty }) =>
-      [qty, lastQty, cumQty, leavesQty].map((each) => each ?? 0n),
-    );
+  constructor(
+    readonly symbol: string,
+    messages: readonly LogMessage[],
+    wholeNumbers: boolean,
+    notes: Set<string>,
+  ) {
+    const quantities = messages.flatMap((each) => QTY_FIELDS.map((field) => each[field] ?? 0n));
     const largest = quantities.reduce(larger, 0n);
-    while (quantities.some((qty) => qty % this.qtyUnit !== 0n)) this.qtyUnit /= 10n;
-    if (largest / this.qtyUnit > QTY_MAX) this.qtyUnit = quantities.reduce(greatestDivisor);
-    if (largest / this.qtyUnit > QTY_MAX) {
-      const range = `${formatDecimal(largest)} in steps of ${formatDecimal(this.qtyUnit)}`;
-      throw new InputError(
-        `${symbol}: ${range} is over the limit of ${QTY_MAX} steps; import less, with --order or --from`,
-      );
+    while (quantities.some((qty) => qty % this.lot !== 0n)) this.lot /= 10n;
+    const isExact = !wholeNumbers && largest / this.lot <= UNITS_MAX;
+    if (!isExact && largest / this.lot > QTY_MAX) this.lot = quantities.reduce(greatestDivisor);
+    if (!isExact && largest / this.lot > QTY_MAX) {
+      const range = `${formatDecimal(largest)} in steps of ${formatDecimal(this.lot)}`;
+      const advice = 'import less, with --order or --from';
+      throw new InputError(`${symbol}: ${range} is over the limit of ${QTY_MAX} steps; ${advice}`);
     }
-    if (this.qtyUnit !== ONE)
-      this.notes.push(`A quantity of 1 in ${symbol} stands for ${formatDecimal(this.qtyUnit)}.`);
+    if (!isExact && this.lot !== ONE) notes.add(`A quantity of 1 in ${symbol} stands for ${formatDecimal(this.lot)}.`);
 
-    const prices = messages.flatMap(({ price, lastPrice }) =>
-      [price, lastPrice].map((text) => parseDecimal(text) ?? 0n),
-    );
+    const prices = messages.flatMap((each) => [each.price, each.lastPrice].map((text) => parseDecimal(text) ?? 0n));
     const highest = prices.reduce((most, price) => larger(most, larger(price, -price)), 0n);
-    const isInexact = (): boolean => prices.some((price) => price % this.priceUnit !== 0n);
-    while (isInexact() && highest / this.priceUnit < 1e11) this.priceUnit /= 10n;
-    while (highest / this.priceUnit > 1e13) this.priceUnit *= 10n;
-    const priceOfOne = this.priceUnit * BigInt(PRICE_SCALE);
-    if (priceOfOne !== ONE) this.notes.push(`A price of 1 in ${symbol} stands for ${formatDecimal(priceOfOne)}.`);
-    if (isInexact()) this.notes.push(`Prices in ${symbol} are cut to four decimals.`);
+    const isRounded = (): boolean => prices.some((price) => price % this.tick !== 0n);
+    // The limits leave room to raise a sell price, within the 15 digits that a scenario file holds exactly.
+    while (isRounded() && highest / this.tick < (isExact ? 1e13 : 1e11)) this.tick /= 10n;
+    while (this.tick >= DEFAULT_TICK && highest / this.tick > 1e13) this.tick *= 10n;
+    const listedTick = isExact && this.tick < DEFAULT_TICK ? this.tick : DEFAULT_TICK;
+    if (this.tick !== listedTick)
+      notes.add(`A price of 1 in ${symbol} stands for ${formatDecimal((this.tick * ONE) / DEFAULT_TICK)}.`);
+    if (isRounded()) notes.add(`Prices in ${symbol} are cut to steps of ${formatDecimal(listedTick)}.`);
+
+    const needsListing = isExact && (this.lot !== ONE || listedTick !== DEFAULT_TICK || largest / ONE > QTY_MAX);
+    if (needsListing) this.listing = { tick: Number(formatDecimal(listedTick)), lot: Number(formatDecimal(this.lot)) };
+    this.instrument = instrumentFrom(this.listing ?? {});
   }
 
   qty(qty: Qty | undefined): number | undefined {
-    return qty === undefined ? undefined : Number(qty / this.qtyUnit);
+    return qty === undefined ? undefined : Number(qty / this.lot);
   }
 
   price(text: string): number | undefined {
     const price = parseDecimal(text);
-    return price ? Number(price / this.priceUnit) : undefined;
+    return price ? Number(price / this.tick) : undefined;
   }
 }
 

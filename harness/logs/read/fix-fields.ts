@@ -2,31 +2,31 @@ import { Tag } from '../../../src/wire/fix/tags.js';
 import { dayOf } from '../../formats/time.js';
 
 const { BodyLength, CheckSum } = Tag;
+/** Above every tag that the audit reads. */
 const TAGS_KEPT = 1100;
-const STAMP_MAX = 2 ** 30;
 const EQUALS = 61;
 const COLON = 58;
 const SOH = 1;
 /** By the number of decimals. */
 const UNIT_NS = [1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1];
 
-/** Whatever stands between the first two fields: SOH, `|`, `^A`, `; `, `<SOH>`, or an escape such as `\001`. */
+/** Finds what stands between the first two fields: SOH, `|`, `^A`, `; `, `<SOH>`, or an escape such as `\001`. */
 const DELIMITER = /^([^\d=\r\n]{1,9}(?:0+1)?)\d+=/;
 
 function isDigit(byte: number | undefined): byte is number {
   return byte !== undefined && byte >= 48 && byte <= 57;
 }
 
-/** Finds the fields of one message where they lie in a block, and makes a value only when it is asked for. */
+/** Finds the fields of one message in a block of bytes, and converts a value only when it is asked for. */
 export class FixFields {
   /** Where the scan stopped: after the message, or at whatever cut it short. */
   end = 0;
   isWhole = false;
-  /** The sum of its bytes, negative if its CheckSum says otherwise. */
+  /** The sum of the message's bytes, negated if the CheckSum field disagrees. */
   checksum = 0;
-  /** Of the last call of `timeOfDayNs`. */
+  /** Whether the last time that was read has a fraction of a second. */
   hasFraction = false;
-  /** Where the time lies that `timeWithin` last found. */
+  /** The offset of the time that `timeWithin` last found. */
   timeStart = 0;
   /** Such as 44 for FIX.4.4. */
   version = 0;
@@ -36,7 +36,7 @@ export class FixFields {
   private readonly starts = new Int32Array(TAGS_KEPT);
   private readonly ends = new Int32Array(TAGS_KEPT);
   /** Which scan last saw each tag, so that nothing needs clearing. */
-  private readonly stamps = new Int32Array(TAGS_KEPT);
+  private readonly stamps = new Float64Array(TAGS_KEPT);
   private stamp = 0;
   private lastDate = 0;
   private lastDay = Number.NaN;
@@ -51,20 +51,17 @@ export class FixFields {
   /** Returns false if the `8=FIX` at `start` begins no message. Of a tag that repeats, the first counts. */
   scan(start: number, limit: number): boolean {
     const { bytes, source, starts, ends, stamps } = this;
-    let at = start + (bytes[start + 5] === 84 ? 6 : 5);
-    if (bytes[at] !== 46 || !isDigit(bytes[at + 1]) || bytes[at + 2] !== 46 || !isDigit(bytes[at + 3])) return false;
+    let at = start + (source[start + 5] === 'T' ? 6 : 5);
     this.version = this.digits(at + 1, 1) * 10 + this.digits(at + 3, 1);
-    at += bytes[at + 4] === 83 && bytes[at + 5] === 80 ? 7 : 4;
+    if (source[at] !== '.' || source[at + 2] !== '.' || Number.isNaN(this.version)) return false;
+    at += source.startsWith('SP', at + 4) ? 7 : 4;
     if (!this.findDelimiter(at)) return false;
     const { delimiter } = this;
     const first = delimiter.charCodeAt(0);
     const width = delimiter.length;
-    if (this.stamp === STAMP_MAX) stamps.fill(0);
-    this.stamp = (this.stamp % STAMP_MAX) + 1;
-    const { stamp } = this;
+    const stamp = ++this.stamp;
     let sum = SOH;
     for (let each = start; each < at; each++) sum += bytes[each] as number;
-    this.isWhole = false;
     for (at += width; at < limit; at += width) {
       const fieldStart = at;
       const sumBefore = sum;
@@ -77,31 +74,24 @@ export class FixFields {
       // Text that holds the delimiter leaves a piece with no tag.
       if (byte !== EQUALS) tag = 0;
       const valueStart = at + 1;
-      if (tag === CheckSum && isDigit(bytes[at + 1]) && isDigit(bytes[at + 2]) && isDigit(bytes[at + 3])) {
-        this.isWhole = true;
+      if (tag === CheckSum && this.digits(valueStart, 3) >= 0) {
         this.checksum = this.digits(valueStart, 3) === (sumBefore & 255) ? sumBefore : -sumBefore;
-        this.end = at + 4;
-        return true;
+        return this.stop(at + 4, true);
       }
       for (; at < limit; at++) {
         byte = bytes[at] as number;
         if (byte === first && (width === 1 || source.startsWith(delimiter, at))) break;
         sum = (sum + byte) | 0;
       }
-      // A second BodyLength follows the start of another message, which may lie in the field before.
-      if (tag === BodyLength && stamps[tag] === stamp) {
-        const next = source.lastIndexOf('8=FIX', fieldStart);
-        if (next > start) {
-          this.end = next;
-          for (let each = 0; each < TAGS_KEPT; each++) if ((ends[each] as number) > next) stamps[each] = 0;
-          return true;
-        }
+      // A second BodyLength means that another message has begun, possibly within the field before.
+      const next = tag === BodyLength && stamps[tag] === stamp ? source.lastIndexOf('8=FIX', fieldStart) : start;
+      if (next > start) {
+        for (let each = 0; each < TAGS_KEPT; each++) if ((ends[each] as number) > next) stamps[each] = 0;
+        return this.stop(next, false);
       }
       if (tag === CheckSum && at > valueStart && at < limit) {
-        this.isWhole = true;
         this.checksum = -sumBefore;
-        this.end = at;
-        return true;
+        return this.stop(at, true);
       }
       sum += SOH;
       if (at < limit && tag < TAGS_KEPT && stamps[tag] !== stamp) {
@@ -110,16 +100,19 @@ export class FixFields {
         ends[tag] = at;
       }
     }
-    this.end = limit;
-    return true;
+    return this.stop(limit, false);
   }
 
   has(tag: number): boolean {
     return this.stamps[tag] === this.stamp;
   }
 
+  /** A long value is copied, since in V8 a slice of 13 characters or more keeps its whole block alive. */
   text(tag: number): string {
-    return this.has(tag) ? this.source.slice(this.starts[tag], this.ends[tag]) : '';
+    if (!this.has(tag)) return '';
+    const start = this.starts[tag] as number;
+    const end = this.ends[tag] as number;
+    return end - start < 13 ? this.source.slice(start, end) : this.bytes.toString('latin1', start, end);
   }
 
   /** Whether the value is one character, and one of `characters`. */
@@ -130,12 +123,8 @@ export class FixFields {
 
   /** 0 if it is missing, or no whole number. */
   whole(tag: number): number {
-    return this.wholeOrNaN(tag) || 0;
-  }
-
-  wholeOrNaN(tag: number): number {
     const length = this.has(tag) ? (this.ends[tag] as number) - (this.starts[tag] as number) : 0;
-    return length === 0 || length > 15 ? Number.NaN : this.digits(this.starts[tag] as number, length);
+    return length === 0 || length > 15 ? 0 : this.digits(this.starts[tag] as number, length) || 0;
   }
 
   /** A timestamp's day since 1970, or NaN. */
@@ -165,8 +154,8 @@ export class FixFields {
     return Number.NaN;
   }
 
-  /** The same for two pieces of text with the same letters, whatever their numbers. */
-  lettersWithin(start: number, end: number): number {
+  /** Hashes the letters in a piece of text, and ignores its digits. */
+  hashLetters(start: number, end: number): number {
     let hash = 0;
     for (let at = start; at < end; at++) {
       const byte = this.bytes[at] as number;
@@ -175,12 +164,18 @@ export class FixFields {
     return hash;
   }
 
+  private stop(end: number, isWhole: boolean): true {
+    this.end = end;
+    this.isWhole = isWhole;
+    return true;
+  }
+
   private timeOfDayNs(at: number): number {
     const { bytes } = this;
     if (bytes[at + 2] !== COLON || bytes[at + 5] !== COLON) return Number.NaN;
     const seconds = (this.digits(at, 2) * 60 + this.digits(at + 3, 2)) * 60 + this.digits(at + 6, 2);
-    const mark = bytes[at + 8];
-    this.hasFraction = (mark === 46 || mark === 44 || mark === COLON) && isDigit(bytes[at + 9]);
+    const mark = this.source[at + 8];
+    this.hasFraction = (mark === '.' || mark === ',' || mark === ':') && isDigit(bytes[at + 9]);
     let fraction = 0;
     let places = 0;
     for (; this.hasFraction && places < 9 && isDigit(bytes[at + 9 + places]); places++)

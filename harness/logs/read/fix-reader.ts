@@ -1,31 +1,30 @@
-import { Tag, tagName } from '../../../src/wire/fix/tags.js';
-import { DAY_NS, type LogClock } from '../../formats/time.js';
+import { tagName } from '../../../src/wire/fix/tags.js';
+import { DAY_NS } from '../../formats/time.js';
+import type { Place } from '../findings.js';
+import { readBody, UnreadableField } from './fix-body.js';
+import { groupOf, MsgType, mayBeOrderTraffic, ORDER_TAGS, Tag } from './fix-dictionary.js';
 import { FixFields } from './fix-fields.js';
-import { readMeaning, UnreadableField } from './fix-meaning.js';
-import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-message-types.js';
-import { unknownValueIn } from './fix-values.js';
-import { JsonRows, parseObject } from './json-rows.js';
-import { CUT_SHORT, LogMessage, type LogReader, type LogSink, ROLES } from './log-message.js';
+import { unknownValueIn } from './fix-unknown-values.js';
+import { parseObject, rowOfObject } from './json-rows.js';
+import { CUT_SHORT, copyString, LogMessage, ROLES } from './log-message.js';
+import { LogReader } from './log-reader.js';
 import { isOrderWord } from './row-types.js';
 import { endsFixMessage, hasFixOrderFields, orderRowCells } from './stray-lines.js';
 
 /** Every time zone is a whole number of these from UTC. */
 const ZONE_STEP_NS = 15 * 60e9;
-const XML_MESSAGE = 'n';
 const INBOUND = /\b(in|inbound|incoming|recv|received?|receiving|rx)\b|<-|<<|< *$/i;
 const OUTBOUND = /\b(out|outbound|outgoing|send|sent|sending|tx)\b|->|>>|> *$/i;
 
+const NO_NUMBER = `a message has no valid ${tagName(Tag.MsgSeqNum)}, so gaps are not checked`;
+const NO_TIME = `a message has no valid ${tagName(Tag.SendingTime)} and no time before it, so waits and rates are not checked`;
+const FRAGMENT = 'a message that may be about an order has no valid start (8=FIX…), and is left out';
+const STRAY_ROW = 'a row names an order that no FIX message does, and is left out; give rows in a file of their own';
+
 /** Picks FIX messages out of whatever else a log holds. */
-export class FixReader implements LogReader {
-  lineCount = 0;
-  usedLineCount = 0;
-  messageCount = 0;
-  endNs = Number.NEGATIVE_INFINITY;
-  readonly unreadColumns = [];
-  private readonly jsonRows: JsonRows;
+export class FixReader extends LogReader {
   private readonly fields = new FixFields();
   private isMidLine = false;
-  private lastUsedLine = 0;
   private lastAtNs = 0;
   /** The last message was cut short, so the next lines may hold the rest of it. */
   private isInCutMessage = false;
@@ -34,14 +33,6 @@ export class FixReader implements LogReader {
   /** The time before the last message, and its column. Other logging with a time there shows that the log went on. */
   private lastLoggedNs = Number.NaN;
   private timeColumn = 0;
-
-  constructor(
-    private readonly file: string,
-    private readonly clock: LogClock,
-    private readonly sink: LogSink,
-  ) {
-    this.jsonRows = new JsonRows(file);
-  }
 
   read(block: Buffer): void {
     const { fields } = this;
@@ -58,8 +49,8 @@ export class FixReader implements LogReader {
         const isMessage = fields.scan(start, lineEnd);
         if (isMessage && !this.isInWrapper && text.indexOf('=', from) < start) this.passOver(text.slice(from, start));
         // Messages that follow one another with nothing between share the text before the first.
-        if (isMessage && start - from > 8) this.take(text, from, start);
-        else if (isMessage) this.take(text, lineStart, Math.min(prefixEnd, lineStart + 200));
+        if (isMessage && start - from > 8) this.readMessage(text, from, start);
+        else if (isMessage) this.readMessage(text, lineStart, Math.min(prefixEnd, lineStart + 200));
         from = isMessage ? fields.end : from;
         start = text.indexOf('8=FIX', isMessage ? fields.end : start + 1);
       }
@@ -70,41 +61,37 @@ export class FixReader implements LogReader {
     }
   }
 
-  end(): void {}
-
-  private take(text: string, prefixStart: number, prefixEnd: number): void {
-    const { fields, sink } = this;
+  private readMessage(text: string, prefixStart: number, prefixEnd: number): void {
+    const { fields, findings } = this;
     const type = fields.text(Tag.MsgType);
     const message = new LogMessage(this.file, this.lineCount);
     message.sender = fields.text(Tag.SenderCompID);
     message.target = fields.text(Tag.TargetCompID);
     message.version = fields.version;
     message.seq = fields.whole(Tag.MsgSeqNum);
-    message.possDup = fields.has(Tag.PossDupFlag) && fields.text(Tag.PossDupFlag) === 'Y';
+    message.possDup = fields.isOneOf(Tag.PossDupFlag, 'Y');
     if (message.sender === message.target) {
       const prefix = text.slice(Math.max(prefixStart, prefixEnd - 200), prefixEnd);
       message.direction = INBOUND.test(prefix) ? 'in' : OUTBOUND.test(prefix) ? 'out' : '';
     }
     if (!fields.isWhole) {
-      this.takeCut(message, type, text.startsWith('8=FIX', fields.end));
+      this.readCutMessage(message, type, text.startsWith('8=FIX', fields.end));
       return;
     }
     this.isInCutMessage = false;
-    this.messageCount++;
-    if (this.lastUsedLine !== this.lineCount) this.usedLineCount++;
-    this.lastUsedLine = this.lineCount;
-    if (fields.checksum < 0) sink.warn('checksum', message, 'the checksum is wrong; the message is used all the same');
+    if (fields.checksum < 0)
+      findings.warn('checksum', message, 'the checksum is wrong; the message is used all the same');
     this.readTime(message, prefixStart, prefixEnd);
-    this.readBody(message, type);
-    if (message.kind === 'fill') message.logger = fields.lettersWithin(prefixStart, prefixEnd);
-    sink.message(message);
+    this.readAndCheckBody(message, type);
+    if (message.kind === 'fill') message.loggerHash = fields.hashLetters(prefixStart, prefixEnd);
+    this.emit(message);
   }
 
-  private takeCut(message: LogMessage, type: string, isBeforeAnother: boolean): void {
-    const { fields, sink } = this;
+  private readCutMessage(message: LogMessage, type: string, isBeforeAnother: boolean): void {
+    const { fields, findings } = this;
     const hasHeader = message.seq > 0 && message.sender !== '' && message.target !== '';
     // An XML message, as on CME's drop copy, only wraps the one that is read next.
-    const isWrapper = type === XML_MESSAGE && isBeforeAnother;
+    const isWrapper = type === MsgType.XmlMessage && isBeforeAnother;
     // An engine may name a session by its version and CompIDs.
     const isSessionName = type === '' && message.sender !== '' && !fields.has(Tag.BodyLength);
     message.kind = 'cutShort';
@@ -114,48 +101,41 @@ export class FixReader implements LogReader {
     this.isInCutMessage = true;
     this.isInWrapper ||= isWrapper;
     if (!isWrapper && !message.mayBeOrderTraffic)
-      sink.warn('cut-short', message, 'a message that is not about orders is cut short, and is passed over');
-    if (hasHeader) sink.message(message);
-    else if (message.mayBeOrderTraffic) sink.cannotJudge('cut-short', message, CUT_SHORT, message.id);
+      findings.warn('cut-short', message, 'a message that is not about orders is cut short, and is passed over');
+    if (hasHeader) this.sink.accept(message);
+    else if (message.mayBeOrderTraffic) findings.cannotJudge('cut-short', message, CUT_SHORT, message.id);
   }
 
-  private readBody(message: LogMessage, type: string): void {
-    const { fields, sink } = this;
+  private readAndCheckBody(message: LogMessage, type: string): void {
+    const { fields, findings } = this;
     try {
-      readMeaning(fields, message, type);
+      readBody(fields, message, type);
     } catch (error) {
       if (!(error instanceof UnreadableField)) throw error;
-      sink.cannotJudge('unreadable', message, `${error.message}; the message is left out`, message.id);
+      findings.cannotJudge('unreadable', message, `${error.message}; the message is left out`, message.id);
       message.kind = 'other';
       return;
     }
     const role = ROLES.get(message.kind);
     if (role === 'request' || role === 'report') {
       const unknown = unknownValueIn(fields, message);
-      if (unknown !== undefined) sink.cannotJudge('unknown-value', message, unknown, message.id);
-      if (message.seq === 0)
-        sink.cannotJudge(
-          'no-number',
-          message,
-          `a message has no valid ${tagName(Tag.MsgSeqNum)}, so gaps are not checked`,
-        );
+      if (unknown !== undefined) findings.cannotJudge('unknown-value', message, unknown, message.id);
+      if (message.seq === 0) findings.cannotJudge('no-number', message, NO_NUMBER);
     } else if (message.kind === 'other' || fields.checksum < 0) this.checkOtherType(message, type);
   }
 
   private checkOtherType(message: LogMessage, type: string): void {
-    const { fields, sink } = this;
+    const { fields, findings } = this;
     const group = groupOf(type);
     const leaveOut = (kind: string, text: string): void =>
-      sink.cannotJudge(kind, message, `${text}; the message is left out`, fields.text(Tag.ClOrdID));
-    if (group === 'unfollowed' || type === XML_MESSAGE) {
+      findings.cannotJudge(kind, message, `${text}; the message is left out`, fields.text(Tag.ClOrdID));
+    if (group === 'unfollowed' || type === MsgType.XmlMessage) {
       leaveOut('unknown-type', `audit does not follow the order traffic in messages of type 35=${type}`);
     } else if (group === 'unknown') {
-      const text =
-        type === ''
-          ? `a message has no ${tagName(Tag.MsgType)}`
-          : `the type 35=${type.slice(0, 40)} is not one that audit knows`;
+      const unknown = `the type 35=${type.slice(0, 40)} is not one that audit knows`;
+      const text = type === '' ? `a message has no ${tagName(Tag.MsgType)}` : unknown;
       if (ORDER_TAGS.some((tag) => fields.has(tag))) leaveOut('unknown-type', text);
-      else sink.warn('unknown-type', message, `${text}; the message has no field of an order, and is passed over`);
+      else findings.warn('unknown-type', message, `${text}; the message has no field of an order, and is passed over`);
     } else if (group === 'unrelated' && fields.checksum < 0 && (fields.has(Tag.ExecType) || fields.has(Tag.CumQty))) {
       leaveOut('garbled', `a message of type 35=${type} has a wrong checksum and the fields of an execution report`);
     }
@@ -167,29 +147,32 @@ export class FixReader implements LogReader {
     const timeStart = lineStart + this.timeColumn;
     const laterNs = this.fields.timeWithin(timeStart, Math.min(lineEnd, timeStart + 8)) - this.lastLoggedNs;
     if (laterNs > 0) this.endNs = Math.max(this.endNs, this.lastAtNs + laterNs);
-    // The rest of a message that is wrapped over several lines has been dealt with at its start.
+    // A message that is wrapped over several lines was already reported at its first line.
     if (!this.isInCutMessage || /(?<!\d)35=/.test(line)) this.passOver(line);
     this.isInCutMessage &&= !endsFixMessage(line);
     const json = line.includes('{') ? parseObject(line.slice(line.indexOf('{'))) : undefined;
-    const row = json && this.jsonRows.rowOf(json, this.lineCount);
+    const row = json && rowOfObject(json, this.file, this.lineCount);
     const isOrderRow = row !== undefined && isOrderWord(row.text('type')) && row.text('id') !== '';
-    const ids = row === undefined ? orderRowCells(line) : isOrderRow ? [row.text('id')] : undefined;
-    if (ids !== undefined) this.sink.strayRow({ file: this.file, line: this.lineCount }, ids);
+    const ids = (row === undefined ? orderRowCells(line) : isOrderRow ? [row.text('id')] : undefined)?.map(copyString);
+    if (ids !== undefined) this.checkStrayRow(ids, this.place());
+  }
+
+  /** A CSV or JSON row about an order is only other logging if the FIX messages show that order too. */
+  private checkStrayRow(ids: readonly string[], place: Place): void {
+    this.findings.checkLater(
+      () => ids.some(this.sink.hasOrder),
+      () => this.findings.cannotJudge('mixed-formats', place, STRAY_ROW),
+    );
   }
 
   private passOver(text: string): void {
-    const place = { file: this.file, line: this.lineCount };
-    if (hasFixOrderFields(text))
-      this.sink.cannotJudge(
-        'fragment',
-        place,
-        'a message that may be about an order has no valid start (8=FIX…), and is left out',
-      );
+    if (hasFixOrderFields(text)) this.findings.cannotJudge('fragment', this.place(), FRAGMENT);
   }
 
-  /** The logger's clock times both directions, so it is the better one. SendingTime supplies its date and its zone. */
+  /** Prefers the logger's time, since one clock then times both directions. SendingTime supplies the date and zone. */
   private readTime(message: LogMessage, prefixStart: number, prefixEnd: number): void {
-    const { fields, clock } = this;
+    const { fields } = this;
+    const { clock } = this.sink;
     const day = fields.day(Tag.SendingTime);
     const sentNs = fields.timeOf(Tag.SendingTime);
     const isSentFine = fields.hasFraction;
@@ -199,15 +182,9 @@ export class FixReader implements LogReader {
       message.sentNs = clock.onDay(day, sentNs);
       this.lastAtNs = message.sentNs + aheadNs - Math.round(aheadNs / ZONE_STEP_NS) * ZONE_STEP_NS;
     } else if (loggedNs >= 0) this.lastAtNs = clock.atTimeOfDay(loggedNs);
-    else if (mayBeOrderTraffic(fields.text(Tag.MsgType)))
-      this.sink.cannotJudge(
-        'no-time',
-        message,
-        `a message has no valid ${tagName(Tag.SendingTime)} and no time before it, so waits and rates are not checked`,
-      );
+    else if (mayBeOrderTraffic(fields.text(Tag.MsgType))) this.findings.cannotJudge('no-time', message, NO_TIME);
     this.lastLoggedNs = loggedNs;
     this.timeColumn = fields.timeStart - prefixStart;
-    if (this.lastAtNs > this.endNs) this.endNs = this.lastAtNs;
     message.atNs = this.lastAtNs;
     message.fingerprint = (message.sentNs || 0) + Math.abs(fields.checksum);
     if (!message.possDup) return;

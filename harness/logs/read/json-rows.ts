@@ -1,53 +1,30 @@
-import { parseDuration } from '../../formats/duration.js';
-import { columnOf, Row, type UnreadCell } from '../../formats/row.js';
-import { MESSAGE_COLUMNS, type MessageColumn } from './message-rows.js';
+import { Header, type Match, matchHeading, Row } from '../../formats/row.js';
+import { MESSAGE_COLUMNS, type MessageColumn, type MessageRow } from './message-columns.js';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
-const KEYS_KEPT = 1000;
 const KEY = /["']([\w .-]{1,40})\\?["']\s*:/g;
+const CACHED_MAX = 1000;
+const matches = new Map<string, Match<MessageColumn> | undefined>();
 
-/** Makes rows of a message log from JSON objects. */
-export class JsonRows {
-  private readonly columns = new Map<string, ReturnType<typeof columnOf<MessageColumn>>>();
+/** Makes a row of a message log from a JSON object. A nested value is never read as a column. */
+export function rowOfObject(fields: JsonObject, file: string, line: number): MessageRow {
+  const keys = Object.keys(fields).filter((key) => fields[key] !== null && fields[key] !== '');
+  const isNested = (key: string): boolean => typeof fields[key] === 'object';
+  const found = keys.map((key) => (isNested(key) ? undefined : matchKey(key)));
+  const cells = keys.map((key) => (isNested(key) ? JSON.stringify(fields[key]) : String(fields[key]).trim()));
+  return new Row(new Header(file, keys, found), line, cells);
+}
 
-  constructor(private readonly file: string) {}
+/** The columns that the keys in a piece of JSON stand for, at any depth, and even if it is cut short. */
+export function columnsIn(text: string): Set<MessageColumn> {
+  return new Set([...text.matchAll(KEY)].flatMap(([, key]) => matchKey(key as string)?.name ?? []));
+}
 
-  rowOf(fields: JsonObject, line: number): Row<MessageColumn> {
-    const cells: Partial<Record<MessageColumn, string>> = {};
-    const keys: Partial<Record<MessageColumn, { key: string; rank: number }>> = {};
-    const unitsNs: Partial<Record<MessageColumn, number | undefined>> = {};
-    const unread: UnreadCell[] = [];
-    for (const [key, value] of Object.entries(fields)) {
-      if (value === null || value === '') continue;
-      const column = this.columnOf(key);
-      if (column === undefined || typeof value === 'object') {
-        unread.push([key, typeof value === 'object' ? JSON.stringify(value) : String(value)]);
-        continue;
-      }
-      const rival = keys[column.name];
-      if (rival !== undefined && rival.rank < column.rank) {
-        unread.push([key, String(value)]);
-        continue;
-      }
-      if (rival !== undefined) unread.push([rival.key, cells[column.name] as string]);
-      cells[column.name] = String(value).trim();
-      keys[column.name] = { key, rank: column.rank };
-      unitsNs[column.name] = column.unit === '' ? undefined : parseDuration(`1${column.unit}`);
-    }
-    return new Row(this.file, line, cells, unitsNs, 'likelyPoint', unread);
-  }
-
-  /** The columns that the keys in a piece of JSON stand for, at any depth, and even if it is cut short. */
-  columnsIn(text: string): Set<MessageColumn> {
-    return new Set([...text.matchAll(KEY)].flatMap(([, key]) => this.columnOf(key as string)?.name ?? []));
-  }
-
-  private columnOf(key: string): ReturnType<typeof columnOf<MessageColumn>> {
-    const column = this.columns.has(key) ? this.columns.get(key) : columnOf(key, MESSAGE_COLUMNS);
-    if (this.columns.size < KEYS_KEPT) this.columns.set(key, column);
-    return column;
-  }
+function matchKey(key: string): Match<MessageColumn> | undefined {
+  if (matches.size > CACHED_MAX) matches.clear();
+  if (!matches.has(key)) matches.set(key, matchHeading(key, MESSAGE_COLUMNS));
+  return matches.get(key);
 }
 
 /** A number too long for a double, such as an id or a time in nanoseconds, is read as text and so keeps its digits. */

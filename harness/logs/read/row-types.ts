@@ -48,7 +48,7 @@ export function rowTypeOf(word: string): RowType | undefined {
   return TYPES.get(plain) ?? TYPES.get(plain.replace(/^order|orders?$/, ''));
 }
 
-/** Programs say these of sockets, files and tokens too. So they mean an order only on a row that names one. */
+/** Programs also use these words for sockets, files and tokens, so they count only on a row that names an order. */
 export function isEverydayWord(word: string): boolean {
   return /^(open(ed)?|live|working|send|create|accept(ed)?|partial|exec|modified|expired?|quote)$/i.test(word);
 }

@@ -1,8 +1,9 @@
-import { Tag } from '../../../src/wire/fix/tags.js';
-import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-message-types.js';
+import { groupOf, mayBeOrderTraffic, ORDER_TAGS, Tag } from './fix-dictionary.js';
+import { columnsIn } from './json-rows.js';
+import { ORDER_COLUMNS } from './message-columns.js';
 import { isOrderWord } from './row-types.js';
 
-// Tests for text that a reader passes over. They tell order traffic from junk and other logging.
+// These functions check text that a reader passes over, to tell order traffic from junk and other logging.
 
 /** Delimiters that end in a letter or digit, and so hide where the next tag starts. */
 const ESCAPED_SOH = /\^A|[\\#]0+1|\\[xu]0+1/g;
@@ -10,7 +11,12 @@ const FIELD = /(?<![\w.])(\d{1,5})=([\w.:-]*)/g;
 /** A message that is cut within its first field. A whole version with nothing after it may only be quoted. */
 const CUT_BEGIN_STRING = /(?<!\w)8=(FI?|FIXT?(\.(\d\.?)?)?|FIXT?\.\d\.\d[\p{Cc}|]9?)$/u;
 const MD_ENTRY_TAGS = [269, 270, 279];
-const CELL_DELIMITER = /[,;\t|]/;
+
+/** Whether the text holds order traffic in any format: JSON, FIX or CSV. */
+export function hasOrderTraffic(text: string): boolean {
+  const columns = columnsIn(text);
+  return ORDER_COLUMNS.some((name) => columns.has(name)) || hasFixOrderFields(text) || !!orderRowCells(text);
+}
 
 /** Whether the text holds the fields of a FIX message about an order, with or without the message's start. */
 export function hasFixOrderFields(text: string): boolean {
@@ -18,20 +24,18 @@ export function hasFixOrderFields(text: string): boolean {
   const plain = text.replaceAll('\0', '');
   if (!/\d=/.test(plain)) return false;
   if (CUT_BEGIN_STRING.test(plain.slice(-20).trimEnd())) return true;
-  const fields = [...plain.replace(ESCAPED_SOH, '|').matchAll(FIELD)].map(([, tag, value]) => ({
-    tag: Number(tag),
-    value: value as string,
-  }));
-  const countOf = (tags: readonly number[]): number => fields.filter(({ tag }) => tags.includes(tag)).length;
-  const types = fields.filter(({ tag }) => tag === Tag.MsgType).map(({ value }) => value);
-  const orderTagCount = countOf(ORDER_TAGS);
+  const fields = [...plain.replace(ESCAPED_SOH, '|').matchAll(FIELD)];
+  const valuesOf = (tags: readonly number[]): string[] =>
+    fields.filter(([, tag]) => tags.includes(Number(tag))).map(([, , value = '']) => value);
+  const types = valuesOf([Tag.MsgType]);
+  const orderTagCount = valuesOf(ORDER_TAGS).length;
   if (types.length > 0) {
     const isOfOrders = (type: string): boolean =>
       groupOf(type) === 'unknown' ? orderTagCount > 0 : mayBeOrderTraffic(type);
-    // A sentence of an engine's may quote a field or two.
+    // An engine's own log line may quote a field or two.
     return fields.length >= 4 && types.some(isOfOrders);
   }
-  if (countOf(MD_ENTRY_TAGS) > 0) return false;
+  if (valuesOf(MD_ENTRY_TAGS).length > 0) return false;
   return orderTagCount >= 3 || endsFixMessage(plain);
 }
 
@@ -42,12 +46,7 @@ export function endsFixMessage(text: string): boolean {
 
 /** The cells of a line that reads as a CSV row about an order: it has a time, and a type such as `fill`. */
 export function orderRowCells(text: string): string[] | undefined {
-  const cells = text.split(CELL_DELIMITER, 200).map((cell) =>
-    cell
-      .replace(/^[\s"#]+/, '')
-      .replaceAll('"', '')
-      .trim(),
-  );
+  const cells = text.split(/[,;\t|]/, 200).map((cell) => cell.replace(/^[\s"#]+|"/g, '').trim());
   const isRow = cells.length >= 3 && cells.some(isOrderWord) && cells.some((cell) => /^\d/.test(cell));
   return isRow ? cells : undefined;
 }

@@ -1,11 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../formats/input-error.js';
+import { ONE } from '../../formats/log-qty.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { readSamples, readTape } from '../../scenario/recordings.js';
 import { simulate } from '../../simulate/simulate.js';
+import { LogLedger } from '../audit/ledger.js';
+import { summarize } from '../audit/summary.js';
 import { importLog } from '../import/import-log.js';
 import { FILL, fix, found, HEALTHY, logFolder } from '../testing/logs.js';
+import { play } from '../testing/round-trip.js';
 
 const { audit, saveLog } = logFolder();
 
@@ -64,7 +68,7 @@ test.each([
   expect({ differences, ...scenario.expect }).toMatchObject({
     differences: [],
     states: { A: 'cancelled' },
-    position: 25,
+    position: 0.25,
   });
 });
 
@@ -106,6 +110,41 @@ test("gatesim's own journal is audited and imported", async () => {
     states: { A: 'cancelled' },
     position: -4,
   });
+});
+
+test.each([
+  ['journal', ({ stored }) => stored.map((entry) => JSON.stringify(entry))],
+  ['FIX log', ({ log }) => log],
+])("a run's %s is read in its instrument's decimals", async (_, logOf) => {
+  const scenario = parseScenario({
+    venue: { profile: 'fix' },
+    instruments: { BTC: { tick: 0.000001, lot: 0.001 } },
+    steps: [
+      { at: 0, new: { id: 'A', symbol: 'BTC', side: 'buy', qty: 0.9, price: 0.000925 } },
+      { at: '1ms', fill: { id: 'A', qty: 0.125 } },
+      { at: '2ms', replace: { id: 'A', qty: 0.5, price: 0.000926 } },
+      { at: '3ms', fill: { id: 'A', qty: 0.25 } },
+    ],
+  });
+  const log = logOf({ ...(await simulate(scenario, { keepStore: true })), ...(await play(scenario)) });
+  expect(await audit(log)).toMatchObject({ verdict: 'clean', exactPositions: { BTC: '0.375' } });
+  const { text } = await importLog([saveLog(log)]);
+  expect(text).toMatch(/qty: 0.9, price: 0.000925.*qty: 0.125.*qty: 0.5, price: 0.000926.*qty: 0.25/s);
+});
+
+test("a checkpoint's positions and pending replace are read in the instrument's decimals", async () => {
+  const instruments = { BTC: { qtyDecimals: 3, priceDecimals: 4, lot: 1, tick: 1 } };
+  const replace = { kind: 'replace', id: 1, newId: 2, qty: 500, price: 10_000 };
+  const journal = (rules) =>
+    [
+      { ...stored[0], rules },
+      { type: 'checkpoint', atNs: 0, positions: [['BTC', -1250]] },
+      { type: 'order', atNs: 0, symbol: 'BTC', order: { state: 'pendingReplace', id: 1, replace } },
+    ].map((entry) => JSON.stringify(entry));
+  const ledger = await new LogLedger().read([saveLog(journal({ instruments }))]);
+  expect(summarize(ledger).exactPositions).toEqual({ BTC: '-1.25' });
+  expect(ledger.orders[0].qty).toBe(ONE / 2n);
+  await expect(audit(journal({ instruments: { BTC: { qtyDecimals: 1e9 } } }))).rejects.toThrow(/:1: .*decimals/);
 });
 
 test('damaged input gives a result or an input error, and nothing else', { timeout: 60_000 }, async () => {

@@ -1,118 +1,120 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
-import { kept, type LogMessage } from '../read/log-message.js';
+import type { Findings } from '../findings.js';
+import { isAmendment, type LogMessage } from '../read/log-message.js';
 import { applyReport } from './apply-report.js';
 import { checkUnreadFilled } from './cum-qty.js';
-import type { Faults, ReportContext } from './findings.js';
-import { HOURS_APART_NS, type Legs, type LoggedOrder } from './logged-order.js';
-import { amongNamesakes, isResend, NO_IDS, withNamesakes } from './namesakes.js';
-import type { Arrival } from './numbering.js';
-import { OrderIndex } from './order-index.js';
+import { DAY_BREAK_NS, type Legs, type LoggedOrder } from './logged-order.js';
+import { PendingRequests } from './pending-requests.js';
+import { allWithId, chooseAmongReused, isResend, NO_IDS } from './reused-ids.js';
+import type { SessionFindings } from './session-findings.js';
 import type { Timing } from './timing.js';
-import { Unanswered } from './unanswered.js';
 
-export interface BookContext extends ReportContext {
-  /** Makes an order, numbered across all sessions. */
-  open(message: LogMessage): LoggedOrder;
-  readonly keepsHistory: boolean;
+/** What all the sessions of a log share. */
+export interface SessionContext {
+  readonly findings: Findings;
+  /** Only an import has this. */
+  readonly historyOf?: ReadonlySet<number> | undefined;
+  createOrder(message: LogMessage): LoggedOrder;
 }
 
 const RECENT_REQUESTS = 1024;
+/** How long before its request an answer may be logged. */
 const ANSWER_AHEAD_NS = 60 * SECOND_NS;
 
 /** One session's orders. It finds the order that each message is about. */
-export class OrderBook {
-  readonly orders: LoggedOrder[] = [];
+export class SessionOrders {
+  readonly all: LoggedOrder[] = [];
   readonly massCancels: LogMessage[] = [];
-  readonly unanswered: Unanswered;
-  private readonly byId = new OrderIndex();
-  private readonly byVenueId = new OrderIndex();
+  readonly requests: PendingRequests;
+  private readonly byId = new Map<string, LoggedOrder>();
+  private readonly byVenueId = new Map<string, LoggedOrder>();
   private readonly unindexed: LoggedOrder[] = [];
   /** A session-level reject names its request only by number. */
   private readonly recent: ({ seq: number; order: LoggedOrder; isNew: boolean } | undefined)[] = [];
 
   constructor(
-    private readonly context: BookContext,
+    private readonly context: SessionContext,
     private readonly timing: Timing,
-    faults: Faults,
+    ownFindings: SessionFindings,
   ) {
-    this.unanswered = new Unanswered(context, faults, this.orders);
+    this.requests = new PendingRequests(context.findings, ownFindings, this.all);
   }
 
-  named(id: string): LoggedOrder | undefined {
+  /** By any ClOrdID of its chain, or by its OrderID. */
+  find(id: string): LoggedOrder | undefined {
     return this.byId.get(id) ?? this.withVenueId(id);
   }
 
   /** False if the message names an order, or a fill, that has not been seen. */
   knows({ kind, id, venueId, execId }: LogMessage): boolean {
     if (kind !== 'new' && kind !== 'ack' && kind !== 'fill') return true;
-    const orders = withNamesakes(id === '' ? this.withVenueId(venueId) : this.byId.get(id));
-    return orders.some((order) => kind !== 'fill' || order.execution(execId) !== undefined);
+    const orders = allWithId(id === '' ? this.withVenueId(venueId) : this.byId.get(id));
+    return orders.some((order) => kind !== 'fill' || order.findFill(execId) !== undefined);
   }
 
-  request(message: LogMessage, arrival: Arrival): void {
+  request(message: LogMessage): void {
     const { kind, seq, atNs } = message;
     if (kind === 'query') return;
     if (kind === 'massCancel') {
-      if (this.context.keepsHistory) this.massCancels.push(message);
-      if (arrival !== 'resent') this.unanswered.massCancelSent(message);
+      if (this.context.historyOf !== undefined) this.massCancels.push(message);
+      if (message.sequencing !== 'resent') this.requests.massCancelSent(message);
       return;
     }
-    const order = kind === 'new' ? this.place(message, arrival) : this.change(message);
+    const order = kind === 'new' ? this.newOrder(message) : this.cancelOrReplace(message);
     if (order === undefined) return;
-    if (atNs > order.lastAtNs && !order.isClosed && order.status === undefined) order.lastAtNs = atNs;
+    if (atNs > order.lastAtNs && order.status === undefined) order.lastAtNs = atNs;
     this.recent[seq % RECENT_REQUESTS] = { seq, order, isNew: kind === 'new' };
     order.history?.push({ message });
-    this.unanswered.sent(order, message);
-    checkUnreadFilled(order, message, this.context);
+    this.requests.sent(order, message);
+    checkUnreadFilled(order, message, this.context.findings);
   }
 
-  report(message: LogMessage, arrival: Arrival): void {
-    // A trade that names no order stands for one.
+  report(message: LogMessage): void {
+    // A trade that names no order is booked as an order of its own.
     if (message.id === '' && NO_IDS.has(message.venueId) && message.lastQty && message.side !== undefined)
       message.id = message.refExecId || message.execId;
     const { id, venueId, kind } = message;
-    let order = this.subjectOf(message);
-    if (kind === 'refused' && order === undefined && this.unanswered.massCancelAnswered(message)) return;
+    let order = this.orderOf(message);
+    if (kind === 'refused' && order === undefined && this.requests.massCancelAnswered(message)) return;
     if (kind === 'refused') {
-      const request = message.otherSeq > 0 ? this.recent[message.otherSeq % RECENT_REQUESTS] : undefined;
-      const isNamed = request?.seq === message.otherSeq;
+      const request = message.refSeq > 0 ? this.recent[message.refSeq % RECENT_REQUESTS] : undefined;
+      const isNamed = request?.seq === message.refSeq;
       if (isNamed) order = request.order;
       if (isNamed ? request.isNew : order?.status === undefined && order?.wasChanged === false)
         message.kind = 'rejected';
     }
-    // "No such order" is the answer to a query, and no order.
+    // A refusal, or a query's "no such order", must not create an order.
     const isBlank = kind === 'refused' || (kind === 'state' && message.status === 'rejected');
     if (order === undefined && (isBlank || (id === '' && NO_IDS.has(venueId)))) {
       // The answer to a query for all orders names none if there are none.
       if (!isBlank && !(kind === 'state' && message.isAnswer))
-        this.context.cannotJudge('no-order', message, 'a report names no order, and is left out');
+        this.context.findings.cannotJudge('no-order', message, 'a report names no order, and is left out');
       return;
     }
     order ??= this.open(message, this.byId.get(id));
     if (order.legs !== undefined && !this.followLegs(order, order.legs, message)) return;
     if (order.venueId === '' && !NO_IDS.has(venueId)) {
-      order.venueId = kept(venueId);
+      order.venueId = venueId;
       this.unindexed.push(order);
     }
-    if (order.namesake !== undefined && message.kind === 'rejected' && order.status === undefined) {
-      // The refusal of a used id tells of the first order with it, and leaves the id to that one.
+    if (order.previousWithId !== undefined && message.kind === 'rejected' && order.status === undefined) {
+      // The reject of a duplicate id carries the CumQty of the earlier order, which keeps the id.
       message.cumQty = undefined;
-      this.byId.set(id, order.namesake);
+      index(this.byId, id, order.previousWithId);
     }
-    applyReport(order, message, arrival, this.context, this.timing);
-    this.unanswered.reported(order, message);
-    checkUnreadFilled(order, message, this.context);
+    applyReport(order, message, this.context.findings, this.timing);
+    this.requests.reported(order, message);
+    checkUnreadFilled(order, message, this.context.findings);
   }
 
-  private subjectOf(message: LogMessage): LoggedOrder | undefined {
+  private orderOf(message: LogMessage): LoggedOrder | undefined {
     const { id, origId, venueId, kind, atNs } = message;
     const holder = this.byId.get(id);
-    // A drop copy shows no replace, so its answer may be the first use today of an id from another day.
-    const isPassedOn = holder?.sendCount === 0 && origId !== '' && atNs - holder.lastAtNs > HOURS_APART_NS;
-    if (holder !== undefined && !isPassedOn) return amongNamesakes(holder, message);
-    const isAmendment = kind === 'bust' || kind === 'correct';
-    const order = this.byId.get(origId) ?? (id === '' || isAmendment ? this.withVenueId(venueId) : undefined);
-    if (order !== undefined) this.byId.set(id, order);
+    // A drop copy shows no replace request, so a replace's report may be the first to reuse an id from another day.
+    const isReassigned = holder?.sendCount === 0 && origId !== '' && atNs - holder.lastAtNs > DAY_BREAK_NS;
+    if (holder !== undefined && !isReassigned) return chooseAmongReused(holder, message);
+    const order = this.byId.get(origId) ?? (id === '' || isAmendment(kind) ? this.withVenueId(venueId) : undefined);
+    if (order !== undefined) index(this.byId, id, order);
     return order;
   }
 
@@ -127,7 +129,7 @@ export class OrderBook {
     if (kind === 'cancelled') {
       if (isKnown && venueId !== order.venueId) return false;
       if (order.status !== 'cancelled') legs.cancelIndex = order.history?.length ?? 0;
-      if (!isKnown) legs.otherIds = (legs.otherIds ?? new Set<string>()).add(kept(venueId));
+      if (!isKnown) legs.otherIds = (legs.otherIds ?? new Set<string>()).add(venueId);
       return true;
     }
     if (id === order.id) return true;
@@ -139,24 +141,23 @@ export class OrderBook {
     }
     legs.cancelIndex = undefined;
     legs.otherIds = (legs.otherIds ?? new Set<string>()).add(order.venueId);
-    this.byVenueId.set(order.venueId, order);
+    index(this.byVenueId, order.venueId, order);
     order.venueId = '';
     return true;
   }
 
   /** Most logs never need this index, so it is filled only when it is asked. */
   private withVenueId(venueId: string): LoggedOrder | undefined {
-    for (const order of this.unindexed.splice(0)) this.byVenueId.set(order.venueId, order);
+    for (const order of this.unindexed.splice(0)) index(this.byVenueId, order.venueId, order);
     return this.byVenueId.get(venueId);
   }
 
-  private place(message: LogMessage, arrival: Arrival): LoggedOrder | undefined {
+  private newOrder(message: LogMessage): LoggedOrder | undefined {
     const known = this.byId.get(message.id);
-    if (known !== undefined && known.sendCount > 0 && isResend(known, message, arrival)) {
+    if (known !== undefined && known.sendCount > 0 && isResend(known, message)) {
       known.sendCount++;
       return undefined;
     }
-    // An answer may be logged before its request.
     const isAnswered = known?.sendCount === 0 && message.atNs - known.firstAtNs < ANSWER_AHEAD_NS;
     const order = isAnswered ? known : this.open(message, known);
     order.sendCount = 1;
@@ -166,34 +167,38 @@ export class OrderBook {
     return order;
   }
 
-  private change(message: LogMessage): LoggedOrder | undefined {
+  private cancelOrReplace(message: LogMessage): LoggedOrder | undefined {
     const { id, origId, venueId, possDup } = message;
-    const isNameless = origId === '' && id === '';
+    const hasNoId = origId === '' && id === '';
     const order =
       this.byId.get(origId) ??
       this.withVenueId(venueId) ??
       (origId === '' ? this.byId.get(id) : undefined) ??
-      (isNameless ? undefined : this.open(message));
+      (hasNoId ? undefined : this.open(message));
     if (order === undefined)
-      this.context.cannotJudge('no-order', message, `a ${message.kind} names no order, and is left out`);
+      this.context.findings.cannotJudge('no-order', message, `a ${message.kind} names no order, and is left out`);
     if (order === undefined || (possDup && this.byId.get(id) === order)) return undefined;
     // A request that reuses the id of another open order will be refused, and must not take that order's reports.
     const holder = this.byId.get(id);
-    if (holder?.isClosed !== false || message.atNs - holder.lastAtNs > HOURS_APART_NS) this.byId.set(id, order);
+    if (holder?.isClosed !== false || message.atNs - holder.lastAtNs > DAY_BREAK_NS) index(this.byId, id, order);
     if (message.kind === 'replace') {
       order.wasResized = true;
-      order.legs ??= { otherIds: undefined, cancelIndex: undefined };
+      order.legs ??= {};
     }
     this.timing.changeSent(order, message.atNs);
     return order;
   }
 
-  private open(message: LogMessage, namesake?: LoggedOrder): LoggedOrder {
-    const order = this.context.open(message);
-    order.namesake = namesake;
-    this.orders.push(order);
-    this.byId.set(message.id, order);
-    this.byId.set(message.origId, order);
+  private open(message: LogMessage, previousWithId?: LoggedOrder): LoggedOrder {
+    const order = this.context.createOrder(message);
+    order.previousWithId = previousWithId;
+    this.all.push(order);
+    index(this.byId, message.id, order);
+    index(this.byId, message.origId, order);
     return order;
   }
+}
+
+function index(orders: Map<string, LoggedOrder>, id: string, order: LoggedOrder): void {
+  if (id !== '') orders.set(id, order);
 }

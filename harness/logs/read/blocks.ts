@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { InputError } from './input-error.js';
+import { InputError } from '../../formats/input-error.js';
 
 export const LINE_BYTES_MAX = 1024 * 1024;
 /** The format is found from the first chunk. The others are small, so that they stay in the processor's cache. */
@@ -11,7 +11,7 @@ const LF = 10;
 const CR = 13;
 
 /**
- * A log's bytes, unzipped, in blocks that end with a line. A line of many FIX messages may be cut between two of them,
+ * Yields a log's bytes, unzipped, in blocks that end with a line. A line of many FIX messages may be cut between two of them,
  * so that it can have any length. Each block is overwritten by the next.
  */
 export async function* blocksOf(file: string): AsyncGenerator<Buffer> {
@@ -37,7 +37,7 @@ export class OverlongLine extends Error {}
 
 function lastMessageStart(bytes: Buffer): number {
   let at = bytes.lastIndexOf('8=FIX');
-  // Such as 58=FIX.
+  // Skips a match within another field, such as 58=FIX.
   while (at > 0 && /\d/.test(bytes.toString('latin1', at - 1, at))) at = bytes.lastIndexOf('8=FIX', at - 1);
   return at;
 }

@@ -1,29 +1,13 @@
 import { SECOND_NS, type Side } from '../../../src/protocol/basics.js';
 import type { VenueStatus } from '../../../src/protocol/reports.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf } from '../../../src/wire/fix/reasons.js';
-import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
-import { parseDecimal, type Qty, wholeQty } from '../../formats/log-qty.js';
+import { tagName } from '../../../src/wire/fix/tags.js';
+import { parseDecimal, type Qty } from '../../formats/log-qty.js';
+import { groupOf, MsgType, Tag } from './fix-dictionary.js';
 import type { FixFields } from './fix-fields.js';
-import { groupOf } from './fix-message-types.js';
-import { TRADE_REPORT_TRANS_TYPE } from './fix-values.js';
 import type { Kind, LogMessage } from './log-message.js';
 import { mentionsRateLimit } from './rate-limit.js';
 
-const SECURITY_ID = 48;
-const MULTI_LEG_REPORTING_TYPE = 442;
-const EXEC_ACK_STATUS = 1036;
-const SYMBOL_SUFFIX = 65;
-const MATURITY_MONTH = 200;
-const PUT_OR_CALL = 201;
-const STRIKE_PRICE = 202;
-const MATURITY_DAY = 205;
-const MATURITY_DATE = 541;
-const NEW_ORDER_MULTILEG = 'AB';
-const MULTILEG_REPLACE = 'AC';
-const DONT_KNOW_TRADE = 'Q';
-const EXECUTION_ACK = 'BN';
-const TRADE_CAPTURE_REPORT_ACK = 'AR';
-const TRADE_REPORT_STATUS = 939;
 /** The values of BusinessRejectReason that FIX 5.0 has for a throttle. */
 const THROTTLE_REASONS = [8, 9, 10];
 
@@ -31,6 +15,7 @@ const mapOf = <Value>(entries: Record<string, Value>): ReadonlyMap<string, Value
 
 const SIDES = mapOf<Side>({ 1: 'buy', 2: 'sell', 3: 'buy', 4: 'sell', 5: 'sell', 6: 'sell' });
 const CLOSED = mapOf<VenueStatus>({ 2: 'filled', 4: 'cancelled', C: 'cancelled', 8: 'rejected' });
+/** By ExecType, or by OrdStatus where that has the same values. */
 const BY_EXEC_TYPE = mapOf<Kind>({
   0: 'ack',
   3: 'expired',
@@ -43,51 +28,48 @@ const BY_EXEC_TYPE = mapOf<Kind>({
 });
 const PENDING = mapOf<LogMessage['pending']>({ A: 'new', 6: 'change', E: 'change' });
 const TRADES: ReadonlySet<string> = new Set(['1', '2', 'F']);
-const PLAIN = mapOf<Kind>({
-  [MsgType.Heartbeat]: 'heartbeat',
-  [MsgType.TestRequest]: 'testRequest',
-  [MsgType.OrderStatusRequest]: 'query',
-  [MsgType.OrderMassStatusRequest]: 'query',
-  [MsgType.TradeCaptureReportRequest]: 'query',
-});
 const REQUESTS = mapOf<Kind>({
   [MsgType.NewOrderSingle]: 'new',
-  [NEW_ORDER_MULTILEG]: 'new',
-  [MULTILEG_REPLACE]: 'replace',
+  [MsgType.NewOrderMultileg]: 'new',
+  [MsgType.MultilegOrderCancelReplace]: 'replace',
   [MsgType.OrderCancelRequest]: 'cancel',
   [MsgType.OrderCancelReplaceRequest]: 'replace',
   [MsgType.OrderMassCancelRequest]: 'massCancel',
 });
 
-/** A message that is whole, and has a value that cannot be parsed. */
+/** Thrown for a message that is whole, and has a value that cannot be parsed. */
 export class UnreadableField extends Error {}
 
 /** Fills in what the body of a message says, in any version from 4.0 to 5.0. */
-export function readMeaning(fields: FixFields, message: LogMessage, type: string): void {
+export function readBody(fields: FixFields, message: LogMessage, type: string): void {
   if (type === MsgType.ExecutionReport || type === MsgType.TradeCaptureReport) {
     readReport(fields, message, type === MsgType.TradeCaptureReport);
     return;
   }
   const request = REQUESTS.get(type);
-  message.kind = request ?? PLAIN.get(type) ?? readOther(fields, message, type);
+  message.kind = request ?? readOther(fields, message, type);
   if (request !== undefined) readOrder(fields, message);
 }
 
 function readOther(fields: FixFields, message: LogMessage, type: string): Kind {
   switch (type) {
+    case MsgType.Heartbeat:
+      return 'heartbeat';
+    case MsgType.TestRequest:
+      return 'testRequest';
     case MsgType.Logon:
-      message.isAboutNumbers = fields.text(Tag.ResetSeqNumFlag) === 'Y';
+      message.isAboutSeq = fields.text(Tag.ResetSeqNumFlag) === 'Y';
       message.heartbeatNs = fields.whole(Tag.HeartBtInt) * SECOND_NS;
       return 'logon';
     case MsgType.Logout:
       readText(fields, message);
-      message.isAboutNumbers = /too low|lower than|less than/i.test(message.text);
+      message.isAboutSeq = /too low|lower than|less than/i.test(message.text);
       return 'logout';
     case MsgType.ResendRequest:
-      message.otherSeq = fields.whole(Tag.BeginSeqNo);
+      message.refSeq = fields.whole(Tag.BeginSeqNo);
       return 'resendRequest';
     case MsgType.SequenceReset:
-      message.otherSeq = fields.whole(Tag.NewSeqNo);
+      message.refSeq = fields.whole(Tag.NewSeqNo);
       return fields.text(Tag.GapFillFlag) === 'Y' ? 'gapFill' : 'sequenceReset';
     case MsgType.OrderCancelReject:
       message.id = fields.text(Tag.ClOrdID);
@@ -101,19 +83,19 @@ function readOther(fields: FixFields, message: LogMessage, type: string): Kind {
       readReject(fields, message, type === MsgType.Reject ? 'a session reject' : 'a business reject', refusedType);
       message.isRateLimit ||= THROTTLE_REASONS.includes(fields.whole(Tag.BusinessRejectReason));
       message.id = fields.text(Tag.BusinessRejectRefID);
-      message.otherSeq = fields.whole(Tag.RefSeqNum);
+      message.refSeq = fields.whole(Tag.RefSeqNum);
       message.reason = message.isRateLimit ? 'throttle' : reasonOf(message.text);
       return refusedType === '' || REQUESTS.has(refusedType) ? 'refused' : 'other';
     }
-    case DONT_KNOW_TRADE:
+    case MsgType.DontKnowTrade:
       readReject(fields, message, 'a DontKnowTrade', MsgType.ExecutionReport);
       return 'other';
-    case EXECUTION_ACK:
-      if (fields.whole(EXEC_ACK_STATUS) === 2)
+    case MsgType.ExecutionAck:
+      if (fields.whole(Tag.ExecAckStatus) === 2)
         readReject(fields, message, 'an ExecutionAck of "don\'t know"', MsgType.ExecutionReport);
       return 'other';
-    case TRADE_CAPTURE_REPORT_ACK:
-      if (fields.whole(TRADE_REPORT_STATUS) === 1)
+    case MsgType.TradeCaptureReportAck:
+      if (fields.whole(Tag.TrdRptStatus) === 1)
         readReject(fields, message, 'a TradeCaptureReportAck of "rejected"', MsgType.TradeCaptureReport);
       return 'other';
     case MsgType.OrderMassCancelReport:
@@ -124,7 +106,8 @@ function readOther(fields: FixFields, message: LogMessage, type: string): Kind {
       if (fields.text(Tag.TradeRequestStatus) === '2') readText(fields, message);
       return 'other';
     default:
-      return groupOf(type) === 'quote' ? 'quote' : 'other';
+      // Every request that is not in REQUESTS is a query.
+      return groupOf(type) === 'request' ? 'query' : groupOf(type) === 'quote' ? 'quote' : 'other';
   }
 }
 
@@ -144,9 +127,9 @@ function readOrder(fields: FixFields, message: LogMessage): void {
   message.origId = fields.text(Tag.OrigClOrdID);
   message.venueId = fields.text(Tag.OrderID);
   message.symbol = fields.text(Tag.Symbol);
-  if (message.symbol === '' || message.symbol === '[N/A]') message.symbol = fields.text(SECURITY_ID);
+  if (message.symbol === '' || message.symbol === '[N/A]') message.symbol = fields.text(Tag.SecurityID);
   message.contract = contractOf(fields);
-  message.possResend = fields.has(Tag.PossResend) && fields.text(Tag.PossResend) === 'Y';
+  message.possResend = fields.isOneOf(Tag.PossResend, 'Y');
   message.side = SIDES.get(fields.text(Tag.Side));
   message.qty = quantity(fields, Tag.OrderQty);
   message.price = fields.text(Tag.Price);
@@ -156,17 +139,16 @@ function readOrder(fields: FixFields, message: LogMessage): void {
 }
 
 function contractOf(fields: FixFields): string {
-  if (!fields.has(MATURITY_MONTH) && !fields.has(MATURITY_DATE) && !fields.has(SYMBOL_SUFFIX)) return '';
-  const maturity = fields.text(MATURITY_DATE) || fields.text(MATURITY_MONTH) + fields.text(MATURITY_DAY);
-  const strike = fields.has(STRIKE_PRICE)
-    ? `${'PC'[fields.whole(PUT_OR_CALL)]}${Number(fields.text(STRIKE_PRICE))}`
-    : '';
-  return [fields.text(SYMBOL_SUFFIX), maturity, strike].filter(Boolean).join(' ');
+  if (!fields.has(Tag.MaturityMonthYear) && !fields.has(Tag.MaturityDate) && !fields.has(Tag.SymbolSfx)) return '';
+  const maturity = fields.text(Tag.MaturityDate) || fields.text(Tag.MaturityMonthYear) + fields.text(Tag.MaturityDay);
+  const putOrCall = 'PC'[fields.whole(Tag.PutOrCall)];
+  const strike = fields.has(Tag.StrikePrice) ? `${putOrCall}${Number(fields.text(Tag.StrikePrice))}` : '';
+  return [fields.text(Tag.SymbolSfx), maturity, strike].filter(Boolean).join(' ');
 }
 
 function readReport(fields: FixFields, message: LogMessage, isTradeCapture: boolean): void {
-  // The report on the whole of a multi-leg order has counted its legs.
-  if (fields.whole(MULTI_LEG_REPORTING_TYPE) === 2) {
+  // A leg's fill is not booked, since the report on the whole multi-leg order includes it.
+  if (fields.whole(Tag.MultiLegReportingType) === 2) {
     if (quantity(fields, Tag.LastQty)) message.kind = 'legFill';
     message.id = fields.text(Tag.ClOrdID) || fields.text(Tag.OrderID);
     return;
@@ -180,7 +162,7 @@ function readReport(fields: FixFields, message: LogMessage, isTradeCapture: bool
   message.cumQty = quantity(fields, Tag.CumQty);
   message.leavesQty = quantity(fields, Tag.LeavesQty);
   message.status = status === '' ? undefined : (CLOSED.get(status) ?? 'open');
-  const transaction = fields.whole(isTradeCapture ? TRADE_REPORT_TRANS_TYPE : Tag.ExecTransType);
+  const transaction = fields.whole(isTradeCapture ? Tag.TradeReportTransType : Tag.ExecTransType);
   // A trade report that is cancelled or replaced keeps its trade's ExecID.
   if (isTradeCapture && transaction > 0)
     message.refExecId = fields.text(Tag.ExecRefID) || fields.text(Tag.ExecID) || message.refExecId;
@@ -207,15 +189,9 @@ function kindOf(execType: string, status: string, { lastQty, cumQty }: LogMessag
 }
 
 function quantity(fields: FixFields, tag: number): Qty | undefined {
-  if (!fields.has(tag)) return undefined;
-  const count = fields.wholeOrNaN(tag);
-  if (count >= 0) return wholeQty(count);
   const text = fields.text(tag);
   if (text === '') return undefined;
   const qty = parseDecimal(text);
-  if (qty === undefined || qty < 0n)
-    throw new UnreadableField(
-      `${tagName(tag)} is "${text.slice(0, 40)}", which is no quantity with at most 18 decimals`,
-    );
-  return qty;
+  if (qty !== undefined && qty >= 0n) return qty;
+  throw new UnreadableField(`${tagName(tag)} is "${text.slice(0, 40)}", which is no quantity with at most 18 decimals`);
 }

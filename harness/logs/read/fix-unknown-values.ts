@@ -1,10 +1,7 @@
-import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
+import { tagName } from '../../../src/wire/fix/tags.js';
+import { MsgType, Tag } from './fix-dictionary.js';
 import type { FixFields } from './fix-fields.js';
 import type { LogMessage } from './log-message.js';
-
-export const TRADE_REPORT_TRANS_TYPE = 487;
-const TRADE_REPORT_TYPE = 856;
-const CASH_ORDER_QTY = 152;
 
 /** The values that the audit knows the meaning of, one character each. */
 const KNOWN_VALUES: readonly (readonly [tag: number, values: string])[] = [
@@ -12,23 +9,22 @@ const KNOWN_VALUES: readonly (readonly [tag: number, values: string])[] = [
   [Tag.OrdStatus, '0123456789ABCDE'],
   [Tag.ExecTransType, '0123'],
   [Tag.Side, '123456789ABCDEFG'],
-  [TRADE_REPORT_TRANS_TYPE, '012'],
+  [Tag.TradeReportTransType, '012'],
 ];
 
 /** Says what keeps a request or report from being judged: a value that is not known, or a field that is missing. */
 export function unknownValueIn(fields: FixFields, message: LogMessage): string | undefined {
-  for (const [tag, values] of KNOWN_VALUES) {
+  for (const [tag, values] of KNOWN_VALUES)
     if (fields.has(tag) && !fields.isOneOf(tag, values)) return unknown(fields, tag);
-  }
   const { kind, id, side, qty, cumQty, lastQty } = message;
   if (kind === 'new') {
     if (id === '') return `a new order has no ${tagName(Tag.ClOrdID)}`;
     if (side === undefined) return 'a new order is neither a buy nor a sell';
-    if (qty === undefined && !fields.has(CASH_ORDER_QTY)) return `a new order has no ${tagName(Tag.OrderQty)}`;
+    if (qty === undefined && !fields.has(Tag.CashOrderQty)) return `a new order has no ${tagName(Tag.OrderQty)}`;
   } else if (kind === 'fill') {
     if (side === undefined && fields.has(Tag.Side)) return 'a fill is neither a buy nor a sell';
     // These types of trade report change or break an earlier trade.
-    if (fields.isOneOf(TRADE_REPORT_TYPE, '567')) return unknown(fields, TRADE_REPORT_TYPE);
+    if (fields.isOneOf(Tag.TradeReportType, '567')) return unknown(fields, Tag.TradeReportType);
   } else if (kind === 'state') {
     const isTradeCapture = fields.text(Tag.MsgType) === MsgType.TradeCaptureReport;
     if (isTradeCapture && lastQty === undefined && fields.has(Tag.TradeReportID))

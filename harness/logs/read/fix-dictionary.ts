@@ -1,4 +1,29 @@
-import { Tag } from '../../../src/wire/fix/tags.js';
+import { MsgType as CodecMsgType, Tag as CodecTag } from '../../../src/wire/fix/tags.js';
+
+/** The codec's tags and types, and those that only other people's logs have. */
+export const Tag = {
+  ...CodecTag,
+  SecurityID: 48,
+  SymbolSfx: 65,
+  CashOrderQty: 152,
+  MaturityMonthYear: 200,
+  PutOrCall: 201,
+  StrikePrice: 202,
+  MaturityDay: 205,
+  MultiLegReportingType: 442,
+  MaturityDate: 541,
+  TrdRptStatus: 939,
+  ExecAckStatus: 1036,
+} as const;
+export const MsgType = {
+  ...CodecMsgType,
+  DontKnowTrade: 'Q',
+  XmlMessage: 'n',
+  NewOrderMultileg: 'AB',
+  MultilegOrderCancelReplace: 'AC',
+  TradeCaptureReportAck: 'AR',
+  ExecutionAck: 'BN',
+} as const;
 
 /**
  * What a FIX message type has to do with orders. `unfollowed` is order traffic that the audit has no model of, such as
@@ -28,26 +53,16 @@ const GROUPS = new Map(
   ),
 );
 
+const ID_TAGS = [Tag.ClOrdID, Tag.OrigClOrdID, Tag.OrderID, Tag.ExecID];
+const QTY_TAGS = [Tag.OrderQty, Tag.LastQty, Tag.CumQty, Tag.LeavesQty];
 /** Fields that show a message of an unknown type, or a piece of a message, to be about an order. */
-export const ORDER_TAGS: readonly number[] = [
-  Tag.ClOrdID,
-  Tag.CumQty,
-  Tag.ExecID,
-  Tag.LastQty,
-  Tag.OrderID,
-  Tag.OrderQty,
-  Tag.OrdStatus,
-  Tag.OrigClOrdID,
-  Tag.Side,
-  Tag.ExecType,
-  Tag.LeavesQty,
-];
+export const ORDER_TAGS: readonly number[] = [...ID_TAGS, ...QTY_TAGS, Tag.OrdStatus, Tag.Side, Tag.ExecType];
 
 export function groupOf(type: string): TypeGroup {
   return GROUPS.get(type) ?? 'unknown';
 }
 
-/** For a message of which only a part can be read. A missing type is unknown, and so may be order traffic. */
+/** Judges a damaged message by its type alone. A missing type is unknown, and so may be order traffic. */
 export function mayBeOrderTraffic(type: string): boolean {
   const group = groupOf(type);
   return group !== 'unrelated' && group !== 'quote';

@@ -1,8 +1,9 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { roughDuration } from '../../formats/duration.js';
-import { kept, type LogMessage, type Place } from '../read/log-message.js';
-import type { Faults, Moment, ReportContext } from './findings.js';
+import { describePlace, type Findings, type Moment, type Place } from '../findings.js';
+import type { LogMessage } from '../read/log-message.js';
 import type { LoggedOrder, PendingRequest } from './logged-order.js';
+import type { SessionFindings } from './session-findings.js';
 
 /** An answer that takes longer than this is a finding, even though it comes. */
 const ANSWER_LIMIT_NS = 10 * SECOND_NS;
@@ -12,12 +13,12 @@ const IN_FLIGHT_LEAST_NS = SECOND_NS;
 const OVERDUE_LISTED_MAX = 100;
 
 /** Matches one session's requests with their answers, and reports those that get none in time. */
-export class Unanswered {
+export class PendingRequests {
   /** Whether any report was for a request of the log. */
   hasAnswers = false;
   private hasAcks = false;
   private slowestNs = 0;
-  /** New orders first heard of late, while the log has shown no ack. The venue may send none. */
+  /** New orders whose first report was late, while the log has shown no ack. The venue may never send acks. */
   private readonly lateWithoutAck: [PendingRequest, LoggedOrder, Moment][] = [];
   /** When answers came whose requests the log has not shown. Two clocks or two files can put an answer first. */
   private readonly earlyAnswersNs = new Map<string, number>();
@@ -27,8 +28,8 @@ export class Unanswered {
   private coveredCount = 0;
 
   constructor(
-    private readonly context: ReportContext,
-    private readonly faults: Faults,
+    private readonly findings: Findings,
+    private readonly ownFindings: SessionFindings,
     private readonly orders: readonly LoggedOrder[],
   ) {}
 
@@ -39,7 +40,7 @@ export class Unanswered {
     if (atNs - (order.pending?.[OVERDUE_LISTED_MAX]?.atNs ?? atNs) > ANSWER_LIMIT_NS) return;
     if (order.pending?.some((request) => request.kind === kind && request.id === id)) return;
     const isAnswered = id !== origId && Math.abs(atNs - (this.earlyAnswersNs.get(id) ?? Number.NaN)) < ANSWER_LIMIT_NS;
-    if (!isAnswered) wait(order, requestOf(message, order));
+    if (!isAnswered) wait(order, requestOf(message));
   }
 
   /** A mass cancel is answered by a report of its own, or else by the end of every order that it covers. */
@@ -58,9 +59,9 @@ export class Unanswered {
 
   /** Returns whether the report or reject was for a mass cancel. */
   massCancelAnswered(message: LogMessage): boolean {
-    const { kind, id, otherSeq } = message;
+    const { kind, id, refSeq } = message;
     const request = this.massCancels.findLast((each) =>
-      otherSeq > 0 ? each.seq === otherSeq : id === '' ? kind === 'massCancelAnswer' : each.id === id,
+      refSeq > 0 ? each.seq === refSeq : id === '' ? kind === 'massCancelAnswer' : each.id === id,
     );
     if (request === undefined) return false;
     this.massCancels = this.massCancels.filter((each) => each !== request);
@@ -69,7 +70,7 @@ export class Unanswered {
     return true;
   }
 
-  /** Is told after the report has been applied to the order. */
+  /** Call this after the report has been applied to the order. */
   reported(order: LoggedOrder, message: LogMessage): void {
     const { kind, id, atNs } = message;
     if (kind === 'ack' && !this.hasAcks) {
@@ -78,32 +79,28 @@ export class Unanswered {
     }
     const { pending } = order;
     const change = pending && changeAnsweredBy(message, pending);
-    if (change === undefined && (kind === 'replaced' || kind === 'refused')) this.earlyAnswersNs.set(kept(id), atNs);
+    if (change === undefined && (kind === 'replaced' || kind === 'refused')) this.earlyAnswersNs.set(id, atNs);
     if (pending === undefined) return;
     this.hasAnswers = true;
-    let waiting: PendingRequest[] | undefined;
+    order.pending = undefined;
+    const endsAll = order.isClosed || (kind === 'state' && message.status === 'rejected');
     for (const request of pending) {
       const isNew = request.kind === 'new';
-      if (order.isClosed || request === change || (isNew && message.pending !== 'new') || isUnknownOrder(message)) {
-        this.answered(request, order, message);
-        continue;
-      }
-      if (message.pending === (isNew ? 'new' : 'change') && request.kind !== 'massCancel') {
-        this.answered(request, order, message);
-        request.isReceived = true;
-      }
-      waiting ??= [];
-      waiting.push(request);
+      const isDone = endsAll || request === change || (isNew && message.pending !== 'new');
+      const isReceived = message.pending === (isNew ? 'new' : 'change') && request.kind !== 'massCancel';
+      if (isDone || isReceived) this.answered(request, order, message);
+      if (isDone) continue;
+      request.isReceived ||= isReceived;
+      wait(order, request);
     }
-    order.pending = waiting;
   }
 
   /** `endNsOf` gives the time at which the log of a request ends. */
   end(endNsOf: (place: Place) => number): void {
-    const { context } = this;
+    const { findings } = this;
     for (const [request, order] of this.lateWithoutAck.splice(0)) {
       const text = `the log has no acks, so it does not show whether order ${order.id} was accepted in time`;
-      context.cannotJudge('no-acks', request, text);
+      findings.cannotJudge('no-acks', request, text);
     }
     const inFlightNs = Math.min(ANSWER_LIMIT_NS, Math.max(IN_FLIGHT_LEAST_NS, 2 * this.slowestNs));
     for (const order of this.orders) {
@@ -115,10 +112,10 @@ export class Unanswered {
         const state = request.isReceived ? 'is still pending at the venue' : 'has no answer';
         const text = `${name} ${state} when the log ends, ${describeWait(waitedNs)} after it was sent`;
         if (waitedNs <= (request.isReceived ? ANSWER_LIMIT_NS : inFlightNs))
-          context.warn('in-flight', request, `${name} was sent in the log's last moments, and is in flight`);
+          findings.warn('in-flight', request, `${name} was sent in the log's last moments, and is in flight`);
         else if (order.sendCount === 0 && order.status === undefined && request.seq === 0)
-          context.cannotJudge('unknown-order', request, `${text}; the log does not show whether the order was open`);
-        else this.faults.add('unanswered', request, text);
+          findings.cannotJudge('unknown-order', request, `${text}; the log does not show whether the order was open`);
+        else this.ownFindings.add('unanswered', request, text);
       }
     }
   }
@@ -127,39 +124,31 @@ export class Unanswered {
     if (request.isReceived || request.isSettled) return;
     const { file, line, atNs } = message;
     const waitedNs = atNs - request.atNs;
+    const mayLackAck = request.kind === 'new' && !this.hasAcks && message.kind !== 'rejected' && !message.pending;
     if (waitedNs <= ANSWER_LIMIT_NS) this.slowestNs = Math.max(this.slowestNs, waitedNs);
-    else if (
-      order !== undefined &&
-      request.kind === 'new' &&
-      !this.hasAcks &&
-      message.kind !== 'rejected' &&
-      !message.pending
-    )
-      this.lateWithoutAck.push([request, order, { file, line, atNs }]);
+    else if (order !== undefined && mayLackAck) this.lateWithoutAck.push([request, order, { file, line, atNs }]);
     else this.reportLate(request, order, message);
   }
 
   private reportLate(request: PendingRequest, order: LoggedOrder | undefined, answer: Moment): void {
     request.isSettled = true;
-    const until = answer.file === request.file ? `line ${answer.line}` : `${answer.file}:${answer.line}`;
-    const waited = `${describeWait(answer.atNs - request.atNs)}, until ${until}`;
+    const waited = `${describeWait(answer.atNs - request.atNs)}, until ${describePlace(answer, request)}`;
     const text = `${nameOf(request, order)} had no answer for ${waited}; the limit is ${roughDuration(ANSWER_LIMIT_NS)}`;
-    this.context.crossChecks.add(
+    this.findings.checkLater(
       () => order !== undefined && this.mayHaveUnreadAnswer(request, order),
-      () => this.faults.add('unanswered', request, text),
+      () => this.ownFindings.add('unanswered', request, text),
     );
   }
 
-  /** Its answer may be in a message that was left out, and which already keeps the audit from passing. */
+  /** Whether a message that was left out may hold the answer. That message already keeps the audit from passing. */
   private mayHaveUnreadAnswer({ id, origId }: PendingRequest, order: LoggedOrder): boolean {
-    const { unreadIds } = this.context;
+    const { unreadIds } = this.findings;
     return unreadIds.has(id) || unreadIds.has(origId) || (origId === '' && unreadIds.has(order.id));
   }
 }
 
-function requestOf({ kind, id, origId, seq, file, line, atNs }: LogMessage, order?: LoggedOrder): PendingRequest {
-  const keep = (text: string): string => (text === order?.id ? order.id : kept(text));
-  return { kind, id: keep(id), origId: keep(origId), seq, file, line, atNs, isReceived: false, isSettled: false };
+function requestOf({ kind, id, origId, seq, file, line, atNs }: LogMessage): PendingRequest {
+  return { kind, id, origId, seq, file, line, atNs, isReceived: false, isSettled: false };
 }
 
 function wait(order: LoggedOrder, request: PendingRequest): void {
@@ -167,16 +156,12 @@ function wait(order: LoggedOrder, request: PendingRequest): void {
   else order.pending.push(request);
 }
 
-function isUnknownOrder({ kind, status }: LogMessage): boolean {
-  return kind === 'state' && status === 'rejected';
-}
-
 /** The cancel or replace that a report answers, while the order stays open. */
 function changeAnsweredBy(message: LogMessage, pending: readonly PendingRequest[]): PendingRequest | undefined {
-  const { kind, id, origId, otherSeq } = message;
+  const { kind, id, origId, refSeq } = message;
   if (kind === 'refused') {
     const changes = pending.filter((request) => request.kind === 'cancel' || request.kind === 'replace');
-    if (otherSeq > 0) return changes.find(({ seq }) => seq === otherSeq);
+    if (refSeq > 0) return changes.find(({ seq }) => seq === refSeq);
     return (
       changes.find((request) => request.id === id) ??
       changes.find((request) => request.origId === (id || origId) && (origId === '' || origId === id || id === ''))

@@ -1,0 +1,104 @@
+import { DEFAULT_AUDIT_SETTINGS } from '../../../src/rate-audit/audit-input.js';
+import { auditVerdict } from '../../../src/rate-audit/audit-verdict.js';
+import { roughDuration } from '../../formats/duration.js';
+import { formatDecimal } from '../../formats/log-qty.js';
+import { type Findings, LISTED_MAX } from '../findings.js';
+import type { LoggedOrder } from './logged-order.js';
+import type { Gap } from './logged-sequence.js';
+import type { Session } from './session.js';
+import { quantiles } from './timing.js';
+import { realGaps } from './unlogged-gaps.js';
+
+export type SessionSummary = ReturnType<typeof summarizeSession>;
+type Direction = 'toVenue' | 'fromVenue';
+
+const DIRECTIONS: readonly Direction[] = ['toVenue', 'fromVenue'];
+const GAP_OUTCOMES = { recovered: 'came later', open: 'never came', lost: 'had not come when the numbers were reset' };
+
+/** Sums up a session, and adds the findings that only the whole of it shows: gaps, regressions, throttling and rates. */
+export function summarizeSession(session: Session, findings: Findings, maxPerSecond: number) {
+  const { client, venue, timing, orders, ownFindings } = session;
+  const senders = { toVenue: client, fromVenue: venue };
+  const allGaps = DIRECTIONS.flatMap((direction) =>
+    realGaps(senders[direction], session, findings).map((gap) => ({ ...gap, direction })),
+  );
+  const isRecovered = ({ missing }: Gap): number => Number(missing.length === 0);
+  const gaps = allGaps.toSorted((a, b) => isRecovered(a) - isRecovered(b)).map(summarizeGap);
+  const listedGaps = gaps.slice(0, LISTED_MAX);
+  for (const gap of listedGaps) if (gap.outcome !== 'recovered') ownFindings.add('gap', gap, describeGap(gap));
+
+  const regressions = DIRECTIONS.flatMap((direction) =>
+    senders[direction].sequence.regressions.items.map((each) => ({ ...each, direction })),
+  );
+  for (const each of regressions) {
+    const text = `number ${each.receivedSeq} came where ${each.expectedSeq} was due, and is not marked as a resend`;
+    ownFindings.add('regression', each, text);
+  }
+  for (const each of timing.episodes.items) {
+    const usual = each.usualNs > 0 ? `, against a usual ${roughDuration(each.usualNs)}` : '';
+    const text = `acks took up to ${roughDuration(each.worstNs)}${usual} (${each.acks} of them)`;
+    ownFindings.add('silent-throttle', each, text);
+  }
+  const { peak } = client;
+  if (peak !== undefined && peak.count >= maxPerSecond)
+    ownFindings.add('rate', peak, `${peak.count} requests in a second reach the limit of ${maxPerSecond}`);
+  if (timing.roundTripsNs.length === 0 && timing.firstUntimed !== undefined) {
+    const text = 'times are in whole seconds, or from clocks that differ, so only delays of many seconds can be found';
+    findings.warn('no-round-trips', timing.firstUntimed, text);
+  }
+
+  const missing = allGaps.flatMap((gap) => (gap.isLost ? [] : gap.missing));
+  const { directives } = auditVerdict(
+    { peakPerSecond: peak?.count ?? 0, gaps: missing, hasOverflow: false, hasRegression: regressions.length > 0 },
+    { ...DEFAULT_AUDIT_SETTINGS, maxPerSecond },
+  );
+  const [medianNs = null, p99Ns = null] = quantiles(timing.roundTripsNs, [0.5, 0.99]);
+  return {
+    name: session.name,
+    client: client.name,
+    venue: venue.name,
+    messages: client.messageCount + venue.messageCount,
+    orders: orders.all.length,
+    positions: asNumbers(positionsOf(orders.all, [session])),
+    peaks: { toVenue: peak ?? null, fromVenue: venue.peak ?? null },
+    gaps: listedGaps,
+    regressions,
+    directives: [...directives, ...(gaps.some(({ outcome }) => outcome === 'lost') ? ['SESSION_RESYNC_REQUIRED'] : [])],
+    roundTrips: { count: timing.roundTripsNs.length, medianNs, p99Ns },
+    throttleEpisodes: timing.episodes.items,
+    races: timing.summarizeRaces(orders.all, session.lastAtNs, medianNs),
+  };
+}
+
+function summarizeGap({
+  file,
+  line,
+  atNs,
+  fromSeq,
+  toSeq,
+  direction,
+  missing,
+  isLost,
+}: Gap & { direction: Direction }) {
+  const outcome = missing.length === 0 ? 'recovered' : isLost ? 'lost' : 'open';
+  return { file, line, atNs, fromSeq, toSeq, direction, outcome } as const;
+}
+
+export function describeGap({ fromSeq, toSeq, direction, outcome }: ReturnType<typeof summarizeGap>): string {
+  const numbers = fromSeq === toSeq ? `number ${fromSeq}` : `numbers ${fromSeq} to ${toSeq}`;
+  return `${numbers} from the ${direction === 'toVenue' ? 'client' : 'venue'} ${GAP_OUTCOMES[outcome]}`;
+}
+
+/** Each symbol's position as a decimal: what the sessions' checkpoints held, plus the orders' fills. */
+export function positionsOf(orders: readonly LoggedOrder[], sessions: readonly Session[]): Record<string, string> {
+  const positions = new Map(sessions.flatMap(({ checkpoint }) => [...checkpoint.positions]));
+  for (const { symbol, side, filledQty, fills } of orders) {
+    if (fills === undefined || side === undefined) continue;
+    positions.set(symbol, (positions.get(symbol) ?? 0n) + (side === 'buy' ? filledQty : -filledQty));
+  }
+  return Object.fromEntries([...positions].map(([symbol, qty]) => [symbol || '(no symbol)', formatDecimal(qty)]));
+}
+
+export function asNumbers(positions: Record<string, string>): Record<string, number> {
+  return Object.fromEntries(Object.entries(positions).map(([symbol, qty]) => [symbol, Number(qty)]));
+}
