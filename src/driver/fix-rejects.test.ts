@@ -130,6 +130,13 @@ describe('an order that is sent again', () => {
     expect(unknownOrder(resent().report(answer)).belief).toEqual(['rejected', 0, 0]);
   });
 
+  test('still counts, with an alert, if it is refused where a cancel needs the OrderID', () => {
+    const venue = withOrder({ rules: { cancelBy: 'venueId' } }).reconnect();
+    venue.report(`37=NONE|${REJECTED}|103=8`);
+    expect(venue.belief).toEqual(['pendingCancel', 0, 100]);
+    expect(venue.alerts.at(-1)).toBe('the venue refused order A (stale), which may be working; it still counts');
+  });
+
   test('does not end on an unknown order, if the venue has said that it knows the id', () => {
     expect(unknownOrder(resent().report(`${REJECTED}|103=6`)).belief).toEqual(['pendingCancel', 0, 100]);
   });

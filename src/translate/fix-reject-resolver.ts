@@ -86,7 +86,10 @@ export class FixRejectResolver {
       if (order.revision > 0 && isOfOrder) return closingStatus(order);
     }
     if (!looksDuplicate && !leavesOrderWorking) this.possiblyRejected.add(order);
-    if (order.resentId !== reject.id) {
+    // With no query, and no OrderID to cancel by, nothing can show what became of an earlier copy. A person must check.
+    const { queries, cancelBy } = this.state.rules;
+    const cannotBeChecked = queries === null && cancelBy === 'venueId' && order.venueId === null;
+    if (order.resentId !== reject.id || cannotBeChecked) {
       const message = `the venue refused order ${order.key} (${reject.reason}), which may be working; it still counts`;
       this.alert({ cause: 'break', message });
     }
