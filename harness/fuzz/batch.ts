@@ -6,7 +6,7 @@ import type { Violation } from '../invariants/invariant.js';
 import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
 import { seededChooser } from '../kernel/chooser.js';
 import type { Subject } from '../nodes/subject.js';
-import type { Scenario } from '../scenario/scenario.js';
+import { isIntentVerb, type Scenario, verbOf } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../simulate/simulate.js';
 import { enduranceScenarios } from './generate/endurance.js';
 import { scenariosFor } from './generate/scenarios.js';
@@ -22,42 +22,45 @@ export interface Batch {
   readonly index: number;
   readonly runs: number;
   readonly waived: readonly string[];
-  /** Go on after a failure. */
+  /** Go on after a failure. Without it, only the first failure is kept. */
   readonly keepGoing?: boolean;
 }
 
+/** An invariant's first failure. */
 export interface Find {
   /** Counted from 1 over the whole campaign. */
   readonly run: number;
   readonly scenario: Scenario;
   readonly violation: Violation;
-}
-
-/** An invariant's first failure. */
-export interface CountedFind extends Find {
   /** In how many runs the invariant failed. */
   readonly failedRuns: number;
 }
 
-export interface BatchResult {
-  /** How many were done. */
-  readonly runs: number;
-  readonly steps: number;
+/** How much work was done. */
+export interface Work {
+  runs: number;
+  /** How many of the runs went over bytes. */
+  byteRuns: number;
+  /** The steps as they were written. */
+  steps: number;
+  /** A step with `times` counts each time, and one that found nothing to act on does not count. */
+  performedSteps: number;
+}
+
+export interface BatchResult extends Readonly<Work> {
   /** In how many runs each case was reached, and each waived invariant failed. */
   readonly reached: Partial<Record<HardCase, number>>;
   readonly waived: Record<string, number>;
   readonly notChecked: readonly NotChecked[];
   readonly counts: Counts;
-  /** The first failure. */
-  readonly find: Find | null;
-  /** With `keepGoing`: a failure for each invariant that broke, in the order found. */
-  readonly finds?: readonly CountedFind[];
-  /** With `keepGoing`: the real time lost to hangs and restarts. */
-  readonly lostMs?: number;
+  /** A failure for each invariant that broke, in the order found. */
+  readonly finds: readonly Find[];
+  /** The real time lost to hangs and restarts. */
+  readonly lostMs: number;
 }
 
 export const BATCH_RUNS = 100;
-/** One run in this many is done twice. */
+/** One run in this many is done twice, to see that the gateway is deterministic. So is each new failure. */
 const TWICE_EVERY = 25;
 
 export function scenariosOf(batch: Omit<Batch, 'waived'>): Scenario[] {
@@ -79,10 +82,12 @@ function generate({ target, seed, index, runs }: Omit<Batch, 'waived'>): Record<
 /** Runs a batch until its first failure. With `keepGoing`, it ends early only if it loses too much time. */
 export async function runBatch(batch: Batch, subject: Subject): Promise<BatchResult> {
   const { gateway, lostMs } = countingLostTime(subject);
-  const tally = { runs: 0, steps: 0, reached: {} as BatchResult['reached'], waived: {} as BatchResult['waived'] };
+  const work = noWork();
+  const reachedRuns: BatchResult['reached'] = {};
+  const waived: BatchResult['waived'] = {};
   const counts = noCounts();
   const notChecked = new Map<string, NotChecked>();
-  const finds = new Map<string, CountedFind>();
+  const finds = new Map<string, Find>();
   const isWaived = ({ invariant }: Violation): boolean => batch.waived.includes(invariant);
   const { short, long } = generate(batch);
   for (const scenario of [...short, ...long]) {
@@ -94,33 +99,50 @@ export async function runBatch(batch: Batch, subject: Subject): Promise<BatchRes
     });
     const result = long.includes(scenario) ? withoutEventLimit(scenario, found) : found;
     const isSuspect = result.violations.some((each) => !isWaived(each) && !finds.has(each.invariant));
-    const isDoneTwice = (isSuspect || tally.runs % TWICE_EVERY === 0) && !hasError(result);
+    const isDoneTwice = (isSuspect || work.runs % TWICE_EVERY === 0) && !hasError(result);
     const violations = [...(isDoneTwice ? await differences(scenario, gateway, found) : []), ...result.violations];
-    tally.runs++;
+    addWork(work, workOf(scenario, result));
     addCounts(counts, result.counts);
-    tally.steps += scenario.steps?.length ?? 0;
-    for (const name of reached) tally.reached[name] = (tally.reached[name] ?? 0) + 1;
+    for (const name of reached) reachedRuns[name] = (reachedRuns[name] ?? 0) + 1;
     for (const skipped of result.notChecked) notChecked.set(skipped.check, skipped);
     for (const name of batch.waived) {
-      if (violations.some(({ invariant }) => invariant === name)) tally.waived[name] = (tally.waived[name] ?? 0) + 1;
+      if (violations.some(({ invariant }) => invariant === name)) waived[name] = (waived[name] ?? 0) + 1;
     }
-    const run = batch.index * BATCH_RUNS + tally.runs;
+    const run = batch.index * BATCH_RUNS + work.runs;
     for (const violation of violations.filter((each) => !isWaived(each)))
       addFind(finds, { run, scenario, violation, failedRuns: 1 });
     if (batch.keepGoing ? lostMs() >= CAMPAIGN_LOST_MS_MAX : finds.size > 0) break;
   }
-  const [first] = finds.values();
   return {
-    ...tally,
+    ...work,
+    reached: reachedRuns,
+    waived,
     counts,
     notChecked: [...notChecked.values()],
-    find: first === undefined ? null : { run: first.run, scenario: first.scenario, violation: first.violation },
-    ...(batch.keepGoing ? { finds: [...finds.values()], lostMs: lostMs() } : {}),
+    finds: [...finds.values()].slice(0, batch.keepGoing ? undefined : 1),
+    lostMs: lostMs(),
   };
 }
 
+export function noWork(): Work {
+  return { runs: 0, byteRuns: 0, steps: 0, performedSteps: 0 };
+}
+
+export function addWork(total: Work, more: Readonly<Work>): void {
+  for (const key of ['runs', 'byteRuns', 'steps', 'performedSteps'] as const) total[key] += more[key];
+}
+
+/** The run's own count of intents includes a strategy's, and leaves out those that a failure cut off. */
+export function workOf({ steps = [], network }: Scenario, { counts, idleSteps }: RunResult): Work {
+  const performedSteps = steps.reduce(
+    (sum, step, index) => (isIntentVerb(verbOf(step)) || idleSteps.includes(index) ? sum : sum + (step.times ?? 1)),
+    counts.intents,
+  );
+  return { runs: 1, byteRuns: network?.protocol === undefined ? 0 : 1, steps: steps.length, performedSteps };
+}
+
 /** Keeps each invariant's earliest failure, and adds up its runs. */
-export function addFind(finds: Map<string, CountedFind>, find: CountedFind): void {
+export function addFind(finds: Map<string, Find>, find: Find): void {
   const earlier = finds.get(find.violation.invariant);
   finds.set(find.violation.invariant, {
     ...(earlier ?? find),

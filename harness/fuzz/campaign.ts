@@ -3,7 +3,7 @@ import type { NotChecked } from '../checks/judge.js';
 import { addCounts, type Counts, IN_SYMBOL, neverSent, noCounts } from '../invariants/tally.js';
 import { inOrder, type Runner } from '../process/runner.js';
 import { reachableCases, untried } from './aim.js';
-import { addFind, BATCH_RUNS, type Batch, type BatchResult, type CountedFind, type Find } from './batch.js';
+import { addFind, addWork, BATCH_RUNS, type Batch, type BatchResult, type Find, noWork, type Work } from './batch.js';
 import type { Target } from './generate/target.js';
 import { CAMPAIGN_LOST_MS_MAX } from './lost-time.js';
 import { checkedWaivers, type Waivers, type WaiverUse, waiverUses } from './waivers.js';
@@ -21,9 +21,7 @@ export interface Campaign {
   shouldStop?(runs: number): boolean;
 }
 
-export interface CampaignResult {
-  readonly runs: number;
-  readonly steps: number;
+export interface CampaignResult extends Readonly<Work> {
   /** In how many runs each hard case that the profiles and the gateway allow was reached. */
   readonly reached: Partial<Record<HardCase, number>>;
   readonly unreached: readonly HardCase[];
@@ -33,15 +31,16 @@ export interface CampaignResult {
   readonly neverSent: readonly string[];
   readonly waived: readonly WaiverUse[];
   readonly notChecked: readonly NotChecked[];
-  /** The first failure. */
-  readonly find: Find | null;
   /** With `keepGoing`, a failure for each invariant that broke. Without it, only the first. */
-  readonly finds: readonly CountedFind[];
+  readonly finds: readonly Find[];
   /** `keepGoing` ended before its last run, because the gateway hung or died too often. */
   readonly stoppedEarly: boolean;
 }
 
-/** Runs batches until one fails, or all of them with `keepGoing`. Their results are taken in order, so the outcome is the same for any number of workers. */
+/**
+ * Runs batches until one fails, or all of them with `keepGoing`. Their results are taken in order, so the outcome is
+ * the same for any number of workers.
+ */
 export async function runCampaign(campaign: Campaign, runner: BatchRunner): Promise<CampaignResult> {
   const { target, seed, runs, waive, keepGoing } = campaign;
   const shared = { target, seed, waived: Object.keys(checkedWaivers(waive)), ...(keepGoing ? { keepGoing } : {}) };
@@ -52,16 +51,15 @@ export async function runCampaign(campaign: Campaign, runner: BatchRunner): Prom
   }
   for await (const result of inOrder(batches(), runner)) {
     totals.add(result);
-    if ((keepGoing ? totals.hasLostTooLong : totals.finds.size > 0) || campaign.shouldStop?.(totals.runs)) break;
+    if ((keepGoing ? totals.hasLostTooLong : totals.finds.size > 0) || campaign.shouldStop?.(totals.work.runs)) break;
   }
   return totals.result(campaign);
 }
 
 class Totals {
-  runs = 0;
-  readonly finds = new Map<string, CountedFind>();
+  readonly work = noWork();
+  readonly finds = new Map<string, Find>();
   private lostMs = 0;
-  private steps = 0;
   private readonly counts = noCounts();
   private readonly reached: Map<HardCase, number>;
   private readonly waived = new Map<string, number>();
@@ -77,24 +75,20 @@ class Totals {
   }
 
   add(batch: BatchResult): void {
-    this.runs += batch.runs;
-    this.steps += batch.steps;
+    addWork(this.work, batch);
     addCounts(this.counts, batch.counts);
-    this.lostMs += batch.lostMs ?? 0;
-    for (const find of batch.finds ?? (batch.find === null ? [] : [{ ...batch.find, failedRuns: 1 }]))
-      addFind(this.finds, find);
+    this.lostMs += batch.lostMs;
+    for (const find of batch.finds) addFind(this.finds, find);
     for (const [name, count] of this.reached) this.reached.set(name, count + (batch.reached[name] ?? 0));
     for (const [name, count] of Object.entries(batch.waived))
       this.waived.set(name, count + (this.waived.get(name) ?? 0));
     for (const skipped of batch.notChecked) this.notChecked.set(skipped.check, skipped);
   }
 
-  result({ waive, runs }: Campaign): CampaignResult {
-    const finds = [...this.finds.values()];
+  result({ waive, runs, keepGoing }: Campaign): CampaignResult {
     const { kinds: _, ...counts } = this.counts;
     return {
-      runs: this.runs,
-      steps: this.steps,
+      ...this.work,
       reached: Object.fromEntries(this.reached),
       unreached: [...this.reached].flatMap(([name, count]) => (count === 0 ? [name] : [])),
       counts,
@@ -102,9 +96,8 @@ class Totals {
       neverSent: neverSent(this.counts, (kind) => kind.startsWith(IN_SYMBOL)),
       waived: waiverUses(waive, this.waived),
       notChecked: [...this.notChecked.values()],
-      find: finds[0] ?? null,
-      finds,
-      stoppedEarly: this.hasLostTooLong && this.runs < runs,
+      finds: [...this.finds.values()],
+      stoppedEarly: keepGoing === true && this.hasLostTooLong && this.work.runs < runs,
     };
   }
 }

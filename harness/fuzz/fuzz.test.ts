@@ -6,9 +6,11 @@ import { HARD_CASES } from '../checks/hard-cases.js';
 import { policyAgainst } from '../facts/policies.js';
 import { BUNDLED_GATEWAY, createBundledGateway } from '../nodes/subject.js';
 import { PROFILE_NAMES } from '../profiles/built-in.js';
+import { parseScenario } from '../scenario/parse.js';
 import { simulate } from '../simulate/simulate.js';
+import { workOf } from './batch.js';
 import { assertGateway, assertScenario, fuzz, scenarios } from './library.js';
-import { verdictLine } from './summary.js';
+import { coverageLines, verdictLine } from './summary.js';
 
 const naive = bugNamed('cancel-frees-exposure').subject;
 
@@ -142,6 +144,26 @@ describe('no empty pass', () => {
     const { failure, reached } = await fuzz(own, { runs: 50, profiles: ['generic'] });
     expect(failure).toBeNull();
     expect(reached.atLimit).toBeGreaterThan(10);
+  });
+});
+
+describe('the work that was done', () => {
+  it("counts each repeat of a step and a strategy's intents, and no step that was idle", async () => {
+    const scenario = parseScenario({
+      strategy: { kind: 'flood', rate: 100, qty: 1, orders: 4 },
+      steps: [
+        { at: 0, times: 3, new: { id: 'A', side: 'buy', qty: 9, price: 1 } },
+        { at: '1ms', times: 5, fill: { id: 'A', qty: 1 } },
+        { at: '1ms', bust: { id: 'A#2' } },
+      ],
+    });
+    expect(workOf(scenario, await simulate(scenario))).toEqual({ runs: 1, byteRuns: 0, steps: 3, performedSteps: 12 });
+  });
+
+  it('says how many runs went over bytes', async () => {
+    const result = await fuzz(BUNDLED_GATEWAY, { runs: 2, profiles: ['rest'] });
+    expect(coverageLines(result).join()).not.toContain('bytes');
+    expect(coverageLines({ ...result, byteRuns: 2 }).join()).toContain('2 runs went over FIX or OUCH');
   });
 });
 

@@ -26,7 +26,7 @@ export interface FuzzFailure extends Failure {
   readonly runs: number;
 }
 
-export interface FuzzResult extends Omit<CampaignResult, 'find' | 'finds'> {
+export interface FuzzResult extends Omit<CampaignResult, 'finds'> {
   /** Nothing failed, every hard case was reached, and every kind of order went out. */
   readonly ok: boolean;
   /** The first of `failures`. */
@@ -47,7 +47,7 @@ export async function findAndShrink(campaign: Campaign, runner: BatchRunner, gat
   } finally {
     await runner.close();
   }
-  const { find: _, finds, ...totals } = outcome;
+  const { finds, ...totals } = outcome;
   const failures: FuzzFailure[] = [];
   for (const { scenario, violation, run, failedRuns } of finds) {
     const shrunk = await shrunkFailure(scenario, violation, gateway, campaign.target.fixed);

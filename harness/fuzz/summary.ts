@@ -33,7 +33,7 @@ export async function failureLines(failure: Failure, gateway: Subject, origin: s
 }
 
 /** What was tried, and what was not. */
-export function coverageLines({ reached, counts, waived, notChecked }: FuzzResult): string[] {
+export function coverageLines({ byteRuns, reached, counts, waived, notChecked }: FuzzResult): string[] {
   const reasons = [...new Set(notChecked.map(({ reason }) => reason))];
   const checksFor = (reason: string): string[] =>
     notChecked.flatMap((skipped) => (skipped.reason === reason ? [skipped.check] : []));
@@ -42,6 +42,9 @@ export function coverageLines({ reached, counts, waived, notChecked }: FuzzResul
       'reached',
       Object.entries(reached).map(([name, runs]) => `${name} ${runs}`),
     ),
+    ...(byteRuns > 0
+      ? [`  bytes   ${plural(byteRuns, 'run')} went over FIX or OUCH, through the gateway's real codecs`]
+      : []),
     ...countLines(counts),
     ...waived.map(waiverLine),
     ...reasons.map((reason) => `  not checked: ${checksFor(reason).join(', ')}: ${reason}`),

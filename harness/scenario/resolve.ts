@@ -6,7 +6,7 @@ import type { VenueRules } from '../../src/protocol/venue-rules.js';
 import { type Protocol, rulesOn } from '../../src/wire/protocols.js';
 import type { Distribution } from '../kernel/distribution.js';
 import { PROFILES, type ProfileName } from '../profiles/built-in.js';
-import { type Profile, publishedRules } from '../profiles/profile.js';
+import { type Profile, publishedRules, type Throttle } from '../profiles/profile.js';
 import { type GatewaySpec, listOf, type Scenario, type VenueSpec } from './scenario.js';
 
 export type Latencies = Readonly<Record<'toVenue' | 'fromVenue' | 'events' | 'dropCopy', Distribution>>;
@@ -45,9 +45,9 @@ export function defaultProfileName(protocol: Protocol | undefined): ProfileName 
 export function profileOf(venue: VenueSpec = {}, protocol?: Protocol): Profile {
   const profile = overriddenProfile(venue, defaultProfileName(protocol));
   if (protocol === undefined) return profile;
-  if (protocol !== 'ouch') return { ...profile, session: 'fix', ordered: true };
+  if (protocol !== 'ouch') return Object.assign(profile, { session: 'fix', ordered: true });
   const ouch: Profile = PROFILES['nasdaq-ouch'].venue;
-  return { ...profile, ...Object.fromEntries(FIXED_BY_OUCH.map((key) => [key, ouch[key]])) };
+  return Object.assign(profile, Object.fromEntries(FIXED_BY_OUCH.map((key) => [key, ouch[key]])));
 }
 
 /** The profile, without the requests that the bundled gateway cannot make in `network.protocol`. */
@@ -60,17 +60,18 @@ function overriddenProfile(venue: VenueSpec, defaultName: ProfileName): Profile 
   const { profile: name = defaultName, queries, throttle, ...overrides } = venue;
   const base: Profile = PROFILES[name].venue;
   const baseQueries = base.queries || PROFILES.generic.venue.queries;
-  const throttles = listOf(throttle).map((one) => ({
-    ...one,
-    window: one.window ?? 'sliding',
-    action: one.action ?? 'reject',
-  }));
-  return {
-    ...base,
-    ...defined(overrides),
+  const throttles = listOf(throttle).map(throttleFrom);
+  // Starting from one object gives every profile the same hidden class, which keeps the venue's reads of it fast.
+  return Object.assign({ ...PROFILES.generic.venue }, base, defined(overrides), {
     queries: queries === undefined ? base.queries : queries && baseQueries && { ...baseQueries, ...defined(queries) },
     throttle: throttle === undefined ? base.throttle : throttles,
-  };
+  });
+}
+
+/** Every throttle gets the same keys in the same order, since the venue reads them for each request. */
+function throttleFrom(spec: Exclude<NonNullable<VenueSpec['throttle']>, unknown[]>): Throttle {
+  const { limit, per, window = 'sliding', action = 'reject', burst, applies, weights, terminateAbove, ban } = spec;
+  return { limit, per, window, action, burst, applies, weights, terminateAbove, ban };
 }
 
 /** `undefined` if the scenario lists none. */
@@ -126,5 +127,7 @@ function detectorSettingsOf(spec: Exclude<GatewaySpec['detector'], false | undef
 
 /** Without the keys that are `undefined`, which would otherwise override in a spread. */
 export function defined<Fields extends object>(fields: Fields): { [Key in keyof Fields]?: NonNullable<Fields[Key]> } {
-  return Object.fromEntries(Object.entries(fields).filter(([, field]) => field !== undefined)) as object;
+  const kept: Partial<Fields> = {};
+  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
+  return kept as object;
 }
