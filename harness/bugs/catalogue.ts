@@ -2,6 +2,7 @@ import { InputError } from '../formats/input-error.js';
 import { nearest } from '../scenario/values.js';
 import { EXEMPTION_BUGS } from './exemption-bugs.js';
 import { FILL_BUGS } from './fill-bugs.js';
+import { INSTRUMENT_BUGS } from './instrument-bugs.js';
 import { INTENT_BUGS } from './intent-bugs.js';
 import { LONG_RUN_BUGS } from './long-run-bugs.js';
 import { ORDER_BUGS } from './order-bugs.js';
@@ -13,6 +14,7 @@ import { SESSION_BUGS } from './session-bugs.js';
 export const BUGS: readonly Bug[] = [
   ...ORDER_BUGS,
   ...INTENT_BUGS,
+  ...INSTRUMENT_BUGS,
   ...FILL_BUGS,
   ...PACING_BUGS,
   ...RECOVERY_BUGS,
