@@ -35,7 +35,7 @@ test.each(Object.entries(SOURCES))(
   { timeout: 400_000 },
   async (_name, sourceIn) => {
     const folder = mkdtempSync(join(tmpdir(), 'gatesim-install-'));
-    onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+    onTestFinished(() => rmSync(folder, { recursive: true, force: true }), 120_000);
     const run = (program, words) => {
       const { status, stdout, stderr } = spawnSync(program, words, { cwd: folder, encoding: 'utf8' });
       expect(status, `${program} ${words.join(' ')}\n${stdout}${stderr}`).toBe(0);

@@ -17,6 +17,7 @@ from typing import Optional
 OPTIONS = {"maxOpenOrders": 10_000}
 NEVER = math.inf
 SECOND = 10**9
+UNLISTED = {"qtyDecimals": 0, "lot": 1, "tick": 1}
 
 
 @dataclass
@@ -77,11 +78,6 @@ class Gateway:
     def exposure(self, symbol: str, side: str) -> int:
         return self.positions[symbol] * (1 if side == "buy" else -1) + self.open_qty[symbol, side]
 
-    def limit(self, symbol: str, side: str) -> int:
-        """A limit is a decimal, such as 0.3, and a message's quantity is a whole number in its symbol's scale."""
-        instrument = self.rules.get("instruments", {}).get(symbol, {"qtyDecimals": 0})
-        return int(self.limits[side].scaleb(instrument["qtyDecimals"]))
-
     def intent(self, intent: dict, now: int) -> str:
         if intent["kind"] == "new":
             return self.refusal(intent, now) or self.place(intent, now)
@@ -103,13 +99,15 @@ class Gateway:
             return "killed"
         if intent["order"] in self.by_key:
             return "state"
-        if not isinstance(intent["qty"], int) or intent["qty"] < 1:
+        symbol, side, qty = intent["symbol"], intent["side"], intent["qty"]
+        instrument = self.rules.get("instruments", {}).get(symbol, UNLISTED)
+        if qty < 1 or qty % instrument["lot"] or (intent["price"] or 0) % instrument["tick"]:
             return "invalid"
         if self.link != "caughtUp" or any(order.stale_until_query is not None for order in self.working.values()):
             return "offline"
         too_many = len(self.working) >= self.options["maxOpenOrders"]
-        symbol, side = intent["symbol"], intent["side"]
-        if too_many or self.exposure(symbol, side) + intent["qty"] > self.limit(symbol, side):
+        # A limit is a decimal, such as 0.3, and a message's quantity is a whole number in its symbol's scale.
+        if too_many or self.exposure(symbol, side) + qty > self.limits[side].scaleb(instrument["qtyDecimals"]):
             return "exposure"
         return "throttle" if self.pacer.free_at("new") > now or self.next_due()[0] <= now else None
 

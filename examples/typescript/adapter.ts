@@ -21,8 +21,9 @@ export default function createGateway({ port, rules, settings, options: own }: G
   const router = new Router(exchange, pacer, {
     // The limits are decimals, such as 0.3, and a message's quantity is a whole number in its symbol's scale.
     limitsOf(symbol) {
-      const scaled = (limit: number) => limitQty(limit, instrumentOf(rules.instruments, symbol));
-      return { buy: scaled(maxLong), sell: scaled(maxShort), order: scaled(maxOrderSize) };
+      const instrument = instrumentOf(rules.instruments, symbol);
+      const [buy, sell] = [limitQty(maxLong, instrument), limitQty(maxShort, instrument)];
+      return { buy, sell, order: limitQty(maxOrderSize, instrument), lot: instrument.lot, tick: instrument.tick };
     },
     queries: rules.queries,
     pollEvery: rules.losesMessages && rules.dropCopyLagNs === null ? 10e9 : Number.POSITIVE_INFINITY,

@@ -51,8 +51,8 @@ export interface Pace {
 }
 
 export interface Config {
-  /** The largest position on each side and the largest order, in the units of that symbol's quantities. */
-  limitsOf(symbol: string): Record<Side | 'order', number>;
+  /** The largest position on each side, the largest order, and the lot and tick, all in that symbol's scale. */
+  limitsOf(symbol: string): Record<Side | 'order' | 'lot' | 'tick', number>;
   /** How long an order can take to arrive, and how old an answer can be; `null` if there are no queries. */
   queries: { requestTtlNs: number; lagNs: number } | null;
   /** How often to ask after each working order, where a report can vanish without trace. */
@@ -109,7 +109,7 @@ export class Router {
     this.work(now);
     if (this.isHalted) return 'killed';
     if (this.tickets.has(order)) return 'state';
-    if (!Number.isInteger(qty) || qty < 1 || qty > limits.order) return 'invalid';
+    if (qty < 1 || qty > limits.order || qty % limits.lot !== 0 || (price ?? 0) % limits.tick !== 0) return 'invalid';
     if (this.link !== 'ready' || [...this.working.values()].some((each) => each.staleUntilQuery !== null))
       return 'offline';
     if (this.worstCase(symbol, side) + qty > limits[side]) return 'exposure';
