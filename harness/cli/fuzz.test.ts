@@ -52,6 +52,11 @@ describe('gatesim fuzz', () => {
     expect(readFileSync(join(out, 'few.xml'), 'utf8')).toMatch(/<failure type="inconclusive"/);
   });
 
+  it('takes instruments from --set', () => {
+    const flags = ['--set', 'instruments.COIN.lot=0.01', '--runs', '1', '--workers', '1'];
+    expect(gatesim('fuzz', ...flags)).toMatchObject({ status: 3, json: { runs: 1, failure: null } });
+  });
+
   it.each([
     [['--profile', 'fixx'], /--profile: .*did you mean "fix"/],
     [['--profile', 'fix', '--set', 'venue.profile=rest'], /give one/],

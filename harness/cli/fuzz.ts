@@ -55,11 +55,9 @@ export default function fuzz(_args: undefined, flags: FuzzFlags, context: Comman
 }
 
 async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gateway: Subject): Promise<Campaign> {
-  const stray = overrides.find(({ path }) => !/^(network|venue|gateway)(\.|$)/.test(path));
-  if (stray !== undefined)
-    throw new InputError(
-      `--set ${stray.path}: the fuzzer generates this part; set only network.*, venue.* or gateway.*`,
-    );
+  const stray = overrides.find(({ path }) => !/^(network|venue|gateway|instruments)(\.|$)/.test(path));
+  const advice = 'the fuzzer generates this part; set only network, venue, gateway or instruments';
+  if (stray !== undefined) throw new InputError(`--set ${stray.path}: ${advice}`);
   const names = flags.profile;
   if (names !== undefined && overrides.some(({ path }) => path === 'venue.profile'))
     throw new InputError('--profile and --set venue.profile both choose the venue; give one');

@@ -18,6 +18,12 @@ strategy: { kind: quoter, qty: 1, hold: 1ms, orders: ${orders} }
 market: { rate: 200, qty: 1 }
 `;
 const NEW = '{ at: 0s, new: { id: A, side: buy, qty: 5, price: 1 } }';
+const OVER_THE_LIMIT = `steps:
+  - { at: 2s, new: { id: A, side: buy, qty: 600000, price: 1 } }
+  - { at: 2.1s, cancel: A }
+  - { at: 2.1s, new: { id: B, side: buy, qty: 600000, price: 1 } }
+  - { at: 2.10001s, fill: { id: A, qty: 600000 } }
+  - { at: 2.2s, fill: { id: B, qty: 600000 } }`;
 
 describe('a long failure is traced only around its violations', () => {
   test.each([
@@ -25,23 +31,27 @@ describe('a long failure is traced only around its violations', () => {
     [
       'an order from the start that is busted late',
       'bug:bust-ignored',
-      `steps: [${NEW}, { at: 1ms, fill: { id: A, qty: 1 } }, { at: 4s, bust: { id: A } }]`,
+      `steps: [${NEW}, { at: 1ms, fill: { id: A, qty: 1 } }, { at: 2s, bust: { id: A } }]`,
     ],
-    ['an invariant at the start', 'bug:cancel-frees-exposure', ''],
     [
-      'a report that arrives long after the violation',
+      'one violation at the start, and others as a request is sent and as it fills',
+      'bug:cancel-frees-exposure',
+      OVER_THE_LIMIT,
+    ],
+    [
+      'a report that arrives after the window',
       undefined,
-      'steps: [{ at: 3s, delay: { report: ack, by: 1ms } }, { at: 3001ms, expect: { position: -1 } }]',
+      `steps: [${NEW}, { at: 2s, fill: { id: A, qty: 1 } }, { at: 2.00001s, expect: { position: -1 } }]`,
     ],
   ])('and gives the story of a whole trace: %s', (_, spec, more) =>
     withSubject(spec, async (subject) => {
-      const scenario = fromYaml(quoter(5000) + more);
+      const scenario = fromYaml(quoter(2500) + more);
       const watcher = new ViolationWindows();
       const result = await simulate(scenario, { gateway: subject, observe: watcher.observe });
       const failed = { scenario, gateway: subject, result, replayCommand: '' };
       const { windows } = watcher;
       expect(result.ok).toBe(false);
-      expect(windows.some(({ fromNs, toNs }) => fromNs <= 1.2e9 && toNs >= 1.2e9)).toBe(false);
+      expect(windows.some(({ fromNs, toNs }) => fromNs <= 0.8e9 && toNs >= 0.8e9)).toBe(false);
       expect(await failureReport({ ...failed, windows })).toEqual(await failureReport(failed));
     }),
   );

@@ -13,7 +13,7 @@ export function load(url, context, next) {
 }`,
 );
 const register = write('register.mjs', `(await import('node:module')).register('${pathToFileURL(hooks)}');`);
-const UNNEEDED = /observablehq|linkedom|arquero|thread-pool|bullmq|report\/(page|failure-report|write-file|junit)/;
+const UNNEEDED = /observablehq|linkedom|arquero|thread-pool|bullmq|harness\/report\/(?!count-lines)/;
 
 test.each([
   ['run', [CANCEL_RACE]],

@@ -1,6 +1,5 @@
 import * as Plot from '@observablehq/plot';
 import type { Side } from '../../src/protocol/basics.js';
-import { formatQty, type Instrument } from '../../src/protocol/instruments.js';
 import type { ExposurePoint } from './exposure-history.js';
 import { COLOURS, html, Markup } from './page.js';
 import { plotSvg } from './plot.js';
@@ -17,12 +16,7 @@ const EXPOSURE_STYLE = { fill: INKS.exposure, fillOpacity: 0.7, shapeRendering: 
 const formatAmount = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 15, signDisplay: 'negative' }).format;
 
 /** Each change takes the same width, so that microseconds are as easy to see as minutes. Short is below zero. */
-export function exposureChart(
-  history: readonly ExposurePoint[],
-  limits: Record<Side, number>,
-  instrument: Instrument,
-): Markup {
-  const lot = Number(formatQty(instrument.lot, instrument));
+export function exposureChart(history: readonly ExposurePoint[], limits: Record<Side, number>, lot: number): Markup {
   const steps = history.map((point, x) => ({ ...point, x, low: point.worstShort && -point.worstShort }));
   const points = [...steps, ...steps.slice(-1).map((last) => ({ ...last, x: steps.length }))];
   const values = steps.flatMap(({ venuePosition, position, worstLong, low }) =>

@@ -1,10 +1,8 @@
-import { instrumentOf } from '../../src/protocol/instruments.js';
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
 import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
 import type { Subject } from '../nodes/subject.js';
-import { instrumentsOf } from '../scenario/resolve.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import { type RunResult, simulate } from '../simulate/simulate.js';
@@ -86,7 +84,7 @@ ${!isRepeatable && html`<p class="bad">A second run, drawn below, did not fail i
 ${rules.length > 0 && html`<p>On this venue:</p><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`}
 <pre class="command">${replayCommand}</pre>
 ${story.length > 0 && html`<h2>Messages</h2>${sequenceDiagram(sequenceOf(story))}`}
-${symbols.map((symbol) => html`<h2>Position and exposure in ${symbol}</h2>${exposureChart(history.of(symbol), history.limits, instrumentOf(instrumentsOf(scenario), symbol))}`)}
+${symbols.map((symbol) => html`<h2>Position and exposure in ${symbol}</h2>${exposureChart(history.of(symbol), history.limits, scenario.instruments?.[symbol]?.lot ?? 1)}`)}
 <h2>Scenario</h2>
 ${scenarioText(scenario)}`,
   );

@@ -38,12 +38,11 @@ export function parseAxis(text: string): Axis {
   if (path === 'seed') refuse('every cell gets the same seeds; use --seeds and --seed');
   if (list.length > TEXT_LENGTH_MAX) refuse(`write at most ${TEXT_LENGTH_MAX} characters`);
   if (/\d,0\d\d(?!\d)/.test(list)) refuse('a comma separates two values, so write 1000 with no separator');
+  // A gateway's own option can be any text, such as the time of day 09:30:00, which is not a range.
+  const isOwnOption = path.startsWith('gateway.options');
   const values: unknown[] = [];
   for (const item of itemsOf(list, refuse)) {
-    // A gateway's own option can be any text, such as the time of day 09:30:00.
-    const colonsAreText = path.startsWith('gateway.options');
-    const range =
-      typeof item === 'string' ? RANGE.exec(colonsAreText ? item : item.replace(COLON_RANGE, '$1..')) : null;
+    const range = typeof item === 'string' ? RANGE.exec(isOwnOption ? item : item.replace(COLON_RANGE, '$1..')) : null;
     values.push(...(range === null ? [item] : expand(range, refuse)));
     if (values.length > AXIS_VALUES_MAX) refuse(`over ${AXIS_VALUES_MAX} values; use a larger step`);
   }
