@@ -157,3 +157,49 @@ describe('a bust', () => {
     expect(gist(sellInto(1))).toBe(next);
   });
 });
+
+describe('an instrument', () => {
+  const instruments = { XYZ: { qtyDecimals: 2, priceDecimals: 4, lot: 5, tick: 50 } };
+
+  it.each([
+    [{ qty: 10, price: 100 }, 'ack', 'replaced'],
+    [{ qty: 11, price: 100 }, 'qty', 'qty'],
+    [{ qty: 10, price: 101 }, 'price', 'price'],
+  ])('holds an order and a replace of %j to its lot and tick', (terms, placed, replaced) => {
+    const { buy, send } = rig({}, instruments);
+    expect(gist(buy('A', terms))).toBe(placed);
+    buy('B', { qty: 20 });
+    expect(gist(send({ kind: 'replace', id: 'B', newId: 'C', ...terms }))).toBe(replaced);
+  });
+
+  it('leaves other symbols alone', () => {
+    expect(gist(rig({}, instruments).buy('A', { symbol: 'constructor', qty: 11, price: 101 }))).toBe('ack');
+  });
+});
+
+it.each([{ cumQty: 4 }, { openQty: 0 }, { status: 'filled' }, { level: null }])(
+  "the venue's check of its own sums notices %j",
+  (damage) => {
+    const { venue, buy, sellInto } = rig();
+    buy('A');
+    sellInto(3);
+    venue.orders.assertSums();
+    Object.assign(venue.findOrder('A'), damage);
+    expect(() => venue.orders.assertSums()).toThrow('sums are wrong');
+  },
+);
+
+it('finds the last fill that is not busted, as fills and busts alternate', () => {
+  const { venue, exchange, buy, sellInto } = rig();
+  buy('A');
+  const order = venue.findOrder('A');
+  const bustLast = () => {
+    const { qty } = order.lastUnbustedExecution();
+    exchange.amend(order, order.lastUnbustedExecution(), 0, 100);
+    return qty;
+  };
+  for (const qty of [1, 2]) sellInto(qty);
+  const first = bustLast();
+  sellInto(3);
+  expect([first, bustLast(), bustLast(), order.lastUnbustedExecution()]).toEqual([2, 3, 1, undefined]);
+});
