@@ -48,11 +48,9 @@ describe.each(['fix44', 'fix42', 'ouch'])('over %s', (protocol) => {
     const { append } = Storage.prototype;
     vi.spyOn(Storage.prototype, 'append').mockImplementation(function (entry) {
       this.saveMemory();
-      append.call(this, { ...entry });
+      append.call(this, entry);
     });
-    // OUCH's number is in the journal line too, which makes up for it.
-    const failures = (await resultsOfEveryCrash(protocol)).flatMap(broken);
-    expect(failures.length > 0).toBe(protocol !== 'ouch');
+    expect((await resultsOfEveryCrash(protocol)).flatMap(broken)).not.toEqual([]);
   });
 
   test('a translator that loses a fill is caught', async () => {

@@ -61,6 +61,7 @@ export class World implements NodeContext {
       settings,
       latencies,
       wireOnly,
+      overBytes: protocol !== undefined,
       trace,
       observe,
       invariants,
