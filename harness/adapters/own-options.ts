@@ -1,5 +1,5 @@
 import { InputError } from '../formats/input-error.js';
-import { nearest } from '../scenario/values.js';
+import { nearest } from '../scenario/nearest.js';
 import { shown } from './port-schema.js';
 
 export type OwnOptions = Readonly<Record<string, unknown>>;

@@ -5,7 +5,8 @@ import { REFUSALS } from '../../src/protocol/intents.js';
 import { ALERT_CAUSES, type Alert, type Declaration, FEATURES, type LatencyVerdict } from '../../src/protocol/port.js';
 import type { Request } from '../../src/protocol/requests.js';
 import { GatewayError } from '../nodes/subject.js';
-import { mapping, nearest } from '../scenario/values.js';
+import { nearest } from '../scenario/nearest.js';
+import { mapping } from '../scenario/values.js';
 
 const SHOWN_LENGTH_MAX = 240;
 

@@ -34,7 +34,7 @@ test('a batch and its find arrive as they left', async () => {
   const batch = { target, seed: 1, index: 0, runs: 100, waived: [] };
   expect(scenariosOf(unpackJob(own, viaJson(packJob(own, 'fuzz', batch))).job)).toEqual(scenariosOf(batch));
   const result = await runBatch({ ...batch, keepGoing: true }, subject);
-  expect(result.find).not.toBeNull();
+  expect(result.finds).not.toEqual([]);
   expect(unpackReply('fuzz', viaJson({ result: packResult('fuzz', result) }))).toEqual(result);
 });
 

@@ -17,6 +17,7 @@ const counts = z.record(z.string(), count);
 const names = z.array(z.string().max(200)).max(200);
 const find = z.strictObject({
   run: count,
+  failedRuns: count,
   scenario: scenarioSchema,
   violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
 });
@@ -30,8 +31,8 @@ const tallied = z.strictObject({
 const ifWellFormed = (error: string) => ({ error, when: ({ issues }: z.core.ParsePayload) => issues.length === 0 });
 
 /**
- * All that may cross Redis, each way. A scenario travels as a file would spell it, with its profile already read, and
- * is checked as a file is. Nothing here can name a file, a module or a command.
+ * All that may cross Redis, each way. A scenario travels with its profile already read and its amounts already scaled,
+ * and is checked as a file is. Nothing here can name a file, a module or a command.
  */
 const SCHEMAS = {
   fuzz: {
@@ -51,14 +52,15 @@ const SCHEMAS = {
     }),
     result: z.strictObject({
       runs: count.min(1).max(BATCH_RUNS),
+      byteRuns: count,
       steps: count,
+      performedSteps: count,
       reached: counts,
       waived: counts,
       notChecked,
       counts: tallied,
-      find: find.nullable(),
-      finds: z.array(find.extend({ failedRuns: count })).optional(),
-      lostMs: z.number().min(0).optional(),
+      finds: z.array(find),
+      lostMs: z.number().min(0),
     }),
   },
   sweep: {
