@@ -11,12 +11,12 @@ import {
   type WireMessage,
   type WireRequest,
 } from '../../src/wire/messages.js';
-import type { Observer } from '../facts/events.js';
+import { inTurn, type Observer } from '../facts/events.js';
 import { FactKeeper } from '../facts/fact-keeper.js';
 import type { Facts, Setting } from '../facts/facts.js';
 import { isAtRest } from '../facts/outstanding.js';
 import type { Invariant, Violation } from '../invariants/invariant.js';
-import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
+import type { Counts } from '../invariants/tally.js';
 import type { Clock } from '../kernel/scheduler.js';
 import { DetectorScore } from '../metrics/detector-score.js';
 import type { Action, MessageFault } from '../scenario/action.js';
@@ -67,7 +67,7 @@ export class Checks {
   gatewayStarted(gateway: Gateway, isRestart: boolean): void {
     this.keeper.passTime();
     this.keeper.started(gateway, isRestart);
-    if (isRestart) for (const observer of this.listeners.observers) observer.restarted?.();
+    if (isRestart) this.listeners.observer?.restarted?.();
     else this.start();
   }
 
@@ -208,7 +208,7 @@ export class Checks {
   }
 
   handled(request: Request, arrivedAtNs: number): void {
-    for (const observer of this.listeners.observers) observer.handled?.(request, arrivedAtNs);
+    this.listeners.observer?.handled?.(request, arrivedAtNs);
     this.listeners.metrics.detectorScore?.handled(request, arrivedAtNs);
     this.keeper.handled(request, arrivedAtNs);
   }
@@ -228,7 +228,7 @@ export class Checks {
 
   /** The venue has made a report or an answer. A stall may hold it before it is `sequenced`. */
   said(message: VenueMessage): void {
-    for (const observer of this.listeners.observers) observer.said?.(message);
+    this.listeners.observer?.said?.(message);
     this.listeners.metrics.said(message);
     if (message.kind === 'reject') this.keeper.retryAfters.said(message);
   }
@@ -247,13 +247,13 @@ export class Checks {
   /** An action other than an intent takes effect. */
   stepped(action: Action): void {
     this.keeper.passTime();
-    for (const observer of this.listeners.observers) observer.stepped?.(action);
+    this.listeners.observer?.stepped?.(action);
     this.keeper.conditions.stepped(action);
   }
 
   faultInjected(fault: MessageFault, message: { readonly kind: string }): void {
     this.keeper.passTime();
-    for (const observer of this.listeners.observers) observer.faultInjected?.(fault, message);
+    this.listeners.observer?.faultInjected?.(fault, message);
     this.keeper.faultInjected(fault, message);
   }
 
@@ -337,14 +337,13 @@ export class Checks {
 
   /** A copy of the counts of refusals and exemptions so far. */
   counts(): Counts {
-    return addCounts(noCounts(), this.listeners.verdict.counts);
+    return this.listeners.counter.read(this.listeners.verdict.excused);
   }
 
   private start(): void {
     const { facts, listeners, setup } = this;
-    if (setup.trace !== undefined) listeners.observers.push(tracer(facts, setup.trace));
     if (facts.gateway?.latencyVerdict?.() !== undefined) listeners.metrics.detectorScore = new DetectorScore(facts);
     listeners.checkers = makeCheckers(facts, listeners.verdict, setup.invariants);
-    if (setup.observe !== undefined) listeners.observers.push(setup.observe(facts));
+    listeners.observer = inTurn(setup.trace && tracer(facts, setup.trace), setup.observe?.(facts));
   }
 }

@@ -56,6 +56,8 @@ const BY_NAME = {
   openBreak: OpenBreak,
 } as const;
 
+const ENTRIES = Object.entries<Invariant>(BY_NAME);
+
 export const INVARIANTS: readonly Invariant[] = Object.values(BY_NAME);
 
 /** Besides the invariants and a failed `expect`, the run itself finds these three. */
@@ -73,10 +75,10 @@ export type Checkers = { readonly [Name in keyof typeof BY_NAME]: InstanceType<(
 export const NO_CHECKERS = Object.fromEntries(Object.keys(BY_NAME).map((name) => [name, null])) as Checkers;
 
 /** Makes a checker for each of the chosen invariants, or else lists it as not checked. */
-export function makeCheckers(facts: Facts, results: Results, chosen = INVARIANTS): Checkers {
+export function makeCheckers(facts: Facts, results: Results, chosen?: readonly Invariant[]): Checkers {
   const checkers: Record<string, Checker | null> = { ...NO_CHECKERS };
-  for (const [name, invariant] of Object.entries<Invariant>(BY_NAME)) {
-    if (!chosen.includes(invariant)) continue;
+  for (const [name, invariant] of ENTRIES) {
+    if (chosen?.includes(invariant) === false) continue;
     const reason = whyHidden(facts, invariant.needs) ?? invariant.whyNotChecked?.(facts);
     if (reason === undefined) checkers[name] = new invariant(facts, results);
     else results.skip(invariant.id, reason);

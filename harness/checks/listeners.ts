@@ -19,33 +19,33 @@ import { Verdict } from './verdict.js';
  * violations at one moment, the one that names the cause comes first.
  */
 export class Listeners implements Events, Findings {
-  /** The tracer and the caller's observer, where there are any. */
-  readonly observers: Observer[] = [];
+  /** The tracer, the caller's observer, or both. */
+  observer: Observer | undefined = undefined;
   readonly endListeners: ((key: OrderKey) => void)[] = [];
   readonly verdict = new Verdict(({ invariant, message, order, atNs }) => {
-    for (const observer of this.observers) observer.violated?.(invariant, message, order, atNs);
+    this.observer?.violated?.(invariant, message, order, atNs);
   });
   readonly hash: TraceHash;
   readonly metrics: MetricsRecorder;
+  readonly counter: IntentCounter;
   checkers: Checkers = NO_CHECKERS;
-  private readonly counter: IntentCounter;
   /** The symbol whose views were last inspected in rotation. */
   private rotationIndex = 0;
 
   constructor(private readonly facts: Facts) {
     this.hash = new TraceHash(facts.clock);
     this.metrics = new MetricsRecorder(facts);
-    this.counter = new IntentCounter(facts, this.verdict.counts);
+    this.counter = new IntentCounter(facts);
   }
 
   intended(intent: Intent, order: OrderRecord | undefined): void {
-    for (const observer of this.observers) observer.intended?.(intent, order);
+    this.observer?.intended?.(intent, order);
     this.checkers.unfaithfulRequest?.intended(intent, order);
   }
 
   decided(intent: Intent, result: IntentResult, order: OrderRecord | undefined): void {
     const { checkers } = this;
-    for (const observer of this.observers) observer.decided?.(intent, result, order);
+    this.observer?.decided?.(intent, result, order);
     this.hash.decided(intent, result);
     this.metrics.decided(intent, result);
     this.counter.decided(intent, result, order);
@@ -61,7 +61,7 @@ export class Listeners implements Events, Findings {
   sent(request: Request, order: OrderRecord | undefined, isRepeat: boolean): void {
     const { checkers } = this;
     const { kind } = request;
-    for (const observer of this.observers) observer.sent?.(request, order, isRepeat);
+    this.observer?.sent?.(request, order, isRepeat);
     this.hash.sent(request);
     this.counter.sent(kind, order, isRepeat);
     if (kind !== 'new' && kind !== 'replace') return;
@@ -82,7 +82,7 @@ export class Listeners implements Events, Findings {
   }
 
   wrote(frame: ClientFrame): void {
-    for (const observer of this.observers) observer.wrote?.(frame);
+    this.observer?.wrote?.(frame);
     if (frame.kind === 'data') this.checkers.staleOrder?.wrote(frame);
     else if (frame.kind === 'resendRequest') {
       this.metrics.counts.resendRequests++;
@@ -93,7 +93,7 @@ export class Listeners implements Events, Findings {
 
   read(frame: VenueFrame): void {
     const { checkers } = this;
-    for (const observer of this.observers) observer.read?.(frame);
+    this.observer?.read?.(frame);
     checkers.resendStorm?.read(frame);
     if (frame.kind === 'login') checkers.outOfSequence?.loggedIn(frame);
     else if (frame.kind === 'loginRejected') {
@@ -104,7 +104,7 @@ export class Listeners implements Events, Findings {
 
   changed(order: OrderRecord, report: OrderReport | null, addedFilledQty: number): void {
     const { checkers } = this;
-    for (const observer of this.observers) observer.changed?.(order, report, addedFilledQty);
+    this.observer?.changed?.(order, report, addedFilledQty);
     this.hash.changed(order);
     if (addedFilledQty > 0) checkers.positionLimit?.filled(order);
     if (addedFilledQty !== 0) checkers.fillBookedOnce?.executed(order, addedFilledQty);
@@ -114,7 +114,7 @@ export class Listeners implements Events, Findings {
   }
 
   delivered(message: Inbound, order: OrderRecord | undefined, isNews: boolean): void {
-    for (const observer of this.observers) observer.delivered?.(message, order, isNews);
+    this.observer?.delivered?.(message, order, isNews);
     this.hash.delivered(message);
     if (message.kind === 'linkDown') this.metrics.counts.disconnects++;
     this.metrics.detectorScore?.delivered(message, order);
@@ -123,12 +123,12 @@ export class Listeners implements Events, Findings {
   }
 
   fillReported(order: OrderRecord, report: ExecutionReport): void {
-    for (const observer of this.observers) observer.fillReported?.(order, report);
+    this.observer?.fillReported?.(order, report);
     this.metrics.fillReported(order, report);
   }
 
   ended(order: OrderRecord): void {
-    for (const observer of this.observers) observer.ended?.(order);
+    this.observer?.ended?.(order);
     this.metrics.ended(order);
     for (const listener of this.endListeners) listener(order.key);
   }
@@ -136,7 +136,7 @@ export class Listeners implements Events, Findings {
   /** Inspects the symbol concerned and one other in rotation, so that a turn costs the same however many there are. */
   reacted(order: OrderRecord | undefined): void {
     const { accounts } = this.facts.ledger;
-    for (const observer of this.observers) observer.reacted?.(order);
+    this.observer?.reacted?.(order);
     this.metrics.detectorScore?.reacted();
     this.rotationIndex = this.rotationIndex + 1 < accounts.length ? this.rotationIndex + 1 : 0;
     const other = accounts[this.rotationIndex];
@@ -146,14 +146,14 @@ export class Listeners implements Events, Findings {
   }
 
   alerted(alert: Alert): void {
-    for (const observer of this.observers) observer.alerted?.(alert);
+    this.observer?.alerted?.(alert);
     this.hash.alerted(alert.cause);
     this.metrics.alerted(alert.cause);
     this.checkers.openBreak?.alerted(alert);
   }
 
   crashed(): void {
-    for (const observer of this.observers) observer.crashed?.();
+    this.observer?.crashed?.();
     this.metrics.detectorScore?.readVerdict();
     this.checkers.fillBookedOnce?.crashed();
   }

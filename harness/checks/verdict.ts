@@ -2,7 +2,7 @@ import type { OrderKey } from '../../src/protocol/basics.js';
 import type { Excuse } from '../facts/events.js';
 import type { OrderRecord } from '../facts/order-record.js';
 import type { Results, Violation } from '../invariants/invariant.js';
-import { addExcuse, noCounts } from '../invariants/tally.js';
+import { addExcuse, type Counts } from '../invariants/tally.js';
 import { orderName } from '../trace/trace.js';
 
 export interface NotChecked {
@@ -12,11 +12,11 @@ export interface NotChecked {
 
 const FAILED_EXPECTATIONS_MAX = 20;
 
-/** Keeps each invariant's first violation, what was not checked, and the counts that a pass prints. */
+/** Keeps each invariant's first violation, what was not checked, and the exemptions that were used. */
 export class Verdict implements Results {
   readonly violations: Violation[] = [];
   readonly notChecked: NotChecked[] = [];
-  readonly counts = noCounts();
+  readonly excused: Counts['excused'] = {};
 
   constructor(private readonly onViolation: (violation: Violation) => void) {}
 
@@ -33,6 +33,6 @@ export class Verdict implements Results {
   }
 
   excuse(excuse: Excuse, order: OrderRecord): void {
-    addExcuse(this.counts, excuse, orderName(order.key), 1);
+    addExcuse(this.excused, excuse, orderName(order.key), 1);
   }
 }

@@ -56,6 +56,16 @@ export interface Observer extends Partial<Events> {
   violated?(invariant: string, message: string, order: OrderKey | undefined, atNs: number): void;
 }
 
+/** One observer that tells each of two in turn. */
+export function inTurn(first: Observer | undefined, second: Observer | undefined): Observer | undefined {
+  if (first === undefined || second === undefined) return first ?? second;
+  const names = Object.keys({ ...first, ...second }) as (keyof Observer)[];
+  const tell = (name: keyof Observer, details: unknown[]): void => {
+    for (const observer of [first, second]) if (observer[name]) Reflect.apply(observer[name], observer, details);
+  };
+  return Object.fromEntries(names.map((name) => [name, (...details: unknown[]) => tell(name, details)]));
+}
+
 /** Each exemption that a gateway can make use of. A pass prints how often it did. */
 export type Excuse =
   | 'cancelled after an outage'

@@ -30,9 +30,10 @@ export function addCounts(total: Counts, more: Counts): Counts {
   for (const [refusal, count] of Object.entries(more.refused) as [Refusal, number][])
     total.refused[refusal] = (total.refused[refusal] ?? 0) + count;
   for (const [excuse, { count, order }] of Object.entries(more.excused))
-    addExcuse(total, excuse as Excuse, order, count);
+    addExcuse(total.excused, excuse as Excuse, order, count);
   for (const [kind, { sent, withheld, unavoidable }] of Object.entries(more.kinds)) {
-    const sum = kindCount(total, kind);
+    total.kinds[kind] ??= { sent: 0, withheld: 0, unavoidable: 0 };
+    const sum = total.kinds[kind];
     sum.sent += sent;
     sum.withheld += withheld;
     sum.unavoidable += unavoidable;
@@ -52,12 +53,7 @@ export function neverSent({ kinds }: Counts, allowsUnavoidable: (kind: string) =
 
 export const IN_SYMBOL = 'orders in ';
 
-export function kindCount({ kinds }: Counts, kind: string): KindCount {
-  kinds[kind] ??= { sent: 0, withheld: 0, unavoidable: 0 };
-  return kinds[kind];
-}
-
-export function addExcuse({ excused }: Counts, excuse: Excuse, order: string, count: number): void {
+export function addExcuse(excused: Counts['excused'], excuse: Excuse, order: string, count: number): void {
   excused[excuse] ??= { count: 0, order };
   excused[excuse].count += count;
 }

@@ -3,7 +3,7 @@ import type { RequestKind } from '../../src/protocol/requests.js';
 import type { Facts } from '../facts/facts.js';
 import { changesNothing } from '../facts/intents.js';
 import type { OrderRecord } from '../facts/order-record.js';
-import { type Counts, IN_SYMBOL, type KindCount, kindCount } from '../invariants/tally.js';
+import { addCounts, type Counts, IN_SYMBOL, type KindCount, noCounts } from '../invariants/tally.js';
 
 const ORDER_TYPES = {
   day: 'day limit orders',
@@ -17,11 +17,18 @@ export class IntentCounter {
   /** The counts for each symbol. Looking them up by description would build a string for every order. */
   private readonly bySymbol: KindCount[] = [];
   private readonly byDescription = new Map<string, KindCount>();
+  private intentCount = 0;
+  private readonly refused: Counts['refused'] = {};
 
-  constructor(
-    private readonly facts: Facts,
-    private readonly counts: Counts,
-  ) {}
+  constructor(private readonly facts: Facts) {}
+
+  /** A copy of the counts so far. */
+  read(excused: Counts['excused']): Counts {
+    const kinds: Counts['kinds'] = {};
+    for (const [description, count] of this.byDescription) kinds[description] = { ...count };
+    const counts = { intents: this.intentCount, refused: { ...this.refused }, excused: {}, kinds };
+    return addCounts(counts, { ...noCounts(), excused });
+  }
 
   sent(kind: RequestKind, order: OrderRecord | undefined, isRepeat: boolean): void {
     if (kind === 'cancel' || kind === 'massCancel') this.kind('cancels').sent++;
@@ -32,10 +39,9 @@ export class IntentCounter {
   }
 
   decided(intent: Intent, result: IntentResult, order: OrderRecord | undefined): void {
-    const { counts } = this;
     const { clock, intents, refusals, delivered, conditions, budget } = this.facts;
-    counts.intents++;
-    if (result !== 'sent') counts.refused[result] = (counts.refused[result] ?? 0) + 1;
+    this.intentCount++;
+    if (result !== 'sent') this.refused[result] = (this.refused[result] ?? 0) + 1;
     if (order === undefined) return;
     if (intent.kind === 'cancel') {
       if (result === 'sent' || !order.isConfirmedOpen || refusals.isExpected(intent)) return;
@@ -51,7 +57,7 @@ export class IntentCounter {
   }
 
   private kindsOf({ account, intent }: OrderRecord): KindCount[] {
-    this.bySymbol[account.index] ??= kindCount(this.counts, IN_SYMBOL + account.symbol);
+    this.bySymbol[account.index] ??= this.kind(IN_SYMBOL + account.symbol);
     const type = ORDER_TYPES[intent.price === null ? 'market' : intent.tif];
     const side = intent.side === 'buy' ? 'buy orders' : 'sell orders';
     return [this.kind(side), this.kind(type), this.bySymbol[account.index] as KindCount];
@@ -60,7 +66,7 @@ export class IntentCounter {
   private kind(description: string): KindCount {
     let count = this.byDescription.get(description);
     if (count === undefined) {
-      count = kindCount(this.counts, description);
+      count = { sent: 0, withheld: 0, unavoidable: 0 };
       this.byDescription.set(description, count);
     }
     return count;

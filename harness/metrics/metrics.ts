@@ -9,8 +9,8 @@ import { isFinal, isRateReject } from '../facts/messages.js';
 import type { OrderRecord, TakenIntent } from '../facts/order-record.js';
 import { Histogram } from '../kernel/histogram.js';
 import {
-  METRIC_NAMES,
   type Measurements,
+  type MetricName,
   type Metrics,
   REFUSAL_METRICS,
   VENUE_METRIC_NAMES,
@@ -97,18 +97,14 @@ export class MetricsRecorder {
 
   /** Positions, exposures and fees are sums over the symbols, or those of the one named. */
   read(symbol?: string): Metrics {
-    const measured: Partial<Record<keyof Metrics, number>> = this.measure(symbol);
-    const counts: typeof measured = this.counts;
-    const scores: typeof measured = this.detectorScore?.read() ?? {};
-    const metrics: typeof measured = {};
-    for (const name of this.facts.wireOnly === undefined ? METRIC_NAMES : VENUE_METRIC_NAMES) {
-      const value = counts[name] ?? measured[name] ?? scores[name];
-      if (value !== undefined) metrics[name] = value;
-    }
+    const metrics: Partial<Record<MetricName, number>> = this.measure(symbol);
+    const seen: readonly MetricName[] | undefined = this.facts.wireOnly && VENUE_METRIC_NAMES;
+    for (const name of Object.keys(metrics) as MetricName[])
+      if (metrics[name] === undefined || seen?.includes(name) === false) delete metrics[name];
     return metrics as Metrics;
   }
 
-  private measure(symbol: string | undefined): Omit<Measurements, keyof MetricsRecorder['counts']> {
+  private measure(symbol: string | undefined): Measurements {
     const { gateway, ledger, venue, clock, delivered } = this.facts;
     const accounts = ledger.accounts.filter((account) => (symbol ?? account.symbol) === account.symbol);
     const exposure = gateway?.exposure?.bind(gateway);
@@ -125,6 +121,7 @@ export class MetricsRecorder {
       venuePosition: totalQty(accounts, (account) => account.position),
       maxPosition: extremeQty(accounts, Math.max, (account) => account.maxPosition),
       minPosition: extremeQty(accounts, Math.min, (account) => account.minPosition),
+      ...this.counts,
       bans: venue.banCount,
       venueQueue: venue.queueLength,
       venueQueueMax: venue.queueLengthMax,
@@ -138,7 +135,8 @@ export class MetricsRecorder {
       cancelMaxNs: this.cancelLatency.quantile(1, unfinished),
       blindNs: delivered.blindNs,
       events: clock.eventCount,
-      fees: ledger.fees?.total(symbol),
+      ...this.detectorScore?.read(),
+      ...(ledger.fees && { fees: ledger.fees.total(symbol) }),
     };
   }
 

@@ -13,11 +13,9 @@ const NEW = textHash('new');
 const CANCEL = textHash('cancel');
 const SENT = textHash('sent');
 const DAY = textHash('day');
-const ACK = textHash('ack');
-const CANCELLED = textHash('cancelled');
 const REQUESTED = textHash('requested');
+const FILL = textHash('fill');
 const COPY = textHash('copy');
-const OPEN = textHash('open');
 
 /** Folds all that the gateway decides, sends and is told, and when, into a fingerprint of the run. */
 export class TraceHash {
@@ -102,11 +100,11 @@ export class TraceHash {
         break;
       case 'status':
         this.addFields(message.kind, message.queryId, message.id);
-        if (message.order !== null) this.addView(message.order, 0);
+        if (message.order !== null) this.addView(message.order);
         break;
       case 'openOrders':
         this.addFields(message.kind, message.queryId);
-        for (const view of message.orders) this.addView(view, 0);
+        for (const view of message.orders) this.addView(view);
         break;
       case 'fills':
         this.addFields(message.kind, message.queryId, message.cursor);
@@ -140,26 +138,23 @@ export class TraceHash {
 
   private addReport(report: OrderReport): void {
     const { hash } = this;
-    if (report.kind === 'ack') this.addView(report, ACK);
-    else if (report.kind === 'cancelled') {
-      this.addView(report, CANCELLED);
+    const { kind } = report;
+    if (kind === 'cancelled')
       hash.add(report.cancelledQty, report.reason === 'requested' ? REQUESTED : textHash(report.reason));
-    } else {
-      this.addView(report, textHash(report.kind));
-      if (report.kind === 'replaced') hash.add(hashOf(report.previousId), 0);
-      else this.addFields(report.execId, report.execQty, report.execPrice);
+    else if (kind === 'replaced') hash.add(textHash(kind), hashOf(report.previousId));
+    else if (kind !== 'ack') {
+      hash.add(kind === 'fill' ? FILL : textHash(kind), hashOf(report.execId));
+      hash.add(report.execQty, report.execPrice);
     }
+    this.addView(report);
   }
 
-  private addView(
-    { id, venueId, revision, symbol, side, price, status, cumQty, openQty }: OrderView,
-    kind: number,
-  ): void {
+  private addView({ id, venueId, revision, symbol, side, price, status, cumQty, openQty }: OrderView): void {
     const { hash } = this;
-    hash.add(kind, hashOf(id));
-    hash.add(hashOf(venueId), revision);
-    hash.add(this.hashOfSymbol(symbol), side === 'buy' ? 0 : 1);
-    hash.add(hashOf(price), status === 'open' ? OPEN : status === 'cancelled' ? CANCELLED : textHash(status));
+    const statusHash = status === 'open' ? 0 : status === 'cancelled' ? 1 : status === 'filled' ? 2 : 3;
+    hash.add(hashOf(id), hashOf(venueId));
+    hash.add(revision, this.hashOfSymbol(symbol));
+    hash.add(hashOf(price), side === 'buy' ? statusHash : ~statusHash);
     hash.add(cumQty, openQty);
   }
 
