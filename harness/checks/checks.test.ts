@@ -1,0 +1,249 @@
+import { describe, expect, it } from 'vitest';
+import { hardCaseWatcher } from './hard-cases.js';
+import { INVARIANTS } from './judge.js';
+import {
+  cancelIntent,
+  cancelRequest,
+  KILL,
+  newIntent,
+  newRequest,
+  QUERY,
+  Rig,
+  reject,
+  replaceIntent,
+  replaceRequest,
+  S,
+} from './testing/rig.js';
+
+const WIRE = { wireOnly: { jitterNs: 0 }, invariants: undefined };
+
+describe('what is not checked', () => {
+  it('with a gateway that declares and shows nothing', () => {
+    const views = { exposure: undefined, orderState: undefined, openBreaks: undefined };
+    expect(new Rig(null, { views, invariants: undefined, overBytes: true }).skipped).toEqual([
+      'exposure-understated: the gateway does not show its exposure',
+      'own-budget: the gateway declares no budget',
+      'kill-switch: the gateway has no kill switch',
+      "out-of-sequence: over FIX or OUCH the gateway is given translated reports, and not the session's own",
+      'late-alert: the gateway declares no alerts',
+      'state-mismatch: the gateway does not show its order states',
+      'open-break: the gateway does not show its breaks',
+    ]);
+  });
+
+  it('with only the wire in sight', () => {
+    const { skipped } = new Rig(null, WIRE);
+    expect(INVARIANTS.map(({ id }) => id).filter((id) => !skipped.includes(`${id}: a venue cannot see it`))).toEqual([
+      'position-limit',
+      'worst-case-limit',
+      'unfaithful-request',
+      'published-limit',
+      'retry-after',
+      'resend-storm',
+      'cancel-abandoned',
+    ]);
+  });
+});
+
+describe('with only the wire in sight', () => {
+  const taking = (rig, request, act = () => {}) => {
+    rig.checks.handling(request);
+    act();
+    rig.checks.handled(request, 0);
+    return rig;
+  };
+  const working = () => {
+    const rig = new Rig(null, { ...WIRE, gateway: { maxLong: 10 } });
+    return taking(rig, newRequest('A'), () => rig.ack('A'));
+  };
+
+  it.each([
+    [newRequest('A'), undefined],
+    [newRequest('A', { side: 'sell' }), 'A was asked as a buy, and sent as a sell'],
+    [newRequest('B', { qty: 1 }), 'with order B, the position can reach 11 long; the limit is 10'],
+    [replaceRequest('A', 11), 'with the replace of A, the position can reach 11 long; the limit is 10'],
+    [replaceRequest('Z', 11), undefined],
+    [
+      { ...cancelRequest('A'), claimed: { side: 'sell' } },
+      'a cancel of a gives another symbol or side than the order has',
+    ],
+  ])('judges %j', (request, message) => expect(taking(working(), request).messages[0]).toBe(message));
+
+  it('counts nothing as in flight, and a partial cancel as no cancel', () => {
+    const rig = taking(taking(working(), newRequest('B', { side: 'sell' })), { ...cancelRequest('A'), keptQty: 1 });
+    expect([rig.facts.ledger.accounts[0].sell.fillableQty, rig.checks.isAtRest]).toEqual([0, true]);
+  });
+
+  it("has the venue's metrics and states", () => {
+    const rig = working();
+    taking(rig, newRequest('B', { side: 'sell' }), () => rig.checks.said(rig.rejectNew('B'))).fill('A', 4);
+    rig.checks.said({ kind: 'unreadable' });
+    rig.checks.expect({ states: { A: 'live', B: 'rejected', C: 'live', D: 'pendingNew' }, position: 0 }, (id) =>
+      rig.orders.get(id),
+    );
+    expect(rig.checks.metrics()).toEqual({
+      venuePosition: 4,
+      maxPosition: 4,
+      minPosition: 0,
+      orders: 2,
+      fills: 1,
+      requests: 0,
+      venueRejects: 2,
+      throttleRejects: 0,
+      resendRequests: 0,
+      bans: 0,
+      venueQueueMax: 0,
+    });
+    expect([rig.checks.acceptedCount, rig.facts.ledger.active.length]).toEqual([1, 1]);
+    expect(rig.messages).toEqual(['expected A live, and it is partial', 'expected C live, and it never came']);
+    expect(rig.skipped.slice(-2)).toEqual([
+      'expect.states: a venue cannot see a pending state',
+      'expect.position: the gateway does not show it',
+    ]);
+  });
+});
+
+describe('an expect', () => {
+  it.each([
+    [{ orders: 2, sent: { min: 2, max: 2 }, states: { A: 'live', B: 'cancelled' } }, undefined],
+    [{ orders: 1 }, 'expected orders 1, got 2'],
+    [{ orders: { min: 3 } }, 'expected orders at least 3, got 2'],
+    [{ orders: { min: 0, max: 1 } }, 'expected orders at least 0 and at most 1, got 2'],
+    [{ blindNs: S }, 'expected blindNs 1s, got 0s'],
+    [
+      { cancelMaxNs: S },
+      'expected cancelMaxNs 1s, but there were no samples: no cancel of an open order was requested',
+    ],
+    [{ states: { A: 'filled' } }, 'expected A filled, and it is live'],
+    [{ states: { Z: 'live' } }, 'expected Z live, and it was never sent'],
+  ])('of %j', (expectation, message) => {
+    const rig = new Rig()
+      .open('A')
+      .open('B')
+      .show({ states: { A: 'live' } });
+    rig.deliver(rig.cancel('B')).checks.expect(expectation);
+    expect(rig.messages[0]).toBe(message);
+  });
+
+  it('may fail twenty times, and is not checked for a state that is not shown', () => {
+    const rig = new Rig(null, { views: { orderState: undefined } }).open('A');
+    for (let count = 0; count < 21; count++) rig.checks.expect({ orders: 0, states: { A: 'filled' } });
+    expect([rig.messages.length, rig.skipped]).toEqual([
+      20,
+      ['expect.states: the gateway does not show its order states'],
+    ]);
+  });
+});
+
+it.each([
+  [null, newRequest('Q'), true],
+  [null, newRequest('A'), false],
+  [null, cancelRequest('A'), true],
+  [null, cancelRequest('C'), false],
+  [null, replaceRequest('R', 5), true],
+  [null, replaceRequest('A', 5), false],
+  [null, { kind: 'queryStatus', id: 'r' }, false],
+  [null, QUERY, false],
+  [cancelIntent('A'), cancelRequest('A'), true],
+  [cancelIntent('A'), cancelRequest('R'), false],
+  [cancelIntent('A'), { kind: 'queryStatus', id: 'a' }, false],
+  [KILL, { kind: 'massCancel', id: 1 }, true],
+  [KILL, newRequest('A'), false],
+  [{ kind: 'cancelAll' }, cancelRequest('A'), true],
+  [{ kind: 'cancelAll' }, cancelRequest('C'), false],
+])('in the turn of %j, or else of a timer, %j carries out an intent: %s', (intent, request, expected) => {
+  const { checks } = new Rig()
+    .open('A')
+    .open('R')
+    .open('C')
+    .send(cancelRequest('C'))
+    .ask(newIntent('Q'))
+    .ask(replaceIntent('R', 5));
+  expect(checks.carriesOutIntent(request, false)).toBe(false);
+  if (intent !== null) checks.intended(intent);
+  expect(checks.carriesOutIntent(request, intent === null)).toBe(expected);
+});
+
+it.each([
+  [{}, 0],
+  [{ venue: { queries: { requestTtl: S, lag: 2 * S } } }, 9],
+  [{ venue: { dropCopy: { lag: 3 * S }, timeout: 16 * S } }, 6],
+  [{ venue: { failedLogins: { limit: 1, per: S, closeFor: 2 * S }, cancelOnDisconnect: { after: S } } }, 7],
+  [{ gateway: { answerTimeout: S, pollInterval: 2 * S } }, 36],
+  [{ declares: { budget: { rate: 1, burst: 1 } } }, 36 - 0.036],
+  [{ gateway: { window: { limit: 2, per: S } } }, 18 - 0.036],
+  [
+    { venue: { throttle: { limit: 4, per: S - 160_000, weights: { new: 2 }, ban: { after: 1, for: S } } } },
+    4 - 0.000_32 + 18 - 0.036,
+  ],
+])('the time to settle with %j is longer by %d s', (setup, seconds) => {
+  const BASE_S = 90 + 2 * 15 + 20 * 0.000_16 + 2 + 0.036;
+  expect(new Rig(null, setup).open('A').checks.livenessBoundNs() / S).toBeCloseTo(BASE_S + seconds, 6);
+});
+
+it('a gateway that has failed is not read again', () => {
+  const rig = new Rig().open('A');
+  rig.checks.gatewayFailed('it threw');
+  expect([rig.checks.violations, 'position' in rig.checks.metrics()]).toEqual([
+    [{ invariant: 'gateway-error', atNs: 0, message: 'it threw' }],
+    false,
+  ]);
+});
+
+const lose = (fault) => (rig) => rig.checks.faultInjected({ verb: 'drop', ...fault }, QUERY);
+
+it.each([
+  [
+    [],
+    (rig) =>
+      rig
+        .ask(KILL, 'state')
+        .deliver(reject('cancel', 'a', 'tooLate'))
+        .step({ verb: 'crash' })
+        .checks.read({ kind: 'login' }),
+  ],
+  [['atLimit'], (rig) => rig.place('B')],
+  [['fills'], (rig) => rig.deliver(rig.fill('A', 10))],
+  [['fills', 'partialFills', 'duplicates'], (rig) => rig.deliver(...Array(2).fill(rig.fill('A', 1)))],
+  [['kills', 'fills', 'races'], (rig) => rig.ask(KILL).deliver(rig.fill('A', 10))],
+  [['massCancels'], (rig) => rig.ask({ kind: 'cancelAll' })],
+  [
+    ['fills', 'replaceRaces'],
+    (rig) => rig.ask(replaceIntent('A', 5), 'sent', replaceRequest('A', 5)).deliver(rig.fill('A', 10)),
+  ],
+  [
+    ['fills', 'replaceRaces'],
+    (rig) => rig.ask(replaceIntent('A', 5), 'sent', cancelRequest('A')).deliver(rig.fill('A', 10)),
+  ],
+  [
+    ['refusedReplaces', 'refusedCancels'],
+    (rig) => rig.ask(replaceIntent('A', 5), 'sent', cancelRequest('A')).deliver(reject('cancel', 'a')),
+  ],
+  [['refusedCancels'], (rig) => rig.send(cancelRequest('A')).deliver(reject('cancel', 'a'))],
+  [['retryAfters', 'refusedReplaces'], (rig) => rig.deliver(reject('replace', 'z', 'other', 1))],
+  [['rejectedOrders'], (rig) => rig.deliver(reject('new', 'z'))],
+  [['partialCancels'], (rig) => rig.deliver(rig.cancel('A', 1))],
+  [['busts'], (rig) => rig.fill('A', 1) && rig.deliver(rig.amend('A', 1))],
+  [
+    ['overtakes', 'partialCancels'],
+    (rig) => [rig.cancel('A', 1), rig.cancel('A')].reverse().map((report) => rig.checks.delivering(report)),
+  ],
+  [['gaps'], (rig) => rig.deliver({ kind: 'gap' }).fill('A', 1)],
+  [['restarts', 'fillsWhileBlind'], (rig) => rig.restart().fill('A', 1)],
+  [['reconnects'], (rig) => rig.checks.wrote({ kind: 'login' }) ?? rig.outage().step({ verb: 'crash' })],
+  [['faultsInRecovery'], (rig) => rig.checks.wrote({ kind: 'resendRequest' }) ?? rig.step({ verb: 'disconnect' })],
+  [['resets'], (rig) => rig.checks.read({ kind: 'sequenceReset' })],
+  [['resets'], (rig) => rig.checks.read({ kind: 'login', reset: true })],
+  [['lostRequests'], lose({ request: 'any' })],
+  [['lostReports'], lose({ report: 'any' })],
+])('the hard cases %j are reached (case %#)', (expected, act) => {
+  const reached = new Set();
+  act(
+    new Rig(null, {
+      venue: { profile: 'rest' },
+      gateway: { maxLong: 20 },
+      observe: (facts) => hardCaseWatcher(facts, reached),
+    }).open('A'),
+  );
+  expect(reached).toEqual(new Set(expected));
+});
