@@ -57,7 +57,8 @@ export class Header<Name extends string> {
   }
 
   matchOf(name: Name): Match<Name> | undefined {
-    return this.matches[this.indexes[name] ?? this.matches.length];
+    const index = this.indexes[name];
+    return index === undefined ? undefined : this.matches[index];
   }
 }
 
@@ -78,10 +79,11 @@ export class Row<Name extends string> {
   get unread(): [heading: string, value: string][] {
     const { headings, matches, indexes } = this.header;
     const unread: [string, string][] = [];
-    for (const [index, heading] of headings.entries()) {
-      const [match, value] = [matches[index], this.cells[index]];
+    headings.forEach((heading, index) => {
+      const match = matches[index];
+      const value = this.cells[index];
       if (value && (match === undefined || indexes[match.name] !== index)) unread.push([heading, value]);
-    }
+    });
     return unread;
   }
 

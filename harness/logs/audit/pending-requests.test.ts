@@ -18,7 +18,7 @@ test.each([
   ['a new order that stays pending', `> D 11=B 38=1\n< 8 11=B 17=p 150=A 39=A 14=0${LATER}`],
   ['the first of two cancels', `> F 11=B 41=A\n> F 11=C 41=A\n< 9 11=C 41=A 102=3${LATER}`],
   ['an order of 3 s ago, where answers take 1 ms', '> D 11=B 38=1\n> 0 @3'],
-  ['an order first heard of after a minute', '> D 11=B 38=1\n< 8 11=B 17=b 150=F 39=2 32=1 14=1 @60'],
+  ['an order whose first report comes after a minute', '> D 11=B 38=1\n< 8 11=B 17=b 150=F 39=2 32=1 14=1 @60'],
   ['a cancel that takes a minute', `> F 11=B 41=A\n${CANCELLED} @60`],
   ['a mass cancel that takes a minute', `> q 11=M 530=7\n${CANCELLED} @60`],
 ])('%s is unanswered', async (_, script) => {

@@ -5,7 +5,7 @@ import type { Sender } from './sender.js';
 import type { Session } from './session.js';
 
 const MAY_HIDE_REPORTS =
-  'the log leaves out numbers that may be heartbeats, or reports on an order that is not heard of again';
+  'the log leaves out numbers that may be heartbeats, or reports on an order that has no later report';
 
 /**
  * Returns the gaps in one direction that are faults of the session. Many logs leave out heartbeats or all admin

@@ -7,12 +7,13 @@ const KEY = /["']([\w .-]{1,40})\\?["']\s*:/g;
 const CACHED_MAX = 1000;
 const matches = new Map<string, Match<MessageColumn> | undefined>();
 
-/** Makes a row of a message log from a JSON object. A nested value is never read as a column. */
+/** Makes a row of a message log from a JSON object. An empty or nested value is never read as a column. */
 export function rowOfObject(fields: JsonObject, file: string, line: number): MessageRow {
-  const keys = Object.keys(fields).filter((key) => fields[key] !== null && fields[key] !== '');
-  const isNested = (key: string): boolean => typeof fields[key] === 'object';
-  const found = keys.map((key) => (isNested(key) ? undefined : matchKey(key)));
-  const cells = keys.map((key) => (isNested(key) ? JSON.stringify(fields[key]) : String(fields[key]).trim()));
+  const keys = Object.keys(fields);
+  const values = Object.values(fields);
+  const isRead = (value: unknown): boolean => value !== '' && typeof value !== 'object';
+  const found = keys.map((key, index) => (isRead(values[index]) ? matchKey(key) : undefined));
+  const cells = values.map((value) => (isRead(value) ? String(value).trim() : value ? JSON.stringify(value) : ''));
   return new Row(new Header(file, keys, found), line, cells);
 }
 
@@ -22,6 +23,8 @@ export function columnsIn(text: string): Set<MessageColumn> {
 }
 
 function matchKey(key: string): Match<MessageColumn> | undefined {
+  const known = matches.get(key);
+  if (known !== undefined) return known;
   if (matches.size > CACHED_MAX) matches.clear();
   if (!matches.has(key)) matches.set(key, matchHeading(key, MESSAGE_COLUMNS));
   return matches.get(key);

@@ -39,7 +39,7 @@ export function messageOfRow(file: string, row: MessageRow, clock: LogClock): Lo
   const rateLimitText = isRefusal ? rateLimitTextIn(row) : undefined;
   message.isRateLimit = type === 'rateLimited' || rateLimitText !== undefined;
   message.text = copyString(rateLimitText ?? row.text('reason'));
-  message.reason = reasonOf(row.text('reason'));
+  if (row.text('reason') !== '') message.reason = reasonOf(row.text('reason'));
   if (ROLES.get(kind) === 'admin') return message;
   readIds(row, message);
   readTerms(row, message);
