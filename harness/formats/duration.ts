@@ -1,4 +1,4 @@
-import { PRICE_SCALE } from '../../src/protocol/basics.js';
+import { parseBigUnits } from '../../src/protocol/decimal.js';
 
 /** Largest first. */
 const UNITS: readonly (readonly [name: string, ns: number])[] = [
@@ -13,6 +13,8 @@ const UNITS: readonly (readonly [name: string, ns: number])[] = [
 
 const OTHER_SPELLINGS: Readonly<Record<string, string>> = { µs: 'us', μs: 'us', m: 'min', sec: 's' };
 
+const DECIMALS_MAX = 30;
+
 /** Times are exact up to 2^53 ns, which is 104 days, and settling needs some of that. */
 export const DURATION_MAX_NS = 100 * 86_400e9;
 
@@ -21,13 +23,12 @@ export type Nanoseconds = number;
 
 /** Reads `20us`, `1.5 ms` or `2H` exactly. `undefined` if it is not a whole number of nanoseconds with a unit. */
 export function parseDuration(text: string): Nanoseconds | undefined {
-  const [, whole = '', fraction = '', spelt] = /^(\d*)(?:\.(\d+))?\s*([^\d\s]+)$/.exec(text.trim().toLowerCase()) ?? [];
-  const unit = UNITS.find(([name]) => name === (OTHER_SPELLINGS[spelt ?? ''] ?? spelt));
-  const digits = whole + fraction;
-  if (unit === undefined || digits === '' || digits.length > 30) return undefined;
-  const scaled = BigInt(digits) * BigInt(unit[1]);
-  const divisor = BigInt(`1${'0'.repeat(fraction.length)}`);
-  return scaled % divisor === 0n ? Number(scaled / divisor) : undefined;
+  const [, number = '', spelt = ''] = /^(\d*(?:\.\d+)?)\s*([^\d\s]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const unit = UNITS.find(([name]) => name === (OTHER_SPELLINGS[spelt] ?? spelt));
+  const units = parseBigUnits(number, DECIMALS_MAX);
+  if (unit === undefined || units === undefined) return undefined;
+  const [scaled, one] = [units * BigInt(unit[1]), 10n ** BigInt(DECIMALS_MAX)];
+  return scaled % one === 0n ? Number(scaled / one) : undefined;
 }
 
 /** Exact, in the largest unit that needs at most three decimals. */
@@ -44,15 +45,4 @@ export function roughDuration(durationNs: Nanoseconds): string {
   const [name, ns] = UNITS.slice(3).find(([, unitNs]) => durationNs >= unitNs) ?? ['us', 1e3];
   const value = durationNs / ns;
   return `${value >= 1000 ? Math.round(value) : Number(value.toPrecision(4))}${name === 'us' ? 'µs' : name}`;
-}
-
-/** Whole 1/10,000 units; `undefined` if the price has more decimals than that. */
-export function parsePrice(value: number | string): number | undefined {
-  if (typeof value === 'string' && !/^-?\d+(\.\d+)?$/.test(value.trim())) return undefined;
-  const units = Math.round(Number(value) * PRICE_SCALE);
-  return Number.isSafeInteger(units) && units / PRICE_SCALE === Number(value) ? units : undefined;
-}
-
-export function formatPrice(units: number | null): string {
-  return units === null ? 'market' : String(units / PRICE_SCALE);
 }

@@ -1,13 +1,11 @@
-import { MILLISECOND_NS, SECOND_NS } from '../../src/protocol/basics.js';
+import { MILLISECOND_NS, MINUTE_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { FaultKind, Profile } from './profile.js';
 
-export interface NamedProfile {
+interface NamedProfile {
   readonly venue: Profile;
   /** Gateway settings that are safe there. */
   readonly gateway: { readonly rate: number; readonly burst: number };
 }
-
-const MINUTE_NS = 60 * SECOND_NS;
 
 const COMMON_FAULTS: FaultKind[] = ['disconnect', 'stall', 'crash', 'reject', 'delay', 'halt', 'expire', 'venueCancel'];
 const BUSTS: FaultKind[] = ['bust', 'correct'];

@@ -67,7 +67,7 @@ export interface Profile {
   readonly massCancel: boolean;
   /** The answer to a cancel or replace of a closed order. */
   readonly deadOrderReply: 'tooLate' | 'unknownOrder' | 'none';
-  /** What a used id gets. With `rejectWhileOpen`, a closed order's id places a new order. */
+  /** The answer to an order with a used id. With `rejectWhileOpen`, a closed order's id places a new order. */
   readonly duplicateId: 'reject' | 'ignore' | 'rejectWhileOpen';
   readonly refusesCancels: boolean;
   /** Whether busted quantity goes back to work. */
@@ -120,7 +120,7 @@ export function publishedRules(profile: Profile): VenueRules {
   };
 }
 
-/** A bucket is published as the window that never empties it: its burst, in the time that takes to refill. */
+/** A token bucket is published as a window: its burst, per the time that a refill takes. Keeping to that is safe. */
 function publishedLimit(throttle: Throttle): PublishedLimit {
   const limit = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
   return { limit, perNs: Math.ceil((throttle.per * limit) / throttle.limit), weights: weightsOf(throttle) };

@@ -33,7 +33,7 @@ export function* stepProblems(scenario: Scenario, profile: Profile, placed?: Pla
   }
 }
 
-export function shapeFlaw(step: Step, { duration, network }: Scenario): Flaw | undefined {
+function shapeFlaw(step: Step, { duration, network }: Scenario): Flaw | undefined {
   const [verb, second] = verbsOf(step);
   if (verb === undefined) return ['', `a step needs a verb: one of ${VERBS.join(', ')}`];
   if (second !== undefined) return [second, `a step has one verb; give "${second}" a step of its own`];

@@ -54,7 +54,7 @@ const OUTSIDE_ANY: ReadonlySet<string> = new Set([
   'sessionReject',
 ]);
 
-/** `kind` is a message's own, or for a frame without a message the frame's. */
+/** `kind` is the message's kind, or the frame's if it carries no message. */
 export function matchesPattern(pattern: MessagePattern, channel: Channel, kind: string): boolean {
   const wanted = pattern[channel];
   if (wanted === 'any') return !OUTSIDE_ANY.has(kind);

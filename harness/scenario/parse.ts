@@ -35,14 +35,14 @@ function inputError(problems: readonly Problem[], locate: Locate): InputError {
 function problemsIn(issues: readonly z.core.$ZodIssue[], parent: readonly PropertyKey[]): Problem[] {
   // A misspelt key also leaves the right one missing, and that is not worth a line.
   const misspelt = new Set(issues.filter(({ code }) => code === 'unrecognized_keys').map(({ path }) => path.join('.')));
-  const isEcho = ({ path, message }: z.core.$ZodIssue): boolean =>
+  const followsFromTypo = ({ path, message }: z.core.$ZodIssue): boolean =>
     message.startsWith('missing') && misspelt.has(path.slice(0, -1).join('.'));
   return issues.flatMap((issue): Problem[] => {
     const path = [...parent, ...issue.path];
-    if (isEcho(issue)) return [];
+    if (followsFromTypo(issue)) return [];
     if (issue.code === 'unrecognized_keys') return [{ path: [...path, issue.keys[0] ?? ''], message: issue.message }];
-    const meant = issue.code === 'invalid_union' ? issue.errors.find((branch) => !isOtherForm(branch)) : undefined;
-    return meant === undefined ? [{ path, message: issue.message }] : problemsIn(meant, path);
+    const intended = issue.code === 'invalid_union' ? issue.errors.find((branch) => !isOtherForm(branch)) : undefined;
+    return intended === undefined ? [{ path, message: issue.message }] : problemsIn(intended, path);
   });
 }
 

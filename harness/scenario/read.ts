@@ -10,8 +10,8 @@ import { readYamlFile, type YamlFile } from './yaml-file.js';
 
 const EXTENSIONS = /\.(ya?ml|json)$/i;
 
-/** Files that stand beside scenarios and are not scenarios. */
-const COMPANIONS = /\.(profile|schema)\.(ya?ml|json)$/i;
+/** Profiles and schemas, which may be in the same folder as scenarios. */
+const NOT_SCENARIOS = /\.(profile|schema)\.(ya?ml|json)$/i;
 
 /** The scenario files that these paths name. A folder gives all that are in it and below it, in order of name. Links are followed. */
 export function findScenarioFiles(paths: readonly string[]): string[] {
@@ -36,7 +36,7 @@ function filesBelow(folder: string, visited: Set<string>): string[] {
     if (!existsSync(path)) throw new InputError(`${path}: a broken link, or not readable; repair it or remove it`);
     const stats = statSync(path);
     if (stats.isDirectory()) return filesBelow(path, visited);
-    if (!EXTENSIONS.test(name) || COMPANIONS.test(name)) return [];
+    if (!EXTENSIONS.test(name) || NOT_SCENARIOS.test(name)) return [];
     if (!stats.isFile()) throw new InputError(`${path}: not a regular file`);
     return [path];
   });
