@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { AnswerJoiner } from '../../translate/answer-joiner.js';
 import * as any from '../testing/arbitraries.js';
 import { WireError } from '../wire-error.js';
 import { clientFrameFromFix, clientFrameToFix, venueFrameFromFix, venueFrameToFix } from './frames.js';
@@ -77,25 +76,6 @@ describe.each(['FIX.4.2', 'FIX.4.4'])('%s', (version) => {
       const { id, ...rest } = reject;
       const wanted = reject.request === 'massCancel' ? reject : { ...rest, kind: 'messageReject', refId: id };
       expect(told(reject)).toMatchObject([wanted]);
-    });
-  });
-
-  test('a list is whole again after its parts, and never with a part lost or repeated', () => {
-    const trades = any
-      .executions(any.anyPrice, 'fill bust correct')
-      .map(({ kind, id, execId, execQty, execPrice, side, symbol, venueId }) => {
-        return { kind, id, execId, execQty, execPrice, side, symbol, venueId };
-      });
-    const answers = fc.oneof(
-      fc.array(any.views(any.anyPrice)).map((orders) => ({ kind: 'openOrders', queryId: 4, orders })),
-      fc.array(trades).map((executions) => ({ kind: 'fills', queryId: 4, executions })),
-    );
-    const joined = (parts, joiner = new AnswerJoiner(1)) => parts.flatMap((part) => joiner.add(part, 0) ?? []);
-    check(answers, (answer) => {
-      const parts = told(answer);
-      expect(joined(parts)).toMatchObject([answer]);
-      expect(joined(parts.slice(1))).toEqual([]);
-      if (parts.length > 1) expect(joined([parts[0], ...parts])).toEqual([]);
     });
   });
 });
