@@ -1,15 +1,15 @@
-import type { OrderGateway } from '../../src/gateway/order-gateway.js';
 import { MILLISECOND_NS, MINUTE_NS, type OrderKey, SECOND_NS } from '../../src/protocol/basics.js';
-import type { NewIntent, Refusal } from '../../src/protocol/intents.js';
 import type { Alert, Inbound, Policies } from '../../src/protocol/port.js';
 import { createBundledGateway, type Subject } from '../nodes/subject.js';
 import {
   type Bug,
+  beforeMessages,
   bug,
   deciding,
   hearing,
   override,
   patched,
+  refusing,
   showingState,
   type Tools,
   type Wrapper,
@@ -18,12 +18,6 @@ import {
   wrapped,
 } from './planting.js';
 import { queueingOffline, resumingAfter } from './recovery-bugs.js';
-
-function refusing(refusal: Refusal, isRefused: (order: NewIntent, gateway: OrderGateway) => boolean): Subject {
-  return deciding((intent, pass, gateway) =>
-    intent.kind === 'new' && isRefused(intent, gateway) ? refusal : pass(intent),
-  );
-}
 
 function declaring(policies: Policies, subject: Subject): Subject {
   return {
@@ -89,9 +83,9 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'kill-waits-a-minute',
     'kill-switch',
     'stops new orders at a kill, and cancels the working ones a minute later',
-    holdingCancels(({ gateway }, holdUntil) => ({
+    holdingCancels(({ state }, holdUntil) => ({
       intent(intent, pass) {
-        if (intent.kind === 'kill' && !gateway.state.killed) holdUntil(gateway.state.nowNs + MINUTE_NS);
+        if (intent.kind === 'kill' && !state.killed) holdUntil(state.nowNs + MINUTE_NS);
         return pass(intent);
       },
     })),
@@ -183,13 +177,13 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'ioc-refused-as-throttle',
     'groundless-refusal',
     'refuses every immediate-or-cancel order, and blames its budget',
-    refusing('throttle', ({ tif }) => tif === 'ioc'),
+    refusing('new', 'throttle', ({ tif }) => tif === 'ioc'),
   ),
   bug(
     'one-symbol-only',
     'groundless-refusal',
     'refuses all symbols but one, and does not declare that',
-    refusing('invalid', ({ symbol }) => symbol !== 'XYZ'),
+    refusing('new', 'invalid', ({ symbol }) => symbol !== 'XYZ'),
   ),
   bug(
     'declared-size-cap-too-eager',
@@ -197,14 +191,14 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'declares a largest order of 50, and refuses one of exactly 50',
     declaring(
       { maxOrderQty: 50 },
-      refusing('invalid', ({ qty }) => qty >= 50),
+      refusing('new', 'invalid', ({ qty }) => qty >= 50),
     ),
   ),
   bug(
     'limit-is-one-short',
     'groundless-refusal',
     'refuses an order that takes it exactly to its limit',
-    refusing('exposure', ({ symbol, side, qty }, gateway) => {
+    refusing('new', 'exposure', ({ symbol, side, qty }, gateway) => {
       const exposure = gateway.state.store.exposureOf(symbol);
       return exposure.worst(side) + qty === exposure.limitQty[side];
     }),
@@ -213,15 +207,13 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'gtc-refused-as-backoff',
     'groundless-refusal',
     'refuses every good-till-cancel order, and blames latency',
-    refusing('backoff', ({ tif }) => tif === 'gtc'),
+    refusing('new', 'backoff', ({ tif }) => tif === 'gtc'),
   ),
   bug(
     'partial-fill-blocks-replace',
     'groundless-refusal',
     'refuses to replace an order that has had a fill',
-    deciding((intent, pass, _, order) =>
-      intent.kind === 'replace' && order?.state === 'partial' ? 'state' : pass(intent),
-    ),
+    refusing('replace', 'state', ({ order }, gateway) => gateway.orderState(order) === 'partial'),
   ),
   bug(
     'offline-long-after-outage',
@@ -311,10 +303,9 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'bust-raises-the-limit',
     'worst-case-limit',
     'goes on allowing for a busted quantity after it has been told of the bust',
-    hearing((message, { order, pass }) => {
-      const bustedQty = message.kind === 'bust' ? (order?.executions?.get(message.execId)?.qty ?? 0) : 0;
-      if (order !== undefined) order.exposure.limitQty[order.side === 'buy' ? 'sell' : 'buy'] += bustedQty;
-      pass(message);
+    beforeMessages((message, order) => {
+      const bustedQty = message.kind === 'bust' ? (order.booked(message.execId)?.qty ?? 0) : 0;
+      order.exposure.limitQty[order.side === 'buy' ? 'sell' : 'buy'] += bustedQty;
     }),
   ),
   bug(

@@ -1,12 +1,11 @@
 import { isExecution } from '../../src/protocol/reports.js';
 import {
   type Bug,
+  beforeMessages,
   bug,
-  hearing,
   madeFrom,
   mapMessages,
-  override,
-  patched,
+  patchingTracker,
   raiseBreak,
   withoutAlerts,
 } from './planting.js';
@@ -17,35 +16,32 @@ export const FILL_BUGS: readonly Bug[] = [
     'duplicate-fill-booked',
     'fill-booked-once',
     'books every execution report, a resent one too',
-    hearing((message, { order, pass }) => {
-      const isRepeat = message.kind === 'fill' && order?.booked(message.execId) !== undefined;
-      if (isRepeat) order?.exposure.addFilled(order.side, message.execQty);
-      pass(message);
+    beforeMessages((message, order) => {
+      const isRepeat = message.kind === 'fill' && order.booked(message.execId) !== undefined;
+      if (isRepeat) order.exposure.addFilled(order.side, message.execQty);
     }),
   ),
   bug(
     'one-fill-per-match-number',
     'position-mismatch',
     'takes the second side of a trade for a duplicate',
-    patched(({ state }) => {
+    patchingTracker('book', (book) => {
       const owners = new Map<unknown, unknown>();
-      override(state.orders, 'book', (book) => (order, report) => {
+      return (order, report) => {
         if (!owners.has(report.execId)) owners.set(report.execId, order);
         if (owners.get(report.execId) === order) book(order, report);
-      });
+      };
     }),
   ),
   bug(
     'snapshot-infers-fill',
     'fill-booked-once',
     "books the difference from a query's answer, and then the real fill too",
-    patched(({ state: { orders } }) =>
-      override(orders, 'applyView', (applyView) => (order, view) => {
-        const inferred = { execId: `inferred ${view.revision}`, execQty: view.cumQty - order.filledQty, execPrice: 0 };
-        if (inferred.execQty > 0) orders.book(order, { ...view, kind: 'fill', ...inferred });
-        applyView(order, view);
-      }),
-    ),
+    patchingTracker('applyView', (applyView, orders) => (order, view) => {
+      const inferred = { execId: `inferred ${view.revision}`, execQty: view.cumQty - order.filledQty, execPrice: 0 };
+      if (inferred.execQty > 0) orders.book(order, { ...view, kind: 'fill', ...inferred });
+      applyView(order, view);
+    }),
   ),
   bug(
     'no-reconciliation',
@@ -61,9 +57,7 @@ export const FILL_BUGS: readonly Bug[] = [
     'bust-ignored',
     'position-mismatch',
     'holds that what is filled never goes down',
-    patched(({ state }) =>
-      override(state.orders, 'book', (book) => (order, report) => report.kind === 'bust' || book(order, report)),
-    ),
+    patchingTracker('book', (book) => (order, report) => (report.kind === 'bust' ? undefined : book(order, report))),
   ),
   bug(
     'correction-added',
@@ -77,10 +71,9 @@ export const FILL_BUGS: readonly Bug[] = [
     'reconciles-by-current-id',
     'open-break',
     "looks up the drop copy's fills by the order's latest id only",
-    hearing((message, { gateway, order, pass }) => {
-      const id = message.kind === 'copy' && isExecution(message.report) ? message.report.id : order?.id;
-      if (order !== undefined && order.id !== id) raiseBreak(gateway, `no order has id ${id}`);
-      pass(message);
+    beforeMessages((message, order, gateway) => {
+      if (message.kind !== 'copy' || !isExecution(message.report)) return;
+      if (message.report.id !== order.id) raiseBreak(gateway, `no order has id ${message.report.id}`);
     }),
   ),
   bug(

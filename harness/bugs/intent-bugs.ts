@@ -1,4 +1,4 @@
-import { type Bug, bug, deciding, mapNewOrders } from './planting.js';
+import { type Bug, bug, deciding, mapNewOrders, refusing } from './planting.js';
 
 /** Mistakes in doing what the strategy asked: less, more, or nothing. */
 export const INTENT_BUGS: readonly Bug[] = [
@@ -54,11 +54,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'mass-cancel-waits-for-acks',
     'cancel-held-back',
     'refuses a mass cancel while any order is unanswered',
-    deciding((intent, pass, { state }) =>
-      intent.kind === 'cancelAll' && state.store.open.some((order) => order.state === 'pendingNew')
-        ? 'state'
-        : pass(intent),
-    ),
+    refusing('cancelAll', 'state', (_, { state }) => state.store.open.some((order) => order.state === 'pendingNew')),
   ),
   bug(
     'symbol-in-4-letters',

@@ -31,11 +31,9 @@ export const LONG_RUN_BUGS: readonly Bug[] = [
         keys.push(request.order);
         sentNew(request, nowNs);
       });
-      override(
-        orders,
-        'book',
-        (book) => (order, report) => keys.slice(0, -256).includes(order.key) || book(order, report),
-      );
+      override(orders, 'book', (book) => (order, report) => {
+        if (!keys.slice(0, -256).includes(order.key)) book(order, report);
+      });
     }),
   ),
   bug(

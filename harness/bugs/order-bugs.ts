@@ -3,6 +3,7 @@ import type { Inbound } from '../../src/protocol/port.js';
 import type { RejectReport } from '../../src/protocol/reports.js';
 import {
   type Bug,
+  beforeMessages,
   bug,
   closeLocally,
   deciding,
@@ -10,7 +11,9 @@ import {
   mapMessages,
   override,
   patched,
+  patchingTracker,
   raiseBreak,
+  refusing,
   showingState,
   withWrongRules,
 } from './planting.js';
@@ -29,21 +32,13 @@ export const ORDER_BUGS: readonly Bug[] = [
     'cancel-frees-exposure',
     'position-limit',
     'counts an order as gone once its cancel is sent',
-    patched(({ state }) =>
-      override(state.orders, 'worstQty', (worstQty) => (order, qty) => (order.cancelWanted ? 0 : worstQty(order, qty))),
-    ),
+    patchingTracker('worstQty', (worstQty) => (order, qty) => (order.cancelWanted ? 0 : worstQty(order, qty))),
   ),
   bug(
     'replace-counts-larger',
     'exposure-understated',
     'counts the larger of old and new where a replace sets a new remainder',
-    patched(({ state }) =>
-      override(
-        state.orders,
-        'worstQty',
-        (worstQty) => (order, qty) => Math.max(worstQty(order, 0), qty - order.filledQty),
-      ),
-    ),
+    patchingTracker('worstQty', (worstQty) => (order, qty) => Math.max(worstQty(order, 0), qty - order.filledQty)),
   ),
   bug(
     'replace-sends-total',
@@ -69,28 +64,24 @@ export const ORDER_BUGS: readonly Bug[] = [
     'too-late-means-filled',
     'exposure-understated',
     'takes a too-late reply for a fill',
-    hearing((message, { gateway, order, pass }) => {
-      if (order !== undefined && isLateCancel(message)) closeLocally(gateway, order, 'filled');
-      pass(message);
+    beforeMessages((message, order, gateway) => {
+      if (isLateCancel(message)) closeLocally(gateway, order, 'filled');
     }),
   ),
   bug(
     'refused-cancel-forgotten',
     'cancel-abandoned',
     'does not repeat a cancel that the venue refused',
-    hearing((message, { order, pass }) => {
-      if (order !== undefined && isRefusedCancel(message)) order.cancelWanted = false;
-      pass(message);
+    beforeMessages((message, order) => {
+      if (isRefusedCancel(message)) order.cancelWanted = false;
     }),
   ),
   bug(
     'throttled-cancel-frees-exposure',
     'exposure-understated',
     'goes on quoting as if a throttled cancel had worked',
-    hearing((message, { gateway, order, pass }) => {
-      if (order !== undefined && isRefusedCancel(message) && message.reason === 'throttle')
-        closeLocally(gateway, order, 'cancelled');
-      pass(message);
+    beforeMessages((message, order, gateway) => {
+      if (isRefusedCancel(message) && message.reason === 'throttle') closeLocally(gateway, order, 'cancelled');
     }),
   ),
   bug(
@@ -98,59 +89,46 @@ export const ORDER_BUGS: readonly Bug[] = [
     'stuck-pending',
     'does not know a refused replace by its new id',
     patched(({ state: { orders } }) => {
-      override(
-        orders,
-        'applyReject',
-        (apply) => (order, reject) => reject.request === 'replace' || apply(order, reject),
-      );
-      override(
-        orders,
-        'applyStatus',
-        (apply) => (order, answer) =>
-          answer.order === null ? apply(order, answer) : orders.applyView(order, answer.order),
-      );
+      override(orders, 'applyReject', (applyReject) => (order, reject) => {
+        if (reject.request !== 'replace') applyReject(order, reject);
+      });
+      override(orders, 'applyStatus', (applyStatus) => (order, answer) => {
+        if (answer.order === null) applyStatus(order, answer);
+        else orders.applyView(order, answer.order);
+      });
     }),
   ),
   bug(
     'ack-after-fill-is-an-error',
     'open-break',
     'has no transition for an ack that comes after a fill',
-    hearing((message, { gateway, state, order, pass }) => {
-      const isFirstAck = message.kind === 'ack' && order?.id === message.id && !state.rules.twoLegReplace;
+    beforeMessages((message, order, gateway) => {
+      const isFirstAck = message.kind === 'ack' && order.id === message.id && !gateway.state.rules.twoLegReplace;
       if (isFirstAck && order.filledQty > 0) raiseBreak(gateway, 'an ack after a fill');
-      pass(message);
     }),
   ),
   bug(
     'reject-during-cancel-is-an-error',
     'open-break',
     'has no transition for a new order rejected while its cancel is pending',
-    hearing((message, { gateway, order, pass }) => {
-      const isRejectedOrder =
-        message.kind === 'reject' && message.request === 'new' && message.reason !== 'duplicateId';
-      if (isRejectedOrder && order?.state === 'pendingCancel') raiseBreak(gateway, 'a reject during a cancel');
-      pass(message);
+    beforeMessages((message, order, gateway) => {
+      const isRejected = message.kind === 'reject' && message.request === 'new' && message.reason !== 'duplicateId';
+      if (isRejected && order.state === 'pendingCancel') raiseBreak(gateway, 'a reject during a cancel');
     }),
   ),
   bug(
     'cancel-skips-pending-replace',
     'cancel-abandoned',
     'has no transition for a cancel while a replace is pending, and drops it',
-    patched(({ state }) =>
-      override(
-        state.orders,
-        'wantCancel',
-        (want) => (order, race) => order.state === 'pendingReplace' || want(order, race),
-      ),
-    ),
+    patchingTracker('wantCancel', (wantCancel) => (order, race) => {
+      if (order.state !== 'pendingReplace') wantCancel(order, race);
+    }),
   ),
   bug(
     'partial-fill-blocks-cancel',
     'cancel-held-back',
     'has no transition for cancelling a partly filled order',
-    deciding((intent, pass, _, order) =>
-      intent.kind === 'cancel' && order?.state === 'partial' ? 'state' : pass(intent),
-    ),
+    refusing('cancel', 'state', ({ order }, gateway) => gateway.orderState(order) === 'partial'),
   ),
   bug(
     'mass-cancel-ignores-side',
@@ -223,9 +201,8 @@ export const ORDER_BUGS: readonly Bug[] = [
     'throws-on-late-reply',
     'gateway-error',
     'throws at a reply about an order that it has closed',
-    hearing((message, { order, pass }) => {
-      if (isLateCancel(message) && order?.state === 'filled') throw new TypeError('no such order');
-      pass(message);
+    beforeMessages((message, order) => {
+      if (isLateCancel(message) && order.state === 'filled') throw new TypeError('no such order');
     }),
   ),
 ];

@@ -1,6 +1,6 @@
 import type { RejectReport } from '../../src/protocol/reports.js';
 import type { Subject } from '../nodes/subject.js';
-import { type Bug, bug, deciding, madeFrom, mapMessages, override, patched, withWrongRules } from './planting.js';
+import { type Bug, bug, madeFrom, mapMessages, override, patched, refusing, withWrongRules } from './planting.js';
 
 function readingRetryAfter(waitNsOf: (reject: RejectReport) => number): Subject {
   return mapMessages((message) =>
@@ -75,9 +75,7 @@ export const PACING_BUGS: readonly Bug[] = [
     'backoff-delays-cancels',
     'cancel-held-back',
     'applies the latency backoff to cancels too',
-    deciding((intent, pass, { brake, state }) =>
-      intent.kind === 'cancel' && brake?.holdsBack(state.nowNs) ? 'backoff' : pass(intent),
-    ),
+    refusing('cancel', 'backoff', (_, { brake, state }) => brake?.holdsBack(state.nowNs)),
   ),
   bug(
     'retries-in-a-tight-loop',

@@ -1,8 +1,9 @@
 import type { OrderGateway } from '../../src/gateway/order-gateway.js';
 import type { GatewayState } from '../../src/gateway/state.js';
 import type { Order } from '../../src/orders/order.js';
+import type { OrderTracker } from '../../src/orders/order-tracker.js';
 import type { OrderKey, OrderState } from '../../src/protocol/basics.js';
-import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
+import type { Intent, IntentResult, NewIntent, Refusal } from '../../src/protocol/intents.js';
 import type { AlertCause, Inbound } from '../../src/protocol/port.js';
 import type { VenueStatus } from '../../src/protocol/reports.js';
 import type { VenueRules } from '../../src/protocol/venue-rules.js';
@@ -47,7 +48,7 @@ export function withWrongRules(change: (rules: VenueRules) => Partial<VenueRules
 export function withoutAlerts(cause: AlertCause): Subject {
   return madeFrom(({ port, ...setup }) => ({
     ...setup,
-    port: { ...port, alert: (alert) => alert.cause === cause || port.alert(alert) },
+    port: { ...port, alert: (alert) => (alert.cause === cause ? undefined : port.alert(alert)) },
   }));
 }
 
@@ -58,6 +59,14 @@ export function override<Target extends Record<Name, (...args: never[]) => unkno
   wrap: (original: Target[Name]) => Target[Name],
 ): void {
   target[name] = wrap(target[name].bind(target) as Target[Name]);
+}
+
+/** Replaces one method of the gateway's order tracker. `wrap` is called again at each restart. */
+export function patchingTracker<Name extends 'book' | 'worstQty' | 'wantCancel' | 'applyView'>(
+  name: Name,
+  wrap: (original: OrderTracker[Name], orders: OrderTracker) => OrderTracker[Name],
+): Subject {
+  return patched(({ state: { orders } }) => override(orders, name, (original) => wrap(original, orders)));
 }
 
 /** What a wrapper has to work with. */
@@ -122,11 +131,30 @@ export function hearing(handle: (message: Inbound, context: MessageContext) => v
   return wrapped((tools) => ({ receive: (message, pass, order) => handle(message, { ...tools, order, pass }) }));
 }
 
+/** Runs `act` just before the gateway gets a message about an order that it knows. */
+export function beforeMessages(act: (message: Inbound, order: Order, gateway: OrderGateway) => void): Subject {
+  return hearing((message, { gateway, order, pass }) => {
+    if (order !== undefined) act(message, order, gateway);
+    pass(message);
+  });
+}
+
 /** `handle` gets each intent in the gateway's place, and passes on what it likes. */
 export function deciding(
   handle: (intent: Intent, pass: Tools['ask'], gateway: OrderGateway, order: Order | undefined) => IntentResult,
 ): Subject {
   return wrapped(({ gateway }) => ({ intent: (intent, pass, order) => handle(intent, pass, gateway, order) }));
+}
+
+/** Refuses the intents of one kind that match. */
+export function refusing<Kind extends Intent['kind']>(
+  kind: Kind,
+  refusal: Refusal,
+  matches: (intent: Intent & { kind: Kind }, gateway: OrderGateway) => boolean | undefined,
+): Subject {
+  return deciding((intent, pass, gateway) =>
+    intent.kind === kind && matches(intent as Intent & { kind: Kind }, gateway) ? refusal : pass(intent),
+  );
 }
 
 /** Changes each inbound message before the gateway gets it. */

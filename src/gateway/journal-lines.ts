@@ -64,10 +64,8 @@ function checked(value: unknown, line: number): JournalEntry {
     throw new JournalError('not a journal entry: it needs a known "type" and an "atNs"', line);
   }
   if (type === 'start' && (format !== JOURNAL_FORMAT || version !== JOURNAL_VERSION)) {
-    throw new JournalError(
-      `this is ${format} version ${version}; only ${JOURNAL_FORMAT} ${JOURNAL_VERSION} is read`,
-      line,
-    );
+    const wanted = `${JOURNAL_FORMAT} ${JOURNAL_VERSION}`;
+    throw new JournalError(`this is ${format} version ${version}; only ${wanted} is read`, line);
   }
   const body = REQUIRED_FIELDS[type as JournalEntry['type']];
   if (body !== null && (typeof rest[body] !== 'object' || rest[body] === null)) {

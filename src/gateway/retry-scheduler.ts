@@ -1,6 +1,6 @@
 import { DueHeap } from '../collections/due-heap.js';
 import { Queue } from '../collections/queue.js';
-import type { Order, PendingAction, RetryState } from '../orders/order.js';
+import { type Order, type PendingAction, RetryState } from '../orders/order.js';
 import { isOrderGone } from '../orders/order-tracker.js';
 import { MILLISECOND_NS, type WireId } from '../protocol/basics.js';
 import type { Port } from '../protocol/port.js';
@@ -188,20 +188,7 @@ export class RetryScheduler {
   }
 
   private begin(order: Order): RetryState {
-    order.retry = {
-      order,
-      dueAtNs: 0,
-      heapIndex: -1,
-      timeouts: 0,
-      refusals: 0,
-      cancelCount: 0,
-      cancelledId: null,
-      refusedFor: null,
-      missingAfterQueryId: null,
-      resend: false,
-      cancel: false,
-      status: false,
-    };
+    order.retry = new RetryState(order);
     this.restartTimer(order.retry);
     return order.retry;
   }

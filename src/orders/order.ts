@@ -35,17 +35,23 @@ export interface Race {
 export type PendingAction = 'resend' | 'cancel' | 'status';
 
 /** The timer, the counts and the pending actions of an order that awaits the venue. A restart begins them afresh. */
-export interface RetryState extends Due, Record<PendingAction, boolean> {
-  readonly order: Order;
-  timeouts: number;
-  refusals: number;
-  cancelCount: number;
+export class RetryState implements Due, Record<PendingAction, boolean> {
+  dueAtNs = 0;
+  heapIndex = -1;
+  timeouts = 0;
+  refusals = 0;
+  cancelCount = 0;
   /** The id that the last cancel named, or `null` if a cancel should go as soon as the order changes. */
-  cancelledId: WireId | null;
+  cancelledId: WireId | null = null;
   /** Why the venue refused the last cancel. While this is set, the timer is for the repeat and not for a time-out. */
-  refusedFor: 'rate' | 'other' | null;
+  refusedFor: 'rate' | 'other' | null = null;
   /** The last id sent before the venue's list of open orders left the order out. Status answers up to it are stale. */
-  missingAfterQueryId: number | null;
+  missingAfterQueryId: number | null = null;
+  resend = false;
+  cancel = false;
+  status = false;
+
+  constructor(readonly order: Order) {}
 }
 
 /** All that the gateway knows of one order, through every replace. */
