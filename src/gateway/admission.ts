@@ -1,6 +1,6 @@
 import type { Order } from '../orders/order.js';
-import { STATE_TABLE } from '../orders/state-table.js';
-import { isClosed, type OrderKey, SIDES, TIMES_IN_FORCE } from '../protocol/basics.js';
+import { nextState } from '../orders/state-table.js';
+import { isClosed, type OrderKey, type Side } from '../protocol/basics.js';
 import type { Instrument } from '../protocol/instruments.js';
 import type { Intent, IntentResult, NewIntent, ReplaceIntent } from '../protocol/intents.js';
 import type { RequestKind } from '../protocol/requests.js';
@@ -17,7 +17,7 @@ export function admit(state: GatewayState, intent: Intent): IntentResult {
       if (!isWorking(state.store.byKey.get(intent.order))) return 'state';
       return state.connected ? paced(state, 'cancel') : 'offline';
     case 'cancelAll':
-      if (intent.side !== undefined && !SIDES.includes(intent.side)) return 'invalid';
+      if (intent.side !== undefined && !isSide(intent.side)) return 'invalid';
       if (intent.symbol !== undefined && !isSymbol(intent.symbol)) return 'invalid';
       return state.connected ? paced(state, state.rules.massCancel ? 'massCancel' : 'cancel') : 'offline';
     case 'kill':
@@ -35,7 +35,7 @@ export function replaceWireQty(state: GatewayState, order: Order, openQty: numbe
 function admitNew(state: GatewayState, intent: NewIntent): IntentResult {
   const { side, qty, price, tif, symbol } = intent;
   if (!isKey(intent.order) || state.store.byKey.get(intent.order) !== undefined) return 'invalid';
-  if (!isSymbol(symbol) || !SIDES.includes(side) || !TIMES_IN_FORCE.includes(tif)) return 'invalid';
+  if (!isSymbol(symbol) || !isSide(side) || (tif !== 'day' && tif !== 'gtc' && tif !== 'ioc')) return 'invalid';
   if (!isQty(qty) || (price !== null && !Number.isSafeInteger(price))) return 'invalid';
   const exposure = state.store.exposureOf(symbol);
   if (!isOnLotAndTick(intent, exposure.instrument)) return 'invalid';
@@ -49,7 +49,7 @@ function admitReplace(state: GatewayState, intent: ReplaceIntent): IntentResult 
   const order = state.store.byKey.get(intent.order);
   if (order !== undefined && !isOnLotAndTick(intent, order.exposure.instrument)) return 'invalid';
   if (state.killed) return 'killed';
-  if (!isWorking(order) || STATE_TABLE[order.state].replaceRequest === null) return 'state';
+  if (!isWorking(order) || nextState(order.state, 'replaceRequest') === null) return 'state';
   if (state.blind) return 'offline';
   const addedQty = state.orders.worstQty(order, replaceWireQty(state, order, intent.qty)) - order.countedQty;
   // After a bust the position may be over the limit, and a replace that adds nothing may still go.
@@ -84,4 +84,8 @@ function isSymbol(symbol: string): boolean {
 /** Only strings and finite numbers come back unchanged from the journal's JSON. */
 function isKey(key: OrderKey): boolean {
   return typeof key === 'string' || Number.isFinite(key);
+}
+
+function isSide(side: Side): boolean {
+  return side === 'buy' || side === 'sell';
 }

@@ -36,6 +36,7 @@ export class OrderStore {
   private readonly untradedIds = new Queue<WireId>();
   /** Ids come from a counter, so an unknown one up to here may be an order that was forgotten. */
   private forgottenUpToId = 0;
+  private lastExposure: SymbolExposure | null = null;
 
   constructor(
     private readonly settings: Retention & PositionLimits,
@@ -45,11 +46,13 @@ export class OrderStore {
   }
 
   exposureOf(symbol: string): SymbolExposure {
+    if (this.lastExposure?.symbol === symbol) return this.lastExposure;
     let exposure = this.exposures.get(symbol);
     if (exposure === undefined) {
       exposure = new SymbolExposure(symbol, instrumentOf(this.instruments, symbol), this.settings);
       this.exposures.set(symbol, exposure);
     }
+    this.lastExposure = exposure;
     return exposure;
   }
 

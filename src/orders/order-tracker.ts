@@ -13,7 +13,7 @@ import type { NewRequest, ReplaceRequest, StatusQuery } from '../protocol/reques
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { type Execution, Order, type Race } from './order.js';
 import type { OrderStore } from './order-store.js';
-import { type OrderEvent, STATE_TABLE } from './state-table.js';
+import { nextState, type OrderEvent } from './state-table.js';
 
 export interface OrderListener {
   changed(order: Order): void;
@@ -233,7 +233,7 @@ export class OrderTracker {
   }
 
   private step(order: Order, event: OrderEvent): void {
-    const next = STATE_TABLE[order.state][event];
+    const next = nextState(order.state, event);
     if (next === null) {
       this.listener.impossible(`order ${order.key} is ${order.state}, where "${event}" cannot happen`);
       return;

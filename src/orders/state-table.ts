@@ -80,3 +80,10 @@ export const STATE_TABLE: Readonly<Record<OrderState, Readonly<Record<OrderEvent
     replaceRequest: X, replaced: X, replaceRefused: X,
   },
 };
+
+const ROWS = new Map(Object.entries(STATE_TABLE).map(([state, row]) => [state, new Map(Object.entries(row))]));
+
+/** Reads the table. It goes through maps, which are quicker than properties looked up by a name that varies. */
+export function nextState(state: OrderState, event: OrderEvent): NextState | null {
+  return ROWS.get(state)?.get(event) ?? null;
+}
