@@ -60,3 +60,9 @@ test('reports that a server repeats from below the number asked for are not appl
   venue.reconnect(() => venue.sent.pop());
   expect([venue.gateway.isReady, venue.alerts.join()]).toEqual([false, expect.stringContaining('fewer reports')]);
 });
+
+test('an order in a scale that OUCH cannot carry is invalid, and others go out', () => {
+  const instruments = { XYZ: { qtyDecimals: 2, priceDecimals: 4, lot: 1, tick: 1 } };
+  const venue = new OuchVenue({ rules: { instruments } }).start();
+  expect([venue.buy('A'), venue.buy('B', { symbol: 'ABC' })]).toEqual(['invalid', 'sent']);
+});

@@ -1,6 +1,6 @@
 import type { Clock, Link, LinkEvents } from '../env/env.js';
 import type { ClientFrame, VenueFrame } from '../protocol/frames.js';
-import type { ClientCodec, DecodedFrame } from '../wire/client-codec.js';
+import type { ClientCodec, DecodedFrame } from '../wire/codec.js';
 import { WireError } from '../wire/wire-error.js';
 import type { SessionLink } from './session-link.js';
 

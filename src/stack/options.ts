@@ -1,9 +1,9 @@
 import type { Address } from '../env/env.js';
 import { type GatewayOptions, resolveSettings, SettingsError } from '../gateway/settings.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
-import { ouchClientCodec } from '../wire/client-codec.js';
 import { frameFix } from '../wire/fix/framing.js';
 import { Tag } from '../wire/fix/tags.js';
+import { ouchClientCodec } from '../wire/ouch/client-codec.js';
 import { PROTOCOLS, type Protocol, type RuleOptions, rulesOn } from '../wire/protocols.js';
 
 export interface Endpoint extends Address {

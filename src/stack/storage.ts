@@ -4,7 +4,7 @@ import { formatEntry, JournalError, parseJournal } from '../gateway/journal-line
 import { MILLISECOND_NS } from '../protocol/basics.js';
 import type { Store } from '../protocol/port.js';
 import { freshSessionMemory, type SessionMemory } from '../session/client-session.js';
-import type { Amendments } from '../translate/reviser.js';
+import type { Amendments } from '../translate/exec-id-aliases.js';
 import { entryCountOf, journalledUpToSeq, mismatchOf, type StampedEntry } from './stamps.js';
 
 /** What the stack must find again after a crash, besides the journal. It is updated in place. */

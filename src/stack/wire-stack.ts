@@ -7,7 +7,9 @@ import type { VenueRules } from '../protocol/venue-rules.js';
 import { createSession } from '../session/create-session.js';
 import { fitsWire } from '../translate/fits-wire.js';
 import { Translator } from '../translate/translator.js';
-import { type ClientCodec, fixClientCodec, ouchClientCodec } from '../wire/client-codec.js';
+import type { ClientCodec } from '../wire/codec.js';
+import { fixClientCodec } from '../wire/fix/client-codec.js';
+import { ouchClientCodec } from '../wire/ouch/client-codec.js';
 import { fixVersionOf, rulesOn } from '../wire/protocols.js';
 import { CodecLink, type CodecLinkHost } from './codec-link.js';
 import { loggedInSessionMemory } from './logged-in.js';
@@ -102,7 +104,7 @@ export class WireStack {
     }
     const codec =
       protocol === 'ouch'
-        ? ouchClientCodec(venue.user, venue.password ?? '', memory, this.translator.findOrder)
+        ? ouchClientCodec(venue.user, venue.password ?? '', memory, this.translator.findOrder, rules.instruments)
         : this.fixCodec(venue, rules.session.heartbeatNs);
     this.handlers = hooks.intercept({
       intent: (intent, nowNs) => (fitsWire(intent, gateway.state, codec) ? gateway.intent(intent, nowNs) : 'invalid'),

@@ -1,1 +1,0 @@
-export type { Amendments } from './exec-id-aliases.js';
