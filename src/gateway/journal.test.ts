@@ -69,7 +69,7 @@ test('a request that cannot be stored is not sent', () => {
   expect([rig.take(), rig.view()]).toEqual([[], [undefined, 0, 0]]);
 });
 
-test('a restarted gateway is blind, cancels nothing unasked, finishes what it owed, and reuses no id', () => {
+test('a restarted gateway is blind, cancels nothing unasked, finishes its pending cancels, and reuses no id', () => {
   const first = new Rig();
   first.hear(first.working('A').fill(30));
   first.working('B');
@@ -124,7 +124,7 @@ test.each([null, S])(
   },
 );
 
-test('a restart that remembers fewer orders still books every fill of the earlier life', () => {
+test('a restart that remembers fewer orders still books every fill from before it', () => {
   const first = new Rig();
   const a = first.working('A');
   const fill = a.fill(100);

@@ -205,7 +205,7 @@ export class OrderGateway implements Gateway {
       this.brake?.detector.forget(answer.id);
     } else if (answer.kind === 'openOrders') {
       const listed = new Set(answer.orders.map((view) => store.byId.get(view.id)));
-      // After an outage an unanswered order is in doubt too: its ack may still come, and not what followed it.
+      // After an outage an unanswered order may be gone too: its ack may still arrive though later reports are lost.
       const mayBeGone = (order: Order): boolean => order.status === 'open' && (order.revision > 0 || this.state.blind);
       for (const order of store.open) if (mayBeGone(order) && !listed.has(order)) this.chaser.missingFromVenue(order);
     }

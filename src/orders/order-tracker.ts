@@ -218,7 +218,7 @@ export class OrderTracker {
     order.openQty = 0;
   }
 
-  /** Half of a two-leg replace: the old leg's cancellation, under the id that the new leg lives on with. */
+  /** Whether this is the old leg's cancellation in a two-leg replace. It has the new id, and does not close the order. */
   private isOldLegEnding(order: Order, report: OrderReport): boolean {
     if (!this.rules.twoLegReplace || report.kind !== 'cancelled') return false;
     return report.id === order.replace?.newId && report.venueId === order.venueId;

@@ -12,7 +12,7 @@ test('it starts full, refills exactly, and saves up no more than its burst', () 
   expect([1, 2].map((tokens) => bucket.holdsAtNs(tokens) - 60 * S)).toEqual([333_333_334, 666_666_667]);
 });
 
-test('sends made at a higher rate, as a journal may hold, leave it empty and not in debt', () => {
+test('sends made at a higher rate, as a journal may hold, leave it empty and not below zero', () => {
   const bucket = new TokenBucket(10, 5);
   for (let send = 0; send <= 1000; send++) bucket.spend(send * MS);
   expect(bucket.holdsAtNs(1)).toBe(1100 * MS);
