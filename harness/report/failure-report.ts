@@ -32,7 +32,7 @@ export interface FailedRun {
   readonly replayCommand: string;
   /** The violation for the headline; the first, if left out. */
   readonly invariant?: string;
-  /** The parts of the run to trace; all of it, if left out. */
+  /** The parts of the run to trace, in order of time; all of it, if left out. */
   readonly windows?: readonly TimeWindow[] | undefined;
 }
 
@@ -59,7 +59,12 @@ export async function failureReport(failed: FailedRun): Promise<{ lines: string[
   const observe = (facts: Facts): Observer => {
     if (windows === undefined) return history.observer(facts, () => true);
     const { clock } = facts;
-    const isInWindow = (): boolean => windows.some(({ fromNs, toNs }) => clock.nowNs >= fromNs && clock.nowNs <= toNs);
+    let next = 0;
+    const isInWindow = (): boolean => {
+      while (next < windows.length - 1 && (windows[next] as TimeWindow).toNs < clock.nowNs) next++;
+      const window = windows[next];
+      return window !== undefined && clock.nowNs >= window.fromNs && clock.nowNs <= window.toNs;
+    };
     const orders = violations.flatMap(({ order }) => order ?? []);
     return combineObservers(windowedTracer(facts, isInWindow, orders, trace), history.observer(facts, isInWindow));
   };
