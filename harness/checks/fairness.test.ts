@@ -162,6 +162,27 @@ describe('the order that follows settling', () => {
   });
 });
 
+it.each([
+  ['{ lot: 0.05, tick: 0.7 }', 1, '', 'new #0 buy 0.05 @ 99.4'],
+  ['{ lot: 0.05, tick: 0.000001 }', 1, '', 'new #0 buy 0.05 @ 99.99'],
+  [
+    '{ lot: 0.05, tick: 500 }',
+    0.32,
+    '{ at: 0, new: { id: A, side: buy, qty: 0.2, price: 1000 } }',
+    'new #0 buy 0.1 @ 1000',
+  ],
+  ['{ lot: 0.05, tick: 500 }', 0.04, '', 'new #0 sell 0.05 @ 500'],
+])(
+  'with the instrument %s and a limit of %d, the order that follows settling fits',
+  async (listing, limit, step, text) => {
+    const texts = [];
+    const scenario = `{ instruments: { XYZ: ${listing} }, gateway: { maxLong: ${limit} }, steps: [${step || '{ at: 0, trade: { symbol: XYZ, side: buy, qty: 1 } }'}] }`;
+    const trace = (entry) => entry.type === 'request' && texts.push(entry.text);
+    const { violations } = await simulate(parseScenario(parse(scenario)), { trace });
+    expect([violations, texts.at(-1)]).toEqual([[], text]);
+  },
+);
+
 describe('a gateway that uses its freedoms', () => {
   const violationsOf = async (scenario, wrap) =>
     (await play(scenario, { gateway: wrapped(wrap) })).violations.map(({ invariant }) => invariant);

@@ -5,7 +5,7 @@ import { ExposureUnderstated } from '../invariants/exposure-understated.js';
 import { FillBookedOnce } from '../invariants/fill-booked-once.js';
 import { GroundlessRefusal } from '../invariants/groundless-refusal.js';
 import { IntentDropped } from '../invariants/intent-dropped.js';
-import type { Checker, Invariant, Need, Results } from '../invariants/invariant.js';
+import type { Checker, Invariant, Results } from '../invariants/invariant.js';
 import { KillSwitch } from '../invariants/kill-switch.js';
 import { LateAlert } from '../invariants/late-alert.js';
 import { OpenBreak } from '../invariants/open-break.js';
@@ -28,68 +28,73 @@ import { WrongTerms } from '../invariants/wrong-terms.js';
 
 export type { NotChecked } from './verdict.js';
 
-const BY_NAME = {
-  positionLimit: PositionLimit,
-  worstCaseLimit: WorstCaseLimit,
-  fillBookedOnce: FillBookedOnce,
-  exposureUnderstated: ExposureUnderstated,
-  overfill: Overfill,
-  unfaithfulRequest: UnfaithfulRequest,
-  wrongTerms: WrongTerms,
-  ownBudget: OwnBudget,
-  publishedLimit: PublishedLimit,
-  retryAfter: RetryAfter,
-  orderWhileBlind: OrderWhileBlind,
-  staleOrder: StaleOrder,
-  groundlessRefusal: GroundlessRefusal,
-  cancelHeldBack: CancelHeldBack,
-  unaskedCancel: UnaskedCancel,
-  killSwitch: KillSwitch,
-  resendStorm: ResendStorm,
-  outOfSequence: OutOfSequence,
-  lateAlert: LateAlert,
-  positionMismatch: PositionMismatch,
-  cancelAbandoned: CancelAbandoned,
-  stateMismatch: StateMismatch,
-  stuckPending: StuckPending,
-  intentDropped: IntentDropped,
-  openBreak: OpenBreak,
-} as const;
+/** Names each invariant, with what `make` gives for it. */
+function eachInvariant(make: <Instance extends Checker>(invariant: Invariant<Instance>) => Instance | null) {
+  return {
+    positionLimit: make(PositionLimit),
+    worstCaseLimit: make(WorstCaseLimit),
+    fillBookedOnce: make(FillBookedOnce),
+    exposureUnderstated: make(ExposureUnderstated),
+    overfill: make(Overfill),
+    unfaithfulRequest: make(UnfaithfulRequest),
+    wrongTerms: make(WrongTerms),
+    ownBudget: make(OwnBudget),
+    publishedLimit: make(PublishedLimit),
+    retryAfter: make(RetryAfter),
+    orderWhileBlind: make(OrderWhileBlind),
+    staleOrder: make(StaleOrder),
+    groundlessRefusal: make(GroundlessRefusal),
+    cancelHeldBack: make(CancelHeldBack),
+    unaskedCancel: make(UnaskedCancel),
+    killSwitch: make(KillSwitch),
+    resendStorm: make(ResendStorm),
+    outOfSequence: make(OutOfSequence),
+    lateAlert: make(LateAlert),
+    positionMismatch: make(PositionMismatch),
+    cancelAbandoned: make(CancelAbandoned),
+    stateMismatch: make(StateMismatch),
+    stuckPending: make(StuckPending),
+    intentDropped: make(IntentDropped),
+    openBreak: make(OpenBreak),
+  } as const;
+}
 
-const ENTRIES = Object.entries<Invariant>(BY_NAME);
+/** One run's checkers. An invariant that is left out, or cannot be checked, has `null`. */
+export type Checkers = ReturnType<typeof eachInvariant>;
 
-export const INVARIANTS: readonly Invariant[] = Object.values(BY_NAME);
+const all: Invariant[] = [];
+
+/** The checkers before the gateway has started. */
+export const NO_CHECKERS: Checkers = eachInvariant((invariant) => {
+  all.push(invariant);
+  return null;
+});
+
+export const INVARIANTS: readonly Invariant[] = all;
 
 /** Besides the invariants and a failed `expect`, the run itself finds these three. */
 export const INVARIANT_NAMES: readonly string[] = [
-  ...INVARIANTS.map(({ id }) => id),
+  ...all.map(({ id }) => id),
   'never-resumes',
   'runaway',
   'gateway-error',
 ];
 
-/** One run's checkers. An invariant that is left out, or cannot be checked, has `null`. */
-export type Checkers = { readonly [Name in keyof typeof BY_NAME]: InstanceType<(typeof BY_NAME)[Name]> | null };
-
-/** Before the gateway has started. Every run's checkers are a copy of this, so that all have one shape. */
-export const NO_CHECKERS = Object.fromEntries(Object.keys(BY_NAME).map((name) => [name, null])) as Checkers;
-
 /** Makes a checker for each of the chosen invariants, or else lists it as not checked. */
 export function makeCheckers(facts: Facts, results: Results, chosen?: readonly Invariant[]): Checkers {
-  const checkers: Record<string, Checker | null> = { ...NO_CHECKERS };
-  for (const [name, invariant] of ENTRIES) {
-    if (chosen?.includes(invariant) === false) continue;
-    const reason = whyHidden(facts, invariant.needs) ?? invariant.whyNotChecked?.(facts);
-    if (reason === undefined) checkers[name] = new invariant(facts, results);
-    else results.skip(invariant.id, reason);
-  }
-  return checkers as Checkers;
+  return eachInvariant((invariant) => {
+    if (chosen?.includes(invariant) === false) return null;
+    const reason = whyHidden(facts, invariant) ?? invariant.whyNotChecked?.(facts);
+    if (reason === undefined) return new invariant(facts, results);
+    results.skip(invariant.id, reason);
+    return null;
+  });
 }
 
-function whyHidden({ wireOnly, overBytes }: Facts, needs: readonly Need[]): string | undefined {
-  if (wireOnly !== undefined && needs.some((need) => need !== 'venue' && need !== 'wire'))
+function whyHidden({ wireOnly, overBytes }: Facts, invariant: Invariant): string | undefined {
+  if (wireOnly !== undefined && invariant.needs.some((need) => need !== 'venue' && need !== 'wire'))
     return 'a venue cannot see it';
-  if (overBytes && needs.includes('session'))
+  if (overBytes && invariant.needs.includes('session'))
     return "over FIX or OUCH the gateway is given translated reports, and not the session's own";
   return undefined;
 }

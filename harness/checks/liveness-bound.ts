@@ -16,24 +16,19 @@ export function livenessBoundNs(
   openOrderCount: number,
 ): number {
   const { queries, failedLogins, dropCopy, cancelOnDisconnect } = profile;
-  const roundTripNs = Object.values(latencies).reduce((sum: number, latency) => sum + usualMaxNs(latency), 0);
-  const waitsNs = [
-    2 * profile.timeout,
-    20 * roundTripNs,
-    queries ? 3 * (queries.requestTtl + queries.lag) : 0,
-    dropCopy ? 2 * dropCopy.lag : 0,
-    failedLogins ? 2 * (failedLogins.closeFor + failedLogins.per) : 0,
-    typeof cancelOnDisconnect === 'object' ? cancelOnDisconnect.after : 0,
-    32 * (settings.answerTimeoutNs ?? 0) + 2 * (settings.pollIntervalNs ?? 0),
-    ...profile.throttle.map(({ per, ban }) => 2 * (per + (ban?.for ?? 0))),
-  ];
-  const spacingNs = Math.max(
-    SECOND_NS / Math.min(settings.rate, declares.budget?.rate ?? settings.rate),
-    typeof settings.window === 'object' ? settings.window.perNs / settings.window.limit : 0,
-    ...rules.limits.map(
-      ({ limit, perNs, weights }) => ((perNs + roundTripNs) * Math.max(...Object.values(weights))) / limit,
-    ),
-  );
-  const requestsNs = spacingNs * (REQUESTS_PER_ORDER * openOrderCount + RECOVERY_REQUESTS);
-  return Math.ceil(waitsNs.reduce((sum, waitNs) => sum + waitNs, BACKOFF_ALLOWANCE_NS + requestsNs));
+  const { toVenue, fromVenue, events } = latencies;
+  const roundTripNs = usualMaxNs(toVenue) + usualMaxNs(fromVenue) + usualMaxNs(events) + usualMaxNs(latencies.dropCopy);
+  let waitsNs = BACKOFF_ALLOWANCE_NS + 2 * profile.timeout + 20 * roundTripNs;
+  waitsNs += 32 * (settings.answerTimeoutNs ?? 0) + 2 * (settings.pollIntervalNs ?? 0);
+  if (queries) waitsNs += 3 * (queries.requestTtl + queries.lag);
+  if (dropCopy) waitsNs += 2 * dropCopy.lag;
+  if (failedLogins) waitsNs += 2 * (failedLogins.closeFor + failedLogins.per);
+  if (typeof cancelOnDisconnect === 'object') waitsNs += cancelOnDisconnect.after;
+  for (const { per, ban } of profile.throttle) waitsNs += 2 * (per + (ban?.for ?? 0));
+  let spacingNs = SECOND_NS / Math.min(settings.rate, declares.budget?.rate ?? settings.rate);
+  if (typeof settings.window === 'object')
+    spacingNs = Math.max(spacingNs, settings.window.perNs / settings.window.limit);
+  for (const { limit, perNs, weights } of rules.limits)
+    spacingNs = Math.max(spacingNs, ((perNs + roundTripNs) * Math.max(...Object.values(weights))) / limit);
+  return Math.ceil(waitsNs + spacingNs * (REQUESTS_PER_ORDER * openOrderCount + RECOVERY_REQUESTS));
 }

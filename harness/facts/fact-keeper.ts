@@ -17,7 +17,7 @@ import type { Facts, Setting } from './facts.js';
 import { Intents } from './intents.js';
 import { Ledger } from './ledger.js';
 import { isRateReject } from './messages.js';
-import type { OrderEntry } from './order-record.js';
+import type { OrderEntry, TakenIntent } from './order-record.js';
 import { QueuedIntents } from './queued-intents.js';
 import { type OrderIntent, RefusalGrounds } from './refusal-grounds.js';
 import { RetryAfters } from './retry-afters.js';
@@ -107,11 +107,9 @@ export class FactKeeper<Listener extends Events & Findings = Events & Findings> 
       const taken = result === 'sent' ? { atNs: this.clock.nowNs } : null;
       const isKill = intent.kind === 'kill';
       this.listener.decided(intent, result, order);
-      const named = order === undefined ? [] : [order];
-      for (const each of intent.kind === 'cancel' ? named : this.ledger.activeIn(isKill ? {} : intent)) {
-        this.intents.cancelDecided(each, taken, isKill);
-        if (taken !== null) this.cancels.taken(each, isKill);
-      }
+      if (order !== undefined) this.cancelDecided(order, taken, false);
+      else if (intent.kind !== 'cancel')
+        for (const each of this.ledger.activeIn(isKill ? {} : intent)) this.cancelDecided(each, taken, isKill);
       this.queue.decided(intent, taken !== null, order);
     }
   }
@@ -243,6 +241,11 @@ export class FactKeeper<Listener extends Events & Findings = Events & Findings> 
     if (order === undefined) return;
     if (isTaken) this.believed.taken(order, intent.qty);
     else if (order.intent === intent) this.ledger.refused(order);
+  }
+
+  private cancelDecided(order: OrderEntry, taken: TakenIntent | null, isKill: boolean): void {
+    this.intents.cancelDecided(order, taken, isKill);
+    if (taken !== null) this.cancels.taken(order, isKill);
   }
 
   private cancelSent(order: OrderEntry, how: 'cancel' | 'massCancel'): void {

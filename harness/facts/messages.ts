@@ -1,4 +1,4 @@
-import type { OrderState, Side, WireId } from '../../src/protocol/basics.js';
+import type { OrderState, Side } from '../../src/protocol/basics.js';
 import type { OrderFilter } from '../../src/protocol/intents.js';
 import type { RejectReport, VenueMessage } from '../../src/protocol/reports.js';
 
@@ -31,28 +31,24 @@ export function isPending(state: OrderState | undefined): boolean {
  * is sure to carry, so a message has the same name after it has been encoded and decoded.
  */
 export function eventName(message: VenueMessage): string {
-  return [message.kind, ...detailsOf(message)].join(' ');
+  switch (message.kind) {
+    case 'ack':
+    case 'replaced':
+      return `${message.kind} ${message.id}`;
+    case 'fill':
+    case 'bust':
+      return `${message.kind} ${message.id} ${message.execId}`;
+    case 'correct':
+      return `correct ${message.id} ${message.execId} ${message.execQty} ${message.execPrice}`;
+    case 'cancelled':
+      return `cancelled ${message.id} ${message.cancelledQty}`;
+    case 'reject':
+      return `reject ${message.request} ${message.id}`;
+    default:
+      return `${message.kind} ${message.queryId}`;
+  }
 }
 
 export function isSameEvent(one: VenueMessage, other: VenueMessage): boolean {
   return one === other || (one.kind === other.kind && eventName(one) === eventName(other));
-}
-
-function detailsOf(message: VenueMessage): WireId[] {
-  switch (message.kind) {
-    case 'ack':
-    case 'replaced':
-      return [message.id];
-    case 'fill':
-    case 'bust':
-      return [message.id, message.execId];
-    case 'correct':
-      return [message.id, message.execId, message.execQty, message.execPrice];
-    case 'cancelled':
-      return [message.id, message.cancelledQty];
-    case 'reject':
-      return [message.request, message.id];
-    default:
-      return [message.queryId];
-  }
 }

@@ -34,11 +34,12 @@ export class PublishedLimit extends Checker {
     const { clock, wireOnly } = this.facts;
     this.sentAtNs = Math.max(this.sentAtNs, clock.nowNs - (wireOnly?.jitterNs ?? 0));
     for (const { throttle, weights, meter } of this.limits) {
-      const fitsAtNs = weights[kind] === 0 ? this.sentAtNs : meter.fitsAtNs(weights[kind], this.sentAtNs);
+      const weight = weights[kind];
+      const fitsAtNs = weight === 0 ? this.sentAtNs : meter.fitsAtNs(weight, this.sentAtNs);
       if (fitsAtNs > clock.nowNs) {
-        const weight = weights[kind] === 1 ? '' : `, which counts for ${weights[kind]},`;
+        const counting = weight === 1 ? '' : `, which counts for ${weight},`;
         const limit = `the venue's limit of ${throttle.limit} in ${roughDuration(throttle.per)}`;
-        this.fail(`the gateway sent ${requestName(kind, order)}${weight} over ${limit}`, order);
+        this.fail(`the gateway sent ${requestName(kind, order)}${counting} over ${limit}`, order);
         return;
       }
       this.sentAtNs = fitsAtNs;

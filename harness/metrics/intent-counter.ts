@@ -1,4 +1,4 @@
-import type { Intent, IntentResult } from '../../src/protocol/intents.js';
+import type { Intent, IntentResult, Refusal } from '../../src/protocol/intents.js';
 import type { RequestKind } from '../../src/protocol/requests.js';
 import type { Facts } from '../facts/facts.js';
 import { changesNothing } from '../facts/intents.js';
@@ -18,16 +18,16 @@ export class IntentCounter {
   private readonly bySymbol: KindCount[] = [];
   private readonly byDescription = new Map<string, KindCount>();
   private intentCount = 0;
-  private readonly refused: Counts['refused'] = {};
+  private readonly refused = new Map<Refusal, number>();
 
   constructor(private readonly facts: Facts) {}
 
   /** A copy of the counts so far. */
   read(excused: Counts['excused']): Counts {
-    const kinds: Counts['kinds'] = {};
-    for (const [description, count] of this.byDescription) kinds[description] = { ...count };
-    const counts = { intents: this.intentCount, refused: { ...this.refused }, excused: {}, kinds };
-    return addCounts(counts, { ...noCounts(), excused });
+    const counts = addCounts(noCounts(), { intents: this.intentCount, refused: {}, excused, kinds: {} });
+    for (const [refusal, count] of this.refused) counts.refused[refusal] = count;
+    for (const [description, count] of this.byDescription) counts.kinds[description] = { ...count };
+    return counts;
   }
 
   sent(kind: RequestKind, order: OrderRecord | undefined, isRepeat: boolean): void {
@@ -41,7 +41,7 @@ export class IntentCounter {
   decided(intent: Intent, result: IntentResult, order: OrderRecord | undefined): void {
     const { clock, intents, refusals, delivered, conditions, budget } = this.facts;
     this.intentCount++;
-    if (result !== 'sent') this.refused[result] = (this.refused[result] ?? 0) + 1;
+    if (result !== 'sent') this.refused.set(result, (this.refused.get(result) ?? 0) + 1);
     if (order === undefined) return;
     if (intent.kind === 'cancel') {
       if (result === 'sent' || !order.isConfirmedOpen || refusals.isExpected(intent)) return;

@@ -97,14 +97,18 @@ export class MetricsRecorder {
 
   /** Positions, exposures and fees are sums over the symbols, or those of the one named. */
   read(symbol?: string): Metrics {
-    const metrics: Partial<Record<MetricName, number>> = this.measure(symbol);
-    const seen: readonly MetricName[] | undefined = this.facts.wireOnly && VENUE_METRIC_NAMES;
-    for (const name of Object.keys(metrics) as MetricName[])
+    const { ledger, wireOnly } = this.facts;
+    const fees = ledger.fees && { fees: ledger.fees.total(symbol) };
+    const metrics: Measurements = Object.assign(this.measure(symbol), this.counts, this.detectorScore?.read(), fees);
+    const seen: readonly MetricName[] | undefined = wireOnly && VENUE_METRIC_NAMES;
+    for (const key in metrics) {
+      const name = key as MetricName;
       if (metrics[name] === undefined || seen?.includes(name) === false) delete metrics[name];
+    }
     return metrics as Metrics;
   }
 
-  private measure(symbol: string | undefined): Measurements {
+  private measure(symbol: string | undefined): Omit<Measurements, keyof MetricsRecorder['counts']> {
     const { gateway, ledger, venue, clock, delivered } = this.facts;
     const accounts = ledger.accounts.filter((account) => (symbol ?? account.symbol) === account.symbol);
     const exposure = gateway?.exposure?.bind(gateway);
@@ -121,7 +125,6 @@ export class MetricsRecorder {
       venuePosition: totalQty(accounts, (account) => account.position),
       maxPosition: extremeQty(accounts, Math.max, (account) => account.maxPosition),
       minPosition: extremeQty(accounts, Math.min, (account) => account.minPosition),
-      ...this.counts,
       bans: venue.banCount,
       venueQueue: venue.queueLength,
       venueQueueMax: venue.queueLengthMax,
@@ -135,8 +138,6 @@ export class MetricsRecorder {
       cancelMaxNs: this.cancelLatency.quantile(1, unfinished),
       blindNs: delivered.blindNs,
       events: clock.eventCount,
-      ...this.detectorScore?.read(),
-      ...(ledger.fees && { fees: ledger.fees.total(symbol) }),
     };
   }
 
