@@ -108,9 +108,12 @@ test('a gateway that has failed is not asked for its views again', async () => {
 
 test('a request takes its defaults', async () => {
   const requests = [];
-  const gateway = guardGateway(onIntent((port) => port.send(order)));
+  const gateway = guardGateway(onIntent((port) => [order, { kind: 'queryFills', queryId: 1 }].map(port.send)));
   await simulate(race, { gateway, observe: () => ({ sent: (request) => requests.push(request) }) });
-  expect(requests[0]).toEqual({ ...order, tif: 'day' });
+  expect(requests.slice(0, 2)).toEqual([
+    { ...order, tif: 'day' },
+    { kind: 'queryFills', queryId: 1, cursor: 0 },
+  ]);
 });
 
 test('use of the port after the run is a warning, and no fault of the next run', async () => {

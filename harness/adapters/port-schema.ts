@@ -28,9 +28,12 @@ function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word
   return z.enum(words, { error: (issue) => error(issue) + hint(issue.input) });
 }
 
-/** Many languages write `null` for a field that is left out. */
+/** Many languages write `null` for a field that is left out. `optional` comes last, so an absent field costs nothing. */
 function optional<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
-  return schema.nullish().transform((value) => value ?? undefined);
+  return schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
 }
 
 const atLeast = (least: number): z.ZodInt => z.int(needs(`a whole number, ${least} or more`)).min(least);
