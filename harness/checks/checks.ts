@@ -13,7 +13,7 @@ import {
 } from '../../src/wire/messages.js';
 import { inTurn, type Observer } from '../facts/events.js';
 import { FactKeeper } from '../facts/fact-keeper.js';
-import type { Facts, Setting } from '../facts/facts.js';
+import type { Facts, FixedFacts } from '../facts/facts.js';
 import { isAtRest } from '../facts/outstanding.js';
 import type { Invariant, Violation } from '../invariants/invariant.js';
 import type { Counts } from '../invariants/tally.js';
@@ -33,8 +33,8 @@ import type { NotChecked } from './verdict.js';
 
 export type { NotChecked };
 
-export interface ChecksSetup extends Setting {
-  readonly clock: Clock & Setting['clock'];
+export interface ChecksSetup extends FixedFacts {
+  readonly clock: Clock & FixedFacts['clock'];
   /** The network's latencies now. A step can change them. */
   latencies(): Latencies;
   /** Some of `INVARIANTS`, in place of all of them. */

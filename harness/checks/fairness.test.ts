@@ -196,7 +196,7 @@ describe('a gateway that uses its freedoms', () => {
     expect(await violationsOf(steps.replace('SIDE', 'sell'), cancelOnly)).toEqual(['intent-dropped']);
   });
 
-  it('owes no new order for a replace whose order had already filled', async () => {
+  it('needs no new order for a replace whose order had already filled', async () => {
     const steps = `{ at: 1ms, fill: { id: A, qty: 10 } }, { at: 1ms, replace: { id: A, qty: 20, price: 99 } }, { at: 9s, cancel: A }`;
     expect(await broken(steps)).toEqual([]);
   });
@@ -238,7 +238,7 @@ describe('a gateway that uses its freedoms', () => {
     expect(await violationsOf(`steps: [{ at: 0, ${BUY_A} }]`, dropping(1000))).toEqual(['never-resumes']);
   });
 
-  it('owes no break alert for a fill that it has booked from the drop copy', async () => {
+  it('needs no break alert for a fill that it has booked from the drop copy', async () => {
     const scenario = `steps: [{ at: 0, delay: { report: ack, by: 1.2s } }, { at: 0, ${BUY_A} }, { at: 200us, fill: { id: A, qty: 1 } },
       { at: 210us, delay: { copy: any, by: 1s } }, { at: 210us, fill: { id: A, qty: 1 } }]`;
     const silent = (booksCopies) => (tools) => {

@@ -3,7 +3,7 @@ import { SECOND_NS } from '../../src/protocol/basics.js';
 import type { Budget } from '../../src/protocol/port.js';
 import type { MessageClass, PublishedLimit } from '../../src/protocol/venue-rules.js';
 import { weightsOf } from '../profiles/profile.js';
-import type { Setting } from './facts.js';
+import type { FixedFacts } from './facts.js';
 
 /** How long a gateway may take a request to travel, where the venue publishes no figure. */
 const TRAVEL_NS = 2 * SECOND_NS;
@@ -31,8 +31,8 @@ export class BudgetUse {
   /** A second bucket that refills at half the rate, for a gateway that keeps a margin. */
   private slowBucketFullAtNs = 0;
 
-  constructor(private readonly setting: Setting) {
-    const { rules, settings } = setting;
+  constructor(private readonly fixed: FixedFacts) {
+    const { rules, settings } = fixed;
     const travelNs = rules.queries?.requestTtlNs ?? TRAVEL_NS;
     this.windows = rules.limits.map((limit) => new WindowUse(limit, travelNs));
     if (typeof settings.window === 'object')
@@ -41,7 +41,7 @@ export class BudgetUse {
   }
 
   setBucket({ rate, burst, cancelReserve = 0 }: Budget): void {
-    const reserve = Math.max(cancelReserve, this.setting.settings.cancelReserve ?? 0);
+    const reserve = Math.max(cancelReserve, this.fixed.settings.cancelReserve ?? 0);
     this.bucket = { rate, burst, cancelReserve };
     this.tokenNs = SECOND_NS / rate;
     this.halfFullNs = 2 * this.tokenNs * Math.max(0, (burst - reserve) / 2 - 1);

@@ -28,7 +28,7 @@ export interface Events {
 
 /** What the facts find as they are kept. It is for an invariant to say whether that is a violation. */
 export interface Findings {
-  /** The gateway has its first word from the venue about an order. */
+  /** The gateway has its first answer from the venue about an order. */
   firstAnswered(order: OrderRecord): void;
   /** A reject has reached the gateway for the first time, and has a Retry-After. */
   toldToWait(forNs: number): void;

@@ -13,7 +13,7 @@ import { CancelDeadlines } from './cancel-deadlines.js';
 import { Conditions } from './conditions.js';
 import { DeliveredView } from './delivered-view.js';
 import type { Events, Findings } from './events.js';
-import type { Facts, Setting } from './facts.js';
+import type { Facts, FixedFacts } from './facts.js';
 import { Intents } from './intents.js';
 import { Ledger } from './ledger.js';
 import { isRateReject } from './messages.js';
@@ -28,12 +28,12 @@ import { UnaskedCancels } from './unasked-cancels.js';
  * event, and before the other keepers do. So it sees the conditions in which the gateway acted.
  */
 export class FactKeeper<Listener extends Events & Findings = Events & Findings> implements Facts {
-  readonly clock: Setting['clock'];
-  readonly venue: Setting['venue'];
-  readonly rules: Setting['rules'];
-  readonly settings: Setting['settings'];
-  readonly wireOnly: Setting['wireOnly'];
-  readonly overBytes: Setting['overBytes'];
+  readonly clock: FixedFacts['clock'];
+  readonly venue: FixedFacts['venue'];
+  readonly rules: FixedFacts['rules'];
+  readonly settings: FixedFacts['settings'];
+  readonly wireOnly: FixedFacts['wireOnly'];
+  readonly overBytes: FixedFacts['overBytes'];
   gateway: Gateway | null = null;
   declares: Declaration = {};
   readonly listener: Listener;
@@ -53,13 +53,13 @@ export class FactKeeper<Listener extends Events & Findings = Events & Findings> 
   private turnOrder: OrderEntry | undefined = undefined;
   private turnNews: 'latestChange' | 'listOfOrders' | null = null;
 
-  constructor(setting: Setting, assertsSums: boolean, listenTo: (facts: Facts) => Listener) {
-    this.clock = setting.clock;
-    this.venue = setting.venue;
-    this.rules = setting.rules;
-    this.settings = setting.settings;
-    this.wireOnly = setting.wireOnly;
-    this.overBytes = setting.overBytes;
+  constructor(fixed: FixedFacts, assertsSums: boolean, listenTo: (facts: Facts) => Listener) {
+    this.clock = fixed.clock;
+    this.venue = fixed.venue;
+    this.rules = fixed.rules;
+    this.settings = fixed.settings;
+    this.wireOnly = fixed.wireOnly;
+    this.overBytes = fixed.overBytes;
     this.ledger = new Ledger(this, assertsSums);
     this.budget = new BudgetUse(this);
     this.conditions = new Conditions(this);

@@ -32,7 +32,7 @@ export interface VenueView {
 }
 
 /** What is fixed for a whole run. */
-export interface Setting {
+export interface FixedFacts {
   readonly clock: { readonly nowNs: number; readonly eventCount: number };
   readonly venue: VenueView;
   readonly rules: VenueRules;
@@ -61,7 +61,7 @@ export type GatewayViews = Omit<Gateway, 'intent' | 'receive' | 'timer'>;
 type View<Keeper, Name extends keyof Keeper> = Readonly<Pick<Keeper, Name>>;
 
 /** What is true of a run so far. Nothing that can be reached from here changes it. */
-export interface Facts extends Setting {
+export interface Facts extends FixedFacts {
   /** `null` while it is down after a crash, and if only the wire can be seen. */
   readonly gateway: GatewayViews | null;
   /** What the gateway declared when it first started. */
@@ -82,7 +82,7 @@ export interface Facts extends Setting {
 }
 
 /** The tighter of the scenario's position limits and the declared ones, as decimals. */
-export function limitsOf({ settings }: Setting, { declares }: Pick<Gateway, 'declares'>): Record<Side, number> {
+export function limitsOf({ settings }: FixedFacts, { declares }: Pick<Gateway, 'declares'>): Record<Side, number> {
   return {
     buy: Math.min(settings.maxLong, declares.maxLong ?? settings.maxLong),
     sell: Math.min(settings.maxShort, declares.maxShort ?? settings.maxShort),

@@ -102,7 +102,7 @@ describe('cancel-held-back', () => {
     expect(refusing(rig, 'state')).toEqual([]);
   });
 
-  it("takes the gateway's word against it, and not for it", () => {
+  it("lets the gateway's own view take an excuse away, and never give one", () => {
     for (const A of ['live', 'partial'])
       expect(refusing(working().ask(replaceIntent('A', 5)).show({ states: { A } }), 'state')).toHaveLength(1);
     expect(refusing(working().show({ states: { A: 'pendingCancel' } }), 'state')).toHaveLength(1);

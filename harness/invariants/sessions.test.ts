@@ -175,14 +175,14 @@ describe('late-alert', () => {
   it('needs no overdue alert for four refusals, after an alert, or once the order is closed', () => {
     const closed = refuse(alerting(), 5);
     closed.cancel('A');
-    const unborn = refuse(new Rig(LateAlert, { declares }).place('A'), 5);
+    const unarrived = refuse(new Rig(LateAlert, { declares }).place('A'), 5);
     const alerted = refuse(
       refuse(alerting(), 1)
         .alert('overdue')
         .wait(6 * S),
       5,
     );
-    for (const rig of [refuse(alerting(), 4), alerted, closed, unborn])
+    for (const rig of [refuse(alerting(), 4), alerted, closed, unarrived])
       expect(rig.wait(9 * S).send().messages).toEqual([]);
     expect(
       refuse(
