@@ -252,7 +252,7 @@ def main() -> None:
         turn = json.loads(line)
         reply = {"turn": turn["turn"]}
         if turn["type"] == "hello":
-            reply.update(protocol=1, options=OPTIONS)
+            reply.update(protocol=1, options=OPTIONS, concurrent=True)
         else:
             if turn["type"] == "start":
                 gateway = Gateway(turn["rules"], turn["settings"], turn["options"])

@@ -24,8 +24,8 @@ test.each([
   ['noisy.mjs', `import { OrderGateway } from 'gatesim'; process.stdout.write('hi'); export default ${FACTORY};`],
   [
     'logger.mjs',
-    `import { OrderGateway } from 'gatesim'; import fs, { writeFileSync } from 'node:fs';
-    writeFileSync(1, 'hi'); fs.write(1, 'hi', () => {}); export default ${FACTORY};`,
+    `import { OrderGateway } from 'gatesim'; import fs, { writeFileSync, writeSync } from 'node:fs';
+    writeSync(1, 'hi'); writeFileSync(1, 'hi'); fs.write(1, 'hi', () => {}); export default ${FACTORY};`,
   ],
   [
     'ticking.mjs',

@@ -19,6 +19,7 @@ export async function loadProcess(spec: string, startLimitMs = START_LIMIT_LEAST
   const limitMs = timeLimitMs();
   let program: LineProcess;
   let defaults: OwnOptions = {};
+  let isConcurrent = false;
   let isClosed = false;
 
   /** The program's state is unknown after an error, so it cannot serve another run. */
@@ -33,7 +34,7 @@ export async function loadProcess(spec: string, startLimitMs = START_LIMIT_LEAST
     program = new LineProcess(command);
     supervisor.enter('"hello"');
     const readDefaults = async (): Promise<void> => {
-      defaults = await greet(program);
+      ({ defaults, isConcurrent } = await greet(program));
     };
     return supervisor.watch(readDefaults).catch(stopAndRethrow);
   };
@@ -45,6 +46,7 @@ export async function loadProcess(spec: string, startLimitMs = START_LIMIT_LEAST
   const enqueue = oneAtATime();
   return {
     spec,
+    isConcurrent,
     create: guarded.create,
     supervise: (play) =>
       enqueue(async () => {

@@ -18,7 +18,7 @@ const RESERVED_EVENTS: ReadonlySet<unknown> = new Set([
 const ADD_METHODS = ['on', 'addListener', 'once', 'prependListener', 'prependOnceListener'] as const;
 const ERROR_EVENTS = ['uncaughtException', 'unhandledRejection'] as const;
 /** A logger may write to file descriptor 1 with these, and not through `process.stdout`. */
-const WRITE_METHODS = ['write', 'writev', 'writevSync', 'writeFileSync'] as const;
+const WRITE_METHODS = ['write', 'writeSync', 'writev', 'writevSync', 'writeFileSync'] as const;
 /** Node's default of 10 would cut off the frames of a gateway with several layers. */
 const STACK_FRAMES_MAX = 50;
 

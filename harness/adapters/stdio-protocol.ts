@@ -20,6 +20,7 @@ const hello = mapping({
   turn: z.unknown(),
   protocol: z.literal(PROTOCOL_VERSION, needs(`${PROTOCOL_VERSION}, the version that this gatesim speaks`)),
   options: z.record(z.string(), z.unknown(), needs('an object of names and defaults')).nullish(),
+  concurrent: z.boolean(needs('true or false')).nullish(),
 });
 
 const effect = mapping({
@@ -46,9 +47,10 @@ type Reply = z.output<typeof reply>;
 
 const OPTIONAL_VIEWS = ['exposures', 'orders', 'openBreaks', 'latencyVerdict'] as const;
 
-/** Says `hello`, and returns the gateway's options with their defaults. */
-export async function greet(program: LineProcess): Promise<OwnOptions> {
-  return (await ask(program, 'hello', { protocol: PROTOCOL_VERSION }, hello)).options ?? {};
+/** Says `hello`. Returns the gateway's options with their defaults, and whether copies of it can run side by side. */
+export async function greet(program: LineProcess): Promise<{ defaults: OwnOptions; isConcurrent: boolean }> {
+  const { options, concurrent } = await ask(program, 'hello', { protocol: PROTOCOL_VERSION }, hello);
+  return { defaults: options ?? {}, isConcurrent: concurrent === true };
 }
 
 /** Has the program drop its state and start a gateway. Returns that gateway, each of whose handlers is one turn. */

@@ -1,5 +1,5 @@
 import { InputError } from '../formats/input-error.js';
-import { nearest } from '../scenario/values.js';
+import { nearest } from '../scenario/nearest.js';
 import { EXEMPTION_BUGS } from './exemption-bugs.js';
 import { FILL_BUGS } from './fill-bugs.js';
 import { INSTRUMENT_BUGS } from './instrument-bugs.js';

@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
 import { BUGS } from '../bugs/catalogue.js';
-import { aimAt } from '../fuzz/aim.js';
 import { scenariosOf } from '../fuzz/batch.js';
+import { targetFor } from '../fuzz/target-for.js';
 import { BUNDLED_GATEWAY } from '../nodes/subject.js';
 import { simulate } from '../simulate/simulate.js';
 import { INVARIANTS } from './judge.js';
 
-const target = await aimAt(BUNDLED_GATEWAY, {});
+const target = await targetFor(BUNDLED_GATEWAY, {});
 const isShort = ({ steps, strategy }) =>
   strategy === undefined && steps.length <= 40 && steps.every(({ times = 1, rate }) => times <= 5 && !rate);
 const scenarios = scenariosOf({ target, seed: 1, index: 0, runs: 99 })

@@ -1,10 +1,10 @@
+import { requireReplaceable, saveOutput, saveUnder } from '../files/write-file.js';
 import { InputError } from '../formats/input-error.js';
 import { auditPage } from '../logs/audit/audit-page.js';
 import { describeNote, describeSession, headline, unreadColumnsOf, verdictOf } from '../logs/audit/audit-text.js';
 import { LogLedger } from '../logs/audit/ledger.js';
 import { summarize } from '../logs/audit/summary.js';
 import { describePlace } from '../logs/findings.js';
-import { requireReplaceable, saveOutput, saveUnder } from '../report/write-file.js';
 import { RECORDED_MAX } from '../scenario/values.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 

@@ -2,18 +2,17 @@ import { MILLISECOND_NS } from '../../src/protocol/basics.js';
 import { withSubject } from '../adapters/load-subject.js';
 import { InputError } from '../formats/input-error.js';
 import { formatCount, plural } from '../formats/text.js';
-import { aimAt } from '../fuzz/aim.js';
 import { BATCH_RUNS } from '../fuzz/batch.js';
 import type { Campaign } from '../fuzz/campaign.js';
 import { type FuzzResult, findAndShrink } from '../fuzz/fuzz.js';
 import { coverageLines, tallyLines, verdictLine } from '../fuzz/summary.js';
+import { targetFor } from '../fuzz/target-for.js';
 import { parseWaivers, waiverCase } from '../fuzz/waivers.js';
 import type { Subject } from '../nodes/subject.js';
 import type { ProfileName } from '../profiles/built-in.js';
 import type { TestCase } from '../report/junit.js';
 import type { Override } from '../scenario/overrides.js';
-import { readSetup } from '../scenario/read.js';
-import { DEFAULT_SEED } from '../scenario/scenario.js';
+import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { openRunner, type WorkFlags } from '../work/open-runner.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 import { progressLine } from './progress.js';
@@ -63,14 +62,12 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
     throw new InputError('--profile and --set venue.profile both choose the venue; give one');
   if (names !== undefined && names.length > 1 && names.some((name) => name.includes('.')))
     throw new InputError('--profile: give one profile file, or a list of profile names');
-  const setups = names?.map((value) =>
-    readSetup([...overrides, { path: 'venue.profile', value, flag: '--profile' }]),
-  ) ?? [readSetup(overrides)];
+  const setups = await readSetups(overrides, names);
   const profiles = names && setups.map(({ venue }) => venue?.profile as ProfileName);
   const runs = flags.runs ?? (flags.time === undefined ? DEFAULT_RUNS : Number.POSITIVE_INFINITY);
   const stopAtMs = performance.now() + (flags.time ?? Number.POSITIVE_INFINITY) / MILLISECOND_NS;
   return {
-    target: await aimAt(gateway, setups[0] ?? {}, profiles),
+    target: await targetFor(gateway, setups[0] ?? {}, profiles),
     seed: flags.seed ?? DEFAULT_SEED,
     runs,
     waive: parseWaivers(flags.waive),
@@ -80,6 +77,17 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
       return performance.now() >= stopAtMs;
     },
   };
+}
+
+/** One for each profile named. The reader is imported only when needed, since zod and yaml are slow to load. */
+async function readSetups(overrides: readonly Override[], names: FuzzFlags['profile']): Promise<Scenario[]> {
+  if (overrides.length === 0 && names === undefined) return [];
+  const { readSetup } = await import('../scenario/read.js');
+  const withProfile = (value: string): Override[] => [
+    ...overrides,
+    { path: 'venue.profile', value, flag: '--profile' },
+  ];
+  return (names?.map(withProfile) ?? [overrides]).map((each) => readSetup(each));
 }
 
 function testCases(result: FuzzResult, saved: readonly SavedFailure[], { keepGoing }: FuzzFlags): TestCase[] {

@@ -1,12 +1,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
+import { replaceFile } from '../files/write-file.js';
 import { InputError } from '../formats/input-error.js';
 import { plural, shellCommand } from '../formats/text.js';
 import { type ImportOptions, importLog } from '../logs/import/import-log.js';
 import { uninterrupted } from '../process/interrupt.js';
-import { replaceFile } from '../report/write-file.js';
 import { toScenarioFile } from '../scenario/write.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
-import { refuseToOverwrite } from './refuse-to-overwrite.js';
 
 interface ImportFlags extends ImportOptions {
   readonly output: string;
@@ -36,4 +35,14 @@ export default async function importCommand(
     exitCode: EXIT.ok,
     json: { file, steps, orders: Object.keys(orders).length, ids: orders, assumptions, differences },
   };
+}
+
+/** A log may be the only record of an incident. */
+function refuseToOverwrite(output: string, logs: readonly string[]): void {
+  const identity = (file: string): string | undefined => {
+    const stats = statSync(file, { throwIfNoEntry: false, bigint: true });
+    return stats?.isFile() ? `${stats.dev} ${stats.ino}` : undefined;
+  };
+  if (identity(output) !== undefined && logs.map(identity).includes(identity(output)))
+    throw new InputError(`${output}: this is one of the logs; write to another file`);
 }

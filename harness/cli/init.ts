@@ -1,8 +1,8 @@
 import { constants, copyFileSync, existsSync, lstatSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
+import { makeFolder } from '../files/write-file.js';
 import { shellCommand } from '../formats/text.js';
-import { makeFolder } from '../report/write-file.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
 
 const EXAMPLES = join(dirname(createRequire(import.meta.url).resolve('gatesim/package.json')), 'examples');

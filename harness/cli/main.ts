@@ -31,7 +31,7 @@ async function perform(load: Loader, command: Command, terminal: Terminal): Prom
   // With no gateway to read it, an option would change nothing, and the run would pass.
   const option = gateway.startsWith('bug:') && [...set, ...vary].find((text) => /^\s*gateway\.options\b/.test(text));
   if (option) throw new InputError(`${option}: the bundled gateway has no options; add --gateway with your own`);
-  if (junit !== undefined) (await import('../report/write-file.js')).requireReplaceable(junit, 'JUnit report');
+  if (junit !== undefined) (await import('../files/write-file.js')).requireReplaceable(junit, 'JUnit report');
   const overrides = set.length === 0 ? [] : set.map((await import('../scenario/overrides.js')).parseOverride);
   const say = (...lines: readonly string[]): void => {
     if (!flags.json) terminal.out(`${printable(lines.join('\n'))}\n`, flags.trace);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import type { FileContent, OutputKind } from '../files/output-kinds.js';
 import { InputError } from '../formats/input-error.js';
 import type { TestCase } from '../report/junit.js';
-import type { FileContent, OutputKind } from '../report/output-kinds.js';
 
 /** Saves a command's files. A write error is recorded and not thrown, so that the verdict is still printed. */
 export class Outputs {
@@ -9,16 +9,13 @@ export class Outputs {
 
   /** Returns the path that it used, or `null` if the file could not be written. */
   async save(folder: string, name: string, kind: OutputKind, content: FileContent): Promise<string | null> {
-    const { saveUnder } = await import('../report/write-file.js');
+    const { saveUnder } = await import('../files/write-file.js');
     return this.attempt(join(folder, name), () => saveUnder(folder, name, kind, content));
   }
 
   async saveJunit(file: string | undefined, suite: string, cases: readonly TestCase[]): Promise<void> {
     if (file === undefined) return;
-    const [{ saveOutput }, { junitXml }] = [
-      await import('../report/write-file.js'),
-      await import('../report/junit.js'),
-    ];
+    const [{ saveOutput }, { junitXml }] = [await import('../files/write-file.js'), await import('../report/junit.js')];
     await this.attempt(file, () => saveOutput(file, 'JUnit report', junitXml(suite, cases)));
   }
 

@@ -125,6 +125,7 @@ export function createProgram(perform: (load: Loader, command: Command) => Promi
     .option('--order <id>', 'only the order with this ClOrdID or OrderID; repeatable', collect)
     .option('--from <time>', 'only orders with a message from this time on: 14:30:00 or 2024-03-01T14:30:00 (UTC)')
     .option('--to <time>', 'only orders placed by this time')
+    .option('--whole-numbers', 'scale fractions to whole numbers, for a gateway without instruments')
     .option('--force', 'overwrite the scenario file if it exists');
 
   add('init [dir]', () => import('./init.js'), [json]).description('write a first adapter, scenario and CI step');

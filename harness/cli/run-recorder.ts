@@ -1,7 +1,7 @@
+import type { OutputKind } from '../files/output-kinds.js';
+import { Spool } from '../files/spool.js';
 import { fixLogger } from '../logs/fix-log.js';
 import { combineObservers } from '../report/combine-observers.js';
-import type { OutputKind } from '../report/output-kinds.js';
-import { Spool } from '../report/spool.js';
 import { gaugeNotes, traceLines } from '../report/trace-lines.js';
 import { tradedSymbols } from '../scenario/scenario.js';
 import type { SimulateOptions } from '../simulate/simulate.js';

@@ -51,7 +51,7 @@ async function confirm(plan: Plan, criteria: Criteria, runner: SliceRunner): Pro
   const scorer = new CellScorer(plan, criteria);
   let coverage = sumCoverage([]);
   for await (const result of execute(plan, runner)) {
-    for (const record of result.readings) scorer.add(record);
+    for (const record of result.records) scorer.add(record);
     coverage = sumCoverage([coverage, result]);
   }
   return { ...(scorer.finish()[0] as CellResult), ...coverage };

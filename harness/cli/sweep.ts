@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withSubject } from '../adapters/load-subject.js';
+import { Spool } from '../files/spool.js';
+import { saveUnder } from '../files/write-file.js';
 import { InputError } from '../formats/input-error.js';
 import { formatCount, plural } from '../formats/text.js';
 import type { Subject } from '../nodes/subject.js';
 import { onInterrupt } from '../process/interrupt.js';
-import { Spool } from '../report/spool.js';
-import { saveUnder } from '../report/write-file.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { parseAxis } from '../sweep/axis.js';
 import { type Criteria, parseGoal, parseRequirement } from '../sweep/criteria.js';

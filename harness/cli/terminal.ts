@@ -1,4 +1,4 @@
-import { fstatSync, writeSync } from 'node:fs';
+import fs, { fstatSync } from 'node:fs';
 import { setTimeout } from 'node:timers';
 import { inspect } from 'node:util';
 import { keepShieldUntilExit } from '../adapters/shield-process.js';
@@ -13,6 +13,8 @@ export interface Terminal {
   end?(exitCode: ExitCode): void;
 }
 
+/** The real `writeSync`, taken before the shield sends a module's writes on stdout to stderr. */
+const { writeSync } = fs;
 /** How long timers and sockets that are still open get to close by themselves, before the process is ended. */
 const LINGER_MS = 250;
 /** The errors of a reader that has left early, such as `head`. They do not change the exit code. */

@@ -27,7 +27,7 @@ const REQUIRED_TAGS = new Map<string, readonly number[]>([
 
 /** Adds what a venue echoes or checks, and the port's request has no room for. */
 export function withWireFields(request: WireRequest, message: FixMessage, fields: FieldReader): WireRequest {
-  const clOrdId = fields.fitText(Tag.ClOrdID);
+  const clOrdId = fields.textIfValid(Tag.ClOrdID);
   if (request.kind === 'unreadable') return { ...request, clOrdId };
   if (!REQUIRED_TAGS.has(fields.type)) return request;
   const repeated = SINGLE_TAGS.find((single) => message.fields.filter(([tag]) => tag === single).length > 1);
@@ -40,9 +40,9 @@ export function withWireFields(request: WireRequest, message: FixMessage, fields
     return {
       ...request,
       unsupported,
-      echo: { fix: { side: fields.text(Tag.Side), account: fields.fitText(Tag.Account) } },
+      echo: { fix: { side: fields.text(Tag.Side), account: fields.textIfValid(Tag.Account) } },
     };
-  const [symbol, sideCode = ''] = [fields.fitText(Tag.Symbol), fields.raw(Tag.Side)];
+  const [symbol, sideCode = ''] = [fields.textIfValid(Tag.Symbol), fields.raw(Tag.Side)];
   const side = Object.hasOwn(SIDES, sideCode) ? SIDES[sideCode] : undefined;
   const tif =
     request.kind === 'replace' && unsupported === undefined && fields.has(Tag.TimeInForce)

@@ -3,7 +3,7 @@ import { LIMIT, TIFS } from '../../src/wire/fix/requests.js';
 import { Tag } from '../../src/wire/fix/tags.js';
 import type { FieldReader } from '../../src/wire/fix/values.js';
 import type { Unsupported } from '../../src/wire/messages.js';
-import { PLAIN, TIF_SECONDS } from '../../src/wire/ouch/values.js';
+import { DEFAULT_HANDLING, TIF_SECONDS } from '../../src/wire/ouch/values.js';
 
 /** The tags that change whether, when, at what price or for how much an order trades. The venue acts on none. */
 const FIX_INSTRUCTIONS: Readonly<Record<number, string>> = {
@@ -87,10 +87,11 @@ export function unsupportedInOuch(values: {
   tif: number;
   cross?: string;
 }): Unsupported | undefined {
-  const { display, minQty, tif, cross = PLAIN.cross } = values;
+  const { display, minQty, tif, cross = DEFAULT_HANDLING.cross } = values;
   if (!VISIBLE_DISPLAYS.includes(display)) return { text: 'Display must be Y or A', ouchReason: 'D' };
   if (minQty > 1) return { text: 'Minimum Quantity is not supported', ouchReason: 'N' };
-  if (cross !== PLAIN.cross) return { text: `Cross Type must be ${PLAIN.cross}`, ouchReason: 'R' };
+  if (cross !== DEFAULT_HANDLING.cross)
+    return { text: `Cross Type must be ${DEFAULT_HANDLING.cross}`, ouchReason: 'R' };
   if (tif <= DAY_SECONDS || tif === TIF_SECONDS.day || tif === TIF_SECONDS.gtc) return undefined;
   return { text: `Time in Force must be 0 to ${DAY_SECONDS}, ${TIF_SECONDS.day} or ${TIF_SECONDS.gtc}` };
 }

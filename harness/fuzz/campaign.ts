@@ -2,10 +2,10 @@ import type { HardCase } from '../checks/hard-cases.js';
 import type { NotChecked } from '../checks/judge.js';
 import { addCounts, type Counts, IN_SYMBOL, neverSent, noCounts } from '../invariants/tally.js';
 import { inOrder, type Runner } from '../process/runner.js';
-import { reachableCases, untried } from './aim.js';
 import { addFind, addWork, BATCH_RUNS, type Batch, type BatchResult, type Find, noWork, type Work } from './batch.js';
 import type { Target } from './generate/target.js';
 import { CAMPAIGN_LOST_MS_MAX } from './lost-time.js';
+import { reachableCases, untried } from './target-for.js';
 import { checkedWaivers, type Waivers, type WaiverUse, waiverUses } from './waivers.js';
 
 export type BatchRunner = Runner<Batch, BatchResult>;

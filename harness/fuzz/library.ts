@@ -10,12 +10,12 @@ import { readScenario } from '../scenario/read.js';
 import { DEFAULT_SEED, type Scenario, type ScenarioFile } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import { simulate } from '../simulate/simulate.js';
-import { aimAt } from './aim.js';
 import { type Batch, runBatch } from './batch.js';
 import { type FuzzResult, findAndShrink } from './fuzz.js';
 import { scenariosFor } from './generate/scenarios.js';
 import type { Target } from './generate/target.js';
 import { failureLines, storyLines, tallyLines } from './summary.js';
+import { targetFor } from './target-for.js';
 import { applyWaivers, checkedWaivers, type WaivedResult, type Waivers } from './waivers.js';
 
 /** A factory is guarded as a module would be. Use `guardGateway` yourself to give it options. */
@@ -99,5 +99,5 @@ function targetOf(subject: Subject, { set = {}, profiles }: FuzzOptions): Promis
   // `findAndShrink` checks the settings as a whole, on each profile.
   const noCheck = () => [];
   const setup = parseScenario(set, () => 'set', noCheck);
-  return aimAt(subject, setup, named);
+  return targetFor(subject, setup, named);
 }

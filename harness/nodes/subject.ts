@@ -29,6 +29,8 @@ export interface Subject {
   /** What `--gateway` calls it; left out for the bundled one. */
   readonly spec?: string | undefined;
   readonly create: GatewayFactory;
+  /** It is a program that has said that two copies of it can run side by side. */
+  readonly isConcurrent?: boolean | undefined;
   /** In place of the bundled session layer. */
   readonly createSession?: typeof createSession | undefined;
   /** Stands around each whole run, and may cut it short with a `GatewayError`, as for a hang. */

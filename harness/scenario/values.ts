@@ -5,8 +5,6 @@ import type { Distribution } from '../kernel/distribution.js';
 import { nearest } from './nearest.js';
 import { exactNumber } from './scale.js';
 
-export { nearest };
-
 export const RATE_MAX = 1e7;
 
 function shown(value: unknown): string {

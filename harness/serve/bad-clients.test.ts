@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { pack } from '../../src/wire/ouch/layout.js';
 import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from '../../src/wire/ouch/soup.js';
-import { PLAIN } from '../../src/wire/ouch/values.js';
+import { DEFAULT_HANDLING } from '../../src/wire/ouch/values.js';
 import { CAPACITY } from '../venue/wire-dialect.js';
 import { UNAUTHENTICATED_MAX } from './tcp-listener.js';
 import { fixClient, order, socketTo, until, venue } from './testing/bench.js';
@@ -169,8 +169,24 @@ test('an OUCH client may use any token and reduce an order, and is cut off for w
   });
   send({ kind: 'data', message: { kind: 'cancel', id: 'my token', keptQty: 30 } });
   const enter = (token, tif) =>
-    pack('O', LAYOUTS.enter, { ...PLAIN, token, tif, side: 'T', shares: 5, stock: 'XYZ', price: 9, firm: 'FIRM' });
-  const replace = pack('U', LAYOUTS.replace, { ...PLAIN, token: 'bad', newToken: 'x', shares: 5, price: 0, tif: 1 });
+    pack('O', LAYOUTS.enter, {
+      ...DEFAULT_HANDLING,
+      token,
+      tif,
+      side: 'T',
+      shares: 5,
+      stock: 'XYZ',
+      price: 9,
+      firm: 'FIRM',
+    });
+  const replace = pack('U', LAYOUTS.replace, {
+    ...DEFAULT_HANDLING,
+    token: 'bad',
+    newToken: 'x',
+    shares: 5,
+    price: 0,
+    tif: 1,
+  });
   for (const message of [enter('bad', 99_999), replace, enter('brief', 1)])
     socket.write(Buffer.concat([Buffer.from([0, message.length + 1, 85]), message]));
   await until(() => heard.length === 7);
@@ -178,7 +194,7 @@ test('an OUCH client may use any token and reduce an order, and is cut off for w
   socket.write('\0\x03UO!');
   await closed(socket);
   expect(heard).toMatchObject([
-    { kind: 'aside' },
+    { kind: 'informational' },
     { kind: 'ack', id: 'my token' },
     { kind: 'cancelled', cancelledQty: 70 },
     { kind: 'ack', id: 'bad' },

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { pack } from '../../src/wire/ouch/layout.js';
 import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer } from '../../src/wire/ouch/soup.js';
-import { PLAIN } from '../../src/wire/ouch/values.js';
+import { DEFAULT_HANDLING } from '../../src/wire/ouch/values.js';
 import { fixClient, order, socketTo, until, venue } from './testing/bench.js';
 
 const REFUSED = [
@@ -53,7 +53,7 @@ async function ouchClient(serving) {
   socket.on('data', (chunk) => reports.push(...[...deframer.push(chunk)].map((packet) => packet.toString('latin1'))));
   const login = { username: 'client', password: 'gatesim', session: '' };
   socket.write(clientFrameToSoup({ kind: 'login', nextSeq: 1 }, login, () => {}));
-  const usual = { ...PLAIN, side: 'B', shares: 100, stock: 'XYZ', price: 9, tif: 99_998 };
+  const usual = { ...DEFAULT_HANDLING, side: 'B', shares: 100, stock: 'XYZ', price: 9, tif: 99_998 };
   /** Resolves with the answer's type, and for a reject its reason. */
   return async (values) => {
     const [type, layout] = values.newToken ? ['U', LAYOUTS.replace] : ['O', LAYOUTS.enter];

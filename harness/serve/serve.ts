@@ -104,7 +104,7 @@ export async function serve(given: Scenario, options: ServeOptions): Promise<Ser
   });
   session.front = fronts.trading.front;
   // OUCH's first sequenced message is the start of the day.
-  if (protocol === 'ouch') world.member.session.send({ kind: 'aside' });
+  if (protocol === 'ouch') world.member.session.send({ kind: 'informational' });
   const { loginTimeoutMs = LOGIN_TIMEOUT_MS } = options;
   const trading = new TcpListener(fronts.trading.front, time, loginTimeoutMs);
   const dropCopy = fronts.dropCopy && new TcpListener(fronts.dropCopy, time, loginTimeoutMs);

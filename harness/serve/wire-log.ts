@@ -2,7 +2,7 @@ import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FixMessage } from '../../src/wire/fix/framing.js';
 import { fixLogLine } from '../../src/wire/fix/log-line.js';
-import { makeFolder } from '../report/write-file.js';
+import { makeFolder } from '../files/write-file.js';
 import type { RealTime } from './real-time.js';
 
 const LINES_HELD_MAX = 1000;

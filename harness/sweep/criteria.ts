@@ -2,7 +2,7 @@ import { parseDuration, roughDuration } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
 import { formatNumber } from '../formats/text.js';
 import { METRIC_NAMES, type MetricName } from '../scenario/metric-names.js';
-import { nearest } from '../scenario/values.js';
+import { nearest } from '../scenario/nearest.js';
 
 /** What a goal and a requirement share: a metric, in every scenario or in one. */
 export interface Criterion {

@@ -41,7 +41,7 @@ export async function* execute(
     }
   }
   for await (const result of inOrder(slices(), runner)) {
-    const fitting = Math.floor((SLICE_MS * result.readings.length) / result.elapsedMs);
+    const fitting = Math.floor((SLICE_MS * result.records.length) / result.elapsedMs);
     size = Math.max(1, Math.min(fitting, 2 * size, SLICE_RUNS_MAX));
     yield result;
   }

@@ -2,8 +2,8 @@ import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from '../../src/driver/lock.js';
+import { makeFolder } from '../files/write-file.js';
 import { InputError } from '../formats/input-error.js';
-import { makeFolder } from '../report/write-file.js';
 import type { Shard } from './execute.js';
 import { LOG_NAME, logName } from './run-log.js';
 

@@ -54,9 +54,9 @@ export class RunRepeater {
         yield sliceOf(plan, WHOLE_SWEEP, run, run + 1);
       }
     }
-    for await (const { readings } of inOrder(slices(), this.runner)) {
+    for await (const { records } of inOrder(slices(), this.runner)) {
       const { run, saved } = underWay.shift() as (typeof underWay)[number];
-      if (!isSameRecord(readings[0], saved)) throw this.difference(run);
+      if (!isSameRecord(records[0], saved)) throw this.difference(run);
       repeated.add(run);
     }
   }

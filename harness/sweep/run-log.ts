@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, truncateSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { digest } from '../adapters/identity.js';
+import { chunksOf, saveOutput } from '../files/write-file.js';
 import { InputError } from '../formats/input-error.js';
-import { chunksOf, saveOutput } from '../report/write-file.js';
 import { METRIC_NAMES } from '../scenario/metric-names.js';
 import { execute, runNumber, runsIn, type Shard, type SliceRunner, sliceOf } from './execute.js';
 import type { CheckedPlan } from './preflight.js';
@@ -47,7 +47,7 @@ export class RunLog {
     }
     if (last !== undefined && !isFresh && this.plan.fingerprintGap === null) {
       // No fingerprint shows that a gateway is deterministic, so the last run is done again.
-      const [again] = (await runner.run(sliceOf(this.plan, this.shard, count - 1, count))).readings;
+      const [again] = (await runner.run(sliceOf(this.plan, this.shard, count - 1, count))).records;
       if (isSameRecord(again, last)) {
         truncateSync(this.file, bytes);
         return { found: count, kept: count };
@@ -60,8 +60,8 @@ export class RunLog {
   /** Does the runs that follow the first `done`. */
   async fill(runner: SliceRunner, done: number, onProgress: (done: number) => void): Promise<void> {
     let nth = done;
-    for await (const { readings } of execute(this.plan, runner, this.shard, done)) {
-      const lines = readings.map(({ traceHash, violations, values }) => {
+    for await (const { records } of execute(this.plan, runner, this.shard, done)) {
+      const lines = records.map(({ traceHash, violations, values }) => {
         const text = JSON.stringify([traceHash, violations, values]);
         return `${this.checksumOf(text, nth++)} ${text}\n`;
       });

@@ -24,7 +24,7 @@ export interface Coverage {
 }
 
 export interface SliceResult extends Coverage {
-  readonly readings: RunRecord[];
+  readonly records: RunRecord[];
   readonly elapsedMs: number;
 }
 
@@ -46,7 +46,7 @@ export async function runSlice(slice: Slice, gateway: Subject): Promise<SliceRes
   const results: RunResult[] = [];
   for (const { scenario, seeds } of slice)
     for (const seed of seeds) results.push(await simulate(scenario, { gateway, seed }));
-  return { readings: results.map(recordOf), ...sumCoverage(results), elapsedMs: performance.now() - startMs };
+  return { records: results.map(recordOf), ...sumCoverage(results), elapsedMs: performance.now() - startMs };
 }
 
 function recordOf({ traceHash, violations, metrics, counts }: RunResult): RunRecord {

@@ -65,7 +65,7 @@ export class ReportEnricher {
     switch (message.kind) {
       case 'unreadable':
       case 'massCancelled':
-      case 'aside':
+      case 'informational':
         return message;
       case 'reject':
         return { ...message, requestId, subject: this.subjectOf(request), unsupported: request?.unsupported };

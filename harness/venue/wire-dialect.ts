@@ -3,7 +3,7 @@ import { hasDefaultScales } from '../../src/protocol/instruments.js';
 import type { RejectReason } from '../../src/protocol/reports.js';
 import { isQuery, type Request } from '../../src/protocol/requests.js';
 import { isMisnamed, type Unsupported, type WireFields, type WireMessage } from '../../src/wire/messages.js';
-import { TIF_SECONDS, termsFlaw } from '../../src/wire/ouch/values.js';
+import { invalidTerm, TIF_SECONDS } from '../../src/wire/ouch/values.js';
 import type { Protocol } from '../../src/wire/protocols.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { Profile } from '../profiles/profile.js';
@@ -124,7 +124,7 @@ export class WireDialect {
     if (request.kind !== 'new' && request.kind !== 'replace') return undefined;
     const isFull = request.kind === 'new' && orders.open.length >= CAPACITY.openOrders;
     if (isFull || this.enricher.executionCount >= CAPACITY.executions) return 'risk';
-    if (this.isOuch) return termsFlaw(request.qty, request.price);
+    if (this.isOuch) return invalidTerm(request.qty, request.price);
     const book = request.kind === 'new' ? this.exchange.book(request.symbol) : order?.book;
     return request.qty > (book && !hasDefaultScales(book.instrument) ? QTY_MAX.scaled : QTY_MAX.whole)
       ? 'qty'

@@ -37,9 +37,8 @@ export async function openRunner<Name extends Kind>(
   tuneForManyRuns();
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);
   if (threads <= 1) {
-    const canOverlap = jobsMax > 1 && availableParallelism() > 1 && process.env.GATESIM_ONE_PROCESS !== '1';
-    const pair = canOverlap && gateway.spec?.startsWith('exec:') ? await openProcessPair(kind, gateway.spec) : null;
-    return pair ?? inThisThread((job) => perform(kind, job, gateway));
+    if (gateway.isConcurrent && jobsMax > 1 && availableParallelism() > 1) return openProcessPair(kind, gateway);
+    return inThisThread((job) => perform(kind, job, gateway));
   }
   const pool = new (await import('./local/thread-pool.js')).ThreadPool(gateway.spec, threads);
   return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };

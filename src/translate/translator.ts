@@ -107,7 +107,7 @@ export class Translator {
         if (!message.isUnsupported) return this.unusable(message.text);
         this.alert({ cause: 'break', message: `the venue sent a message of type ${message.type}, which is not read` });
         return [];
-      case 'aside':
+      case 'informational':
       case 'massCancelled':
         return [];
       case 'messageReject':

@@ -120,7 +120,7 @@ export interface MassCancelled extends OrderFilter {
 
 /** A message that changes no order, but counts in the sequence, such as OUCH's start of day. */
 export interface SequencedFiller {
-  readonly kind: 'aside';
+  readonly kind: 'informational';
 }
 
 export type WireRequest = (Request | Unreadable) & WireFields;

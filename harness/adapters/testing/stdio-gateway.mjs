@@ -34,7 +34,8 @@ const port = {
 };
 
 function answer({ turn, type, intent, message, nowNs, ...setup }) {
-  if (type === 'hello') return { turn, protocol: 1, options: { fault: 'none' } };
+  if (type === 'hello')
+    return { turn, protocol: 1, options: { fault: 'none' }, concurrent: 'CONCURRENT' in process.env };
   effects = [];
   const reply = { turn, effects };
   if (type === 'start') {

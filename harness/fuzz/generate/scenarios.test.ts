@@ -12,11 +12,11 @@ import { parseScenario } from '../../scenario/parse.js';
 import { instrumentsOf, profileOf } from '../../scenario/resolve.js';
 import { tradedSymbols, VERBS, verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
-import { aimAt } from '../aim.js';
 import { scenariosOf } from '../batch.js';
+import { targetFor } from '../target-for.js';
 import { enduranceScenarios } from './endurance.js';
 
-const target = { ...(await aimAt(BUNDLED_GATEWAY, {})), byteRunShare: 0 };
+const target = { ...(await targetFor(BUNDLED_GATEWAY, {})), byteRunShare: 0 };
 const sample = (changes = {}, runs = 300) =>
   scenariosOf({ target: { ...target, ...changes }, seed: 1, index: 0, runs });
 const all = sample();
@@ -203,6 +203,6 @@ describe('runs over bytes', () => {
   });
 
   it('are never given to another gateway', async () => {
-    expect(await aimAt({ ...BUNDLED_GATEWAY }, {}, ['fix'])).not.toHaveProperty('byteRunShare');
+    expect(await targetFor({ ...BUNDLED_GATEWAY }, {}, ['fix'])).not.toHaveProperty('byteRunShare');
   });
 });

@@ -108,6 +108,9 @@ export function setupFrom(drawn: SetupDraw, { fixed, declares }: Target, terms: 
   if ((fixed.venue?.session ?? PROFILES[profile].venue.session) !== 'fix') delete varied.resendMax;
   // An OUCH reject cannot say that it is for the rate, so no throttle is added either.
   if (protocol === 'ouch') for (const key of [...FIXED_BY_OUCH, 'throttle'] as const) delete varied[key];
+  // The gateway has no queries in FIX 4.2. Without them, an order whose resend is rejected can be resolved only by a
+  // cancel under the client's own id.
+  if (protocol === 'fix42') Object.assign(varied, { queries: false, cancelBy: 'clientId' });
   // With both limits at 0, nothing could trade.
   const limits = limitsFor(declares, terms, maxLong === 0 && maxShort === 0 ? 1 : maxLong, maxShort);
   return {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import Papa from 'papaparse';
+import type { Spool } from '../../files/spool.js';
 import { formatNumber } from '../../formats/text.js';
-import type { Spool } from '../../report/spool.js';
 import { METRIC_NAMES } from '../../scenario/metric-names.js';
 import { formatSetting } from '../axis.js';
 import { type CellResult, CellScorer, passes } from '../cell-scorer.js';

@@ -1,19 +1,17 @@
 import { loadSubject } from '../../adapters/load-subject.js';
+import type { Subject } from '../../nodes/subject.js';
 import { oneAtATime, type Runner } from '../../process/runner.js';
 import { type JobOf, type Kind, perform, type ResultOf } from './jobs.js';
 
 /**
  * Gives jobs in turn to two processes of an `exec:` gateway, so that this thread simulates for one while the other
- * works out its reply. Which process gets a job does not depend on timing. Returns `null` if either fails to start,
- * as a program that takes a lock or a port does.
+ * works out its reply. Which process gets a job does not depend on timing.
  */
 export async function openProcessPair<Name extends Kind>(
   kind: Name,
-  spec: string,
-): Promise<Runner<JobOf<Name>, ResultOf<Name>> | null> {
-  const [first, second] = await Promise.all([spec, spec].map((each) => loadSubject(each).catch(() => undefined)));
-  const close = async (): Promise<void> => void (await Promise.all([first?.close?.(), second?.close?.()]));
-  if (first === undefined || second === undefined) return close().then(() => null);
+  first: Subject,
+): Promise<Runner<JobOf<Name>, ResultOf<Name>>> {
+  const second = await loadSubject(first.spec);
   let [next, other] = [
     { gateway: first, enqueue: oneAtATime() },
     { gateway: second, enqueue: oneAtATime() },
@@ -24,5 +22,5 @@ export async function openProcessPair<Name extends Kind>(
     return enqueue(() => perform(kind, job, gateway));
   };
   // Each process has one job under way and one waiting, so that a slow job on the other leaves it busy.
-  return { width: 4, run, close };
+  return { width: 4, run, close: async () => second.close?.() };
 }

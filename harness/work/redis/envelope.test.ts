@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { FRACTIONS } from '../../adapters/testing/workbench.js';
 import { bugNamed } from '../../bugs/catalogue.js';
-import { aimAt } from '../../fuzz/aim.js';
 import { runBatch, scenariosOf } from '../../fuzz/batch.js';
+import { targetFor } from '../../fuzz/target-for.js';
 import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { findScenarioFiles, readScenario } from '../../scenario/read.js';
 import { Server } from './connection.js';
@@ -24,7 +24,7 @@ test('every bundled scenario arrives as it left, with its profile file read', ()
 
 test('a batch and its find arrive as they left', async () => {
   const { subject } = bugNamed('cancel-frees-exposure');
-  const target = await aimAt(BUNDLED_GATEWAY, { network: { toVenue: { exponential: 1e6 } } });
+  const target = await targetFor(BUNDLED_GATEWAY, { network: { toVenue: { exponential: 1e6 } } });
   const instruments = { BTCUSDT: { tick: 0.01, lot: 0.00001 } };
   const widest = { ...target, fixed: { ...target.fixed, instruments }, byteRunShare: 0.1 };
   expect(
@@ -53,7 +53,7 @@ test.each([
 
 test('a reply is checked too', () => {
   const reading = { traceHash: 'ab', violations: [], values: [1] };
-  expect(() => unpackReply('sweep', { result: { readings: [reading], elapsedMs: 1 } })).toThrow('reply is malformed');
+  expect(() => unpackReply('sweep', { result: { records: [reading], elapsedMs: 1 } })).toThrow('reply is malformed');
   expect(() => unpackReply('sweep', { refusal: 'no' })).toThrow('no');
 });
 

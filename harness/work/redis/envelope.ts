@@ -76,7 +76,7 @@ const SCHEMAS = {
       )
       .refine((slice) => slice.flatMap(({ seeds }) => seeds).length <= SLICE_RUNS_MAX, ifWellFormed('too many runs')),
     result: z.strictObject({
-      readings: z.array(
+      records: z.array(
         z.strictObject({
           traceHash: z.string().regex(/^[0-9a-f]{1,64}$/),
           violations: names,

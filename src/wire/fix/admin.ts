@@ -54,7 +54,7 @@ export function readAdmin(fields: FieldReader, seq: number): AdminFrame | undefi
       return { kind: 'loginRejected', seq, retryAfterNs: retryAfterNsOf(text) };
     }
     case MsgType.Heartbeat:
-      return { kind: 'heartbeat', seq, testId: fields.fitText(Tag.TestReqID) };
+      return { kind: 'heartbeat', seq, testId: fields.textIfValid(Tag.TestReqID) };
     case MsgType.TestRequest:
       return { kind: 'testRequest', seq, testId: fields.text(Tag.TestReqID) };
     case MsgType.ResendRequest:

@@ -33,7 +33,7 @@ export function isStandInId(execId: WireId): boolean {
 
 export function factsOf(fields: FieldReader, orderQty?: number): FixFacts {
   return {
-    ordStatus: fields.fitText(Tag.OrdStatus),
+    ordStatus: fields.textIfValid(Tag.OrdStatus),
     orderQty,
     origClOrdId: fields.optionalId(Tag.OrigClOrdID),
     orderId: fields.optionalId(Tag.OrderID),

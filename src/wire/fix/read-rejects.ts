@@ -23,14 +23,14 @@ export function readCancelReject(fields: FieldReader): WireMessage {
   const code = fields.raw(Tag.CxlRejReason);
   const isOfCopy = request === 'replace' && SECOND_COPY_CODES.includes(code ?? '');
   const reject = readReject(fields, request, id, isOfCopy ? { duplicateId: Number(code) } : CANCEL_REJECT_CODES);
-  return { ...reject, requestId: fields.fitText(Tag.ClOrdID) };
+  return { ...reject, requestId: fields.textIfValid(Tag.ClOrdID) };
 }
 
 /** A session Reject or a business reject. It never throws: neither can be a fill, so a malformed one loses nothing. */
 export function readMessageReject(fields: FieldReader): MessageReject {
   const text = fields.raw(Tag.Text);
-  const refType = fields.fitText(Tag.RefMsgType);
-  const refId = fields.fitText(Tag.BusinessRejectRefID);
+  const refType = fields.textIfValid(Tag.RefMsgType);
+  const refId = fields.textIfValid(Tag.BusinessRejectRefID);
   return {
     kind: 'messageReject',
     refSeq: fields.wholeIfValid(Tag.RefSeqNum),

@@ -21,7 +21,7 @@ export function scalesOf(instruments: Instruments | undefined, symbol: string | 
 
 /** Symbol (55), unless it is missing or says that there is none. */
 export function givenSymbol(fields: FieldReader): string | undefined {
-  return fields.raw(Tag.Symbol) === NO_SYMBOL ? undefined : fields.fitText(Tag.Symbol);
+  return fields.raw(Tag.Symbol) === NO_SYMBOL ? undefined : fields.textIfValid(Tag.Symbol);
 }
 
 /**

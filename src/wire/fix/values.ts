@@ -87,11 +87,11 @@ export class FieldReader {
 
   /** Short, printable text, which is safe to repeat in a reply. */
   text(tag: number): string {
-    return this.fitText(tag) ?? this.refuse(tag, `1 to ${TEXT_LENGTH_MAX} printable characters`);
+    return this.textIfValid(tag) ?? this.refuse(tag, `1 to ${TEXT_LENGTH_MAX} printable characters`);
   }
 
   /** The same for an optional field that is only repeated: `undefined` if it is missing or malformed. */
-  fitText(tag: number): string | undefined {
+  textIfValid(tag: number): string | undefined {
     const text = this.raw(tag) ?? '';
     return isPrintable(text) && text.length <= TEXT_LENGTH_MAX ? copyString(text) : undefined;
   }

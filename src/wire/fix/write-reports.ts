@@ -47,7 +47,7 @@ export function writeMessage(message: WireMessage, time: string, context: FixCon
         [Tag.Symbol, message.symbol],
       ]);
     }
-    case 'aside':
+    case 'informational':
       return { type: MsgType.Heartbeat, fields: [] };
     case 'unreadable': {
       const { type, isUnsupported, seq, clOrdId, text } = message;

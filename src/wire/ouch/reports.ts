@@ -3,7 +3,7 @@ import type { ReadMessage, WireFields, WireMessage } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack, type Values } from './layout.js';
 import { LAYOUTS } from './layouts.js';
-import { idOf, PLAIN, priceField, priceOf, sideLetter, sideOf, TIF_SECONDS } from './values.js';
+import { DEFAULT_HANDLING, idOf, priceField, priceOf, sideLetter, sideOf, TIF_SECONDS } from './values.js';
 
 /** OUCH 4.2 has no letter for a disconnect or a throttle, so they go as "system" and "other". */
 const CANCEL_LETTERS: Readonly<Record<CancelReason, string>> = {
@@ -25,7 +25,7 @@ const INFORMATION_TYPES = new Set(['S', 'P', 'T', 'N']);
 
 /** `timestamp` is in nanoseconds since midnight. */
 export function writeReport(message: WireMessage, timestamp: number): Buffer {
-  if (message.kind === 'aside') return pack('S', LAYOUTS.systemEvent, { timestamp, code: 'S' });
+  if (message.kind === 'informational') return pack('S', LAYOUTS.systemEvent, { timestamp, code: 'S' });
   const header = { timestamp, token: 'id' in message ? String(message.id) : '' };
   switch (message.kind) {
     case 'ack':
@@ -59,7 +59,7 @@ export function writeReport(message: WireMessage, timestamp: number): Buffer {
 
 function acceptedValues(view: OrderView & WireFields) {
   return {
-    ...PLAIN,
+    ...DEFAULT_HANDLING,
     side: sideLetter(view.side),
     shares: view.openQty,
     stock: view.symbol,
@@ -111,7 +111,7 @@ export function readReport(message: Buffer): ReadMessage {
     case 'I':
       return rejectOf('cancel', unpack(message, LAYOUTS.cancelReject).token);
     default:
-      if (INFORMATION_TYPES.has(type)) return { kind: 'aside' };
+      if (INFORMATION_TYPES.has(type)) return { kind: 'informational' };
       throw new WireError(`OUCH message type ${message[0]} (decimal) is not supported`);
   }
 }

@@ -6,15 +6,15 @@ import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
 import {
+  DEFAULT_HANDLING,
   idOf,
+  invalidTerm,
   nonBlank,
-  PLAIN,
   priceField,
   priceOf,
   sideLetter,
   sideOf,
   TIF_SECONDS,
-  termsFlaw,
   tifOf,
 } from './values.js';
 
@@ -30,9 +30,14 @@ export function writeRequest(request: Request & WireFields, findOrder: OrderLook
   if (order !== undefined && !carriesInstrument('ouch', instrumentOf(instruments, order.symbol))) {
     throw new WireError(`OUCH has whole shares and four price decimals, so it cannot carry ${order.symbol}`);
   }
-  const flaw = termsFlaw(request.qty, request.price);
+  const flaw = invalidTerm(request.qty, request.price);
   if (flaw !== undefined) throw new WireError(`OUCH does not allow that ${flaw}`);
-  const shared = { ...PLAIN, token: String(request.id), shares: request.qty, price: priceField(request.price) };
+  const shared = {
+    ...DEFAULT_HANDLING,
+    token: String(request.id),
+    shares: request.qty,
+    price: priceField(request.price),
+  };
   const tif = TIF_SECONDS[order?.tif ?? 'day'];
   if (request.kind === 'replace') return pack('U', LAYOUTS.replace, { ...shared, newToken: `${request.newId}`, tif });
   const terms = { side: sideLetter(request.side), stock: request.symbol, tif };

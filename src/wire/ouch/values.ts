@@ -9,7 +9,15 @@ const MARKET_PRICE = 0x7fff_ffff;
 export const TIF_SECONDS: Readonly<Record<TimeInForce, number>> = { ioc: 0, day: 99_998, gtc: 99_999 };
 
 /** A visible agency order with no minimum, that joins no cross. */
-export const PLAIN = { firm: '', display: 'Y', capacity: 'A', sweep: 'N', minQty: 0, cross: 'N', bboWeight: '' };
+export const DEFAULT_HANDLING = {
+  firm: '',
+  display: 'Y',
+  capacity: 'A',
+  sweep: 'N',
+  minQty: 0,
+  cross: 'N',
+  bboWeight: '',
+};
 
 export function sideLetter(side: Side): string {
   return side === 'buy' ? 'B' : 'S';
@@ -34,7 +42,7 @@ export function priceOf(field: number): number | null {
 }
 
 /** Which of an order's quantity and price is outside OUCH's range, if either is. */
-export function termsFlaw(qty: number, price: number | null): 'qty' | 'price' | undefined {
+export function invalidTerm(qty: number, price: number | null): 'qty' | 'price' | undefined {
   if (!(qty >= 1 && qty <= SHARES_MAX)) return 'qty';
   return price === null || (price >= 1 && price <= PRICE_MAX) ? undefined : 'price';
 }

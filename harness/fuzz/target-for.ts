@@ -16,7 +16,7 @@ import { PLAIN_VALUES } from './generate/values.js';
 import { PROFILES_BY_PROTOCOL } from './generate/venues.js';
 
 /** The share of the bundled gateway's runs that go over bytes. No other gateway has a wire stack to run. */
-const BYTE_RUN_SHARE: number = 0;
+const BYTE_RUN_SHARE = 0.02;
 
 /** Odd settings, so that a gateway that declares these very numbers must have taken them from the scenario. */
 const TRIAL: GatewaySpec = { maxLong: 7, maxShort: 11, rate: 13, burst: 17 };
@@ -32,7 +32,7 @@ const LONG_RUN_EVENTS = 500_000;
 const LONG_RUN_TURNS = 50_000;
 
 /** Starts the gateway once to see what it declares. What it does not take from the scenario is not varied. */
-export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readonly ProfileName[]): Promise<Target> {
+export async function targetFor(gateway: Subject, setup: Scenario, profiles?: readonly ProfileName[]): Promise<Target> {
   const protocol = setup.network?.protocol;
   const possible = protocol === undefined ? PROFILE_NAMES : PROFILES_BY_PROTOCOL[protocol];
   const chosen = profiles ?? (setup.venue?.profile === undefined ? possible : [setup.venue.profile]);
@@ -67,7 +67,7 @@ export async function aimAt(gateway: Subject, setup: Scenario, profiles?: readon
     gateway: { ...ownSettings, ...ownRate, ...setup.gateway },
   });
   const target = { profiles: chosen, fixed, declares: JSON.parse(JSON.stringify(declares)) };
-  const overBytes = gateway === BUNDLED_GATEWAY && BYTE_RUN_SHARE > 0 ? { byteRunShare: BYTE_RUN_SHARE } : {};
+  const overBytes = gateway === BUNDLED_GATEWAY ? { byteRunShare: BYTE_RUN_SHARE } : {};
   return { ...target, affordableNs: await affordableTimes(gateway, target), ...overBytes };
 }
 
