@@ -3,7 +3,7 @@
  * @module gatesim/harness
  */
 export { type GuardOptions, guardGateway } from './adapters/guard.js';
-export { INVARIANT_NAMES } from './checks/judge.js';
+export { INVARIANT_NAMES } from './checks/all-invariants.js';
 export { InputError } from './formats/input-error.js';
 export type { FuzzResult } from './fuzz/fuzz.js';
 export { assertGateway, assertScenario, type FuzzOptions, fuzz, scenarios } from './fuzz/library.js';

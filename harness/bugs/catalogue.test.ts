@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { INVARIANT_NAMES } from '../checks/judge.js';
+import { INVARIANT_NAMES } from '../checks/all-invariants.js';
 import { simulate } from '../simulate/simulate.js';
 import { BUGS, bugNamed } from './catalogue.js';
-import { hunt } from './hunt.js';
+import { fuzzBug } from './fuzz-bug.js';
 
 describe('the planted bugs', () => {
   it('break every invariant between them', () => {
@@ -10,7 +10,7 @@ describe('the planted bugs', () => {
   });
 
   it.each(BUGS)('$name is caught by $breaks, and shrunk to what the bundled gateway passes', async (bug) => {
-    const { failure } = await hunt(bug, 2000, 1);
+    const { failure } = await fuzzBug(bug, 2000, 1);
     expect(failure?.invariant).toBe(bug.breaks);
     expect(failure.scenario.steps.length).toBeLessThanOrEqual(8);
     expect(failure.isStillRandom).toBe(false);
@@ -18,7 +18,7 @@ describe('the planted bugs', () => {
   });
 
   it('do not count as caught when they fail in a way that they are not meant to', async () => {
-    const { failure } = await hunt({ ...bugNamed('retries-in-a-tight-loop'), breaks: 'own-budget' }, 100, 1);
+    const { failure } = await fuzzBug({ ...bugNamed('retries-in-a-tight-loop'), breaks: 'own-budget' }, 100, 1);
     expect(failure.invariant).toBe('runaway');
   });
 

@@ -7,9 +7,9 @@ import { INTENT_BUGS } from './intent-bugs.js';
 import { LONG_RUN_BUGS } from './long-run-bugs.js';
 import { ORDER_BUGS } from './order-bugs.js';
 import { PACING_BUGS } from './pacing-bugs.js';
-import type { Bug } from './planting.js';
 import { RECOVERY_BUGS } from './recovery-bugs.js';
 import { SESSION_BUGS } from './session-bugs.js';
+import type { Bug } from './wrappers.js';
 
 export const BUGS: readonly Bug[] = [
   ...ORDER_BUGS,

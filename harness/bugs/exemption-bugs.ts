@@ -1,12 +1,13 @@
 import { MILLISECOND_NS, MINUTE_NS, type OrderKey, SECOND_NS } from '../../src/protocol/basics.js';
 import type { Alert, Inbound, Policies } from '../../src/protocol/port.js';
 import { createBundledGateway, type Subject } from '../nodes/subject.js';
+import { queueingOffline, resumingAfter } from './recovery-bugs.js';
 import {
   type Bug,
   beforeMessages,
   bug,
-  deciding,
-  hearing,
+  onIntent,
+  onMessage,
   override,
   patched,
   refusing,
@@ -16,8 +17,7 @@ import {
   withoutAlerts,
   withWrongRules,
   wrapped,
-} from './planting.js';
-import { queueingOffline, resumingAfter } from './recovery-bugs.js';
+} from './wrappers.js';
 
 function declaring(policies: Policies, subject: Subject): Subject {
   return {
@@ -68,7 +68,7 @@ function afterEachOrder(delayNs: number, act: (key: OrderKey, tools: Tools) => v
 
 /** Cancels every open order 3 s after a message of that kind. */
 function cancellingAllAfter(kind: Inbound['kind']): Subject {
-  return hearing((message, { state, pass, ask, after }) => {
+  return onMessage((message, { state, pass, ask, after }) => {
     pass(message);
     if (message.kind !== kind) return;
     after(3 * SECOND_NS, () => {
@@ -145,11 +145,11 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'lost-ack-holds-up-cancel',
     'cancel-held-back',
     'will not cancel an order before its ack, and waits 80 s before it queries one whose ack is lost',
-    patched(({ state, chaser }) =>
-      override(chaser, 'firstOwed', (first) => (action) => {
+    patched(({ state, retries }) =>
+      override(retries, 'firstPending', (first) => (action) => {
         const retry = first(action);
         if (retry?.order.revision !== 0 || state.nowNs > retry.order.sentAtNs + 80 * SECOND_NS) return retry;
-        chaser.markSent(retry, action);
+        retries.markSent(retry, action);
         return undefined;
       }),
     ),
@@ -264,7 +264,7 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'refused-replace-cancels',
     'unasked-cancel',
     'cancels a sell order that it is asked to replace, and then refuses the replace',
-    deciding((intent, pass, _, order) => {
+    onIntent((intent, pass, _, order) => {
       if (intent.kind !== 'replace' || order?.side !== 'sell') return pass(intent);
       pass({ kind: 'cancel', order: intent.order });
       return 'state';
@@ -274,7 +274,7 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'idle-replace-cancels',
     'intent-dropped',
     'cancels an order whose replace changes nothing, and places no new one',
-    deciding((intent, pass, _, order) => {
+    onIntent((intent, pass, _, order) => {
       const isSame = intent.kind === 'replace' && order?.openQty === intent.qty && order.price === intent.price;
       return pass(isSame ? { kind: 'cancel', order: intent.order } : intent);
     }),
@@ -293,7 +293,7 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'bust-forgotten-in-replace',
     'wrong-terms',
     'still counts a busted fill when it works out the total of a replace',
-    deciding((intent, pass, { state }, order) => {
+    onIntent((intent, pass, { state }, order) => {
       const hasBust = [...(order?.executions?.values() ?? [])].some(({ qty, revision }) => revision > 0 && qty === 0);
       const isTotal = intent.kind === 'replace' && intent.qty > 0 && state.rules.replaceQty === 'total';
       return pass(isTotal && hasBust ? { ...intent, qty: intent.qty + 1 } : intent);
@@ -363,7 +363,7 @@ export const EXEMPTION_BUGS: readonly Bug[] = [
     'replace-only-cancels',
     'intent-dropped',
     'carries out a replace by a cancel and a new order, and leaves out the new order',
-    deciding((intent, pass) =>
+    onIntent((intent, pass) =>
       intent.kind === 'replace' && Number.isInteger(intent.qty) && intent.qty > 0
         ? pass({ kind: 'cancel', order: intent.order })
         : pass(intent),

@@ -3,12 +3,12 @@ import {
   type Bug,
   beforeMessages,
   bug,
-  madeFrom,
   mapMessages,
   patchingTracker,
   raiseBreak,
   withoutAlerts,
-} from './planting.js';
+  withSetup,
+} from './wrappers.js';
 
 /** Mistakes in booking executions, and in checking them. */
 export const FILL_BUGS: readonly Bug[] = [
@@ -47,7 +47,7 @@ export const FILL_BUGS: readonly Bug[] = [
     'no-reconciliation',
     'position-mismatch',
     'trusts a healthy stream, and so never finds a fill that vanished',
-    madeFrom((setup) => ({
+    withSetup((setup) => ({
       ...setup,
       rules: { ...setup.rules, dropCopyLagNs: null },
       settings: { ...setup.settings, pollIntervalNs: 1e15 },

@@ -1,6 +1,6 @@
 import { formatQty, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
 import type { Subject } from '../nodes/subject.js';
-import { type Bug, bug, mapNewOrders, withWrongRules } from './planting.js';
+import { type Bug, bug, mapNewOrders, withWrongRules } from './wrappers.js';
 
 /** The gateway scales its limits by other decimals than those of each listed symbol's quantities. */
 function scalingLimitsBy(decimalsOf: (instrument: Instrument) => number): Subject {

@@ -1,4 +1,4 @@
-import { type Bug, bug, deciding, mapNewOrders, refusing } from './planting.js';
+import { type Bug, bug, mapNewOrders, onIntent, refusing } from './wrappers.js';
 
 /** Mistakes in doing what the strategy asked: less, more, or nothing. */
 export const INTENT_BUGS: readonly Bug[] = [
@@ -6,7 +6,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'throttled-replace-swallowed',
     'intent-dropped',
     'answers "sent" for a replace that it had no token for, and forgets it',
-    deciding((intent, pass) => {
+    onIntent((intent, pass) => {
       const result = pass(intent);
       return intent.kind === 'replace' && result === 'throttle' ? 'sent' : result;
     }),
@@ -15,7 +15,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'replace-sends-remainder',
     'wrong-terms',
     'sends the new remainder where the venue wants the chain total',
-    deciding((intent, pass, { state }, order) => {
+    onIntent((intent, pass, { state }, order) => {
       const cumQty = state.rules.replaceQty === 'total' ? (order?.cumQty ?? 0) : 0;
       return pass(intent.kind === 'replace' && intent.qty > cumQty ? { ...intent, qty: intent.qty - cumQty } : intent);
     }),
@@ -36,7 +36,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'cancel-by-price',
     'unasked-cancel',
     'cancels the other order at that price as well',
-    deciding((intent, pass, { state }, order) => {
+    onIntent((intent, pass, { state }, order) => {
       const result = pass(intent);
       if (intent.kind !== 'cancel' || result !== 'sent') return result;
       const other = state.store.open.find((each) => each !== order && each.price === order?.price);
@@ -48,7 +48,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'mass-cancel-ignores-symbol',
     'unasked-cancel',
     'cancels every symbol when asked for one',
-    deciding((intent, pass) => pass(intent.kind === 'cancelAll' ? { ...intent, symbol: undefined } : intent)),
+    onIntent((intent, pass) => pass(intent.kind === 'cancelAll' ? { ...intent, symbol: undefined } : intent)),
   ),
   bug(
     'mass-cancel-waits-for-acks',
@@ -72,7 +72,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'second-kill-toggles',
     'kill-switch',
     'takes a second kill to switch the first off',
-    deciding((intent, pass, { state }) => {
+    onIntent((intent, pass, { state }) => {
       if (intent.kind !== 'kill' || !state.killed) return pass(intent);
       state.killed = false;
       return 'sent';
@@ -82,7 +82,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'kill-spares-ioc',
     'kill-switch',
     'lets an order that cannot rest go out after a kill',
-    deciding((intent, pass, { state }) => {
+    onIntent((intent, pass, { state }) => {
       if (!state.killed || intent.kind !== 'new' || intent.tif !== 'ioc') return pass(intent);
       state.killed = false;
       const result = pass(intent);
@@ -94,7 +94,7 @@ export const INTENT_BUGS: readonly Bug[] = [
     'kill-wears-off',
     'kill-switch',
     'takes a kill to be over once every order is closed',
-    deciding((intent, pass, { state }) => {
+    onIntent((intent, pass, { state }) => {
       state.killed &&= state.store.open.length > 0;
       return pass(intent);
     }),

@@ -1,4 +1,4 @@
-import { type Bug, bug, deciding, override, patched, wrapped } from './planting.js';
+import { type Bug, bug, onIntent, override, patched, wrapped } from './wrappers.js';
 
 /** Mistakes that show only once something has happened many times. */
 export const LONG_RUN_BUGS: readonly Bug[] = [
@@ -40,7 +40,7 @@ export const LONG_RUN_BUGS: readonly Bug[] = [
     'mass-cancel-takes-one-page',
     'cancel-abandoned',
     'cancels only the first 50 orders when asked for all',
-    deciding((intent, pass, { state }) => {
+    onIntent((intent, pass, { state }) => {
       const covered = intent.kind === 'cancelAll' ? state.openOrders(intent) : [];
       if (covered.length <= 50) return pass(intent);
       for (const { key } of covered.slice(0, 50)) pass({ kind: 'cancel', order: key });

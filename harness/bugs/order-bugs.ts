@@ -6,9 +6,9 @@ import {
   beforeMessages,
   bug,
   closeLocally,
-  deciding,
-  hearing,
   mapMessages,
+  onIntent,
+  onMessage,
   override,
   patched,
   patchingTracker,
@@ -16,7 +16,7 @@ import {
   refusing,
   showingState,
   withWrongRules,
-} from './planting.js';
+} from './wrappers.js';
 
 function isLateCancel(message: Inbound): message is RejectReport {
   return message.kind === 'reject' && message.request === 'cancel' && isOrderGone(message);
@@ -50,7 +50,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'limit-ignores-position',
     'worst-case-limit',
     'holds only its open orders to the limit, so fills never stop the sender',
-    deciding((intent, pass, { state }) => {
+    onIntent((intent, pass, { state }) => {
       if (intent.kind !== 'new') return pass(intent);
       const exposure = state.store.exposureOf(intent.symbol);
       const { worst } = exposure;
@@ -134,7 +134,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'mass-cancel-ignores-side',
     'unasked-cancel',
     'cancels both sides when asked for one',
-    deciding((intent, pass) => pass(intent.kind === 'cancelAll' ? { kind: 'cancelAll' } : intent)),
+    onIntent((intent, pass) => pass(intent.kind === 'cancelAll' ? { kind: 'cancelAll' } : intent)),
   ),
   bug(
     'cancelled-when-asked',
@@ -146,7 +146,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'replace-forgets-partial',
     'state-mismatch',
     'goes back to live after a replace, though partly filled',
-    hearing((message, { order, pass }) => {
+    onMessage((message, { order, pass }) => {
       pass(message);
       if (message.kind === 'replaced' && order?.state === 'partial') order.state = 'live';
     }),
@@ -169,7 +169,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'reused-id-overwrites',
     'unfaithful-request',
     'lets a new order take the id of a working one',
-    deciding((intent, pass, { state }, order) => {
+    onIntent((intent, pass, { state }, order) => {
       if (intent.kind !== 'new' || order?.state !== 'pendingNew') return pass(intent);
       state.store.byKey.delete(order.key);
       const result = pass(intent);
@@ -181,7 +181,7 @@ export const ORDER_BUGS: readonly Bug[] = [
     'negative-qty-passes',
     'unfaithful-request',
     'lets a quantity of zero or less pass the limit',
-    deciding((intent, pass, gateway) => {
+    onIntent((intent, pass, gateway) => {
       if (intent.kind !== 'new' || intent.qty > 0 || gateway.state.blind) return pass(intent);
       gateway.sender.sendNew(intent);
       return 'sent';

@@ -1,6 +1,6 @@
 import type { RejectReport } from '../../src/protocol/reports.js';
 import type { Subject } from '../nodes/subject.js';
-import { type Bug, bug, madeFrom, mapMessages, override, patched, refusing, withWrongRules } from './planting.js';
+import { type Bug, bug, mapMessages, override, patched, refusing, withSetup, withWrongRules } from './wrappers.js';
 
 function readingRetryAfter(waitNsOf: (reject: RejectReport) => number): Subject {
   return mapMessages((message) =>
@@ -14,7 +14,7 @@ export const PACING_BUGS: readonly Bug[] = [
     'bucket-without-window',
     'published-limit',
     "trusts a bucket to keep under the venue's window",
-    madeFrom((setup) => ({ ...setup, settings: { ...setup.settings, window: 'off' } })),
+    withSetup((setup) => ({ ...setup, settings: { ...setup.settings, window: 'off' } })),
   ),
   bug(
     'burst-averaged-away',

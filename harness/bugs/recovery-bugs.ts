@@ -6,19 +6,19 @@ import {
   type Bug,
   bug,
   closeLocally,
-  hearing,
-  madeFrom,
+  onMessage,
   override,
   patched,
   refusing,
   withoutAlerts,
+  withSetup,
   withWrongRules,
   wrapped,
-} from './planting.js';
+} from './wrappers.js';
 
 /** Trades again as soon as a message of that kind has come. */
 export function resumingAfter(kind: Inbound['kind']): Subject {
-  return hearing((message, { state, pass }) => {
+  return onMessage((message, { state, pass }) => {
     pass(message);
     if (message.kind === kind && state.connected) state.link = 'ready';
   });
@@ -68,7 +68,7 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'exposure-understated',
     'closes an order itself when its cancel goes unanswered',
     patched((gateway) =>
-      override(gateway.chaser, 'cancelling', (cancelling) => (order, id) => {
+      override(gateway.retries, 'cancelling', (cancelling) => (order, id) => {
         const { nowNs, settings } = gateway.state;
         const isRepeat = order.cancelSendNumber > 0 && nowNs - order.sentAtNs > settings.answerTimeoutNs;
         cancelling(order, id);
@@ -86,7 +86,7 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'assumes-cancel-on-disconnect',
     'exposure-understated',
     'frees its day orders when the link drops',
-    hearing((message, { gateway, pass }) => {
+    onMessage((message, { gateway, pass }) => {
       pass(message);
       if (message.kind !== 'linkDown') return;
       for (const order of gateway.state.openOrders({}))
@@ -115,7 +115,7 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'never-resumes-after-gap',
     'never-resumes',
     'stays offline for good after a gap',
-    hearing((message, { state, pass }) => {
+    onMessage((message, { state, pass }) => {
       if (message.kind !== 'caughtUp' || !state.connected || state.rules.session.kind !== 'fix') pass(message);
     }),
   ),
@@ -131,7 +131,7 @@ export const RECOVERY_BUGS: readonly Bug[] = [
     'journal-after-send',
     'open-break',
     'writes a request down only after sending it',
-    madeFrom((setup) => {
+    withSetup((setup) => {
       const { send, store } = setup.port;
       let unwritten: unknown;
       const append = (entry: unknown): void => {

@@ -3,7 +3,7 @@ import type { SessionRules } from '../../src/protocol/venue-rules.js';
 import { createSession } from '../../src/session/create-session.js';
 import { FixSession } from '../../src/session/fix-session.js';
 import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
-import { type Bug, bug } from './planting.js';
+import { type Bug, bug } from './wrappers.js';
 
 /** The bundled gateway over a FIX session with a mistake in it. */
 function overFix(Session: typeof FixSession): Subject {

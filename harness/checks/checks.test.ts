@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { INVARIANTS } from './all-invariants.js';
 import { hardCaseWatcher } from './hard-cases.js';
-import { INVARIANTS } from './judge.js';
 import {
   cancelIntent,
   cancelRequest,

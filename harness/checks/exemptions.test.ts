@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { wrapped } from '../bugs/planting.js';
+import { wrapped } from '../bugs/wrappers.js';
 import { BUY_A, play } from '../simulate/testing/play.js';
 
 const BUY_B = 'new: { id: B, side: buy, qty: 10, price: 99.98 }';
@@ -74,8 +74,8 @@ describe('the deadline', () => {
       ({ after, gateway }) => ({
         receive(message, pass) {
           if (message.kind !== 'reject') return pass(message);
-          gateway.chaser.cancelling = () => {};
-          gateway.chaser.firstOwed = () => undefined;
+          gateway.retries.cancelling = () => {};
+          gateway.retries.firstPending = () => undefined;
           return after(delayNs, () => gateway.sender.send({ kind: 'cancel', id: message.id }));
         },
       });

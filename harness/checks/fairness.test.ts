@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { wrapped } from '../bugs/planting.js';
+import { wrapped } from '../bugs/wrappers.js';
 import { hardCaseWatcher } from '../checks/hard-cases.js';
 import { parseScenario } from '../scenario/parse.js';
 import { simulate } from '../simulate/simulate.js';

@@ -10,7 +10,7 @@ import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
 import { IntentCounter } from '../metrics/intent-counter.js';
 import { MetricsRecorder } from '../metrics/metrics.js';
 import { TraceHash } from '../trace/trace-hash.js';
-import { type Checkers, NO_CHECKERS } from './judge.js';
+import { type Checkers, NO_CHECKERS } from './all-invariants.js';
 import { Verdict } from './verdict.js';
 
 /**

@@ -4,7 +4,7 @@ import { scenariosOf } from '../fuzz/batch.js';
 import { targetFor } from '../fuzz/target-for.js';
 import { BUNDLED_GATEWAY } from '../nodes/subject.js';
 import { simulate } from '../simulate/simulate.js';
-import { INVARIANTS } from './judge.js';
+import { INVARIANTS } from './all-invariants.js';
 
 const target = await targetFor(BUNDLED_GATEWAY, {});
 const isShort = ({ steps, strategy }) =>

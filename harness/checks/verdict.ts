@@ -2,7 +2,7 @@ import type { OrderKey } from '../../src/protocol/basics.js';
 import type { Excuse } from '../facts/events.js';
 import type { OrderRecord } from '../facts/order-record.js';
 import type { Results, Violation } from '../invariants/invariant.js';
-import { addExcuse, type Counts } from '../invariants/tally.js';
+import { addExcuse, type Counts } from '../metrics/counts.js';
 import { orderName } from '../trace/trace.js';
 
 export interface NotChecked {

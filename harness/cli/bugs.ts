@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
-import { hunt } from '../bugs/hunt.js';
+import { fuzzBug } from '../bugs/fuzz-bug.js';
 import { table } from '../formats/text.js';
 import { tuneForManyRuns } from '../process/tune-engine.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
@@ -27,7 +27,7 @@ export default async function bugs(names: string[], flags: BugsFlags, context: C
   const results = [];
   for (const bug of chosen) {
     const { name, breaks } = bug;
-    const { runs, failure } = await hunt(bug, flags.runs, flags.seed ?? DEFAULT_SEED);
+    const { runs, failure } = await fuzzBug(bug, flags.runs, flags.seed ?? DEFAULT_SEED);
     const caught = failure?.invariant === breaks;
     const steps = failure?.scenario.steps?.length ?? null;
     const outcome =

@@ -19,7 +19,7 @@ describe("a run's --journal", () => {
     ['scenarios/basics', 'quoter', 'checkpoint', CHECKPOINTS],
     ['scenarios/faults', 'crash-mid-send', 'recovered', []],
     ['scenarios/faults', 'silent-queue-and-backoff', 'intent', []],
-    ['harness/replay/testing', 'two-lives', 'checkpoint', []],
+    ['harness/replay/testing', 'restart', 'checkpoint', []],
   ])('of %s/%s holds a %s entry, and replays to the same view', async (path, name, type, flags) => {
     const run = await gatesim(
       'run',

@@ -1,6 +1,6 @@
 import { ACTED_DIFFERENTLY } from '../fuzz/nondeterministic.js';
 import { applyWaivers, type WaivedResult } from '../fuzz/waivers.js';
-import { countLines, neverSentText } from '../report/count-lines.js';
+import { countLines, neverSentText } from '../metrics/count-lines.js';
 import type { TestCase } from '../report/junit.js';
 import { actionOf } from '../scenario/action.js';
 import type { Scenario, Step } from '../scenario/scenario.js';

@@ -13,7 +13,7 @@ export function load(url, context, next) {
 }`,
 );
 const register = write('register.mjs', `(await import('node:module')).register('${pathToFileURL(hooks)}');`);
-const UNNEEDED = /observablehq|linkedom|arquero|thread-pool|bullmq|harness\/report\/(?!count-lines)/;
+const UNNEEDED = /observablehq|linkedom|arquero|thread-pool|bullmq|harness\/report\//;
 
 test.each([
   ['run', [CANCEL_RACE]],

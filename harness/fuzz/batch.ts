@@ -1,10 +1,10 @@
 import fc from 'fast-check';
+import type { NotChecked } from '../checks/all-invariants.js';
 import { type HardCase, hardCaseWatcher } from '../checks/hard-cases.js';
-import type { NotChecked } from '../checks/judge.js';
 import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
-import { addCounts, type Counts, noCounts } from '../invariants/tally.js';
 import { seededChooser } from '../kernel/chooser.js';
+import { addCounts, type Counts, noCounts } from '../metrics/counts.js';
 import type { Subject } from '../nodes/subject.js';
 import { isIntentVerb, type Scenario, verbOf } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../simulate/simulate.js';
@@ -104,7 +104,9 @@ export async function runBatch(batch: Batch, subject: Subject): Promise<BatchRes
     addWork(work, workOf(scenario, result));
     addCounts(counts, result.counts);
     for (const name of reached) reachedRuns[name] = (reachedRuns[name] ?? 0) + 1;
-    for (const skipped of result.notChecked) notChecked.set(skipped.check, skipped);
+    // What only the share of runs over bytes cannot check, all the other runs do.
+    const isInByteShare = scenario.network?.protocol !== batch.target.fixed.network?.protocol;
+    if (!isInByteShare) for (const skipped of result.notChecked) notChecked.set(skipped.check, skipped);
     for (const name of batch.waived) {
       if (violations.some(({ invariant }) => invariant === name)) waived[name] = (waived[name] ?? 0) + 1;
     }

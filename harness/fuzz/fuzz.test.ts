@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { bugNamed } from '../bugs/catalogue.js';
-import { deciding, madeFrom, patched, wrapped } from '../bugs/planting.js';
+import { onIntent, patched, withSetup, wrapped } from '../bugs/wrappers.js';
 import { HARD_CASES } from '../checks/hard-cases.js';
 import { policyAgainst } from '../facts/policies.js';
 import { BUNDLED_GATEWAY, createBundledGateway } from '../nodes/subject.js';
@@ -56,7 +56,7 @@ describe('no empty pass', () => {
   });
 
   it('fails a gateway that refuses everything', async () => {
-    const { failure } = await fuzz(deciding((intent, pass) => (intent.kind === 'new' ? 'throttle' : pass(intent))));
+    const { failure } = await fuzz(onIntent((intent, pass) => (intent.kind === 'new' ? 'throttle' : pass(intent))));
     expect(failure.result.violations.map(({ invariant }) => invariant)).toEqual([
       'groundless-refusal',
       'never-resumes',
@@ -122,7 +122,7 @@ describe('no empty pass', () => {
   });
 
   it('fails a gateway that says "sent" and sends nothing', async () => {
-    const { failure } = await fuzz(deciding((intent, pass) => (intent.kind === 'new' ? 'sent' : pass(intent))));
+    const { failure } = await fuzz(onIntent((intent, pass) => (intent.kind === 'new' ? 'sent' : pass(intent))));
     expect(failure.invariant).toBe('intent-dropped');
   });
 
@@ -140,7 +140,7 @@ describe('no empty pass', () => {
   });
 
   it('holds a gateway with a limit of its own to that limit, and aims at it', async () => {
-    const own = madeFrom((setup) => ({ ...setup, settings: { ...setup.settings, maxLong: 4000, maxShort: 4000 } }));
+    const own = withSetup((setup) => ({ ...setup, settings: { ...setup.settings, maxLong: 4000, maxShort: 4000 } }));
     const { failure, reached } = await fuzz(own, { runs: 50, profiles: ['generic'] });
     expect(failure).toBeNull();
     expect(reached.atLimit).toBeGreaterThan(10);

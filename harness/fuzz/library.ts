@@ -1,9 +1,9 @@
 import type fc from 'fast-check';
 import { guardGateway } from '../adapters/guard.js';
+import { neverSentText } from '../metrics/count-lines.js';
 import { BUNDLED_GATEWAY, type GatewayFactory, type Subject } from '../nodes/subject.js';
 import { inThisThread } from '../process/runner.js';
 import type { ProfileName } from '../profiles/built-in.js';
-import { neverSentText } from '../report/count-lines.js';
 import { setupProblems } from '../scenario/check.js';
 import { parseScenario } from '../scenario/parse.js';
 import { readScenario } from '../scenario/read.js';

@@ -1,6 +1,6 @@
 import { plural, table } from '../formats/text.js';
+import { countLines, neverSentText } from '../metrics/count-lines.js';
 import type { Subject } from '../nodes/subject.js';
-import { countLines, neverSentText } from '../report/count-lines.js';
 import { defaultProfileName } from '../scenario/resolve.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { RunResult } from '../simulate/simulate.js';

@@ -1,4 +1,4 @@
-import { INVARIANT_NAMES } from '../checks/judge.js';
+import { INVARIANT_NAMES } from '../checks/all-invariants.js';
 import { InputError } from '../formats/input-error.js';
 import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';

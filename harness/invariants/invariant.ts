@@ -3,8 +3,6 @@ import type { Excuse } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
 import type { OrderRecord } from '../facts/order-record.js';
 
-export { limitsOf } from '../facts/facts.js';
-
 export interface Violation {
   readonly invariant: string;
   readonly atNs: number;

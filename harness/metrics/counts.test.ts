@@ -14,7 +14,7 @@ import {
   replaceRequest,
   S,
 } from '../checks/testing/rig.js';
-import { addCounts, neverSent, noCounts } from '../invariants/tally.js';
+import { addCounts, neverSent, noCounts } from './counts.js';
 
 describe('the metrics', () => {
   it('count each kind of event', () => {

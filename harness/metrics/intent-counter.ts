@@ -3,7 +3,7 @@ import type { RequestKind } from '../../src/protocol/requests.js';
 import type { Facts } from '../facts/facts.js';
 import { changesNothing } from '../facts/intents.js';
 import type { OrderRecord } from '../facts/order-record.js';
-import { addCounts, type Counts, IN_SYMBOL, type KindCount, noCounts } from '../invariants/tally.js';
+import { addCounts, type Counts, IN_SYMBOL, type KindCount, noCounts } from './counts.js';
 
 const ORDER_TYPES = {
   day: 'day limit orders',

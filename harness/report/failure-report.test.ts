@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { INVARIANT_NAMES } from '../checks/judge.js';
+import { INVARIANT_NAMES } from '../checks/all-invariants.js';
 import { BUNDLED_GATEWAY } from '../nodes/subject.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
 import { ExposureHistory } from './exposure-history.js';

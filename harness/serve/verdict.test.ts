@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CANCEL_PATIENCE_NS } from '../checks/referee.js';
 import { main } from '../cli/main.js';
 import { gatesim } from '../cli/testing/gatesim.js';
+import { CANCEL_REPEAT_NS } from '../invariants/cancel-abandoned.js';
 import { credentialsFor } from './credentials.js';
 import { fixClient, folder, order, until, venue } from './testing/bench.js';
 
@@ -64,7 +64,7 @@ test.each([
 
 test.each([
   [0, []],
-  [CANCEL_PATIENCE_NS + 1, ['cancel-abandoned']],
+  [CANCEL_REPEAT_NS + 1, ['cancel-abandoned']],
 ])('a refused cancel that is not repeated in %d ns', async (afterNs, found) => {
   const serving = await venue({ steps: [{ at: '0s', reject: { request: 'cancel' } }] });
   const client = await fixClient(serving.port);

@@ -1,5 +1,5 @@
 import type { NotChecked } from '../checks/checks.js';
-import { addCounts, type Counts, neverSent, noCounts } from '../invariants/tally.js';
+import { addCounts, type Counts, neverSent, noCounts } from '../metrics/counts.js';
 import type { Subject } from '../nodes/subject.js';
 import { METRIC_NAMES } from '../scenario/metric-names.js';
 import type { Scenario } from '../scenario/scenario.js';

@@ -11,7 +11,7 @@ import { readScenario } from '../scenario/read.js';
 import { runSlice } from '../sweep/slice.js';
 import { openRunner } from './open-runner.js';
 
-const { folder, write } = workbench();
+const { write } = workbench();
 const PROGRAM = shellCommand([process.execPath, join(ROOT, 'harness/adapters/testing/stdio-gateway.mjs')]);
 const scenario = readScenario(CANCEL_RACE);
 const slices = [1, 2, 3, 4, 5].map((seed) => [{ scenario, seeds: [seed] }]);

@@ -48,7 +48,7 @@ export class OrderGateway implements Gateway {
   /** @internal */
   readonly journal: Journal;
   /** @internal */
-  readonly chaser: RetryScheduler;
+  readonly retries: RetryScheduler;
   /** @internal */
   readonly resync: Resync;
   /** @internal */
@@ -74,11 +74,11 @@ export class OrderGateway implements Gateway {
     this.journal = new Journal(this.state, port.store, stored);
     this.journal.start(loggedIn, nowNs);
     this.resync = new Resync(this.state);
-    this.chaser = new RetryScheduler(this.state, this.resync, port);
-    this.sender = new Sender(this.state, this.journal, this.chaser, this.resync, port);
+    this.retries = new RetryScheduler(this.state, this.resync, port);
+    this.sender = new Sender(this.state, this.journal, this.retries, this.resync, port);
     this.brake = detector === 'off' ? null : new LatencyBrake(detector, port);
-    this.state.listener = { changed: (order) => this.chaser.review(order), broke: (found) => this.broke(found) };
-    for (const order of this.state.store.open) this.chaser.review(order);
+    this.state.listener = { changed: (order) => this.retries.review(order), broke: (found) => this.broke(found) };
+    for (const order of this.state.store.open) this.retries.review(order);
     this.finishTurn();
   }
 
@@ -111,7 +111,7 @@ export class OrderGateway implements Gateway {
     this.state.reconciler?.expire(nowNs);
     this.brake?.sweep(nowNs);
     if (this.state.connected) {
-      this.chaser.expire();
+      this.retries.expire();
       this.resync.expire();
     }
     this.finishTurn();
@@ -150,7 +150,7 @@ export class OrderGateway implements Gateway {
   /** The result of an admitted intent. An order or a replace gives way to waiting cancels and queries, and to the backoff. */
   private deferral(intent: Intent): IntentResult {
     if (intent.kind !== 'new' && intent.kind !== 'replace') return 'sent';
-    if (this.chaser.throttledCancels > 0 || this.sender.blockedUntilNs !== Number.POSITIVE_INFINITY) return 'throttle';
+    if (this.retries.throttledCancels > 0 || this.sender.blockedUntilNs !== Number.POSITIVE_INFINITY) return 'throttle';
     return intent.kind === 'new' && this.brake?.holdsBack(this.state.nowNs) ? 'backoff' : 'sent';
   }
 
@@ -190,10 +190,10 @@ export class OrderGateway implements Gateway {
   private rejected(reject: RejectReport): void {
     if (reject.request === 'new') this.brake?.detector.forget(reject.id);
     else if (reject.request === 'massCancel') {
-      for (const order of this.state.store.open) this.chaser.cancelRefused(order, reject);
+      for (const order of this.state.store.open) this.retries.cancelRefused(order, reject);
     } else if (reject.request === 'cancel') {
       const order = this.state.store.byId.get(reject.id);
-      if (order !== undefined) this.chaser.cancelRefused(order, reject);
+      if (order !== undefined) this.retries.cancelRefused(order, reject);
     }
   }
 
@@ -201,13 +201,13 @@ export class OrderGateway implements Gateway {
     const { store } = this.state;
     if (answer.kind === 'status') {
       const order = store.byId.get(answer.id);
-      if (order !== undefined) this.chaser.statusAnswered(order, answer.queryId);
+      if (order !== undefined) this.retries.statusAnswered(order, answer.queryId);
       this.brake?.detector.forget(answer.id);
     } else if (answer.kind === 'openOrders') {
       const listed = new Set(answer.orders.map((view) => store.byId.get(view.id)));
       // After an outage an unanswered order may be gone too: its ack may still arrive though later reports are lost.
       const mayBeGone = (order: Order): boolean => order.status === 'open' && (order.revision > 0 || this.state.blind);
-      for (const order of store.open) if (mayBeGone(order) && !listed.has(order)) this.chaser.missingFromVenue(order);
+      for (const order of store.open) if (mayBeGone(order) && !listed.has(order)) this.retries.missingFromVenue(order);
     }
     this.resync.answered(answer);
   }
@@ -216,8 +216,8 @@ export class OrderGateway implements Gateway {
     this.resync.notice(notice);
     if (notice.kind === 'linkUp') {
       this.sender.isKillPending = this.state.killed && this.state.rules.massCancel;
-      this.chaser.reconnected();
-    } else if (notice.kind === 'caughtUp') this.chaser.caughtUp();
+      this.retries.reconnected();
+    } else if (notice.kind === 'caughtUp') this.retries.caughtUp();
     // After a gap or an outage, an acknowledgement waits for the replay, so its delay says nothing of throttling.
     else this.brake?.detector.forgetPending();
   }
@@ -234,7 +234,7 @@ export class OrderGateway implements Gateway {
       this.journal.record({ type: 'recovered', atNs: state.nowNs });
     this.journal.checkpointIfDue();
     let dueAtNs = this.sender.blockedUntilNs;
-    if (state.connected) dueAtNs = Math.min(dueAtNs, this.chaser.nextDueNs, this.resync.nextDueNs);
+    if (state.connected) dueAtNs = Math.min(dueAtNs, this.retries.nextDueNs, this.resync.nextDueNs);
     if (state.reconciler !== null) dueAtNs = Math.min(dueAtNs, state.reconciler.nextDueNs);
     if (this.brake !== null) dueAtNs = Math.min(dueAtNs, this.brake.detector.nextSweepNs);
     if (dueAtNs >= this.timerAtNs) return;

@@ -55,7 +55,7 @@ export class RetryScheduler {
   }
 
   /** The first order for which this action is pending. It stays first until `markSent`. */
-  firstOwed(action: PendingAction): RetryState | undefined {
+  firstPending(action: PendingAction): RetryState | undefined {
     const queue = this.queues[action];
     for (let retry = queue.at(0); retry !== undefined; retry = queue.at(0)) {
       if (retry[action] && retry.order.retry === retry && this.canSend(retry.order, action)) return retry;

@@ -69,7 +69,7 @@ export class Sender {
   }
 
   private sendCancel(): boolean {
-    const retry = this.retries.firstOwed('cancel');
+    const retry = this.retries.firstPending('cancel');
     if (retry === undefined || !this.mayGo('cancel')) return false;
     const id = this.cancelTarget(retry);
     this.retries.cancelling(retry.order, id);
@@ -85,7 +85,7 @@ export class Sender {
 
   /** Sends an unanswered request again under its own id. Without queries, nothing else shows whether it arrived. */
   private sendAgain(): boolean {
-    const retry = this.retries.firstOwed('resend');
+    const retry = this.retries.firstPending('resend');
     if (retry === undefined || !this.mayGo(retry.order.replace?.kind ?? 'new')) return false;
     const { replace, id, key, exposure, side, openQty, price, tif } = retry.order;
     this.retries.markSent(retry, 'resend');
@@ -104,7 +104,7 @@ export class Sender {
   }
 
   private sendStatusQuery(): boolean {
-    const retry = this.retries.firstOwed('status');
+    const retry = this.retries.firstPending('status');
     if (retry === undefined || !this.mayGo('queryStatus')) return false;
     this.retries.markSent(retry, 'status');
     this.send({ kind: 'queryStatus', queryId: this.nextId, id: retry.order.id });

@@ -110,7 +110,7 @@ export function setupFrom(drawn: SetupDraw, { fixed, declares }: Target, terms: 
   if (protocol === 'ouch') for (const key of [...FIXED_BY_OUCH, 'throttle'] as const) delete varied[key];
   // The gateway has no queries in FIX 4.2. Without them, an order whose resend is rejected can be resolved only by a
   // cancel under the client's own id.
-  if (protocol === 'fix42') Object.assign(varied, { queries: false, cancelBy: 'clientId' });
+  if (protocol === 'fix42') varied.cancelBy = 'clientId';
   // With both limits at 0, nothing could trade.
   const limits = limitsFor(declares, terms, maxLong === 0 && maxShort === 0 ? 1 : maxLong, maxShort);
   return {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { bugNamed } from '../../bugs/catalogue.js';
-import { hearing, raiseBreak } from '../../bugs/planting.js';
+import { onMessage, raiseBreak } from '../../bugs/wrappers.js';
 import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { verbOf } from '../../scenario/scenario.js';
@@ -43,7 +43,7 @@ describe('shrinking', () => {
   });
 
   it('folds steps that only add up into one that repeats', async () => {
-    const tiring = hearing((message, { gateway, pass }) => {
+    const tiring = onMessage((message, { gateway, pass }) => {
       if (message.kind === 'ack' && gateway.state.sendCount >= 9) raiseBreak(gateway, 'tired');
       pass(message);
     });
@@ -53,7 +53,7 @@ describe('shrinking', () => {
   });
 
   it('writes the very latencies down when no round figure fails', async () => {
-    const picky = hearing((message, { gateway, pass }) => {
+    const picky = onMessage((message, { gateway, pass }) => {
       if (message.kind === 'ack' && gateway.state.nowNs % 1000 !== 0) raiseBreak(gateway, 'an odd time');
       pass(message);
     });
@@ -128,7 +128,7 @@ describe('with instruments', () => {
   });
 
   it('keeps the one that it needs, and stays on its lot', async () => {
-    const wholeOnly = hearing((message, { gateway, pass }) => {
+    const wholeOnly = onMessage((message, { gateway, pass }) => {
       const isFractional = Object.values(gateway.state.rules.instruments ?? {}).some((each) => each.qtyDecimals > 0);
       if (message.kind === 'ack' && isFractional) raiseBreak(gateway, 'a fraction');
       pass(message);

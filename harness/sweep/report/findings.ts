@@ -1,5 +1,5 @@
 import { plural, shellCommand } from '../../formats/text.js';
-import { countItems } from '../../report/count-lines.js';
+import { countItems } from '../../metrics/count-lines.js';
 import { METRIC_NAMES } from '../../scenario/metric-names.js';
 import { withOverrides } from '../../scenario/overrides.js';
 import { formatSetting, formatYaml } from '../axis.js';

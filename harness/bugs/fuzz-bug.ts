@@ -1,14 +1,14 @@
-import { INVARIANT_NAMES } from '../checks/judge.js';
+import { INVARIANT_NAMES } from '../checks/all-invariants.js';
 import type { FuzzResult } from '../fuzz/fuzz.js';
 import { fuzz } from '../fuzz/library.js';
 import { RUN_ENDING } from '../fuzz/waivers.js';
-import type { Bug } from './planting.js';
+import type { Bug } from './wrappers.js';
 
 /**
  * Fuzzes a planted bug until the invariant that it is meant for fails. One mistake often breaks several invariants, and
  * the first of them would otherwise hide a weakness in the others.
  */
-export function hunt({ subject, breaks }: Bug, runs: number, seed: number): Promise<FuzzResult> {
+export function fuzzBug({ subject, breaks }: Bug, runs: number, seed: number): Promise<FuzzResult> {
   // A planted bug that ends its run by accident is itself broken, and tests nothing, so that is never waived.
   const others = INVARIANT_NAMES.filter((name) => name !== breaks && !RUN_ENDING.includes(name));
   return fuzz(subject, { runs, seed, waive: Object.fromEntries(others.map((name) => [name, 'not the one meant'])) });

@@ -36,17 +36,17 @@ export function patched(
   };
 }
 
-export function madeFrom(prepare: (setup: GatewaySetup) => GatewaySetup): Subject {
+export function withSetup(prepare: (setup: GatewaySetup) => GatewaySetup): Subject {
   return patched(() => {}, prepare);
 }
 
 /** The gateway is given rules that are not the venue's. */
 export function withWrongRules(change: (rules: VenueRules) => Partial<VenueRules>): Subject {
-  return madeFrom((setup) => ({ ...setup, rules: { ...setup.rules, ...change(setup.rules) } }));
+  return withSetup((setup) => ({ ...setup, rules: { ...setup.rules, ...change(setup.rules) } }));
 }
 
 export function withoutAlerts(cause: AlertCause): Subject {
-  return madeFrom(({ port, ...setup }) => ({
+  return withSetup(({ port, ...setup }) => ({
     ...setup,
     port: { ...port, alert: (alert) => (alert.cause === cause ? undefined : port.alert(alert)) },
   }));
@@ -127,20 +127,20 @@ interface MessageContext extends Tools {
 }
 
 /** `handle` gets each inbound message in the gateway's place, and passes on what it likes. */
-export function hearing(handle: (message: Inbound, context: MessageContext) => void): Subject {
+export function onMessage(handle: (message: Inbound, context: MessageContext) => void): Subject {
   return wrapped((tools) => ({ receive: (message, pass, order) => handle(message, { ...tools, order, pass }) }));
 }
 
 /** Runs `act` just before the gateway gets a message about an order that it knows. */
 export function beforeMessages(act: (message: Inbound, order: Order, gateway: OrderGateway) => void): Subject {
-  return hearing((message, { gateway, order, pass }) => {
+  return onMessage((message, { gateway, order, pass }) => {
     if (order !== undefined) act(message, order, gateway);
     pass(message);
   });
 }
 
 /** `handle` gets each intent in the gateway's place, and passes on what it likes. */
-export function deciding(
+export function onIntent(
   handle: (intent: Intent, pass: Tools['ask'], gateway: OrderGateway, order: Order | undefined) => IntentResult,
 ): Subject {
   return wrapped(({ gateway }) => ({ intent: (intent, pass, order) => handle(intent, pass, gateway, order) }));
@@ -152,19 +152,19 @@ export function refusing<Kind extends Intent['kind']>(
   refusal: Refusal,
   matches: (intent: Intent & { kind: Kind }, gateway: OrderGateway) => boolean | undefined,
 ): Subject {
-  return deciding((intent, pass, gateway) =>
+  return onIntent((intent, pass, gateway) =>
     intent.kind === kind && matches(intent as Intent & { kind: Kind }, gateway) ? refusal : pass(intent),
   );
 }
 
 /** Changes each inbound message before the gateway gets it. */
 export function mapMessages(change: (message: Inbound) => Inbound): Subject {
-  return hearing((message, { pass }) => pass(change(message)));
+  return onMessage((message, { pass }) => pass(change(message)));
 }
 
 /** Changes some fields of each new order before the gateway gets it. */
 export function mapNewOrders(change: (order: NewIntent, gateway: OrderGateway) => Partial<NewIntent>): Subject {
-  return deciding((intent, pass, gateway) =>
+  return onIntent((intent, pass, gateway) =>
     pass(intent.kind === 'new' ? { ...intent, ...change(intent, gateway) } : intent),
   );
 }

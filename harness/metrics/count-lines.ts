@@ -1,5 +1,5 @@
 import { formatCount, plural, wrap } from '../formats/text.js';
-import type { Counts } from '../invariants/tally.js';
+import type { Counts } from './counts.js';
 
 const NAME_WIDTH_MAX = 40;
 
