@@ -7,7 +7,7 @@ import { FieldReader } from '../../src/wire/fix/values.js';
 import { WireError } from '../../src/wire/wire-error.js';
 import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
 import { customTagsOf, omissionsOf, withWireFields } from './fix-request.js';
-import type { CodecSetup, LoginRefusal, RawMessage, VenueCodec } from './venue-codec.js';
+import type { CodecSetup, LoginRefusal, VenueCodec } from './venue-codec.js';
 
 const WARNINGS_MAX = 100;
 const HEARTBEAT_SECONDS_MAX = 3600;
@@ -17,18 +17,10 @@ const NO_HEARTBEAT_NS = 86_400 * SECOND_NS;
 /** A venue's messages carry their own wire fields, so it looks no order up to write one. */
 export function venueContext({ originEpochMs, credentials, instruments }: CodecSetup, version: FixVersion): FixContext {
   const { compId: senderCompId, user: targetCompId } = credentials;
-  return {
-    version,
-    senderCompId,
-    targetCompId,
-    originEpochMs,
-    instruments,
-    heartbeatNs: SECOND_NS,
-    findOrder: () => undefined,
-  };
+  return { version, senderCompId, targetCompId, originEpochMs, instruments, heartbeatNs: SECOND_NS };
 }
 
-export class FixCodec implements VenueCodec {
+export class FixCodec implements VenueCodec<FixMessage> {
   private context: FixContext;
 
   constructor(
@@ -38,15 +30,8 @@ export class FixCodec implements VenueCodec {
     this.context = venueContext(setup, version);
   }
 
-  deframer(): (chunk: Buffer) => Iterable<RawMessage> {
-    const deframer = new FixDeframer();
-    const raw = (message: FixMessage): RawMessage => ({
-      authenticate: () => this.authenticate(message),
-      decode: () => this.decode(message),
-    });
-    return function* (chunk) {
-      for (const message of deframer.push(chunk)) yield raw(message);
-    };
+  deframer(): FixDeframer {
+    return new FixDeframer();
   }
 
   encode(frame: VenueFrame): Buffer {
@@ -56,25 +41,23 @@ export class FixCodec implements VenueCodec {
   }
 
   /** A connection that fails is told nothing: a Logout would use up a number in the real client's session. */
-  private authenticate(message: FixMessage): LoginRefusal | null {
+  authenticate(message: FixMessage): LoginRefusal | null {
     const fields = new FieldReader(message);
     const password = fields.raw(Tag.Password) ?? fields.raw(Tag.RawData) ?? '';
     const reason = fields.type === MsgType.Logon ? this.flawOf(message, fields) : 'the first message is not a Logon';
     if (reason !== undefined) return { reason };
     if (!this.setup.isSameSecret(password, this.setup.credentials.password))
       return { reason: 'wrong password in tag 554 or 96' };
-    return /^[1-9]\d{0,14}$/.test(fields.raw(Tag.MsgSeqNum)?.replace(/^0+/, '') ?? '')
-      ? null
-      : { reason: 'no MsgSeqNum (34)' };
+    return /^0*[1-9]\d{0,14}$/.test(fields.raw(Tag.MsgSeqNum) ?? '') ? null : { reason: 'no MsgSeqNum (34)' };
   }
 
-  private decode(message: FixMessage): ClientFrame {
+  decode(message: FixMessage): ClientFrame {
     const fields = new FieldReader(message);
     const flaw = this.flawOf(message, fields);
     if (flaw !== undefined) throw new WireError(flaw);
-    const { clock, instruments, findOrder, log, warnings } = this.setup;
+    const { clock, log, warnings } = this.setup;
     log?.(message);
-    const frame = clientFrameFromFix(message, clock.nowNs, instruments, findOrder);
+    const frame = clientFrameFromFix(message, clock.nowNs, this.setup);
     for (const omission of omissionsOf(message, fields)) warnings.add(`${omission}, which FIX requires`);
     for (const tag of customTagsOf(message, fields.type)) {
       if (warnings.size < WARNINGS_MAX) warnings.add(`tag ${tag} is not in FIX 4.4, and had no effect`);

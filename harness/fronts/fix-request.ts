@@ -1,22 +1,12 @@
-import { NO_SYMBOL } from '../../src/wire/fix/context.js';
 import type { FixMessage } from '../../src/wire/fix/framing.js';
-import { TIFS } from '../../src/wire/fix/requests.js';
-import { MsgType, Tag, tagName } from '../../src/wire/fix/tags.js';
-import { type FieldReader, SIDES } from '../../src/wire/fix/values.js';
+import { MsgType, SIDES, Tag, TIFS, tagName } from '../../src/wire/fix/tags.js';
+import type { FieldReader } from '../../src/wire/fix/values.js';
 import type { WireRequest } from '../../src/wire/messages.js';
 import { isInstruction, unsupportedInFix } from './instructions.js';
 
+const TERM_TAGS = [Tag.OrderQty, Tag.OrdType, Tag.Price, Tag.TimeInForce];
 /** None of these is in a repeating group of an order, so a second one makes the order ambiguous. */
-const SINGLE_TAGS = [
-  Tag.ClOrdID,
-  Tag.OrigClOrdID,
-  Tag.Symbol,
-  Tag.Side,
-  Tag.OrderQty,
-  Tag.OrdType,
-  Tag.Price,
-  Tag.TimeInForce,
-];
+const SINGLE_TAGS = [Tag.ClOrdID, Tag.OrigClOrdID, Tag.Symbol, Tag.Side, ...TERM_TAGS];
 const FIX_4_4_TAG_MAX = 956;
 const ORDER_TAGS = [Tag.Symbol, Tag.Side, Tag.TransactTime];
 const REQUIRED_TAGS = new Map<string, readonly number[]>([
@@ -36,19 +26,12 @@ export function withWireFields(request: WireRequest, message: FixMessage, fields
     return { kind: 'unreadable', seq, type: fields.type, isUnsupported: false, clOrdId, text };
   }
   const unsupported = request.kind === 'cancel' ? undefined : unsupportedInFix(message, fields);
+  const sideCode = fields.raw(Tag.Side) ?? '';
   if (request.kind === 'new')
-    return {
-      ...request,
-      unsupported,
-      echo: { fix: { side: fields.text(Tag.Side), account: fields.textIfValid(Tag.Account) } },
-    };
-  const [symbol, sideCode = ''] = [fields.textIfValid(Tag.Symbol), fields.raw(Tag.Side)];
-  const side = Object.hasOwn(SIDES, sideCode) ? SIDES[sideCode] : undefined;
-  const tif =
-    request.kind === 'replace' && unsupported === undefined && fields.has(Tag.TimeInForce)
-      ? fields.choice(Tag.TimeInForce, TIFS)
-      : undefined;
-  return { ...request, unsupported, tif, claimed: { symbol: symbol === NO_SYMBOL ? undefined : symbol, side } };
+    return { ...request, unsupported, echo: { fix: { side: sideCode, account: fields.textIfValid(Tag.Account) } } };
+  const claimed = { symbol: fields.givenSymbol(), side: Object.hasOwn(SIDES, sideCode) ? SIDES[sideCode] : undefined };
+  const givesTif = request.kind === 'replace' && unsupported === undefined && fields.has(Tag.TimeInForce);
+  return { ...request, unsupported, tif: givesTif ? fields.choice(Tag.TimeInForce, TIFS) : undefined, claimed };
 }
 
 /** The tags of an order or a replace that FIX 4.4 does not define. Only their own venue knows what they ask for. */

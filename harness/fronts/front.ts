@@ -1,12 +1,12 @@
 import type { Link } from '../../src/env/env.js';
 import { WireError } from '../../src/wire/wire-error.js';
 import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
-import type { RawMessage, VenueCodec } from './venue-codec.js';
+import type { VenueCodec } from './venue-codec.js';
 
 /** The session behind a front. It hears only from a connection that has shown its credentials. */
 export interface SessionEndpoint {
   connected(): void;
-  received(frame: ClientFrame): void;
+  frame(frame: ClientFrame): void;
   disconnected(): void;
 }
 
@@ -35,13 +35,13 @@ export class Front {
   ) {}
 
   accept(link: Link<Buffer>): AcceptedConnection {
-    const deframe = this.codec.deframer();
+    const deframer = this.codec.deframer();
     const front = this;
     return {
       get isAuthenticated() {
         return front.link === link;
       },
-      read: (chunk) => this.read(link, () => deframe(chunk)),
+      read: (chunk) => this.read(link, deframer.push(chunk)),
       closed: () => this.drop(link),
     };
   }
@@ -56,11 +56,11 @@ export class Front {
     this.link = null;
   }
 
-  private *read(link: Link<Buffer>, messages: () => Iterable<RawMessage>): Generator<void> {
+  private *read(link: Link<Buffer>, messages: Iterable<unknown>): Generator<void> {
     try {
-      for (const message of messages()) {
+      for (const message of messages) {
         if (this.closedLinks.has(link) || (link !== this.link && !this.authenticate(link, message))) return;
-        this.endpoint.received(message.decode());
+        this.endpoint.frame(this.codec.decode(message));
         yield;
       }
     } catch (error) {
@@ -71,8 +71,8 @@ export class Front {
   }
 
   /** A connection that shows the credentials takes the place of the client's last one. */
-  private authenticate(link: Link<Buffer>, message: RawMessage): boolean {
-    const refusal = message.authenticate();
+  private authenticate(link: Link<Buffer>, message: unknown): boolean {
+    const refusal = this.codec.authenticate(message);
     if (refusal !== null) {
       this.note(`a login is refused: ${refusal.reason}`);
       if (refusal.reply !== undefined) link.write(refusal.reply);

@@ -1,9 +1,10 @@
 import type { FixMessage } from '../../src/wire/fix/framing.js';
-import { LIMIT, TIFS } from '../../src/wire/fix/requests.js';
-import { Tag } from '../../src/wire/fix/tags.js';
+import { OrdType, Tag, TIFS } from '../../src/wire/fix/tags.js';
 import type { FieldReader } from '../../src/wire/fix/values.js';
 import type { Unsupported } from '../../src/wire/messages.js';
 import { DEFAULT_HANDLING, TIF_SECONDS } from '../../src/wire/ouch/values.js';
+
+type OuchTerms = { display: string; minQty: number; tif: number; cross?: string };
 
 /** The tags that change whether, when, at what price or for how much an order trades. The venue acts on none. */
 const FIX_INSTRUCTIONS: Readonly<Record<number, string>> = {
@@ -58,6 +59,7 @@ const NEUTRAL_VALUES: Readonly<Record<number, RegExp>> = {
 };
 /** Anonymous and attributable. Every order here is visible. */
 const VISIBLE_DISPLAYS = ['Y', 'A'];
+const NO_CROSS = DEFAULT_HANDLING.cross;
 const DAY_SECONDS = 86_400;
 
 export function isInstruction(tag: number): boolean {
@@ -74,24 +76,16 @@ export function unsupportedInFix(message: FixMessage, fields: FieldReader): Unsu
   }
   const hasPrice = Number(fields.raw(Tag.Price) ?? 0) !== 0;
   const isReplace = fields.has(Tag.OrigClOrdID);
-  if ((hasPrice || isReplace) && (fields.raw(Tag.OrdType) ?? LIMIT) !== LIMIT) {
-    return { text: `OrdType (40) must be ${LIMIT} on a replace, and on an order with a Price (44)` };
-  }
-  return undefined;
+  const isLimit = (fields.raw(Tag.OrdType) ?? OrdType.Limit) === OrdType.Limit;
+  if (isLimit || !(hasPrice || isReplace)) return undefined;
+  return { text: `OrdType (40) must be ${OrdType.Limit} on a replace, and on an order with a Price (44)` };
 }
 
 /** The same for an OUCH Enter Order or Replace Order. */
-export function unsupportedInOuch(values: {
-  display: string;
-  minQty: number;
-  tif: number;
-  cross?: string;
-}): Unsupported | undefined {
-  const { display, minQty, tif, cross = DEFAULT_HANDLING.cross } = values;
+export function unsupportedInOuch({ display, minQty, tif, cross = NO_CROSS }: OuchTerms): Unsupported | undefined {
   if (!VISIBLE_DISPLAYS.includes(display)) return { text: 'Display must be Y or A', ouchReason: 'D' };
   if (minQty > 1) return { text: 'Minimum Quantity is not supported', ouchReason: 'N' };
-  if (cross !== DEFAULT_HANDLING.cross)
-    return { text: `Cross Type must be ${DEFAULT_HANDLING.cross}`, ouchReason: 'R' };
+  if (cross !== NO_CROSS) return { text: `Cross Type must be ${NO_CROSS}`, ouchReason: 'R' };
   if (tif <= DAY_SECONDS || tif === TIF_SECONDS.day || tif === TIF_SECONDS.gtc) return undefined;
   return { text: `Time in Force must be 0 to ${DAY_SECONDS}, ${TIF_SECONDS.day} or ${TIF_SECONDS.gtc}` };
 }

@@ -3,11 +3,11 @@ import { fixVersionOf } from '../../src/wire/protocols.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { Network } from '../network/network.js';
 import { PROFILES } from '../profiles/built-in.js';
+import { FixAcceptor } from '../venue/fix-acceptor.js';
 import type { Member } from '../venue/member.js';
 import type { WireDialect } from '../venue/wire-dialect.js';
-import { DropCopyEndpoint } from './drop-copy-endpoint.js';
 import { FixCodec } from './fix-codec.js';
-import type { Front } from './front.js';
+import { Front } from './front.js';
 import { OuchCodec } from './ouch-codec.js';
 import { TradingEndpoint, type TradingObserver } from './trading-endpoint.js';
 import type { CodecSetup } from './venue-codec.js';
@@ -19,12 +19,7 @@ export interface FrontsOptions extends Pick<CodecSetup, 'credentials' | 'isSameS
   note(text: string): void;
 }
 
-export interface Fronts {
-  readonly trading: TradingEndpoint;
-  /** `null` on a venue without a drop copy. */
-  readonly dropCopy: Front | null;
-  readonly warnings: ReadonlySet<string>;
-}
+export type Fronts = ReturnType<typeof openFronts>;
 
 interface FrontedVenue {
   readonly clock: Clock;
@@ -33,25 +28,33 @@ interface FrontedVenue {
   readonly member: Member;
 }
 
-/** Puts a trading front and a drop-copy front at the client's end of the network. The member must have a dialect. */
-export function openFronts({ clock, rules, network, member }: FrontedVenue, options: FrontsOptions): Fronts {
+/**
+ * Puts a trading front at the client's end of the network, and a drop-copy front if the venue has a drop copy. The
+ * member must have a dialect.
+ */
+export function openFronts({ clock, rules, network, member }: FrontedVenue, options: FrontsOptions) {
   const { enricher, wire } = member.dialect as WireDialect;
   const { protocol, originEpochMs } = wire;
-  const { observer, note, dropCopyLog } = options;
+  const { instruments } = rules;
   const warnings = new Set<string>();
-  const setup = {
-    ...options,
-    clock,
-    originEpochMs,
-    warnings,
-    instruments: rules.instruments,
-    findOrder: enricher.factsOf,
-  };
+  const setup = { ...options, clock, originEpochMs, warnings, instruments, findOrder: enricher.factsOf };
   const codec = protocol === 'ouch' ? new OuchCodec(setup) : new FixCodec(setup, fixVersionOf(protocol));
-  const trading = new TradingEndpoint(codec, network, observer, note);
+  const trading = new TradingEndpoint(codec, network, options.observer, options.note);
   if (rules.dropCopyLagNs === null) return { trading, dropCopy: null, warnings };
-  const copyCodec = new FixCodec({ ...setup, log: dropCopyLog }, fixVersionOf(protocol));
-  const dropCopy = new DropCopyEndpoint(copyCodec, PROFILES.fix.venue, clock, (text) => note(`drop copy: ${text}`));
-  network.onCopy = ({ report }) => dropCopy.session.send(enricher.report(report));
-  return { trading, dropCopy: dropCopy.front, warnings };
+
+  // The drop copy is a FIX session of its own. A client that logs in late asks for the earlier reports as a resend.
+  const note = (text: string): void => options.note(`drop copy: ${text}`);
+  const session = new FixAcceptor(PROFILES.fix.venue, clock, {
+    isOnWire: true,
+    write: (frame) => dropCopy.send(frame),
+    close: () => dropCopy.hangUp(),
+    request: () => note('a request on the drop copy is ignored'),
+    rejectionOfLogin: () => null,
+    ended: () => {},
+    forgot: () => {},
+  });
+  const copyCodec = new FixCodec({ ...setup, log: options.dropCopyLog }, fixVersionOf(protocol));
+  const dropCopy: Front = new Front(copyCodec, session, note);
+  network.onCopy = ({ report }) => session.send(enricher.report(report));
+  return { trading, dropCopy, warnings };
 }

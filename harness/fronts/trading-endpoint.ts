@@ -41,7 +41,7 @@ export class TradingEndpoint implements SessionEndpoint {
     this.link = this.network.connect(this.networkEvents);
   }
 
-  received(given: ClientFrame): void {
+  frame(given: ClientFrame): void {
     const frame = this.observer.received(given, this.waiting?.length ?? 0);
     if (frame === null) {
       this.front.hangUp();

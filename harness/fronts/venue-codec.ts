@@ -15,18 +15,14 @@ export interface LoginRefusal {
   readonly reply?: Buffer;
 }
 
-/** One whole message from a connection, which may be anyone's. */
-export interface RawMessage {
-  /** For the first message on a connection: `null` lets the connection in. */
-  authenticate(): LoginRefusal | null;
-  /** For an authenticated connection: logs the message and decodes it. Throws a `WireError` if the connection must end. */
-  decode(): ClientFrame;
-}
-
 /** The venue's end of one protocol. */
-export interface VenueCodec {
+export interface VenueCodec<Message = unknown> {
   /** Cuts one connection's bytes into messages. */
-  deframer(): (chunk: Buffer) => Iterable<RawMessage>;
+  deframer(): { push(chunk: Buffer): Iterable<Message> };
+  /** For the first message on a connection, which may be anyone's: `null` lets the connection in. */
+  authenticate(message: Message): LoginRefusal | null;
+  /** For an authenticated connection: logs the message and decodes it. Throws a `WireError` if the connection must end. */
+  decode(message: Message): ClientFrame;
   /** Logs the frame too. */
   encode(frame: VenueFrame): Buffer;
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { AcceptedConnection, Front } from '../fronts/front.js';
 import type { RealTime } from './real-time.js';
@@ -14,7 +14,7 @@ const SLICE_MS = 5;
 
 /** Puts a front on a TCP port. It bounds idle connections, and a client that floods or does not read. */
 export class TcpListener {
-  private readonly server: Server;
+  private readonly server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => void this.serve(socket));
   /** Oldest first. */
   private readonly connections = new Map<Socket, AcceptedConnection>();
 
@@ -22,9 +22,7 @@ export class TcpListener {
     private readonly front: Front,
     private readonly time: Pick<RealTime, 'act'>,
     private readonly loginTimeoutMs: number,
-  ) {
-    this.server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => void this.serve(socket));
-  }
+  ) {}
 
   /** Returns the port. */
   async open(host: string, port: number): Promise<number> {
@@ -87,9 +85,8 @@ export class TcpListener {
   }
 
   private unauthenticated(): Socket[] {
-    return [...this.connections].flatMap(([socket, { isAuthenticated }]) =>
-      isAuthenticated || socket.destroyed ? [] : socket,
-    );
+    const open = [...this.connections].filter(([socket]) => !socket.destroyed);
+    return open.flatMap(([socket, connection]) => (connection.isAuthenticated ? [] : socket));
   }
 }
 

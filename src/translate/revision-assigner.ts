@@ -7,7 +7,7 @@ import type { Order } from '../orders/order.js';
 import type { OrderStore } from '../orders/order-store.js';
 import type { WireId } from '../protocol/basics.js';
 import { type Copy, type ExecutionReport, isExecution, type OrderReport, type OrderView } from '../protocol/reports.js';
-import { isStandInId } from '../wire/fix/read-fields.js';
+import { isStandInId } from '../wire/fix/report-ids.js';
 import type { WireFields } from '../wire/messages.js';
 import type { ExecIdAliases } from './exec-id-aliases.js';
 import { gatewayView, matchesOrder } from './order-views.js';

@@ -7,7 +7,7 @@ import type { GatewayState } from '../gateway/state.js';
 import type { Order } from '../orders/order.js';
 import type { WireId } from '../protocol/basics.js';
 import type { ExecutionReport, FillsAnswer } from '../protocol/reports.js';
-import { isStandInId, lacksClOrdId, standInId } from '../wire/fix/read-fields.js';
+import { isStandInId, lacksClOrdId, standInId } from '../wire/fix/report-ids.js';
 import type { WireFields } from '../wire/messages.js';
 import type { ExecIdAliases } from './exec-id-aliases.js';
 import type { FixOrderResolver } from './fix-order-resolver.js';

@@ -10,7 +10,7 @@ import type { Notice } from '../protocol/notices.js';
 import type { Alert, Inbound } from '../protocol/port.js';
 import { isExecution, type OrderReport, type OrderView, type StatusAnswer } from '../protocol/reports.js';
 import { isQuery, type Request } from '../protocol/requests.js';
-import { lacksClOrdId } from '../wire/fix/read-fields.js';
+import { lacksClOrdId } from '../wire/fix/report-ids.js';
 import type { FixFacts, OrderFacts, ReadMessage, Restated, WireFields } from '../wire/messages.js';
 import { AnswerJoiner, type List } from './answer-joiner.js';
 import { completeOuchReport } from './complete-ouch-report.js';

@@ -1,20 +1,13 @@
 import type { Side, TimeInForce, WireId } from '../protocol/basics.js';
 import type { AdminFrame, DataFrame } from '../protocol/frames.js';
 import type { OrderFilter } from '../protocol/intents.js';
-import type { OrderView, RejectReason, VenueMessage, VenueStatus } from '../protocol/reports.js';
+import type { OrderView, RejectReason, VenueMessage } from '../protocol/reports.js';
 import type { Request, RequestKind } from '../protocol/requests.js';
 
 /** An order's details. FIX and OUCH repeat them in requests and rejects, and the port's messages do not. */
-export interface OrderFacts {
-  readonly id: WireId;
+export interface OrderFacts extends Omit<OrderView, 'venueId' | 'revision'> {
   readonly venueId: WireId | null;
-  readonly symbol: string;
-  readonly side: Side;
   readonly tif: TimeInForce;
-  readonly price: number | null;
-  readonly status: VenueStatus;
-  readonly cumQty: number;
-  readonly openQty: number;
 }
 
 /** Finds an order by any id that it has had. */
@@ -74,14 +67,7 @@ export interface FixFacts {
 
 export interface Echo {
   readonly fix?: { readonly side: string; readonly account: string | undefined };
-  readonly ouch?: {
-    readonly side: string;
-    readonly tif: number;
-    readonly firm: string;
-    readonly display: string;
-    readonly capacity: string;
-    readonly sweep: string;
-  };
+  readonly ouch?: Readonly<Record<'side' | 'firm' | 'display' | 'capacity' | 'sweep', string> & { tif: number }>;
 }
 
 /** A well-framed message that cannot be acted on. It still uses up its sequence number. */
@@ -108,30 +94,28 @@ export interface MessageReject {
 }
 
 /** The venue has changed an order unasked, or says that it is suspended or done for the day. */
-export interface Restated extends OrderView {
-  readonly kind: 'restated';
-}
+export type Restated = OrderView & { readonly kind: 'restated' };
 
 /** FIX confirms a mass cancel as a whole. The port gets only the cancellation of each order. */
-export interface MassCancelled extends OrderFilter {
-  readonly kind: 'massCancelled';
-  readonly id: WireId;
-}
+export type MassCancelled = OrderFilter & { readonly kind: 'massCancelled'; readonly id: WireId };
 
 /** A message that changes no order, but counts in the sequence, such as OUCH's start of day. */
-export interface SequencedFiller {
-  readonly kind: 'informational';
-}
+type Informational = { readonly kind: 'informational' };
 
 export type WireRequest = (Request | Unreadable) & WireFields;
 
 /** No wire carries `revision`: a decoded report has 0 there, until the `Translator` assigns one. */
-export type WireMessage = (VenueMessage | MassCancelled | SequencedFiller | Unreadable) & WireFields;
+export type WireMessage = (VenueMessage | MassCancelled | Informational | Unreadable) & WireFields;
 
 /** What a client can read. It includes messages that real venues send and the simulated venue does not. */
 export type ReadMessage = WireMessage | ((MessageReject | Restated) & WireFields);
 
 export type WireFrame<Message> = DataFrame<Message> | AdminFrame;
+
+/** The view of a report that does not give its order's state. The `Translator` fills that in. */
+export function blankView(id: WireId): OrderView {
+  return { id, venueId: 0, revision: 0, symbol: '', side: 'buy', price: null, status: 'open', cumQty: 0, openQty: 0 };
+}
 
 const COUNTER_ID = /^[1-9]\d{0,14}$/;
 

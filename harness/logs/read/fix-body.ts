@@ -1,9 +1,9 @@
 import { SECOND_NS, type Side } from '../../../src/protocol/basics.js';
 import type { VenueStatus } from '../../../src/protocol/reports.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf } from '../../../src/wire/fix/reasons.js';
-import { tagName } from '../../../src/wire/fix/tags.js';
+import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
 import { parseDecimal, type Qty } from '../../formats/log-qty.js';
-import { groupOf, MsgType, Tag } from './fix-dictionary.js';
+import { groupOf } from './fix-dictionary.js';
 import type { FixFields } from './fix-fields.js';
 import type { Kind, LogMessage } from './log-message.js';
 import { mentionsRateLimit } from './rate-limit.js';

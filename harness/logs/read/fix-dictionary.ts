@@ -1,29 +1,4 @@
-import { MsgType as CodecMsgType, Tag as CodecTag } from '../../../src/wire/fix/tags.js';
-
-/** The codec's tags and types, and those that only other people's logs have. */
-export const Tag = {
-  ...CodecTag,
-  SecurityID: 48,
-  SymbolSfx: 65,
-  CashOrderQty: 152,
-  MaturityMonthYear: 200,
-  PutOrCall: 201,
-  StrikePrice: 202,
-  MaturityDay: 205,
-  MultiLegReportingType: 442,
-  MaturityDate: 541,
-  TrdRptStatus: 939,
-  ExecAckStatus: 1036,
-} as const;
-export const MsgType = {
-  ...CodecMsgType,
-  DontKnowTrade: 'Q',
-  XmlMessage: 'n',
-  NewOrderMultileg: 'AB',
-  MultilegOrderCancelReplace: 'AC',
-  TradeCaptureReportAck: 'AR',
-  ExecutionAck: 'BN',
-} as const;
+import { Tag } from '../../../src/wire/fix/tags.js';
 
 /**
  * What a FIX message type has to do with orders. `unfollowed` is order traffic that the audit has no model of, such as

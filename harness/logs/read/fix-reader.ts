@@ -1,12 +1,13 @@
-import { tagName } from '../../../src/wire/fix/tags.js';
+import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
+import { copyString } from '../../../src/wire/fix/values.js';
 import { DAY_NS } from '../../formats/time.js';
 import type { Place } from '../findings.js';
 import { readBody, UnreadableField } from './fix-body.js';
-import { groupOf, MsgType, mayBeOrderTraffic, ORDER_TAGS, Tag } from './fix-dictionary.js';
+import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-dictionary.js';
 import { FixFields } from './fix-fields.js';
 import { unknownValueIn } from './fix-unknown-values.js';
 import { parseObject, rowOfObject } from './json-rows.js';
-import { CUT_SHORT, copyString, LogMessage, ROLES } from './log-message.js';
+import { CUT_SHORT, LogMessage, ROLES } from './log-message.js';
 import { LogReader } from './log-reader.js';
 import { isOrderWord } from './row-types.js';
 import { endsFixMessage, hasFixOrderFields, orderRowCells } from './stray-lines.js';

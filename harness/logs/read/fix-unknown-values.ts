@@ -1,5 +1,4 @@
-import { tagName } from '../../../src/wire/fix/tags.js';
-import { MsgType, Tag } from './fix-dictionary.js';
+import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
 import type { FixFields } from './fix-fields.js';
 import type { LogMessage } from './log-message.js';
 

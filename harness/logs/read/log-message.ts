@@ -105,11 +105,3 @@ export class LogMessage {
     readonly line: number,
   ) {}
 }
-
-/**
- * In V8, a slice of 13 characters or more keeps its whole parent string alive. So a reader copies any text that the
- * audit may keep, or else memory would follow the length of the log.
- */
-export function copyString(text: string): string {
-  return text.length < 13 ? text : ` ${text}`.slice(1);
-}

@@ -1,5 +1,5 @@
+import { copyString } from '../../../src/wire/fix/values.js';
 import { type Row, TIME_COLUMN } from '../../formats/row.js';
-import { copyString } from './log-message.js';
 
 export const MESSAGE_COLUMNS = {
   time: { ...TIME_COLUMN, names: [...TIME_COLUMN.names, 'eventtime', 'transacttime', '@timestamp'] },

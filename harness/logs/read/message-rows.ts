@@ -1,9 +1,10 @@
 import { TIMES_IN_FORCE, type TimeInForce } from '../../../src/protocol/basics.js';
 import { reasonOf } from '../../../src/wire/fix/reasons.js';
+import { copyString } from '../../../src/wire/fix/values.js';
 import { formatDecimal, type Qty } from '../../formats/log-qty.js';
 import { plainName } from '../../formats/row.js';
 import type { LogClock } from '../../formats/time.js';
-import { copyString, isAmendment, type Kind, LogMessage, ROLES } from './log-message.js';
+import { isAmendment, type Kind, LogMessage, ROLES } from './log-message.js';
 import { cellOf, type MessageRow, namesAnOrder } from './message-columns.js';
 import { mentionsRateLimit } from './rate-limit.js';
 import { isEverydayWord, type RowType, rowTypeOf } from './row-types.js';

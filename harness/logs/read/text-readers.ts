@@ -1,10 +1,10 @@
 import { JOURNAL_FORMAT } from '../../../src/gateway/journal-entries.js';
+import { copyString } from '../../../src/wire/fix/values.js';
 import { InputError } from '../../formats/input-error.js';
 import { Table } from '../../formats/table.js';
 import type { Place } from '../findings.js';
 import { JournalReader } from './journal-reader.js';
 import { parseObject, rowOfObject } from './json-rows.js';
-import { copyString } from './log-message.js';
 import { LogReader } from './log-reader.js';
 import { cellOf, MESSAGE_COLUMNS, type MessageRow, namesAnOrder, REQUIRED_COLUMNS } from './message-columns.js';
 import { messageOfRow, typeOfRow } from './message-rows.js';

@@ -1,7 +1,7 @@
 import { SECOND_NS } from '../../protocol/basics.js';
 import type { AdminFrame } from '../../protocol/frames.js';
-import type { Body, FixContext } from './context.js';
-import { type Field, printable } from './framing.js';
+import type { Body, Fields, FixContext } from './context.js';
+import { printable } from './framing.js';
 import { reasonText, retryAfterNsOf } from './reasons.js';
 import { MsgType, Tag } from './tags.js';
 import { copyString, type FieldReader } from './values.js';
@@ -10,36 +10,30 @@ const LOGON_REFUSED = 'Logon refused';
 const TEXT_LENGTH_MAX = 256;
 
 export function writeAdmin(frame: AdminFrame, context: FixContext): Body {
-  const body = (type: string, ...fields: Field[]): Body => ({ type, fields });
   switch (frame.kind) {
     case 'login': {
       const password = context.password || undefined;
-      const isOld = context.version === 'FIX.4.2';
-      return body(
-        MsgType.Logon,
-        [Tag.EncryptMethod, 0],
-        [Tag.HeartBtInt, Math.ceil(context.heartbeatNs / SECOND_NS)],
-        [Tag.ResetSeqNumFlag, frame.reset ? 'Y' : undefined],
-        isOld ? [Tag.RawDataLength, password?.length] : [Tag.Username, password && context.senderCompId],
-        [isOld ? Tag.RawData : Tag.Password, password],
-      );
+      const seconds = Math.ceil(context.heartbeatNs / SECOND_NS);
+      const logon: Fields = { EncryptMethod: 0, HeartBtInt: seconds, ResetSeqNumFlag: frame.reset ? 'Y' : undefined };
+      return context.version === 'FIX.4.2'
+        ? [MsgType.Logon, logon, { RawDataLength: password?.length, RawData: password }]
+        : [MsgType.Logon, logon, { Username: password && context.senderCompId, Password: password }];
     }
     case 'loginRejected':
-      return body(MsgType.Logout, [Tag.Text, reasonText(LOGON_REFUSED, frame.retryAfterNs)]);
+      return [MsgType.Logout, textField(reasonText(LOGON_REFUSED, frame.retryAfterNs))];
     case 'logout':
-      return body(MsgType.Logout, textField(frame.text));
+      return [MsgType.Logout, textField(frame.text)];
     case 'heartbeat':
-      return body(MsgType.Heartbeat, [Tag.TestReqID, frame.testId]);
+      return [MsgType.Heartbeat, { TestReqID: frame.testId }];
     case 'testRequest':
-      return body(MsgType.TestRequest, [Tag.TestReqID, frame.testId ?? frame.seq]);
+      return [MsgType.TestRequest, { TestReqID: frame.testId ?? frame.seq }];
     case 'resendRequest':
-      return body(MsgType.ResendRequest, [Tag.BeginSeqNo, frame.fromSeq], [Tag.EndSeqNo, frame.toSeq]);
+      return [MsgType.ResendRequest, { BeginSeqNo: frame.fromSeq, EndSeqNo: frame.toSeq }];
     case 'sessionReject':
-      return body(MsgType.Reject, [Tag.RefSeqNum, frame.refSeq], textField(frame.text));
+      return [MsgType.Reject, { RefSeqNum: frame.refSeq }, textField(frame.text)];
     case 'gapFill':
-      return body(MsgType.SequenceReset, [Tag.GapFillFlag, 'Y'], [Tag.NewSeqNo, frame.newSeq]);
     case 'sequenceReset':
-      return body(MsgType.SequenceReset, [Tag.GapFillFlag, 'N'], [Tag.NewSeqNo, frame.newSeq]);
+      return [MsgType.SequenceReset, { GapFillFlag: frame.kind === 'gapFill' ? 'Y' : 'N', NewSeqNo: frame.newSeq }];
   }
 }
 
@@ -75,6 +69,6 @@ export function readText(fields: FieldReader): string {
   return copyString(printable(fields.raw(Tag.Text)?.slice(0, TEXT_LENGTH_MAX) ?? ''));
 }
 
-export function textField(text: string): Field {
-  return [Tag.Text, printable(text) || undefined];
+export function textField(text: string): Fields {
+  return { Text: printable(text) || undefined };
 }

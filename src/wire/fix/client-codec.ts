@@ -3,7 +3,7 @@ import { WireError } from '../wire-error.js';
 import type { FixContext } from './context.js';
 import { clientFrameToFix, venueFrameFromFix } from './frames.js';
 import { FixDeframer, type FixMessage, frameFix } from './framing.js';
-import { readMessageReject } from './read-rejects.js';
+import { readMessageReject } from './read-reports.js';
 import { Tag } from './tags.js';
 import { FieldReader } from './values.js';
 
@@ -46,7 +46,7 @@ function decodeFix(message: FixMessage, nowNs: number, context: FixContext): Dec
     fields.raw(Tag.SenderCompID) === context.targetCompId &&
     fields.raw(Tag.TargetCompID) === context.senderCompId;
   if (!isOurs) throw new WireError('a message has the version or the CompIDs of another session');
-  const frame = venueFrameFromFix(message, nowNs, context.instruments, context.findOrder);
+  const frame = venueFrameFromFix(message, nowNs, context);
   if (frame.kind !== 'sessionReject') return frame;
   // A session Reject may be the only answer that a request gets, so it is delivered in sequence like a report.
   return { kind: 'data', seq: frame.seq, possDup: frame.possDup, message: readMessageReject(fields), sentAtNs: nowNs };

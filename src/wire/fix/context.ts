@@ -1,7 +1,7 @@
 import type { Instruments } from '../../protocol/instruments.js';
 import type { OrderLookup } from '../messages.js';
 import type { Field } from './framing.js';
-import type { FixVersion } from './tags.js';
+import type { FixVersion, Tag } from './tags.js';
 
 /** What one end of a FIX session needs in order to write. */
 export interface FixContext {
@@ -12,20 +12,18 @@ export interface FixContext {
   /** The moment that times in nanoseconds count from, in milliseconds since 1970. */
   readonly originEpochMs: number;
   /** Gives the order details that FIX repeats in a cancel, a replace, a status request or a reject. */
-  readonly findOrder: OrderLookup;
-  /** The scales of quantities and prices, by symbol. */
+  readonly findOrder?: OrderLookup;
+  /** FIX carries decimals, and messages carry whole numbers. These are the scales that convert them, by symbol. */
   readonly instruments?: Instruments | undefined;
   /** Sent at logon: as Password (554) in 4.4, and as RawData (96) in 4.2, which has no such field. */
   readonly password?: string | undefined;
 }
 
-/** A message without its header. */
-export interface Body {
-  readonly type: string;
-  readonly fields: readonly Field[];
-}
+/** Where a reader finds the scales: by the message's symbol, or by the symbol of the order that it names. */
+export type ScaleSource = Pick<FixContext, 'instruments' | 'findOrder'>;
 
-/** FIX's spellings of "there is none". */
-export const NO_ORDER_ID = 'NONE';
-export const NO_SYMBOL = '[N/A]';
-export const NO_SIDE = '7';
+/** Fields by name, in the order in which they are written. One whose value is `undefined` is left out. */
+export type Fields = { readonly [Name in keyof typeof Tag]?: Field[1] };
+
+/** A message without its header: its MsgType, and then its fields, in any number of parts. */
+export type Body = readonly [type: string, ...parts: Fields[]];

@@ -1,18 +1,8 @@
-import type { Instruments } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
-import {
-  type OrderLookup,
-  type ReadMessage,
-  splitAnswer,
-  type Unreadable,
-  type WireFields,
-  type WireFrame,
-  type WireMessage,
-  type WireRequest,
-} from '../messages.js';
+import { splitAnswer, type Unreadable, type WireFields, type WireFrame, type WireMessage } from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { readAdmin, writeAdmin } from './admin.js';
-import type { Body, FixContext } from './context.js';
+import type { Body, Fields, FixContext, ScaleSource } from './context.js';
 import { type Field, type FixMessage, printable } from './framing.js';
 import { readMessage } from './read-reports.js';
 import { readRequest, requestKindOf, writeRequest } from './requests.js';
@@ -20,18 +10,13 @@ import { Tag } from './tags.js';
 import { FieldReader, formatTime } from './values.js';
 import { writeMessage } from './write-reports.js';
 
+type ClientFrame = WireFrame<Request & WireFields>;
+
 /** Throws a `WireError` for a request that the version does not have. */
-export function clientFrameToFix(
-  frame: WireFrame<Request & WireFields>,
-  nowNs: number,
-  context: FixContext,
-): FixMessage {
+export function clientFrameToFix(frame: ClientFrame, nowNs: number, context: FixContext): FixMessage {
   if (frame.kind !== 'data') return withHeader(writeAdmin(frame, context), frame, nowNs, context);
   const time = formatTime(context.originEpochMs, frame.sentAtNs);
-  const { type, fields } = writeRequest(frame.message, frame.seq, time, context);
-  // PossResend belongs to the header, so it goes before the body's fields.
-  const possResend: Field[] = frame.message.isCopy ? [[Tag.PossResend, 'Y']] : [];
-  return withHeader({ type, fields: [...possResend, ...fields] }, frame, nowNs, context);
+  return withHeader(writeRequest(frame.message, frame.seq, time, context), frame, nowNs, context);
 }
 
 /**
@@ -48,15 +33,10 @@ export function venueFrameToFix(frame: WireFrame<WireMessage>, nowNs: number, co
  * `findOrder` gives the scales of a replace that has no Symbol (55). A request whose scales are not known, or whose
  * numbers are finer than them, comes back `unreadable`. `sentAtNs` is the time of reading, on the reader's clock.
  */
-export function clientFrameFromFix(
-  message: FixMessage,
-  nowNs: number,
-  instruments?: Instruments,
-  findOrder: OrderLookup = () => undefined,
-): WireFrame<WireRequest> {
+export function clientFrameFromFix(message: FixMessage, nowNs: number, source: ScaleSource = {}) {
   return readFrame(message, nowNs, (fields) => {
     const kind = requestKindOf(fields.type, message.version);
-    return kind && readRequest(kind, fields, { instruments, findOrder });
+    return kind && readRequest(kind, fields, source);
   });
 }
 
@@ -64,13 +44,8 @@ export function clientFrameFromFix(
  * `findOrder` gives the symbol of a report that has none. A quantity finer than its scale makes the report
  * `unreadable`. A message that changes no order, such as a pending cancel, comes back as a heartbeat.
  */
-export function venueFrameFromFix(
-  message: FixMessage,
-  nowNs: number,
-  instruments?: Instruments,
-  findOrder: OrderLookup = () => undefined,
-): WireFrame<ReadMessage> {
-  return readFrame(message, nowNs, (fields) => readMessage(fields, { instruments, findOrder }));
+export function venueFrameFromFix(message: FixMessage, nowNs: number, source: ScaleSource = {}) {
+  return readFrame(message, nowNs, (fields) => readMessage(fields, source));
 }
 
 /** `read` returns `null` for a message to ignore, and `undefined` for an unknown type. Only a bad MsgSeqNum throws. */
@@ -97,21 +72,23 @@ function readFrame<Message>(
   }
 }
 
-function withHeader(body: Body, frame: WireFrame<unknown>, nowNs: number, context: FixContext): FixMessage {
-  const { originEpochMs } = context;
+function withHeader([type, ...body]: Body, frame: WireFrame<unknown>, nowNs: number, context: FixContext): FixMessage {
+  const { version, originEpochMs } = context;
   const firstSentAtNs = frame.kind === 'data' ? frame.sentAtNs : nowNs;
-  return {
-    version: context.version,
-    fields: [
-      [Tag.MsgType, body.type],
-      [Tag.SenderCompID, context.senderCompId],
-      [Tag.TargetCompID, context.targetCompId],
-      // A refused logon is outside the numbering, and FIX has no number 0.
-      [Tag.MsgSeqNum, Math.max(frame.seq, 1)],
-      [Tag.PossDupFlag, frame.possDup ? 'Y' : undefined],
-      [Tag.SendingTime, formatTime(originEpochMs, nowNs)],
-      [Tag.OrigSendingTime, frame.possDup ? formatTime(originEpochMs, firstSentAtNs) : undefined],
-      ...body.fields,
-    ],
+  const header: Fields = {
+    MsgType: type,
+    SenderCompID: context.senderCompId,
+    TargetCompID: context.targetCompId,
+    // A refused logon is outside the numbering, and FIX has no number 0.
+    MsgSeqNum: Math.max(frame.seq, 1),
+    PossDupFlag: frame.possDup ? 'Y' : undefined,
+    SendingTime: formatTime(originEpochMs, nowNs),
+    OrigSendingTime: frame.possDup ? formatTime(originEpochMs, firstSentAtNs) : undefined,
   };
+  const fields: Field[] = [];
+  for (const part of [header, ...body]) {
+    let name: keyof Fields;
+    for (name in part) if (part[name] !== undefined) fields.push([Tag[name], part[name]]);
+  }
+  return { version, fields };
 }

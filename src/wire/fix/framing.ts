@@ -67,9 +67,8 @@ export class FixDeframer {
         throw new WireError('not FIX: a message starts with BeginString (8) and BodyLength (9)');
       }
       const bodyBytes = Number(opening[2]);
-      if (bodyBytes > this.bodyBytesMax) {
+      if (bodyBytes > this.bodyBytesMax)
         throw new WireError(`BodyLength (9) is ${bodyBytes}, above ${this.bodyBytesMax}`);
-      }
       const bodyEnd = opening[0].length + bodyBytes;
       if (this.rest.length < bodyEnd + TRAILER_BYTES) return;
       const summed = this.rest.slice(0, bodyEnd);

@@ -1,15 +1,23 @@
 import type { TimeInForce } from '../../protocol/basics.js';
-import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf } from '../../protocol/instruments.js';
-import type { NewRequest, Request, RequestKind } from '../../protocol/requests.js';
+import {
+  DEFAULT_INSTRUMENT,
+  hasDefaultScales,
+  type Instrument,
+  type Instruments,
+  instrumentOf,
+} from '../../protocol/instruments.js';
+import {
+  isQuery,
+  type NewRequest,
+  type ReplaceRequest,
+  type Request,
+  type RequestKind,
+} from '../../protocol/requests.js';
 import type { OrderFacts, WireFields, WireRequest } from '../messages.js';
 import { WireError } from '../wire-error.js';
-import { type Body, type FixContext, NO_SIDE, NO_SYMBOL } from './context.js';
-import type { Field } from './framing.js';
-import { givenSymbol, type ScaleSource, scalesOf } from './scales.js';
-import { MsgType, Tag } from './tags.js';
-import { type FieldReader, formatTime, priceField, qtyField, SIDE_CODES, TIF_CODES } from './values.js';
-
-type Terms = Pick<NewRequest, 'qty' | 'price' | 'tif'>;
+import type { Body, Fields, FixContext, ScaleSource } from './context.js';
+import { MsgType, NO_SIDE, NO_SYMBOL, OrdType, Scope, SIDE_CODES, Tag, TIF_CODES, TIFS } from './tags.js';
+import { type FieldReader, formatDecimal, formatTime } from './values.js';
 
 export const REQUEST_TYPES: Readonly<Record<RequestKind, string>> = {
   new: MsgType.NewOrderSingle,
@@ -23,11 +31,6 @@ export const REQUEST_TYPES: Readonly<Record<RequestKind, string>> = {
 
 const KINDS = Object.keys(REQUEST_TYPES) as RequestKind[];
 const NOT_IN_4_2: readonly RequestKind[] = ['massCancel', 'queryOpenOrders', 'queryFills'];
-export const TIFS: Readonly<Record<string, TimeInForce>> = { 0: 'day', 1: 'gtc', 3: 'ioc' };
-const MARKET = '1';
-export const LIMIT = '2';
-export const ONE_SYMBOL = '1';
-export const ALL_ORDERS = '7';
 /** How far ahead a range of trade times ends. FIX requires an end, and the venue's clock may be ahead of ours. */
 const FAR_AHEAD_MS = 366 * 86_400_000;
 
@@ -39,87 +42,74 @@ export function requestKindOf(type: string | undefined, version: string): Reques
 export function writeRequest(request: Request & WireFields, seq: number, time: string, context: FixContext): Body {
   const type = REQUEST_TYPES[request.kind];
   if (requestKindOf(type, context.version) === undefined) throw new WireError(`FIX 4.2 has no ${request.kind}`);
-  return { type, fields: fieldsOf(request, seq, [Tag.TransactTime, time], context) };
+  // PossResend belongs to the header, so it goes before the body's fields.
+  const header: Fields = { PossResend: request.isCopy ? 'Y' : undefined };
+  return [type, header, ...fieldsOf(request, seq, context), { TransactTime: isQuery(request) ? undefined : time }];
 }
 
-function fieldsOf(request: Request & WireFields, seq: number, time: Field, context: FixContext): Field[] {
-  const order = request.kind !== 'new' && 'id' in request ? context.findOrder(request.id) : undefined;
+function fieldsOf(request: Request & WireFields, seq: number, context: FixContext): Fields[] {
+  const order = request.kind !== 'new' && 'id' in request ? context.findOrder?.(request.id) : undefined;
   const scales = scalesOf(context.instruments, request.kind === 'new' ? request.symbol : order?.symbol);
   switch (request.kind) {
     case 'new':
-      return [[Tag.ClOrdID, request.id], ...symbolAndSide(request), ...terms(request, scales), time];
-    case 'cancel':
-      return [
-        [Tag.ClOrdID, request.requestId ?? `C${request.id}.${seq}`],
-        [Tag.OrigClOrdID, request.id],
-        [Tag.OrderID, request.venueId ?? undefined],
-        ...symbolAndSide(order),
-        qtyField(Tag.OrderQty, order ? order.cumQty + order.openQty : 0, scales ?? DEFAULT_INSTRUMENT),
-        time,
-      ];
-    case 'replace':
-      return [
-        [Tag.ClOrdID, request.newId],
-        [Tag.OrigClOrdID, request.id],
-        [Tag.OrderID, order?.venueId ?? undefined],
-        ...symbolAndSide(order),
-        ...terms({ ...request, tif: order?.tif ?? 'day' }, scales),
-        time,
-      ];
-    case 'massCancel':
-      return [
-        [Tag.ClOrdID, request.id],
-        [Tag.MassCancelRequestType, request.symbol === undefined ? ALL_ORDERS : ONE_SYMBOL],
-        [Tag.Symbol, request.symbol],
-        [Tag.Side, request.side && SIDE_CODES[request.side]],
-        time,
-      ];
-    case 'queryStatus':
-      return [
-        [Tag.ClOrdID, request.id],
-        [Tag.OrdStatusReqID, context.version === 'FIX.4.2' ? undefined : request.queryId],
-        ...symbolAndSide(order),
-      ];
+      return [{ ClOrdID: request.id }, symbolAndSide(request), terms(request, request.tif, scales)];
+    case 'cancel': {
+      const { id, requestId = `C${id}.${seq}`, venueId } = request;
+      const ids: Fields = { ClOrdID: requestId, OrigClOrdID: id, OrderID: venueId ?? undefined };
+      const qty = formatDecimal(order ? order.cumQty + order.openQty : 0, scales?.qtyDecimals ?? 0);
+      return [ids, symbolAndSide(order), { OrderQty: qty }];
+    }
+    case 'replace': {
+      const ids: Fields = { ClOrdID: request.newId, OrigClOrdID: request.id, OrderID: order?.venueId ?? undefined };
+      return [ids, symbolAndSide(order), terms(request, order?.tif ?? 'day', scales)];
+    }
+    case 'massCancel': {
+      const { id, symbol, side } = request;
+      return [{ ClOrdID: id, MassCancelRequestType: scopeOf(symbol), Symbol: symbol, Side: side && SIDE_CODES[side] }];
+    }
+    case 'queryStatus': {
+      const queryId = context.version === 'FIX.4.2' ? undefined : request.queryId;
+      return [{ ClOrdID: request.id, OrdStatusReqID: queryId }, symbolAndSide(order)];
+    }
     case 'queryOpenOrders':
-      return [
-        [Tag.MassStatusReqID, request.queryId],
-        [Tag.MassStatusReqType, ALL_ORDERS],
-      ];
-    case 'queryFills':
-      return [[Tag.TradeRequestID, request.queryId], ...tradeRange(request.epochMs)];
+      return [{ MassStatusReqID: request.queryId, MassStatusReqType: Scope.AllOrders }];
+    case 'queryFills': {
+      const { queryId, epochMs } = request;
+      if (!epochMs) return [{ TradeRequestID: queryId, TradeRequestType: 0 }];
+      const range = [epochMs, epochMs + FAR_AHEAD_MS].map((ms) => tradeTimeFields(formatTime(ms, 0)));
+      return [{ TradeRequestID: queryId, TradeRequestType: 1, NoDates: 2 }, ...range];
+    }
   }
 }
 
-export function symbolAndSide(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined, sideCode?: string): Field[] {
-  return [
-    [Tag.Symbol, order?.symbol ?? NO_SYMBOL],
-    [Tag.Side, order === undefined ? NO_SIDE : (sideCode ?? SIDE_CODES[order.side])],
-  ];
+/** Without a symbol the scales are known only if no instrument has scales of its own. */
+function scalesOf(instruments: Instruments | undefined, symbol: string | undefined): Instrument | undefined {
+  if (symbol !== undefined) return instrumentOf(instruments, symbol);
+  return Object.values(instruments ?? {}).every(hasDefaultScales) ? DEFAULT_INSTRUMENT : undefined;
+}
+
+export function scopeOf(symbol: string | undefined): string {
+  return symbol === undefined ? Scope.AllOrders : Scope.OneSymbol;
+}
+
+export function symbolAndSide(order: Pick<OrderFacts, 'symbol' | 'side'> | undefined, sideCode?: string): Fields {
+  return { Symbol: order?.symbol ?? NO_SYMBOL, Side: order ? (sideCode ?? SIDE_CODES[order.side]) : NO_SIDE };
 }
 
 /** A replace of an unknown order may have no scales. It then has no numbers either, and the venue refuses it. */
-function terms({ qty, price, tif }: Terms, scales: Instrument | undefined): Field[] {
-  if (scales === undefined) return [];
-  return [
-    [Tag.HandlInst, 1],
-    qtyField(Tag.OrderQty, qty, scales),
-    [Tag.OrdType, price === null ? MARKET : LIMIT],
-    priceField(Tag.Price, price, scales),
-    [Tag.TimeInForce, TIF_CODES[tif]],
-  ];
+function terms({ qty, price }: NewRequest | ReplaceRequest, tif: TimeInForce, scales: Instrument | undefined): Fields {
+  if (scales === undefined) return {};
+  return {
+    HandlInst: 1,
+    OrderQty: formatDecimal(qty, scales.qtyDecimals),
+    OrdType: price === null ? OrdType.Market : OrdType.Limit,
+    Price: formatDecimal(price, scales.priceDecimals),
+    TimeInForce: TIF_CODES[tif],
+  };
 }
 
-function tradeRange(fromEpochMs = 0): Field[] {
-  if (fromEpochMs === 0) return [[Tag.TradeRequestType, 0]];
-  const times = [formatTime(fromEpochMs, 0), formatTime(fromEpochMs + FAR_AHEAD_MS, 0)];
-  return [[Tag.TradeRequestType, 1], [Tag.NoDates, 2], ...times.flatMap(tradeTimeFields)];
-}
-
-export function tradeTimeFields(time: string): Field[] {
-  return [
-    [Tag.TradeDate, time.slice(0, 8)],
-    [Tag.TransactTime, time],
-  ];
+export function tradeTimeFields(time: string): Fields {
+  return { TradeDate: time.slice(0, 8), TransactTime: time };
 }
 
 export function readRequest(kind: RequestKind, fields: FieldReader, source: ScaleSource): WireRequest {
@@ -128,7 +118,7 @@ export function readRequest(kind: RequestKind, fields: FieldReader, source: Scal
       const id = fields.id(Tag.ClOrdID);
       const symbol = fields.text(Tag.Symbol);
       const { qtyDecimals, priceDecimals } = instrumentOf(source.instruments, symbol);
-      const isLimit = fields.choice(Tag.OrdType, { [MARKET]: false, [LIMIT]: true });
+      const isLimit = fields.choice(Tag.OrdType, { [OrdType.Market]: false, [OrdType.Limit]: true });
       const price = isLimit ? fields.price(Tag.Price, priceDecimals) : null;
       const tif = fields.has(Tag.TimeInForce) ? fields.choice(Tag.TimeInForce, TIFS) : 'day';
       const qty = fields.whole(Tag.OrderQty, qtyDecimals);
@@ -141,21 +131,21 @@ export function readRequest(kind: RequestKind, fields: FieldReader, source: Scal
     case 'replace': {
       const [id, newId] = [fields.id(Tag.OrigClOrdID), fields.id(Tag.ClOrdID)];
       // The order's own symbol comes first, since it is that order which the numbers will be applied to.
-      const scales = scalesOf(source.instruments, source.findOrder(id)?.symbol ?? givenSymbol(fields));
+      const scales = scalesOf(source.instruments, source.findOrder?.(id)?.symbol ?? fields.givenSymbol());
       if (scales === undefined)
         throw new WireError('Symbol (55) is missing, and OrigClOrdID (41) names no known order');
       const qty = fields.whole(Tag.OrderQty, scales.qtyDecimals);
       return { kind, id, newId, qty, price: fields.price(Tag.Price, scales.priceDecimals) };
     }
     case 'massCancel': {
-      const hasSymbol = fields.choice(Tag.MassCancelRequestType, { [ONE_SYMBOL]: true, [ALL_ORDERS]: false });
-      const symbol = hasSymbol ? fields.text(Tag.Symbol) : undefined;
+      const isAll = fields.choice(Tag.MassCancelRequestType, { [Scope.OneSymbol]: false, [Scope.AllOrders]: true });
+      const symbol = isAll ? undefined : fields.text(Tag.Symbol);
       return { kind, id: fields.id(Tag.ClOrdID), symbol, side: fields.has(Tag.Side) ? fields.side() : undefined };
     }
     case 'queryStatus':
       return { kind, id: fields.id(Tag.ClOrdID), ...readQueryId(fields, Tag.OrdStatusReqID) };
     case 'queryOpenOrders':
-      fields.choice(Tag.MassStatusReqType, { [ALL_ORDERS]: true });
+      fields.choice(Tag.MassStatusReqType, { [Scope.AllOrders]: true });
       fields.text(Tag.MassStatusReqID);
       return { kind, ...readQueryId(fields, Tag.MassStatusReqID) };
     case 'queryFills': {

@@ -44,7 +44,7 @@ describe.each(['FIX.4.2', 'FIX.4.4'])('%s, in any scales', (version) => {
         findOrder: () => order,
       });
       expectPlainDecimals(message);
-      expect(clientFrameFromFix(message, 0, listed).message).toMatchObject(request);
+      expect(clientFrameFromFix(message, 0, { instruments: listed }).message).toMatchObject(request);
     });
     fc.assert(property, any.SEEDED);
   });
@@ -62,7 +62,7 @@ describe.each(['FIX.4.2', 'FIX.4.4'])('%s, in any scales', (version) => {
         const overWire = (message) => {
           const [written] = venueFrameToFix(data(message), 0, { ...context, version, instruments: listed });
           expectPlainDecimals(written);
-          return venueFrameFromFix(written, 0, listed).message;
+          return venueFrameFromFix(written, 0, { instruments: listed }).message;
         };
         const view = { price: given.price, cumQty, openQty: given.openQty && qty };
         const trade = execPrice === undefined ? {} : { execQty: qty, execPrice };
@@ -118,12 +118,14 @@ test.each([
   ['35=D|11=5|55=BTC|54=1|40=2|38=90071992547.40992|44=1', refused('must be at most 90071992547.40991')],
   ['35=D|11=5|55=constructor|54=1|40=2|38=0.5|44=1', refused('OrderQty (38) must be a whole number')],
 ])("a client's %s", (text, wanted) => {
-  expect(clientFrameFromFix(parsed(text), 0, instruments, findOrder).message).toMatchObject(wanted);
+  expect(clientFrameFromFix(parsed(text), 0, { instruments, findOrder }).message).toMatchObject(wanted);
 });
 
 test('where every symbol has the default scales, a replace needs neither a symbol nor a known order', () => {
   const listed = { ES: instrumentFrom({ tick: 0.25 }) };
-  expect(clientFrameFromFix(parsed('35=G|11=8|41=7|38=2|44=1'), 0, listed).message).toMatchObject({ qty: 2 });
+  expect(clientFrameFromFix(parsed('35=G|11=8|41=7|38=2|44=1'), 0, { instruments: listed }).message).toMatchObject({
+    qty: 2,
+  });
 });
 
 const FILL = '35=8|37=9|17=e|150=F|39=1|54=1';

@@ -1,3 +1,6 @@
+import type { Side, TimeInForce } from '../../protocol/basics.js';
+import type { VenueStatus } from '../../protocol/reports.js';
+
 /** Tag numbers, under their FIX 4.4 names. */
 export const Tag = {
   Account: 1,
@@ -26,6 +29,7 @@ export const Tag = {
   PossDupFlag: 43,
   Price: 44,
   RefSeqNum: 45,
+  SecurityID: 48,
   SenderCompID: 49,
   SendingTime: 52,
   Side: 54,
@@ -34,6 +38,7 @@ export const Tag = {
   Text: 58,
   TimeInForce: 59,
   TransactTime: 60,
+  SymbolSfx: 65,
   TradeDate: 75,
   RawDataLength: 95,
   RawData: 96,
@@ -48,16 +53,23 @@ export const Tag = {
   ResetSeqNumFlag: 141,
   ExecType: 150,
   LeavesQty: 151,
+  CashOrderQty: 152,
+  MaturityMonthYear: 200,
+  PutOrCall: 201,
+  StrikePrice: 202,
+  MaturityDay: 205,
   RefMsgType: 372,
   SessionRejectReason: 373,
   ExecRestatementReason: 378,
   BusinessRejectRefID: 379,
   BusinessRejectReason: 380,
   CxlRejResponseTo: 434,
+  MultiLegReportingType: 442,
   TradeReportTransType: 487,
   MassCancelRequestType: 530,
   MassCancelResponse: 531,
   MassCancelRejectReason: 532,
+  MaturityDate: 541,
   NoSides: 552,
   Username: 553,
   Password: 554,
@@ -77,6 +89,8 @@ export const Tag = {
   TotNumReports: 911,
   LastRptRequested: 912,
   NewPassword: 925,
+  TrdRptStatus: 939,
+  ExecAckStatus: 1036,
 } as const;
 
 export const MsgType = {
@@ -93,13 +107,19 @@ export const MsgType = {
   OrderCancelRequest: 'F',
   OrderCancelReplaceRequest: 'G',
   OrderStatusRequest: 'H',
+  DontKnowTrade: 'Q',
   BusinessMessageReject: 'j',
+  XmlMessage: 'n',
   OrderMassCancelRequest: 'q',
   OrderMassCancelReport: 'r',
+  NewOrderMultileg: 'AB',
+  MultilegOrderCancelReplace: 'AC',
   TradeCaptureReportRequest: 'AD',
   TradeCaptureReport: 'AE',
   OrderMassStatusRequest: 'AF',
   TradeCaptureReportRequestAck: 'AQ',
+  TradeCaptureReportAck: 'AR',
+  ExecutionAck: 'BN',
 } as const;
 
 export const OrdStatus = {
@@ -116,6 +136,28 @@ export const OrdStatus = {
   Expired: 'C',
   PendingReplace: 'E',
 } as const;
+
+export const CLOSED_STATUSES: ReadonlyMap<string | undefined, VenueStatus> = new Map([
+  [OrdStatus.Filled, 'filled'],
+  [OrdStatus.Canceled, 'cancelled'],
+  [OrdStatus.Expired, 'cancelled'],
+  [OrdStatus.Rejected, 'rejected'],
+]);
+export const DAY_OVER_STATUSES = new Set<string | undefined>([OrdStatus.DoneForDay, OrdStatus.Calculated]);
+
+export const SIDE_CODES: Readonly<Record<Side, string>> = { buy: '1', sell: '2' };
+/** Short sales are sales. */
+export const SIDES: Readonly<Record<string, Side>> = { 1: 'buy', 2: 'sell', 5: 'sell', 6: 'sell' };
+export const TIF_CODES: Readonly<Record<TimeInForce, string>> = { day: '0', gtc: '1', ioc: '3' };
+export const TIFS: Readonly<Record<string, TimeInForce>> = { 0: 'day', 1: 'gtc', 3: 'ioc' };
+export const OrdType = { Market: '1', Limit: '2' } as const;
+/** The values that MassCancelRequestType and MassStatusReqType share. */
+export const Scope = { OneSymbol: '1', AllOrders: '7' } as const;
+
+/** FIX's spellings of "there is none". */
+export const NO_ORDER_ID = 'NONE';
+export const NO_SYMBOL = '[N/A]';
+export const NO_SIDE = '7';
 
 export type FixVersion = 'FIX.4.2' | 'FIX.4.4';
 

@@ -1,16 +1,10 @@
-import { MILLISECOND_NS, MINUTE_NS, type Side, type TimeInForce, type WireId } from '../../protocol/basics.js';
+import { MILLISECOND_NS, MINUTE_NS, type Side, type WireId } from '../../protocol/basics.js';
 import { decimalsOf, formatUnits, parseBigUnits, parseUnits } from '../../protocol/decimal.js';
-import type { Instrument } from '../../protocol/instruments.js';
 import { idFromText } from '../messages.js';
 import { WireError } from '../wire-error.js';
-import { type Field, type FixMessage, isPrintable } from './framing.js';
-import { Tag, tagName } from './tags.js';
+import { type FixMessage, isPrintable } from './framing.js';
+import { NO_SYMBOL, SIDES, Tag, tagName } from './tags.js';
 
-export const SIDE_CODES: Readonly<Record<Side, string>> = { buy: '1', sell: '2' };
-export const TIF_CODES: Readonly<Record<TimeInForce, string>> = { day: '0', gtc: '1', ioc: '3' };
-
-/** Short sales are sales. */
-export const SIDES: Readonly<Record<string, Side>> = { 1: 'buy', 2: 'sell', 5: 'sell', 6: 'sell' };
 const TEXT_LENGTH_MAX = 128;
 const MINUTE_MS = 60_000;
 
@@ -18,21 +12,12 @@ const MINUTE_MS = 60_000;
  * Writes a count of 10^-decimals as a decimal with no exponent. A faulty gateway's count may not be whole. It then
  * gets more decimals than its scale has, so that no reader takes it for a valid one.
  */
-export function formatDecimal(units: number, decimals: number): string {
+export function formatDecimal(units: number | null | undefined, decimals: number): string | undefined {
+  if (units === null || units === undefined) return undefined;
   if (Number.isSafeInteger(units)) return formatUnits(units, decimals);
   const extraDecimals = decimalsOf(units);
   const finerUnits = parseBigUnits(String(units), extraDecimals);
   return finerUnits === undefined ? String(units) : formatUnits(finerUnits, decimals + extraDecimals);
-}
-
-/** The field is left out if there is no quantity. */
-export function qtyField(tag: number, qty: number | undefined, { qtyDecimals }: Instrument): Field {
-  return [tag, qty === undefined ? undefined : formatDecimal(qty, qtyDecimals)];
-}
-
-/** The field is left out if there is no price. */
-export function priceField(tag: number, price: number | null, { priceDecimals }: Instrument): Field {
-  return [tag, price === null ? undefined : formatDecimal(price, priceDecimals)];
 }
 
 /** The last minute that was formatted. Making a `Date` for each message would be most of the cost of writing it. */
@@ -51,9 +36,9 @@ export function formatTime(originEpochMs: number, atNs: number, places: 3 | 9 = 
   return `${lastMinute.text}${digits.slice(0, 2)}.${digits.slice(2, 2 + places)}`;
 }
 
-/** Copies a string, since a slice keeps the whole chunk that it came from in memory. V8 copies short slices itself. */
+/** Copies text that may be kept. In V8, a slice of 13 characters or more keeps its whole parent string in memory. */
 export function copyString(text: string): string {
-  return text.length < 13 ? text : Buffer.from(text, 'latin1').toString('latin1');
+  return text.length < 13 ? text : ` ${text}`.slice(1);
 }
 
 /** Reads a message's fields by type. One that is missing or malformed throws a `WireError` that names it. */
@@ -127,6 +112,11 @@ export class FieldReader {
 
   side(): Side {
     return this.choice(Tag.Side, SIDES);
+  }
+
+  /** Symbol (55), unless it is missing or says that there is none. */
+  givenSymbol(): string | undefined {
+    return this.raw(Tag.Symbol) === NO_SYMBOL ? undefined : this.textIfValid(Tag.Symbol);
   }
 
   epochMs(tag: number): number {

@@ -1,13 +1,19 @@
 import { MILLISECOND_NS } from '../../protocol/basics.js';
 import type { Instruments } from '../../protocol/instruments.js';
 import type { Request } from '../../protocol/requests.js';
-import type { OrderLookup, ReadMessage, WireFields, WireFrame, WireMessage, WireRequest } from '../messages.js';
-import { unreadableOuch } from '../messages.js';
+import {
+  type OrderLookup,
+  type ReadMessage,
+  unreadableOuch,
+  type WireFields,
+  type WireFrame,
+  type WireMessage,
+  type WireRequest,
+} from '../messages.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack } from './layout.js';
 import { LAYOUTS } from './layouts.js';
-import { readReport, writeReport } from './reports.js';
-import { readRequest, writeRequest } from './requests.js';
+import { readReport, readRequest, writeReport, writeRequest } from './messages.js';
 
 /** The longest OUCH message has 80 bytes. The rest is room for debug text. */
 const PACKET_BYTES_MAX = 1024;

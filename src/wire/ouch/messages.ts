@@ -1,10 +1,23 @@
+import type { Side, WireId } from '../../protocol/basics.js';
+import { type Instruments, instrumentOf } from '../../protocol/instruments.js';
 import type { CancelReason, OrderView, RejectReason } from '../../protocol/reports.js';
-import type { ReadMessage, WireFields, WireMessage } from '../messages.js';
+import type { Request } from '../../protocol/requests.js';
+import {
+  blankView,
+  idFromText,
+  type OrderLookup,
+  type ReadMessage,
+  type WireFields,
+  type WireMessage,
+} from '../messages.js';
+import { carriesInstrument } from '../protocols.js';
 import { WireError } from '../wire-error.js';
 import { pack, typeOf, unpack, type Values } from './layout.js';
 import { LAYOUTS } from './layouts.js';
-import { DEFAULT_HANDLING, idOf, priceField, priceOf, sideLetter, sideOf, TIF_SECONDS } from './values.js';
+import { DEFAULT_HANDLING, invalidTerm, TIF_SECONDS } from './values.js';
 
+const MARKET_PRICE = 0x7fff_ffff;
+const SIDE_LETTERS = { buy: 'B', sell: 'S' } as const;
 /** OUCH 4.2 has no letter for a disconnect or a throttle, so they go as "system" and "other". */
 const CANCEL_LETTERS: Readonly<Record<CancelReason, string>> = {
   requested: 'U',
@@ -22,6 +35,8 @@ const REJECT_LETTERS: Readonly<Partial<Record<RejectReason, string>>> = {
 };
 /** System event, cancel pending, priority update and trade now. */
 const INFORMATION_TYPES = new Set(['S', 'P', 'T', 'N']);
+/** Enter Order's optional last byte. A space asks for the default of the OUCH port. */
+const CUSTOMER_TYPE = Buffer.from(' ');
 
 /** `timestamp` is in nanoseconds since midnight. */
 export function writeReport(message: WireMessage, timestamp: number): Buffer {
@@ -30,12 +45,10 @@ export function writeReport(message: WireMessage, timestamp: number): Buffer {
   switch (message.kind) {
     case 'ack':
       return pack('A', LAYOUTS.accepted, { ...header, ...acceptedValues(message) });
-    case 'replaced':
-      return pack('U', LAYOUTS.replaced, {
-        ...header,
-        ...acceptedValues(message),
-        previousToken: String(message.previousId),
-      });
+    case 'replaced': {
+      const previousToken = String(message.previousId);
+      return pack('U', LAYOUTS.replaced, { ...header, ...acceptedValues(message), previousToken });
+    }
     case 'cancelled': {
       const reason = CANCEL_LETTERS[message.reason];
       return pack('C', LAYOUTS.canceled, { ...header, decrement: message.cancelledQty, reason });
@@ -60,10 +73,10 @@ export function writeReport(message: WireMessage, timestamp: number): Buffer {
 function acceptedValues(view: OrderView & WireFields) {
   return {
     ...DEFAULT_HANDLING,
-    side: sideLetter(view.side),
+    side: SIDE_LETTERS[view.side],
     shares: view.openQty,
     stock: view.symbol,
-    price: priceField(view.price),
+    price: view.price ?? MARKET_PRICE,
     tif: TIF_SECONDS[view.tif ?? 'day'],
     ...view.echo?.ouch,
     orderRef: Number(view.venueId),
@@ -86,7 +99,7 @@ export function readReport(message: Buffer): ReadMessage {
     case 'D': {
       const { token, decrement, reason: letter } = unpack(message, LAYOUTS.canceled);
       const reason = nameOf(CANCEL_LETTERS, letter) ?? 'venue';
-      return { kind: 'cancelled', ...blankView(token), cancelledQty: decrement, reason };
+      return { kind: 'cancelled', ...blankView(idOf(token)), cancelledQty: decrement, reason };
     }
     // Executed with Reference Price (G) and Trade Correction (F) start with the fields of Executed.
     case 'E':
@@ -94,15 +107,15 @@ export function readReport(message: Buffer): ReadMessage {
     case 'F': {
       const { token, shares, price, match } = unpack(message, LAYOUTS.executed);
       const kind = type === 'F' ? 'correct' : 'fill';
-      return { kind, ...blankView(token), execId: match, execQty: shares, execPrice: price };
+      return { kind, ...blankView(idOf(token)), execId: match, execQty: shares, execPrice: price };
     }
     case 'M': {
       const { token, side, shares } = unpack(message, LAYOUTS.modified);
-      return { kind: 'restated', ...blankView(token), side: sideOf(side), openQty: shares };
+      return { kind: 'restated', ...blankView(idOf(token)), side: sideOf(side), openQty: shares };
     }
     case 'B': {
       const { token, match } = unpack(message, LAYOUTS.broken);
-      return { kind: 'bust', ...blankView(token), execId: match, execQty: 0, execPrice: 0 };
+      return { kind: 'bust', ...blankView(idOf(token)), execId: match, execQty: 0, execPrice: 0 };
     }
     case 'J': {
       const { token, reason } = unpack(message, LAYOUTS.rejected);
@@ -123,14 +136,66 @@ function rejectOf(request: 'new' | 'cancel', token: string, reason: RejectReason
 function viewOf({ token, orderRef, stock, side, price, shares, state }: Values<typeof LAYOUTS.accepted>): OrderView {
   const isOpen = state !== 'D' && shares > 0;
   const terms = { venueId: orderRef, symbol: stock, side: sideOf(side), price: priceOf(price) };
-  return { ...blankView(token), ...terms, status: isOpen ? 'open' : 'cancelled', openQty: isOpen ? shares : 0 };
+  return { ...blankView(idOf(token)), ...terms, status: isOpen ? 'open' : 'cancelled', openQty: isOpen ? shares : 0 };
 }
 
-function blankView(token: string): OrderView {
-  const id = idOf(token);
-  return { id, venueId: 0, revision: 0, symbol: '', side: 'buy', price: null, status: 'open', cumQty: 0, openQty: 0 };
+function nameOf<Name extends string, Code>(codes: Partial<Record<Name, Code>>, code: Code): Name | undefined {
+  return (Object.keys(codes) as Name[]).find((name) => codes[name] === code);
 }
 
-function nameOf<Name extends string>(letters: Partial<Record<Name, string>>, letter: string): Name | undefined {
-  return (Object.keys(letters) as Name[]).find((name) => letters[name] === letter);
+export function writeRequest(request: Request & WireFields, findOrder: OrderLookup, instruments?: Instruments): Buffer {
+  if (request.kind === 'cancel')
+    return pack('X', LAYOUTS.cancel, { token: String(request.id), shares: request.keptQty ?? 0 });
+  if (request.kind !== 'new' && request.kind !== 'replace') throw new WireError(`OUCH has no ${request.kind}`);
+  const order = request.kind === 'new' ? request : findOrder(request.id);
+  if (order !== undefined && !carriesInstrument('ouch', instrumentOf(instruments, order.symbol))) {
+    throw new WireError(`OUCH has whole shares and four price decimals, so it cannot carry ${order.symbol}`);
+  }
+  const flaw = invalidTerm(request.qty, request.price);
+  if (flaw !== undefined) throw new WireError(`OUCH does not allow that ${flaw}`);
+  const { id, qty: shares, price } = request;
+  const terms = { token: String(id), shares, price: price ?? MARKET_PRICE, tif: TIF_SECONDS[order?.tif ?? 'day'] };
+  if (request.kind === 'replace')
+    return pack('U', LAYOUTS.replace, { ...DEFAULT_HANDLING, ...terms, newToken: String(request.newId) });
+  const values = { ...DEFAULT_HANDLING, ...terms, side: SIDE_LETTERS[request.side], stock: request.symbol };
+  return Buffer.concat([pack('O', LAYOUTS.enter, values), CUSTOMER_TYPE]);
+}
+
+export function readRequest(message: Buffer): Request & WireFields {
+  switch (typeOf(message)) {
+    case 'O': {
+      const { token, stock, side, shares, price, tif } = unpack(message, LAYOUTS.enter);
+      const terms = { symbol: nonBlank(stock, 'stock'), side: sideOf(side), qty: shares, price: priceOf(price) };
+      return { kind: 'new', id: idOf(token), order: idOf(token), ...terms, tif: nameOf(TIF_SECONDS, tif) ?? 'day' };
+    }
+    case 'U': {
+      const { token, newToken, shares, price } = unpack(message, LAYOUTS.replace);
+      return { kind: 'replace', id: idOf(token), newId: idOf(newToken), qty: shares, price };
+    }
+    case 'X': {
+      const { token, shares } = unpack(message, LAYOUTS.cancel);
+      return { kind: 'cancel', id: idOf(token), keptQty: shares || undefined };
+    }
+    default:
+      throw new WireError('only Enter Order, Replace Order and Cancel Order are supported');
+  }
+}
+
+function sideOf(letter: string): Side {
+  if (letter === 'B') return 'buy';
+  if (letter === 'S' || letter === 'T' || letter === 'E') return 'sell';
+  throw new WireError('side must be B, S, T or E');
+}
+
+function priceOf(field: number): number | null {
+  return field === MARKET_PRICE ? null : field;
+}
+
+function nonBlank(text: string, name: string): string {
+  if (text === '') throw new WireError(`${name} is blank`);
+  return text;
+}
+
+function idOf(token: string): WireId {
+  return idFromText(nonBlank(token, 'token'));
 }
