@@ -1,8 +1,7 @@
 import type { FixMessage } from '../../src/wire/fix/framing.js';
-import { MsgType, SIDES, Tag, TIFS, tagName } from '../../src/wire/fix/tags.js';
+import { MsgType, OrdType, SIDES, Tag, TIFS, tagName } from '../../src/wire/fix/tags.js';
 import type { FieldReader } from '../../src/wire/fix/values.js';
-import type { WireRequest } from '../../src/wire/messages.js';
-import { isInstruction, unsupportedInFix } from './instructions.js';
+import type { Unsupported, WireRequest } from '../../src/wire/messages.js';
 
 const TERM_TAGS = [Tag.OrderQty, Tag.OrdType, Tag.Price, Tag.TimeInForce];
 /** None of these is in a repeating group of an order, so a second one makes the order ambiguous. */
@@ -15,6 +14,57 @@ const REQUIRED_TAGS = new Map<string, readonly number[]>([
   [MsgType.OrderCancelReplaceRequest, [...ORDER_TAGS, Tag.OrdType]],
 ]);
 
+/** The tags that change whether, when, at what price or for how much an order trades. The venue acts on none. */
+const FIX_INSTRUCTIONS: Readonly<Record<number, string>> = {
+  18: 'ExecInst',
+  99: 'StopPx',
+  110: 'MinQty',
+  111: 'MaxFloor',
+  114: 'LocateReqd',
+  126: 'ExpireTime',
+  152: 'CashOrderQty',
+  168: 'EffectiveTime',
+  210: 'MaxShow',
+  211: 'PegOffsetValue',
+  218: 'Spread',
+  232: 'NoStipulations',
+  236: 'Yield',
+  336: 'TradingSessionID',
+  388: 'DiscretionInst',
+  389: 'DiscretionOffsetValue',
+  423: 'PriceType',
+  432: 'ExpireDate',
+  516: 'OrderPercent',
+  625: 'TradingSessionSubID',
+  835: 'PegMoveType',
+  836: 'PegOffsetType',
+  837: 'PegLimitType',
+  838: 'PegRoundDirection',
+  840: 'PegScope',
+  841: 'DiscretionMoveType',
+  842: 'DiscretionOffsetType',
+  843: 'DiscretionLimitType',
+  844: 'DiscretionRoundDirection',
+  846: 'DiscretionScope',
+  847: 'TargetStrategy',
+  848: 'TargetStrategyParameters',
+  849: 'ParticipationRate',
+  // From FIX 5.0. Venues use them on 4.2 and 4.4 sessions too.
+  1084: 'DisplayMethod',
+  1089: 'MatchIncrement',
+  1090: 'MaxPriceLevels',
+  1094: 'PegPriceType',
+  1100: 'TriggerType',
+  1138: 'DisplayQty',
+};
+/** The values with which an instruction asks for nothing. */
+const NEUTRAL_VALUES: Readonly<Record<number, RegExp>> = {
+  99: /^0+(\.0*)?$/,
+  110: /^0*[01](\.0*)?$/,
+  114: /^N$/,
+  232: /^0$/,
+  423: /^2$/,
+};
 /** Adds what a venue echoes or checks, and the port's request has no room for. */
 export function withWireFields(request: WireRequest, message: FixMessage, fields: FieldReader): WireRequest {
   const clOrdId = fields.textIfValid(Tag.ClOrdID);
@@ -47,4 +97,23 @@ export function omissionsOf({ version }: FixMessage, fields: FieldReader): strin
   if (version === 'FIX.4.2' && fields.type !== MsgType.OrderCancelRequest) required.push(Tag.HandlInst);
   if (fields.flag(Tag.PossDupFlag)) required.push(Tag.OrigSendingTime);
   return required.filter((tag) => !fields.has(tag)).map((tag) => `35=${fields.type} came without ${tagName(tag)}`);
+}
+
+function isInstruction(tag: number): boolean {
+  return Object.hasOwn(FIX_INSTRUCTIONS, tag);
+}
+
+/** The first instruction of a FIX order or replace that the venue would not carry out. */
+function unsupportedInFix(message: FixMessage, fields: FieldReader): Unsupported | undefined {
+  const [tag] =
+    message.fields.find(([one, value]) => isInstruction(one) && !NEUTRAL_VALUES[one]?.test(`${value}`)) ?? [];
+  if (tag !== undefined) return { text: `${FIX_INSTRUCTIONS[tag]} (${tag}) is not supported` };
+  if (!Object.hasOwn(TIFS, fields.raw(Tag.TimeInForce) ?? '0')) {
+    return { text: `TimeInForce (59) must be one of ${Object.keys(TIFS).join(', ')}` };
+  }
+  const hasPrice = Number(fields.raw(Tag.Price) ?? 0) !== 0;
+  const isReplace = fields.has(Tag.OrigClOrdID);
+  const isLimit = (fields.raw(Tag.OrdType) ?? OrdType.Limit) === OrdType.Limit;
+  if (isLimit || !(hasPrice || isReplace)) return undefined;
+  return { text: `OrdType (40) must be ${OrdType.Limit} on a replace, and on an order with a Price (44)` };
 }

@@ -3,7 +3,7 @@ import { WireError } from '../../src/wire/wire-error.js';
 import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
 import type { VenueCodec } from './venue-codec.js';
 
-/** The session behind a front. It hears only from a connection that has shown its credentials. */
+/** The session behind a front. It gets frames only from an authenticated connection. */
 export interface SessionEndpoint {
   connected(): void;
   frame(frame: ClientFrame): void;
@@ -50,7 +50,7 @@ export class Front {
     this.link?.write(this.codec.encode(frame));
   }
 
-  /** Closes the client's connection. The endpoint hears nothing more of it. */
+  /** Closes the client's connection. The endpoint gets no more calls about it. */
   hangUp(): void {
     if (this.link !== null) this.close(this.link);
     this.link = null;
@@ -70,7 +70,7 @@ export class Front {
     }
   }
 
-  /** A connection that shows the credentials takes the place of the client's last one. */
+  /** A connection that authenticates replaces the client's previous one. */
   private authenticate(link: Link<Buffer>, message: unknown): boolean {
     const refusal = this.codec.authenticate(message);
     if (refusal !== null) {

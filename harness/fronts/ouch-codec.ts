@@ -1,15 +1,21 @@
 import type { Request } from '../../src/protocol/requests.js';
 import type { FixContext } from '../../src/wire/fix/context.js';
 import { clientFrameToFix, venueFrameToFix } from '../../src/wire/fix/frames.js';
-import type { WireFields, WireRequest } from '../../src/wire/messages.js';
-import { unpack } from '../../src/wire/ouch/layout.js';
-import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
+import type { Unsupported, WireFields, WireRequest } from '../../src/wire/messages.js';
+import { LAYOUTS, unpack } from '../../src/wire/ouch/layouts.js';
 import { clientFrameFromSoup, loginRejected, SoupDeframer, venueFrameToSoup } from '../../src/wire/ouch/soup.js';
+import { DEFAULT_HANDLING, TIF_SECONDS } from '../../src/wire/ouch/values.js';
 import { WireError } from '../../src/wire/wire-error.js';
 import type { ClientFrame, VenueFrame } from '../venue/acceptor.js';
 import { venueContext } from './fix-codec.js';
-import { unsupportedInOuch } from './instructions.js';
 import type { CodecSetup, LoginRefusal, VenueCodec } from './venue-codec.js';
+
+type OuchTerms = { display: string; minQty: number; tif: number; cross?: string };
+
+/** Anonymous and attributable. Every order here is visible. */
+const VISIBLE_DISPLAYS = ['Y', 'A'];
+const NO_CROSS = DEFAULT_HANDLING.cross;
+const DAY_SECONDS = 86_400;
 
 /** Speaks OUCH, and logs what was said as the FIX 4.4 session that it would have been. */
 export class OuchCodec implements VenueCodec<Buffer> {
@@ -81,4 +87,13 @@ function withWireFields(request: WireRequest, message: Buffer, seq: number): Req
   const { side, tif, firm, display, capacity, sweep } = values;
   const echo = { ouch: { side, tif, firm, display, capacity, sweep } };
   return { ...request, echo, unsupported: unsupportedInOuch(values) };
+}
+
+/** The first instruction of an Enter Order or Replace Order that the venue would not carry out. */
+function unsupportedInOuch({ display, minQty, tif, cross = NO_CROSS }: OuchTerms): Unsupported | undefined {
+  if (!VISIBLE_DISPLAYS.includes(display)) return { text: 'Display must be Y or A', ouchReason: 'D' };
+  if (minQty > 1) return { text: 'Minimum Quantity is not supported', ouchReason: 'N' };
+  if (cross !== NO_CROSS) return { text: `Cross Type must be ${NO_CROSS}`, ouchReason: 'R' };
+  if (tif <= DAY_SECONDS || tif === TIF_SECONDS.day || tif === TIF_SECONDS.gtc) return undefined;
+  return { text: `Time in Force must be 0 to ${DAY_SECONDS}, ${TIF_SECONDS.day} or ${TIF_SECONDS.gtc}` };
 }

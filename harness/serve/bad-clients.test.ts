@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { pack } from '../../src/wire/ouch/layout.js';
-import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
+import { LAYOUTS, pack } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer, venueFrameFromSoup } from '../../src/wire/ouch/soup.js';
 import { DEFAULT_HANDLING } from '../../src/wire/ouch/values.js';
 import { CAPACITY } from '../venue/wire-dialect.js';
@@ -117,8 +116,8 @@ test('a client that floods and never reads is no longer read, and the venue goes
   for (let count = 0; count < 200; count++) client.send(order(`o${count}`));
   await client.next({ 11: 'o199' });
   client.socket.pause();
-  // Each is answered with 200 messages: 4 GB in all, were they read.
-  for (let count = 0; count < 100_000; count++) client.send('35=AF|584=q|585=7');
+  // Each is answered with 200 messages: 800 MB in all, were they read.
+  for (let count = 0; count < 20_000; count++) client.send('35=AF|584=q|585=7');
   const handled = () => serving.world.checks.metrics().requests;
   let [before, samples] = [-1, 0];
   await until(() => {

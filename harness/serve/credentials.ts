@@ -11,11 +11,7 @@ const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);
 LOOPBACK.addAddress('::1', 'ipv6');
 
-export function credentialsFor(
-  host: string,
-  protocol: Protocol,
-  given: { readonly [Key in keyof Credentials]?: string | undefined },
-): Credentials {
+export function credentialsFor(host: string, protocol: Protocol, given: Partial<Credentials>): Credentials {
   const credentials = {
     user: given.user ?? 'CLIENT',
     password: given.password || LOOPBACK_PASSWORD,
@@ -26,17 +22,15 @@ export function credentialsFor(
   if (!isLoopback && credentials.password.toLowerCase() === LOOPBACK_PASSWORD) {
     throw new InputError(`other machines can reach ${host}; set GATESIM_PASSWORD to a password of your own`);
   }
-  const lengthsMax =
-    protocol === 'ouch' ? { user: 6, password: 10, compId: 64 } : { user: 64, password: 128, compId: 64 };
-  for (const [key, name] of [
-    ['user', '--user'],
-    ['password', 'GATESIM_PASSWORD'],
-    ['compId', '--comp-id'],
-  ] as const) {
-    if (/^[!-~]+$/.test(credentials[key]) && credentials[key].length <= lengthsMax[key]) continue;
-    throw new InputError(`${name}: write 1 to ${lengthsMax[key]} ASCII characters, without spaces`);
-  }
+  checkText('--user', credentials.user, protocol === 'ouch' ? 6 : 64);
+  checkText('GATESIM_PASSWORD', credentials.password, protocol === 'ouch' ? 10 : 128);
+  checkText('--comp-id', credentials.compId, 64);
   return credentials;
+}
+
+function checkText(name: string, text: string, lengthMax: number): void {
+  if (!/^[!-~]+$/.test(text) || text.length > lengthMax)
+    throw new InputError(`${name}: write 1 to ${lengthMax} ASCII characters, without spaces`);
 }
 
 /** Compares in constant time, so that the time taken gives nothing of the secret away. */

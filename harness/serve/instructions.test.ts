@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { pack } from '../../src/wire/ouch/layout.js';
-import { LAYOUTS } from '../../src/wire/ouch/layouts.js';
+import { LAYOUTS, pack } from '../../src/wire/ouch/layouts.js';
 import { clientFrameToSoup, SoupDeframer } from '../../src/wire/ouch/soup.js';
 import { DEFAULT_HANDLING } from '../../src/wire/ouch/values.js';
 import { fixClient, order, socketTo, until, venue } from './testing/bench.js';

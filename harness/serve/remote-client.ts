@@ -11,7 +11,7 @@ import { isClientStep } from './served-scenario.js';
 
 /** A real program in the place of the scenario's gateway and strategies. It plays the rest of the scenario against it. */
 export class RemoteClient implements Client {
-  readonly script: Script;
+  readonly script: Script = new Script(this.world, this);
   /** The scenario's steps that are played. */
   readonly steps: readonly Step[];
   /** A scenario that has orders of its own has expectations about those, and not about the client's. */
@@ -28,13 +28,12 @@ export class RemoteClient implements Client {
   ) {
     const { steps = [] } = scenario;
     const dialect = world.member.dialect as WireDialect;
-    this.script = new Script(world, this);
     this.steps = steps.filter((step) => !isClientStep(step));
     this.hasOwnOrders = this.steps.length < steps.length || scenario.strategy !== undefined;
     this.unusedNames = [...new Set(steps.flatMap((step) => step.new?.id ?? []))];
     this.knownSymbols = dialect.symbols;
     for (const symbol of tradedSymbols(scenario)) dialect.symbols.add(symbol);
-    dialect.onRequest = (request) => this.handling(request);
+    dialect.onRequest = (request) => this.noteRequest(request);
   }
 
   get symbols(): Iterable<string> {
@@ -46,7 +45,7 @@ export class RemoteClient implements Client {
     return this.firstSymbol ?? impliedSymbol(this.knownSymbols);
   }
 
-  /** Sets the steps going. Their times count from now, and the run goes on until it is stopped. */
+  /** Starts the steps. Their times count from now, and the run goes on until it is stopped. */
   start(): void {
     this.world.activity.begin();
     this.script.start(this.steps);
@@ -61,7 +60,7 @@ export class RemoteClient implements Client {
     else checks.expect(expectation, this.findOrder);
   }
 
-  private handling(request: Request): void {
+  private noteRequest(request: Request): void {
     if (request.kind !== 'new' || this.world.member.reusesId(request)) return;
     const name = this.unusedNames.shift();
     if (name !== undefined) this.idsByName.set(name, request.id);

@@ -65,12 +65,8 @@ const LOGIN_TIMEOUT_MS = 10_000;
 export async function serve(given: Scenario, options: ServeOptions): Promise<Serving> {
   const scenario = asServed(given, options.protocol);
   const { protocol } = scenario.network;
-  const {
-    host = '127.0.0.1',
-    port = 0,
-    dropCopyPort = port && port + 1,
-    seed = scenario.seed ?? DEFAULT_SEED,
-  } = options;
+  const { host = '127.0.0.1', port = 0, dropCopyPort = port && port + 1 } = options;
+  const { seed = scenario.seed ?? DEFAULT_SEED, loginTimeoutMs = LOGIN_TIMEOUT_MS } = options;
   const { durationNs = scenario.duration, jitterNs = DEFAULT_JITTER_NS, waitNs = DEFAULT_WAIT_NS } = options;
   const credentials = credentialsFor(host, protocol, options);
   for (const { path, message } of servedProblems(scenario)) throw new InputError(`${path.join('.')}: ${message}`);
@@ -105,7 +101,6 @@ export async function serve(given: Scenario, options: ServeOptions): Promise<Ser
   session.front = fronts.trading.front;
   // OUCH's first sequenced message is the start of the day.
   if (protocol === 'ouch') world.member.session.send({ kind: 'informational' });
-  const { loginTimeoutMs = LOGIN_TIMEOUT_MS } = options;
   const trading = new TcpListener(fronts.trading.front, time, loginTimeoutMs);
   const dropCopy = fronts.dropCopy && new TcpListener(fronts.dropCopy, time, loginTimeoutMs);
   const close = async (): Promise<void> => {

@@ -29,6 +29,8 @@ export const DEFAULT_AUDIT_SETTINGS: AuditSettings = Object.freeze({
 
 /** The count that marks a MoldUDP64 packet as the end of its session. */
 export const MOLD_END_OF_SESSION = 0xffff;
+/** It leaves room to add a whole packet and stay exact. */
+const SEQ_MAX = Number.MAX_SAFE_INTEGER - MOLD_END_OF_SESSION;
 
 /** What an inbound message says about the numbering. */
 export type Sequenced = { readonly seq: number; readonly possDup?: boolean } & (
@@ -109,13 +111,7 @@ export function checkName(name: string, text: string): void {
   if (typeof text !== 'string' || text.trim() === '') refuse(name, 'text that is not blank', JSON.stringify(text));
 }
 
-// The default ceiling leaves room to add a whole packet and stay exact.
-export function checkWhole(
-  name: string,
-  value: number,
-  least: number,
-  most = Number.MAX_SAFE_INTEGER - MOLD_END_OF_SESSION,
-): void {
+export function checkWhole(name: string, value: number, least: number, most = SEQ_MAX): void {
   if (!Number.isInteger(value)) throw new TypeError(`${name} must be a whole number, not ${value}`);
   if (value < least) refuse(name, `at least ${least}`, value);
   if (value > most) refuse(name, `at most ${most}`, value);

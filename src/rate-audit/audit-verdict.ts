@@ -38,34 +38,19 @@ export interface Findings {
 }
 
 /** The flags are independent of each other. Act on `directives`: `status` names only the most severe finding. */
-export interface AuditVerdict {
-  readonly status: AuditStatus;
-  readonly throttleStatus: ThrottleStatus;
-  readonly sequenceStatus: SequenceStatus;
-  readonly isThrottled: boolean;
-  readonly hasGap: boolean;
-  readonly hasOverflow: boolean;
-  readonly hasRegression: boolean;
-  readonly peakPerSecond: number;
-  readonly gaps: readonly SizedGap[];
-  /** The one request to make now, since a venue may allow only one at a time. Null without `REQUEST_RETRANSMIT`. */
-  readonly nextRequest: SequenceRange | null;
-  readonly directives: readonly Directive[];
-  /** The reason for each directive, in the same order. */
-  readonly notes: readonly string[];
-}
+export type AuditVerdict = ReturnType<typeof auditVerdict>;
 
 /** Turns findings into flags and directives. */
-export function auditVerdict(findings: Findings, settings: AuditSettings): AuditVerdict {
+export function auditVerdict(findings: Findings, settings: AuditSettings) {
   const { peakPerSecond, hasOverflow, hasRegression } = findings;
   const { maxPerSecond, warningPercent, requestMax } = settings;
   const isThrottled = peakPerSecond >= maxPerSecond;
   const isWarned = !isThrottled && peakPerSecond * 100 >= maxPerSecond * warningPercent;
-  const gaps = findings.gaps.map((gap) => sized(gap, requestMax));
+  const gaps: readonly SizedGap[] = findings.gaps.map((gap) => sized(gap, requestMax));
   const hasGap = gaps.length > 0;
   // After an overflow retransmission is not converging, and asking again is how a resend loop starts.
   const wanted = hasOverflow ? undefined : gaps[0];
-  const nextRequest = wanted
+  const nextRequest: SequenceRange | null = wanted
     ? { fromSeq: wanted.fromSeq, toSeq: Math.min(wanted.toSeq, wanted.fromSeq + requestMax - 1) }
     : null;
 
@@ -92,10 +77,12 @@ export function auditVerdict(findings: Findings, settings: AuditSettings): Audit
     hasRegression,
     peakPerSecond,
     gaps,
+    /** The one request to make now, since a venue may allow only one at a time. Null without `REQUEST_RETRANSMIT`. */
     nextRequest,
     directives: [...reasons.keys()],
+    /** The reason for each directive, in the same order. */
     notes: [...reasons.values()],
-  };
+  } as const;
 }
 
 function sized({ fromSeq, toSeq }: SequenceRange, requestMax: number): SizedGap {

@@ -28,21 +28,7 @@ export interface AuditLog {
   readonly asOfNs?: number;
 }
 
-interface Rates {
-  readonly peakPerSecond: number;
-  /** Null if none was given and the session has no record in this log. */
-  readonly asOfNs: number | null;
-  readonly peakCount: number;
-  readonly peakAtNs: number | null;
-  /** The rate in the window that ends at `asOfNs`. For display only. */
-  readonly trailingPerSecond: number;
-  readonly outboundCount: number;
-  /** Outbound records after `asOfNs`. They count toward the peak. */
-  readonly futureDatedCount: number;
-  readonly newestOutboundAgeNs: number | null;
-}
-
-export interface AuditReport extends AuditVerdict, Rates {
+export interface AuditReport extends AuditVerdict, ReturnType<typeof ratesOf> {
   readonly sessionId: string;
   readonly settings: AuditSettings;
   readonly expectedSeq: number;
@@ -87,12 +73,9 @@ export class RateAndGapAudit {
       if (walk.accept(record) !== 'regression') continue;
       regressions.push({ expectedSeq, receivedSeq: record.seq, messageType: record.messageType, atNs: record.atNs });
     }
-    const findings = {
-      peakPerSecond: rates.peakPerSecond,
-      gaps: walk.gaps(),
-      hasOverflow: walk.hasOverflow,
-      hasRegression: regressions.length > 0,
-    };
+    const { peakPerSecond } = rates;
+    const hasRegression = regressions.length > 0;
+    const findings = { peakPerSecond, gaps: walk.gaps(), hasOverflow: walk.hasOverflow, hasRegression };
     return deepFreeze({
       sessionId,
       ...auditVerdict(findings, this.settings),
@@ -124,11 +107,7 @@ export class RateAndGapAudit {
   }
 }
 
-function ratesOf(
-  sent: readonly OutboundRecord[],
-  asOfNs: number | null,
-  { windowNs, windowKind }: AuditSettings,
-): Rates {
+function ratesOf(sent: readonly OutboundRecord[], asOfNs: number | null, { windowNs, windowKind }: AuditSettings) {
   const peak = new PeakWindow(windowNs, windowKind);
   // It is null only when nothing was sent.
   const endNs = asOfNs ?? 0;
@@ -140,15 +119,18 @@ function ratesOf(
     else if (endNs - atNs < windowNs) trailingCount++;
   }
   return {
+    /** Null if none was given and the session has no record in this log. */
     asOfNs,
     peakPerSecond: peak.peakPerSecond,
     peakCount: peak.peakCount,
     peakAtNs: peak.peakAtNs ?? null,
+    /** The rate in the window that ends at `asOfNs`. For display only. */
     trailingPerSecond: (trailingCount * SECOND_NS) / windowNs,
     outboundCount: sent.length,
+    /** Outbound records after `asOfNs`. They count toward the peak. */
     futureDatedCount,
     newestOutboundAgeNs: peak.newestNs === undefined ? null : endNs - peak.newestNs,
-  };
+  } as const;
 }
 
 function newestNs(records: readonly { readonly atNs: number }[]): number | null {

@@ -65,7 +65,7 @@ export class FixSession extends ClientSession {
     }
     if (nowNs < this.resendDueNs) return;
     if (this.resendAttempts >= RESEND_ATTEMPTS_MAX)
-      this.logOutOfStep('resendFailed', 'Resend requests went unanswered');
+      this.logOutOnBadSequence('resendFailed', 'Resend requests went unanswered');
     else this.requestResend();
   }
 
@@ -105,14 +105,13 @@ export class FixSession extends ClientSession {
   /** Returns false if the frame has ended the session. */
   private sequence(frame: VenueFrame): boolean {
     const arrival = this.tracker.accept(frame.seq, frame.possDup === true, frame);
-    if (arrival === 'regression') {
-      this.logOutOfStep('sequenceTooLow', `MsgSeqNum too low: got ${frame.seq}, expected ${this.tracker.expectedSeq}`);
-      return false;
-    }
-    if (arrival === 'overflow') {
-      this.logOutOfStep('resendFailed', 'Too many messages are waiting behind a gap');
-      return false;
-    }
+    if (arrival === 'regression')
+      this.logOutOnBadSequence(
+        'sequenceTooLow',
+        `MsgSeqNum too low: got ${frame.seq}, expected ${this.tracker.expectedSeq}`,
+      );
+    if (arrival === 'overflow') this.logOutOnBadSequence('resendFailed', 'Too many messages are waiting behind a gap');
+    if (arrival === 'regression' || arrival === 'overflow') return false;
     if (frame.kind === 'login' && this.phase === 'loggingIn') {
       this.memory.wantsReset = false;
       this.loggedIn();
@@ -241,7 +240,7 @@ export class FixSession extends ClientSession {
   }
 
   /** Logs out because the numbers are out of step. The next login asks for a reset, unless that is to be avoided. */
-  private logOutOfStep(reason: 'sequenceTooLow' | 'resendFailed', text: string): void {
+  private logOutOnBadSequence(reason: 'sequenceTooLow' | 'resendFailed', text: string): void {
     this.memory.wantsReset = !this.options.avoidsReset || this.phase === 'loggingIn';
     this.logOut(reason, text);
   }

@@ -12,29 +12,22 @@ export const DEFAULT_BUFFER_MAX = 10_000;
 /** Follows one direction of a numbered stream. It never moves past a missing number, and never backwards, unless told. */
 export class SequenceTracker<Item> {
   private readonly ahead = new Map<number, Item>();
-  private nextSeq: number;
   private announcedSeq = 0;
 
   constructor(
-    firstSeq = 1,
+    public expectedSeq = 1,
     private readonly bufferMax = DEFAULT_BUFFER_MAX,
-  ) {
-    this.nextSeq = firstSeq;
-  }
-
-  get expectedSeq(): number {
-    return this.nextSeq;
-  }
+  ) {}
 
   get hasGap(): boolean {
-    return this.ahead.size > 0 || this.announcedSeq > this.nextSeq;
+    return this.ahead.size > 0 || this.announcedSeq > this.expectedSeq;
   }
 
   /** An item that is `inOrder` is the caller's to use; it should then `release` what waited behind it. */
   accept(seq: number, possDup: boolean, item: Item): Arrival {
-    if (seq < this.nextSeq) return possDup ? 'duplicate' : 'regression';
-    if (seq === this.nextSeq) {
-      this.nextSeq++;
+    if (seq < this.expectedSeq) return possDup ? 'duplicate' : 'regression';
+    if (seq === this.expectedSeq) {
+      this.expectedSeq++;
       return 'inOrder';
     }
     if (this.ahead.has(seq)) return 'duplicate';
@@ -45,20 +38,20 @@ export class SequenceTracker<Item> {
 
   /** The buffered item whose turn has come, if there is one. */
   release(): Item | undefined {
-    const item = this.ahead.get(this.nextSeq);
-    if (this.ahead.delete(this.nextSeq)) this.nextSeq++;
+    const item = this.ahead.get(this.expectedSeq);
+    if (this.ahead.delete(this.expectedSeq)) this.expectedSeq++;
     return item;
   }
 
   /** The sender says that nothing below `newSeq` will come. Returns, in order, the buffered items that this passes. */
   skipTo(newSeq: number): Item[] {
-    if (newSeq <= this.nextSeq) return [];
+    if (newSeq <= this.expectedSeq) return [];
     const passed = this.bufferedBelow(newSeq).map((seq) => {
       const item = this.ahead.get(seq) as Item;
       this.ahead.delete(seq);
       return item;
     });
-    this.nextSeq = newSeq;
+    this.expectedSeq = newSeq;
     return passed;
   }
 
@@ -69,15 +62,15 @@ export class SequenceTracker<Item> {
 
   /** The last number of the run that is missing now, or of its first `countMax`. */
   firstGapEndSeq(countMax: number): number {
-    let seq = this.nextSeq;
-    while (seq - this.nextSeq + 1 < countMax && !this.ahead.has(seq + 1)) seq++;
+    let seq = this.expectedSeq;
+    while (seq - this.expectedSeq + 1 < countMax && !this.ahead.has(seq + 1)) seq++;
     return seq;
   }
 
   /** The runs still missing, lowest first. `seqAfter` is for buffered items that stand for several numbers, as gap fills do. */
   gaps(seqAfter?: (item: Item) => number): SequenceRange[] {
     const gaps: SequenceRange[] = [];
-    let fromSeq = this.nextSeq;
+    let fromSeq = this.expectedSeq;
     for (const seq of this.bufferedBelow(Number.POSITIVE_INFINITY)) {
       if (seq > fromSeq) gaps.push({ fromSeq, toSeq: seq - 1 });
       fromSeq = Math.max(fromSeq, seq + 1, seqAfter?.(this.ahead.get(seq) as Item) ?? 0);
@@ -89,14 +82,14 @@ export class SequenceTracker<Item> {
   /** Empties the buffer and expects `nextSeq`. */
   reset(nextSeq: number): void {
     this.ahead.clear();
-    this.nextSeq = nextSeq;
+    this.expectedSeq = nextSeq;
     this.announcedSeq = 0;
   }
 
   /** Walks the shorter of the range and the buffer, so that many small skips do not each pay for a full buffer. */
   private bufferedBelow(endSeq: number): number[] {
-    const length = endSeq - this.nextSeq;
+    const length = endSeq - this.expectedSeq;
     if (length > this.ahead.size) return [...this.ahead.keys()].filter((seq) => seq < endSeq).sort((a, b) => a - b);
-    return Array.from({ length }, (_, index) => this.nextSeq + index).filter((seq) => this.ahead.has(seq));
+    return Array.from({ length }, (_, index) => this.expectedSeq + index).filter((seq) => this.ahead.has(seq));
   }
 }

@@ -4,8 +4,7 @@
  */
 import type { Order } from '../orders/order.js';
 import type { WireId } from '../protocol/basics.js';
-import type { ExecutionReport } from '../protocol/reports.js';
-import type { WireFields } from '../wire/messages.js';
+import type { Trade } from '../wire/messages.js';
 
 /** The aliases as they are stored, oldest first: each one's key, and the id of its fill. */
 export type Amendments = [key: string, execId: WireId][];
@@ -25,7 +24,7 @@ export class ExecIdAliases {
   }
 
   /** Records a bust or correction. Returns the id of its fill, and whether it had been recorded before. */
-  resolve(channel: Channel, order: Order, { execId: refId, amendmentId }: ExecutionReport & WireFields) {
+  resolve(channel: Channel, order: Order, { execId: refId, amendmentId }: Trade) {
     if (amendmentId === undefined) return { execId: refId, isRepeat: false };
     const execId = this.find(channel, order, refId) ?? refId;
     const isRepeat = this.find(channel, order, amendmentId) !== undefined;

@@ -2,7 +2,6 @@
  * A FIX report may name its order by ClOrdID, OrigClOrdID or OrderID alone, and its LeavesQty is not reliable while the
  * order is paused or done for the day. This finds the gateway's order, and works out how much of it can still fill.
  */
-
 import type { GatewayState } from '../gateway/state.js';
 import type { Order } from '../orders/order.js';
 import type { WireId } from '../protocol/basics.js';

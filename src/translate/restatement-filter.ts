@@ -14,15 +14,13 @@ import type { ExecIdAliases } from './exec-id-aliases.js';
 export class RestatementFilter {
   private readonly seen = new WeakMap<Order, Set<string>>();
   /** Reports that came before this restart are not in `seen`. */
-  private readonly startedAtNs: number;
+  private readonly startedAtNs = this.state.nowNs;
 
   constructor(
     private readonly state: GatewayState,
     private readonly aliases: ExecIdAliases,
     private readonly alert: (alert: Alert) => void,
-  ) {
-    this.startedAtNs = state.nowNs;
-  }
+  ) {}
 
   /** Records the report, and returns whether it has been seen before. ExecID 0 names no report. */
   isRepeat(order: Order, { cumQty, openQty }: OrderView, execId: WireId | undefined): boolean {

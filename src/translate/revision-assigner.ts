@@ -3,22 +3,19 @@
  * report and the gateway's record: a new change gets a revision above the order's, and a repeated or late report gets
  * the order's own. Call it just before the gateway receives the message.
  */
+import type { GatewayState } from '../gateway/state.js';
 import type { Order } from '../orders/order.js';
-import type { OrderStore } from '../orders/order-store.js';
 import type { WireId } from '../protocol/basics.js';
 import { type Copy, type ExecutionReport, isExecution, type OrderReport, type OrderView } from '../protocol/reports.js';
 import { isStandInId } from '../wire/fix/report-ids.js';
-import type { WireFields } from '../wire/messages.js';
+import type { Trade, WireFields } from '../wire/messages.js';
 import type { ExecIdAliases } from './exec-id-aliases.js';
 import { gatewayView, matchesOrder } from './order-views.js';
 
-type Trade = ExecutionReport & WireFields;
-
 export class RevisionAssigner {
   constructor(
-    private readonly store: OrderStore,
+    private readonly state: GatewayState,
     private readonly aliases: ExecIdAliases,
-    private readonly isTwoLegReplace: boolean,
   ) {}
 
   report(order: Order, report: OrderReport & WireFields): OrderReport {
@@ -29,11 +26,10 @@ export class RevisionAssigner {
 
   /** The drop copy is compared with the gateway's record, so its revisions only order each execution's own changes. */
   copy(report: Copy['report'] & WireFields): Copy {
-    const order = this.store.byId.get(report.id);
+    const order = this.state.store.byId.get(report.id);
     if (order === undefined) return { kind: 'copy', report };
-    if (report.kind === 'cancelled') {
+    if (report.kind === 'cancelled')
       return { kind: 'copy', report: withRevision(order, report, this.isNewChange(order, report)) };
-    }
     const { execId, isRepeat } = this.aliases.resolve('copy', order, report);
     const { copyRevision = 0, copyQty } = order.executions?.get(execId) ?? {};
     const isStale = copyRevision > 0 && (report.kind === 'fill' || isRepeat || copyQty === 0);
@@ -103,7 +99,7 @@ export class RevisionAssigner {
   private isNewChange(order: Order, report: Exclude<OrderReport, ExecutionReport>): boolean {
     if (order.revision === 0 || report.id === order.replace?.newId) return true;
     if (report.kind !== 'cancelled' || report.id !== order.id || order.status !== 'open') return false;
-    if (this.isTwoLegReplace && report.venueId !== order.venueId) return false;
+    if (this.state.rules.twoLegReplace && report.venueId !== order.venueId) return false;
     return report.status !== 'open' || report.cumQty + report.openQty < order.cumQty + order.openQty;
   }
 

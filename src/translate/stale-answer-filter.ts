@@ -9,7 +9,6 @@ import { gatewayView } from './order-views.js';
 
 /** How long an answer may be on its way, and still be checked. */
 const ANSWER_DELAY_MAX_NS = 60 * SECOND_NS;
-
 const ANSWERED_IDS_MAX = 10_000;
 
 export class StaleAnswerFilter {

@@ -6,16 +6,14 @@
 import type { GatewayState } from '../gateway/state.js';
 import type { Order } from '../orders/order.js';
 import type { WireId } from '../protocol/basics.js';
-import type { ExecutionReport, FillsAnswer } from '../protocol/reports.js';
+import type { FillsAnswer } from '../protocol/reports.js';
 import { isStandInId, lacksClOrdId, standInId } from '../wire/fix/report-ids.js';
-import type { WireFields } from '../wire/messages.js';
+import type { Trade } from '../wire/messages.js';
 import type { ExecIdAliases } from './exec-id-aliases.js';
 import type { FixOrderResolver } from './fix-order-resolver.js';
 import { groupBy } from './group-by.js';
 import { matchesOrder } from './order-views.js';
 import type { RevisionAssigner } from './revision-assigner.js';
-
-type Trade = ExecutionReport & WireFields;
 
 export class TradeMatcher {
   /** Queries from this id on ask for every trade. It is set once the venue's reports have shown the need. */

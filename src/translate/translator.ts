@@ -13,44 +13,34 @@ import { isQuery, type Request } from '../protocol/requests.js';
 import { lacksClOrdId } from '../wire/fix/report-ids.js';
 import type { FixFacts, OrderFacts, ReadMessage, Restated, WireFields } from '../wire/messages.js';
 import { AnswerJoiner, type List } from './answer-joiner.js';
-import { completeOuchReport } from './complete-ouch-report.js';
 import { type Amendments, ExecIdAliases } from './exec-id-aliases.js';
 import { FixOrderResolver } from './fix-order-resolver.js';
 import { FixRejectResolver } from './fix-reject-resolver.js';
-import { asCancellation, gatewayView, unsolicitedStatus } from './order-views.js';
+import { asCancellation, completeOuchReport, gatewayView, unsolicitedStatus } from './order-views.js';
 import { RestatementFilter } from './restatement-filter.js';
 import { RevisionAssigner } from './revision-assigner.js';
 import { StaleAnswerFilter } from './stale-answer-filter.js';
 import { TradeMatcher } from './trade-matcher.js';
 
 export class Translator {
-  private readonly revisions: RevisionAssigner;
-  private readonly joiner: AnswerJoiner;
-  private readonly orders: FixOrderResolver;
-  private readonly rejects: FixRejectResolver;
-  private readonly trades: TradeMatcher;
-  private readonly restatements: RestatementFilter;
-  private readonly staleAnswers: StaleAnswerFilter;
-  private readonly isFix: boolean;
+  private readonly aliases = new ExecIdAliases(this.amendments);
+  private readonly revisions = new RevisionAssigner(this.state, this.aliases);
+  /** A list must end before the gateway takes its query for unanswered. */
+  private readonly joiner = new AnswerJoiner(Math.ceil(this.state.settings.answerTimeoutNs / 2));
+  private readonly orders = new FixOrderResolver(this.state);
+  private readonly rejects = new FixRejectResolver(this.state, this.alert);
+  private readonly trades = new TradeMatcher(this.state, this.orders, this.aliases, this.revisions);
+  private readonly restatements = new RestatementFilter(this.state, this.aliases, this.alert);
+  private readonly staleAnswers = new StaleAnswerFilter(this.state.rules.queries?.lagNs ?? 0);
+  private readonly isFix = this.state.rules.session.kind === 'fix';
   private isCaughtUp = false;
   private hasLostReport = false;
 
   constructor(
     private readonly state: GatewayState,
-    amendments: Amendments,
+    private readonly amendments: Amendments,
     private readonly alert: (alert: Alert) => void,
-  ) {
-    const aliases = new ExecIdAliases(amendments);
-    this.revisions = new RevisionAssigner(state.store, aliases, state.rules.twoLegReplace);
-    // A list must end before the gateway takes its query for unanswered.
-    this.joiner = new AnswerJoiner(Math.ceil(state.settings.answerTimeoutNs / 2));
-    this.orders = new FixOrderResolver(state);
-    this.rejects = new FixRejectResolver(state, alert);
-    this.trades = new TradeMatcher(state, this.orders, aliases, this.revisions);
-    this.restatements = new RestatementFilter(state, aliases, alert);
-    this.staleAnswers = new StaleAnswerFilter(state.rules.queries?.lagNs ?? 0);
-    this.isFix = state.rules.session.kind === 'fix';
-  }
+  ) {}
 
   /** When `due` should next be called. */
   get nextDueNs(): number {
@@ -136,12 +126,9 @@ export class Translator {
     }
     const { unsentOrderId, blind } = this.state;
     if (unsentOrderId === undefined || blind) return;
-    this.alert({
-      cause: 'break',
-      message:
-        `the venue has an order with id ${unsentOrderId} that is not in the journal, so the position is not known ` +
-        'and no new order goes out; restore the latest journal and its session file',
-    });
+    const found = `the venue has an order with id ${unsentOrderId} that is not in the journal`;
+    const effect = 'the position is not known and no new order goes out';
+    this.alert({ cause: 'break', message: `${found}, so ${effect}; restore the latest journal and its session file` });
     yield { kind: 'gap' };
   }
 

@@ -1,7 +1,7 @@
 import type { Side, TimeInForce, WireId } from '../protocol/basics.js';
 import type { AdminFrame, DataFrame } from '../protocol/frames.js';
 import type { OrderFilter } from '../protocol/intents.js';
-import type { OrderView, RejectReason, VenueMessage } from '../protocol/reports.js';
+import type { ExecutionReport, OrderView, RejectReason, VenueMessage } from '../protocol/reports.js';
 import type { Request, RequestKind } from '../protocol/requests.js';
 
 /** An order's details. FIX and OUCH repeat them in requests and rejects, and the port's messages do not. */
@@ -101,6 +101,8 @@ export type MassCancelled = OrderFilter & { readonly kind: 'massCancelled'; read
 
 /** A message that changes no order, but counts in the sequence, such as OUCH's start of day. */
 type Informational = { readonly kind: 'informational' };
+
+export type Trade = ExecutionReport & WireFields;
 
 export type WireRequest = (Request | Unreadable) & WireFields;
 

@@ -51,7 +51,7 @@ ${index < SESSIONS_DRAWN_MAX && charts(sessions[index] as Session, summary, cloc
 function charts(session: Session, { findings, breaks }: AuditSummary, clock: LogClock): Content {
   const { name, orders, firstAtNs, lastAtNs } = session;
   if (orders.all.length === 0) return undefined;
-  const { widthNs, buckets } = session.timeline.read((lastAtNs - firstAtNs) / COLUMNS);
+  const { widthNs, buckets } = session.timing.timeline.read((lastAtNs - firstAtNs) / COLUMNS);
   const dateOf = (atNs: number): number => (clock.originDay ?? 0) * DAY_MS + atNs / 1e6;
   const domain = [dateOf(firstAtNs - 2 * widthNs), dateOf(lastAtNs + 2 * widthNs)];
   const brokenIds = new Set(breaks.map(({ order }) => order));
@@ -99,12 +99,11 @@ function charts(session: Session, { findings, breaks }: AuditSummary, clock: Log
     Plot.rectY(buckets, { ...span, y: 'requests', fill: COLOURS.blue }),
     Plot.rectY(buckets, { ...span, y: ({ reports }) => -reports, fill: COLOURS.green }),
   ];
+  const trafficTitle = `Requests (above) and reports (below) in each ${roughDuration(widthNs)}`;
   const formatCount = (count: number): string => (Number.isInteger(count) ? String(Math.abs(count)) : '');
   const roundTrips = Plot.dot(timed, { x: span.x1, y: 'worstRoundTripNs', r: 2.5, fill: COLOURS.purple });
   return [
-    chart(`Requests (above) and reports (below) in each ${roughDuration(widthNs)}`, traffic, {
-      tickFormat: formatCount,
-    }),
+    chart(trafficTitle, traffic, { tickFormat: formatCount }),
     timed.length > 0 && chart('Slowest round trip', [roundTrips], { tickFormat: roughDuration }),
     positionsOf(session, widthNs).map(([symbol, points]) =>
       chart(`Position in ${symbol}`, [Plot.line(points, { x, y: 'qty', curve: 'step-after', stroke: COLOURS.ink })]),

@@ -82,13 +82,9 @@ export class LogLedger {
 /** Where one symbol has traded as several futures or options, each gets its own name, so that they are not netted. */
 function nameContracts(orders: readonly LoggedOrder[]): void {
   if (orders.every(({ contract }) => contract === '')) return;
-  const firstContracts = new Map<string, string>();
-  const shared = new Set<string>();
-  for (const { symbol, contract, fills } of orders) {
-    if (fills === undefined) continue;
-    if (!firstContracts.has(symbol)) firstContracts.set(symbol, contract);
-    else if (firstContracts.get(symbol) !== contract) shared.add(symbol);
-  }
+  const contracts = new Map<string, Set<string>>();
+  for (const { symbol, contract, fills } of orders)
+    if (fills !== undefined) contracts.set(symbol, (contracts.get(symbol) ?? new Set<string>()).add(contract));
   for (const order of orders)
-    if (order.contract !== '' && shared.has(order.symbol)) order.symbol += ` ${order.contract}`;
+    if (order.contract !== '' && (contracts.get(order.symbol)?.size ?? 0) > 1) order.symbol += ` ${order.contract}`;
 }

@@ -125,6 +125,11 @@ export class LoggedOrder {
     return this.priorQty === 0n ? this.filledQty : this.filledQty + this.priorQty;
   }
 
+  /** Whether it has the symbol and side that a mass cancel is limited to. */
+  isInScopeOf({ symbol, side }: LogMessage): boolean {
+    return (symbol || this.symbol) === this.symbol && (side ?? this.side) === this.side;
+  }
+
   findFill(id: string): LoggedFill | undefined {
     const indexed = this.byExecId?.get(id);
     if (indexed !== undefined || this.fills === undefined || this.fills.length > SCANNED_MAX) return indexed;

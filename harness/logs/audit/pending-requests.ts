@@ -1,9 +1,8 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { roughDuration } from '../../formats/duration.js';
-import { describePlace, type Findings, type Moment, type Place } from '../findings.js';
+import { describePlace, type Findings, type Moment, type Place, type SessionFindings } from '../findings.js';
 import type { LogMessage } from '../read/log-message.js';
 import type { LoggedOrder, PendingRequest } from './logged-order.js';
-import type { SessionFindings } from './session-findings.js';
 
 /** An answer that takes longer than this is a finding, even though it comes. */
 const ANSWER_LIMIT_NS = 10 * SECOND_NS;
@@ -50,10 +49,8 @@ export class PendingRequests {
     this.working = [...this.working, ...this.orders.slice(this.coveredCount)].filter(({ isClosed }) => !isClosed);
     this.coveredCount = this.orders.length;
     for (const order of this.working) {
-      const isCovered =
-        (message.symbol || order.symbol) === order.symbol && (message.side ?? order.side) === order.side;
       const isWaiting = order.pending?.some(({ kind, isSettled }) => kind === 'massCancel' && !isSettled);
-      if (isCovered && !isWaiting) wait(order, request);
+      if (order.isInScopeOf(message) && !isWaiting) wait(order, request);
     }
   }
 

@@ -1,7 +1,6 @@
-import type { Findings } from '../findings.js';
-import { groupOf } from '../read/fix-dictionary.js';
+import type { Findings, SessionFindings } from '../findings.js';
+import { groupOf } from '../read/fix-types.js';
 import { type Kind, type LogMessage, ROLES } from '../read/log-message.js';
-import type { SessionFindings } from './session-findings.js';
 
 /** What the session knows of the message that a reject refers to. */
 interface Refused {

@@ -28,7 +28,7 @@ export class Sender {
   remember({ kind, seq, id, file, line, mayBeOrderTraffic }: LogMessage): void {
     const rank = this.sequence.rankOf(seq);
     if (kind === 'cutShort') {
-      if (mayBeOrderTraffic && this.kindOf(seq) === undefined) this.cutMessages.set(rank, { file, line, id: id });
+      if (mayBeOrderTraffic && this.kindOf(seq) === undefined) this.cutMessages.set(rank, { file, line, id });
     } else if (kind !== 'gapFill') {
       this.recentRanks[seq % RECENT] = rank;
       this.recentKinds[seq % RECENT] = kind;

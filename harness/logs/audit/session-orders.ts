@@ -1,12 +1,11 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
-import type { Findings } from '../findings.js';
+import type { Findings, SessionFindings } from '../findings.js';
 import { isAmendment, type LogMessage } from '../read/log-message.js';
 import { applyReport } from './apply-report.js';
 import { checkUnreadFilled } from './cum-qty.js';
 import { DAY_BREAK_NS, type Legs, type LoggedOrder } from './logged-order.js';
 import { PendingRequests } from './pending-requests.js';
 import { allWithId, chooseAmongReused, isResend, NO_IDS } from './reused-ids.js';
-import type { SessionFindings } from './session-findings.js';
 import type { Timing } from './timing.js';
 
 /** What all the sessions of a log share. */
@@ -25,7 +24,7 @@ const ANSWER_AHEAD_NS = 60 * SECOND_NS;
 export class SessionOrders {
   readonly all: LoggedOrder[] = [];
   readonly massCancels: LogMessage[] = [];
-  readonly requests: PendingRequests;
+  readonly requests = new PendingRequests(this.context.findings, this.ownFindings, this.all);
   private readonly byId = new Map<string, LoggedOrder>();
   private readonly byVenueId = new Map<string, LoggedOrder>();
   private readonly unindexed: LoggedOrder[] = [];
@@ -35,10 +34,8 @@ export class SessionOrders {
   constructor(
     private readonly context: SessionContext,
     private readonly timing: Timing,
-    ownFindings: SessionFindings,
-  ) {
-    this.requests = new PendingRequests(context.findings, ownFindings, this.all);
-  }
+    private readonly ownFindings: SessionFindings,
+  ) {}
 
   /** By any ClOrdID of its chain, or by its OrderID. */
   find(id: string): LoggedOrder | undefined {

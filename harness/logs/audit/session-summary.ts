@@ -1,3 +1,4 @@
+import { SECOND_NS } from '../../../src/protocol/basics.js';
 import { DEFAULT_AUDIT_SETTINGS } from '../../../src/rate-audit/audit-input.js';
 import { auditVerdict } from '../../../src/rate-audit/audit-verdict.js';
 import { roughDuration } from '../../formats/duration.js';
@@ -5,15 +6,18 @@ import { formatDecimal } from '../../formats/log-qty.js';
 import { type Findings, LISTED_MAX } from '../findings.js';
 import type { LoggedOrder } from './logged-order.js';
 import type { Gap } from './logged-sequence.js';
+import type { Sender } from './sender.js';
 import type { Session } from './session.js';
 import { quantiles } from './timing.js';
-import { realGaps } from './unlogged-gaps.js';
 
 export type SessionSummary = ReturnType<typeof summarizeSession>;
 type Direction = 'toVenue' | 'fromVenue';
 
 const DIRECTIONS: readonly Direction[] = ['toVenue', 'fromVenue'];
 const GAP_OUTCOMES = { recovered: 'came later', open: 'never came', lost: 'had not come when the numbers were reset' };
+
+const MAY_HIDE_REPORTS =
+  'the log leaves out numbers that may be heartbeats, or reports on an order that has no later report';
 
 /** Sums up a session, and adds the findings that only the whole of it shows: gaps, regressions, throttling and rates. */
 export function summarizeSession(session: Session, findings: Findings, maxPerSecond: number) {
@@ -70,17 +74,9 @@ export function summarizeSession(session: Session, findings: Findings, maxPerSec
   };
 }
 
-function summarizeGap({
-  file,
-  line,
-  atNs,
-  fromSeq,
-  toSeq,
-  direction,
-  missing,
-  isLost,
-}: Gap & { direction: Direction }) {
-  const outcome = missing.length === 0 ? 'recovered' : isLost ? 'lost' : 'open';
+function summarizeGap(gap: Gap & { direction: Direction }) {
+  const { file, line, atNs, fromSeq, toSeq, direction } = gap;
+  const outcome = gap.missing.length === 0 ? 'recovered' : gap.isLost ? 'lost' : 'open';
   return { file, line, atNs, fromSeq, toSeq, direction, outcome } as const;
 }
 
@@ -101,4 +97,33 @@ export function positionsOf(orders: readonly LoggedOrder[], sessions: readonly S
 
 export function asNumbers(positions: Record<string, string>): Record<string, number> {
   return Object.fromEntries(Object.entries(positions).map(([symbol, qty]) => [symbol, Number(qty)]));
+}
+
+/**
+ * Returns the gaps in one direction that are faults of the session. Many logs leave out heartbeats or all admin
+ * messages, and then skip numbers too. Such a gap is a warning, or cannot be judged if it may hide order traffic.
+ */
+function realGaps(sender: Sender, session: Session, findings: Findings): Gap[] {
+  const { gaps, gapCount } = sender.sequence;
+  const lastGap = gaps.at(-1);
+  if (lastGap !== undefined && gapCount > gaps.length)
+    findings.cannotJudge('too-many-gaps', lastGap, `only the first ${gaps.length} gaps are checked, of ${gapCount}`);
+  // A lost fill shows in the CumQty of the order's next report, so it can hide only in an order with no later report.
+  let quietSinceNs = Number.POSITIVE_INFINITY;
+  for (const { status, lastAtNs } of sender === session.venue ? session.orders.all : [])
+    if (status === 'open') quietSinceNs = Math.min(quietSinceNs, lastAtNs);
+  const { hasAdmin, heartbeatNs } = session;
+  return gaps.filter((gap) => {
+    if (gap.wasRequested || gap.missing.length === 0 || sender.hasHeartbeats) return true;
+    const count = gap.toSeq - gap.fromSeq + 1 - gap.testRequestCount;
+    // Each quiet interval must hold a heartbeat, and can hold a test request too.
+    const dueCount = heartbeatNs === 0 ? 0 : Math.floor(gap.silenceNs / heartbeatNs);
+    const possibleCount = 2 * Math.floor(gap.silenceNs / (0.8 * (heartbeatNs || SECOND_NS)));
+    if (count > possibleCount && hasAdmin) return true;
+    if (count > possibleCount)
+      findings.cannotJudge('filtered', gap, 'the log leaves out more numbers than heartbeats can explain');
+    else if (count > dueCount && quietSinceNs < gap.atNs) findings.cannotJudge('filtered', gap, MAY_HIDE_REPORTS);
+    else findings.warn('filtered', gap, 'numbers are skipped where the log seems to leave out heartbeats and the like');
+    return false;
+  });
 }

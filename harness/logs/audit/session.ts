@@ -1,13 +1,11 @@
 import { SECOND_NS } from '../../../src/protocol/basics.js';
-import { CappedList, type Findings, type Place } from '../findings.js';
+import { CappedList, type Place, SessionFindings } from '../findings.js';
 import { CUT_SHORT, type LogMessage, ROLES } from '../read/log-message.js';
 import { Checkpoint } from './checkpoint.js';
 import type { Relogged } from './logged-sequence.js';
 import { reportRateLimit, reportReject } from './rejects.js';
 import { Sender } from './sender.js';
-import { SessionFindings } from './session-findings.js';
 import { type SessionContext, SessionOrders } from './session-orders.js';
-import { Timeline } from './timeline.js';
 import { Timing } from './timing.js';
 
 /** The time between the last message of one connection and the logon of the next. */
@@ -26,15 +24,14 @@ const LEG_FILL = 'a fill of one leg is left out, and the log has no fill of the 
 
 /** The messages between two parties. Whoever sends the orders is the client. */
 export class Session {
-  readonly timeline = new Timeline();
-  readonly timing = new Timing(this.timeline);
+  readonly timing = new Timing();
   readonly ownFindings = new SessionFindings();
-  readonly orders: SessionOrders;
-  readonly checkpoint: Checkpoint;
+  readonly orders = new SessionOrders(this.context, this.timing, this.ownFindings);
+  readonly checkpoint = new Checkpoint(this.context.findings);
   readonly outages = new CappedList<Outage>();
-  readonly senders: readonly [Sender, Sender];
+  readonly senders = [new Sender(this.first.sender), new Sender(this.first.target)] as const;
   /** The sender of the first message, until a request or report shows who the client is. */
-  client: Sender;
+  client = this.senders[0];
   hasAdmin = false;
   heartbeatNs = 0;
   firstAtNs = Number.POSITIVE_INFINITY;
@@ -46,19 +43,13 @@ export class Session {
   private hasRoles = false;
   private reloggedCount = 0;
   private lastTrafficNs: number | undefined;
-  private readonly findings: Findings;
+  private readonly findings = this.context.findings;
 
   /** The session's first message gives its CompIDs, name and version. */
   constructor(
     private readonly first: LogMessage,
-    context: SessionContext,
-  ) {
-    this.findings = context.findings;
-    this.senders = [new Sender(first.sender), new Sender(first.target)];
-    this.client = this.senders[0];
-    this.checkpoint = new Checkpoint(context.findings);
-    this.orders = new SessionOrders(context, this.timing, this.ownFindings);
-  }
+    private readonly context: SessionContext,
+  ) {}
 
   get name(): string {
     return this.first.session || (this.client.name === '' ? 'session' : `${this.client.name} → ${this.venue.name}`);
@@ -103,11 +94,11 @@ export class Session {
     if (role === 'request') {
       this.hasRequests = true;
       if (kind !== 'query' && kind !== 'massCancel') this.firstRequest ??= message;
-      this.timeline.at(atNs).requests++;
+      this.timing.timeline.at(atNs).requests++;
       this.orders.request(message);
     } else {
       this.hasReports = true;
-      this.timeline.at(atNs).reports++;
+      this.timing.timeline.at(atNs).reports++;
       if (!this.checkpoint.includes(message)) this.orders.report(message);
     }
   }
@@ -200,10 +191,8 @@ export class Session {
     if (kind === 'testRequest') peer.sequence.testRequestCount++;
     if (kind === 'resendRequest') peer.sequence.requested(message.refSeq);
     if (kind === 'logout' && message.isAboutSeq) peer.sequence.confirmRegression();
-    if (kind !== 'logon') {
-      if (kind === 'heartbeat' && from === this.venue) this.lastTrafficNs = atNs;
-      return;
-    }
+    if (kind === 'heartbeat' && from === this.venue) this.lastTrafficNs = atNs;
+    if (kind !== 'logon') return;
     this.heartbeatNs = message.heartbeatNs;
     this.timing.loggedOnAtNs = atNs;
     if (this.lastTrafficNs !== undefined && from.messageCount > 1)

@@ -9,7 +9,7 @@ import { rateInterval } from '../../races/interval.js';
 import { CappedList, type Moment, type Place } from '../findings.js';
 import type { LogMessage } from '../read/log-message.js';
 import type { LoggedOrder } from './logged-order.js';
-import type { Timeline } from './timeline.js';
+import { Timeline } from './timeline.js';
 
 /** A run of acks that the detector calls throttled. */
 export interface Episode extends Moment {
@@ -27,6 +27,7 @@ export function quantiles(values: readonly number[], shares: readonly number[]):
 
 /** What the times in one session show: round trips, silent throttling and races. */
 export class Timing {
+  readonly timeline = new Timeline();
   readonly roundTripsNs: number[] = [];
   readonly episodes = new CappedList<Episode>();
   /** Orders from before the last logon are not timed, since their answers waited for the link. */
@@ -41,8 +42,6 @@ export class Timing {
   private restingNs = 0;
   private heldNs = 0;
   private heldCount = 0;
-
-  constructor(private readonly timeline: Timeline) {}
 
   changeSent(order: LoggedOrder, atNs: number): void {
     if (!order.isClosed && order.change === 'none') {

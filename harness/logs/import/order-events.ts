@@ -1,5 +1,5 @@
 import type { Side } from '../../../src/protocol/basics.js';
-import type { RejectReason, VenueStatus } from '../../../src/protocol/reports.js';
+import type { RejectReason } from '../../../src/protocol/reports.js';
 import type { HistoryEntry, LoggedFill, LoggedOrder } from '../audit/logged-order.js';
 import { type LogMessage, ROLES } from '../read/log-message.js';
 import type { Units } from './units.js';
@@ -21,10 +21,10 @@ export class OrderEvents {
   readonly events: OrderEvent[] = [];
   readonly first: LogMessage;
   readonly firstAnswer: LogMessage | undefined;
-  readonly side: Side;
+  readonly side = this.order.side as Side;
   readonly price: number | undefined;
   readonly rejection: RejectReason | undefined;
-  status: VenueStatus | undefined;
+  status = this.order.status;
   qty: number;
   cumQty = 0;
   /** It filled beyond its size, or has none in the log. */
@@ -53,17 +53,18 @@ export class OrderEvents {
     this.unapplied = new Set(reports.filter(({ fill }) => fill !== undefined));
     this.first = sent.find(({ kind }) => kind === 'new') ?? (history[0] as HistoryEntry).message;
     this.firstAnswer = reports[0]?.message;
-    this.side = order.side as Side;
     this.price = units.price(this.first.price);
     const { qty, leavesQty = 0n, cumQty = 0n } = this.first;
     this.qty = Math.max(1, units.qty((qty || leavesQty + cumQty) - order.priorQty) as number);
     this.openQty = this.qty;
-    this.status = order.status;
     if (order.status === 'rejected' && order.fills === undefined) {
       this.rejection = reports.findLast(({ message }) => message.kind !== 'refused')?.message.reason;
       return;
     }
-    for (const entry of reports) this.apply(entry);
+    for (const entry of reports) {
+      if (entry.message.kind === 'refused') this.refuse(entry.message);
+      else this.apply(entry);
+    }
     if (order.status === 'open') this.reopenFor(1);
     if (order.status === 'open' && this.openQty === 0 && !this.events.some(closes)) {
       // A list of trades gives no status, so "open" is older than the last fill.
@@ -86,10 +87,6 @@ export class OrderEvents {
 
   private apply(entry: HistoryEntry): void {
     const { message, fill: execution } = entry;
-    if (message.kind === 'refused') {
-      this.refuse(message);
-      return;
-    }
     if (execution !== undefined && !this.unapplied.has(entry)) return;
     const cumQty = this.sinceStart(message.cumQty);
     const leavesQty = this.units.qty(message.leavesQty);
@@ -217,13 +214,8 @@ export class OrderEvents {
     if (wantedQty > this.openQty && !this.events.some(closes)) this.enlarge(wantedQty - this.openQty);
     const qty = Math.min(wantedQty, this.openQty);
     if (qty <= 0) return;
-    const event: OrderEvent = {
-      kind: 'fill',
-      source,
-      qty,
-      price: this.units.price(source.lastPrice),
-      isInferred: !execution,
-    };
+    const price = this.units.price(source.lastPrice);
+    const event: OrderEvent = { kind: 'fill', source, qty, price, isInferred: !execution };
     this.events.push(event);
     this.fills.push({ execution, qty, event });
     this.cumQty += qty;
@@ -254,11 +246,8 @@ export class OrderEvents {
     for (const late of [...this.unapplied].slice(0, lastFill + 1)) this.applyExecution(late);
     if (this.openQty === 0) return;
     const isBefore = ({ atNs }: LogMessage): boolean => atNs <= message.atNs || message.seq > 0;
-    const covers = ({ atNs, symbol, side }: LogMessage): boolean =>
-      atNs >= this.first.atNs &&
-      atNs <= message.atNs &&
-      (symbol || this.order.symbol) === this.order.symbol &&
-      (side ?? this.side) === this.side;
+    const covers = (each: LogMessage): boolean =>
+      each.atNs >= this.first.atNs && each.atNs <= message.atNs && this.order.isInScopeOf(each);
     const source =
       message.kind === 'expired'
         ? undefined

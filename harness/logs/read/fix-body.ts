@@ -1,10 +1,10 @@
 import { SECOND_NS, type Side } from '../../../src/protocol/basics.js';
-import type { VenueStatus } from '../../../src/protocol/reports.js';
 import { CANCEL_REJECT_CODES, ORDER_REJECT_CODES, reasonOf } from '../../../src/wire/fix/reasons.js';
-import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
+import { CLOSED_STATUSES, MsgType, NO_SYMBOL, Tag, tagName } from '../../../src/wire/fix/tags.js';
+import { WireError } from '../../../src/wire/wire-error.js';
 import { parseDecimal, type Qty } from '../../formats/log-qty.js';
-import { groupOf } from './fix-dictionary.js';
 import type { FixFields } from './fix-fields.js';
+import { groupOf } from './fix-types.js';
 import type { Kind, LogMessage } from './log-message.js';
 import { mentionsRateLimit } from './rate-limit.js';
 
@@ -14,7 +14,6 @@ const THROTTLE_REASONS = [8, 9, 10];
 const mapOf = <Value>(entries: Record<string, Value>): ReadonlyMap<string, Value> => new Map(Object.entries(entries));
 
 const SIDES = mapOf<Side>({ 1: 'buy', 2: 'sell', 3: 'buy', 4: 'sell', 5: 'sell', 6: 'sell' });
-const CLOSED = mapOf<VenueStatus>({ 2: 'filled', 4: 'cancelled', C: 'cancelled', 8: 'rejected' });
 /** By ExecType, or by OrdStatus where that has the same values. */
 const BY_EXEC_TYPE = mapOf<Kind>({
   0: 'ack',
@@ -37,17 +36,21 @@ const REQUESTS = mapOf<Kind>({
   [MsgType.OrderMassCancelRequest]: 'massCancel',
 });
 
-/** Thrown for a message that is whole, and has a value that cannot be parsed. */
-export class UnreadableField extends Error {}
+/** The values that the audit knows the meaning of, one character each. */
+const KNOWN_VALUES: readonly (readonly [tag: number, values: string])[] = [
+  [Tag.ExecType, '0123456789ABCDEFGHIL'],
+  [Tag.OrdStatus, '0123456789ABCDE'],
+  [Tag.ExecTransType, '0123'],
+  [Tag.Side, '123456789ABCDEFG'],
+  [Tag.TradeReportTransType, '012'],
+];
 
-/** Fills in what the body of a message says, in any version from 4.0 to 5.0. */
+/** Fills in what the body of a message says, in any version from 4.0 to 5.0. A bad quantity throws a `WireError`. */
 export function readBody(fields: FixFields, message: LogMessage, type: string): void {
-  if (type === MsgType.ExecutionReport || type === MsgType.TradeCaptureReport) {
-    readReport(fields, message, type === MsgType.TradeCaptureReport);
-    return;
-  }
   const request = REQUESTS.get(type);
-  message.kind = request ?? readOther(fields, message, type);
+  const isTradeCapture = type === MsgType.TradeCaptureReport;
+  if (type === MsgType.ExecutionReport || isTradeCapture) readReport(fields, message, isTradeCapture);
+  else message.kind = request ?? readOther(fields, message, type);
   if (request !== undefined) readOrder(fields, message);
 }
 
@@ -127,7 +130,7 @@ function readOrder(fields: FixFields, message: LogMessage): void {
   message.origId = fields.text(Tag.OrigClOrdID);
   message.venueId = fields.text(Tag.OrderID);
   message.symbol = fields.text(Tag.Symbol);
-  if (message.symbol === '' || message.symbol === '[N/A]') message.symbol = fields.text(Tag.SecurityID);
+  if (message.symbol === '' || message.symbol === NO_SYMBOL) message.symbol = fields.text(Tag.SecurityID);
   message.contract = contractOf(fields);
   message.possResend = fields.isOneOf(Tag.PossResend, 'Y');
   message.side = SIDES.get(fields.text(Tag.Side));
@@ -161,7 +164,7 @@ function readReport(fields: FixFields, message: LogMessage, isTradeCapture: bool
   message.lastPrice = fields.text(Tag.LastPx);
   message.cumQty = quantity(fields, Tag.CumQty);
   message.leavesQty = quantity(fields, Tag.LeavesQty);
-  message.status = status === '' ? undefined : (CLOSED.get(status) ?? 'open');
+  message.status = status === '' ? undefined : (CLOSED_STATUSES.get(status) ?? 'open');
   const transaction = fields.whole(isTradeCapture ? Tag.TradeReportTransType : Tag.ExecTransType);
   // A trade report that is cancelled or replaced keeps its trade's ExecID.
   if (isTradeCapture && transaction > 0)
@@ -193,5 +196,38 @@ function quantity(fields: FixFields, tag: number): Qty | undefined {
   if (text === '') return undefined;
   const qty = parseDecimal(text);
   if (qty !== undefined && qty >= 0n) return qty;
-  throw new UnreadableField(`${tagName(tag)} is "${text.slice(0, 40)}", which is no quantity with at most 18 decimals`);
+  throw new WireError(`${tagName(tag)} is "${text.slice(0, 40)}", which is no quantity with at most 18 decimals`);
+}
+
+/** Says what keeps a request or report from being judged: a value that is not known, or a field that is missing. */
+export function unknownValueIn(fields: FixFields, message: LogMessage): string | undefined {
+  for (const [tag, values] of KNOWN_VALUES)
+    if (fields.has(tag) && !fields.isOneOf(tag, values)) return unknown(fields, tag);
+  const { kind, id, side, qty, cumQty, lastQty } = message;
+  if (kind === 'new') {
+    if (id === '') return `a new order has no ${tagName(Tag.ClOrdID)}`;
+    if (side === undefined) return 'a new order is neither a buy nor a sell';
+    if (qty === undefined && !fields.has(Tag.CashOrderQty)) return `a new order has no ${tagName(Tag.OrderQty)}`;
+  } else if (kind === 'fill') {
+    if (side === undefined && fields.has(Tag.Side)) return 'a fill is neither a buy nor a sell';
+    // These types of trade report change or break an earlier trade.
+    if (fields.isOneOf(Tag.TradeReportType, '567')) return unknown(fields, Tag.TradeReportType);
+  } else if (kind === 'state') {
+    const isTradeCapture = fields.text(Tag.MsgType) === MsgType.TradeCaptureReport;
+    if (isTradeCapture && lastQty === undefined && fields.has(Tag.TradeReportID))
+      return `a trade report has no ${tagName(Tag.LastQty)}`;
+    if (message.isAnswer) return undefined;
+    if (!fields.has(Tag.ExecType) && !fields.has(Tag.OrdStatus))
+      return `an execution report has neither ${tagName(Tag.ExecType)} nor ${tagName(Tag.OrdStatus)}`;
+    // Some engines put a trade's ExecType on every report, and then OrdStatus says what it is.
+    const saysFill = fields.has(Tag.ExecType)
+      ? fields.isOneOf(Tag.ExecType, '12F') && !fields.isOneOf(Tag.OrdStatus, '679ABE')
+      : fields.isOneOf(Tag.OrdStatus, '12');
+    if (saysFill && !cumQty) return `a fill has no quantity in ${tagName(Tag.LastQty)} or ${tagName(Tag.CumQty)}`;
+  }
+  return undefined;
+}
+
+function unknown(fields: FixFields, tag: number): string {
+  return `${tagName(tag)} is "${fields.text(tag).slice(0, 40)}", which audit does not know`;
 }

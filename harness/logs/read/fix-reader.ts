@@ -1,11 +1,11 @@
 import { MsgType, Tag, tagName } from '../../../src/wire/fix/tags.js';
 import { copyString } from '../../../src/wire/fix/values.js';
+import { WireError } from '../../../src/wire/wire-error.js';
 import { DAY_NS } from '../../formats/time.js';
 import type { Place } from '../findings.js';
-import { readBody, UnreadableField } from './fix-body.js';
-import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-dictionary.js';
+import { readBody, unknownValueIn } from './fix-body.js';
 import { FixFields } from './fix-fields.js';
-import { unknownValueIn } from './fix-unknown-values.js';
+import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-types.js';
 import { parseObject, rowOfObject } from './json-rows.js';
 import { CUT_SHORT, LogMessage, ROLES } from './log-message.js';
 import { LogReader } from './log-reader.js';
@@ -112,7 +112,7 @@ export class FixReader extends LogReader {
     try {
       readBody(fields, message, type);
     } catch (error) {
-      if (!(error instanceof UnreadableField)) throw error;
+      if (!(error instanceof WireError)) throw error;
       findings.cannotJudge('unreadable', message, `${error.message}; the message is left out`, message.id);
       message.kind = 'other';
       return;

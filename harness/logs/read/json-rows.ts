@@ -32,11 +32,8 @@ function matchKey(key: string): Match<MessageColumn> | undefined {
 
 /** A number too long for a double, such as an id or a time in nanoseconds, is read as text and so keeps its digits. */
 export function parseObject(text: string): JsonObject | undefined {
-  const exact = /\d[\d.]{15}/.test(text)
-    ? text.replace(/"(?:[^"\\]|\\.)*"?|-?\d[\d.e+-]*/gi, (token) =>
-        token[0] === '"' || token.length < 16 ? token : `"${token}"`,
-      )
-    : text;
+  const quoteIfLong = (token: string): string => (token[0] === '"' || token.length < 16 ? token : `"${token}"`);
+  const exact = /\d[\d.]{15}/.test(text) ? text.replace(/"(?:[^"\\]|\\.)*"?|-?\d[\d.e+-]*/gi, quoteIfLong) : text;
   try {
     const value: unknown = JSON.parse(exact.trim().replace(/,$/, ''));
     return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : undefined;

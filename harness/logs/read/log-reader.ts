@@ -1,7 +1,7 @@
 import type { LogClock } from '../../formats/time.js';
 import type { Findings, Place } from '../findings.js';
 import type { LogMessage } from './log-message.js';
-import type { UnreadColumns } from './unread-columns.js';
+import type { UnreadColumns } from './message-rows.js';
 
 /** Where a reader sends what it finds. */
 export interface LogSink {
@@ -21,16 +21,14 @@ export abstract class LogReader {
   /** The latest time in the file, on a message or on any other line. */
   protected endNs = Number.NEGATIVE_INFINITY;
   protected readonly unreadColumns: UnreadColumns = new Map();
-  protected readonly findings: Findings;
+  protected readonly findings = this.sink.findings;
   private usedLineCount = 0;
   private lastUsedLine = 0;
 
   constructor(
     protected readonly file: string,
     protected readonly sink: LogSink,
-  ) {
-    this.findings = sink.findings;
-  }
+  ) {}
 
   abstract read(block: Buffer): void;
 

@@ -1,9 +1,10 @@
 import { TIMES_IN_FORCE, type TimeInForce } from '../../../src/protocol/basics.js';
 import { reasonOf } from '../../../src/wire/fix/reasons.js';
 import { copyString } from '../../../src/wire/fix/values.js';
-import { formatDecimal, type Qty } from '../../formats/log-qty.js';
+import { formatDecimal, parseDecimal, type Qty } from '../../formats/log-qty.js';
 import { plainName } from '../../formats/row.js';
 import type { LogClock } from '../../formats/time.js';
+import type { Findings } from '../findings.js';
 import { isAmendment, type Kind, LogMessage, ROLES } from './log-message.js';
 import { cellOf, type MessageRow, namesAnOrder } from './message-columns.js';
 import { mentionsRateLimit } from './rate-limit.js';
@@ -14,6 +15,15 @@ const TIFS: Readonly<Record<TimeInForce, readonly string[]>> = {
   gtc: ['gtc', 'gtd', 'goodtillcancel'],
   ioc: ['ioc', 'fok', 'immediateorcancel', 'fillorkill'],
 };
+
+/** The columns of a message log that have values and are not read, with what each heading suggests that they hold. */
+export type UnreadColumns = Map<string, 'filledQty' | 'status' | 'other'>;
+
+const COLUMNS_MAX = 1000;
+const FILLED_NAME = /fill|exec|cum|traded|trades|done|matched|deal|lastq|lastsh/;
+const OTHER_MEASURE =
+  /price|px|time|date|fee|commission|venue|broker|inst|quote|notional|value|avg|cost|count|rat(e|io)|pct|percent|latency|(ids?|ref|no|num|number|seq|at|[mnu]s)$/;
+const ROWS_AFTER_FILLS: readonly Kind[] = ['fill', 'state', 'cancel', 'cancelled', 'expired', 'replace', 'replaced'];
 
 /** `undefined` for a type that is not known. */
 export function typeOfRow(row: MessageRow): RowType | undefined {
@@ -108,4 +118,39 @@ function readTerms(row: MessageRow, message: LogMessage): void {
   // Some venues report a trade on the row that accepts or ends the order.
   const tradedQty = isExecution || ROLES.get(kind) !== 'report' ? undefined : quantity('last_qty');
   if (tradedQty && message.cumQty === undefined) message.unreadFilled = { heading: 'last_qty', qty: tradedQty };
+}
+
+/** Adds a row's unread columns to `seen`, and checks whether they say something about the order that the row does not. */
+export function checkUnread(row: MessageRow, message: LogMessage, seen: UnreadColumns, findings: Findings): void {
+  for (const [heading, value] of row.unread) {
+    const content = seen.get(heading) ?? guessContent(plainName(heading));
+    if (seen.size < COLUMNS_MAX) seen.set(heading, content);
+    // A refusal may state the order's status, whatever that is.
+    if (message.kind === 'refused' || ROLES.get(message.kind) === 'admin') continue;
+    if (content === 'status' && isNewOutcome(value, message.kind)) {
+      const text = `the column "${heading}" says "${value}", and the row's type does not; write each event as a row of its own`;
+      findings.cannotJudge('unread-column', message, text, message.id);
+    } else if (content === 'filledQty' && message.cumQty === undefined && /\d/.test(value)) {
+      const qty = parseDecimal(value.replace(',', '.'));
+      if (qty !== undefined || /^[[{]/.test(value)) message.unreadFilled = { heading, qty };
+    }
+  }
+}
+
+function guessContent(name: string): 'filledQty' | 'status' | 'other' {
+  if (/status|state|type|event|action|result|outcome/.test(name)) return 'status';
+  const isOtherMeasure = OTHER_MEASURE.test(name.replace('amount', 'qty')) || /unfill|unexec/.test(name);
+  return FILLED_NAME.test(name) && !isOtherMeasure ? 'filledQty' : 'other';
+}
+
+/** Whether a status names an outcome that a row of this kind does not imply. */
+function isNewOutcome(status: string, kind: Kind): boolean {
+  const type = rowTypeOf(status);
+  if (type === 'fill' || type === 'filled' || type === 'partlyFilled')
+    return !ROWS_AFTER_FILLS.includes(kind) && !isAmendment(kind);
+  if (type === 'cancelled' || type === 'expired')
+    return kind !== 'cancelled' && kind !== 'expired' && kind !== 'rejected' && !isAmendment(kind);
+  if (type === 'bust' || type === 'correct') return kind !== type;
+  const isRefusal = type === 'rejected' || type === 'refused' || type === 'rateLimited' || type === 'error';
+  return isRefusal && kind !== 'rejected';
 }

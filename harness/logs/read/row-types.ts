@@ -25,10 +25,8 @@ const WORDS: readonly (readonly [RowType, string])[] = [
   ['expired', 'expired expire'],
   ['replaced', 'replaced replaceack amended modified'],
   ['rejected', 'reject rejected newreject newrejected'],
-  [
-    'refused',
-    'cancelreject cancelrejected replacereject replacerejected amendreject amendrejected modifyreject modifyrejected',
-  ],
+  ['refused', 'cancelreject cancelrejected replacereject replacerejected'],
+  ['refused', 'amendreject amendrejected modifyreject modifyrejected'],
   ['rateLimited', 'ratelimit ratelimited ratelimitexceeded toomanyrequests'],
   ['bust', 'bust busted tradebust tradecancel tradebreak brokentrade'],
   ['correct', 'correct corrected correction tradecorrect tradecorrection'],

@@ -1,5 +1,5 @@
 import { Tag } from '../../../src/wire/fix/tags.js';
-import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-dictionary.js';
+import { groupOf, mayBeOrderTraffic, ORDER_TAGS } from './fix-types.js';
 import { columnsIn } from './json-rows.js';
 import { ORDER_COLUMNS } from './message-columns.js';
 import { isOrderWord } from './row-types.js';

@@ -183,7 +183,8 @@ test('damaged input gives a result or an input error, and nothing else', { timeo
       sample,
     );
     const file = saveLog(text);
-    const readers = [() => audit(text), () => importLog([file]), () => readTape(file, 1), () => readSamples(file)];
+    const auditFile = async () => summarize(await new LogLedger().read([file]));
+    const readers = [auditFile, () => importLog([file]), () => readTape(file, 1), () => readSamples(file)];
     for (const read of readers) {
       try {
         await read();

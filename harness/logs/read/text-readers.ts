@@ -7,10 +7,9 @@ import { JournalReader } from './journal-reader.js';
 import { parseObject, rowOfObject } from './json-rows.js';
 import { LogReader } from './log-reader.js';
 import { cellOf, MESSAGE_COLUMNS, type MessageRow, namesAnOrder, REQUIRED_COLUMNS } from './message-columns.js';
-import { messageOfRow, typeOfRow } from './message-rows.js';
+import { checkUnread, messageOfRow, typeOfRow } from './message-rows.js';
 import { isOrderWord, rowTypeOf } from './row-types.js';
 import { hasFixOrderFields, hasOrderTraffic } from './stray-lines.js';
-import { checkUnreadColumns } from './unread-columns.js';
 
 const TIME_CHARACTERS = /^\d[\d\sTZ:.,+/-]*$/;
 
@@ -31,12 +30,11 @@ abstract class RowReader extends LogReader {
 
   protected readRow(row: MessageRow): void {
     const message = messageOfRow(this.file, row, this.sink.clock);
-    if (message === undefined) {
-      this.passOverRow(row);
-      return;
+    if (message === undefined) this.passOverRow(row);
+    else {
+      checkUnread(row, message, this.unreadColumns, this.findings);
+      this.emit(message);
     }
-    checkUnreadColumns(row, message, this.unreadColumns, this.findings);
-    this.emit(message);
   }
 
   private passOverRow(row: MessageRow): void {

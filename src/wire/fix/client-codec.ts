@@ -15,22 +15,11 @@ export function fixClientCodec(context: FixContext): ClientCodec {
     encode: (frame, nowNs) => Buffer.from(frameFix(clientFrameToFix(frame, nowNs, context)), 'latin1'),
     decoder() {
       const deframer = new FixDeframer(VENUE_BODY_BYTES_MAX);
-      let hasReadMessage = false;
-      // Garbled bytes are skipped only once a message has shown that the other end speaks FIX at all.
-      function* messagesIn(chunk: Buffer): Generator<FixMessage> {
-        for (let unread = chunk; ; unread = Buffer.alloc(0)) {
-          try {
-            return yield* deframer.push(unread);
-          } catch (error) {
-            if (!hasReadMessage || !(error instanceof WireError)) throw error;
-            deframer.skipGarbled();
-          }
-        }
-      }
       return function* (chunk, nowNs) {
         const { garbledCount } = deframer;
-        for (const message of messagesIn(chunk)) {
-          hasReadMessage = true;
+        for (const message of deframer.push(chunk)) {
+          // Garbled bytes are skipped only once a message has shown that the other end speaks FIX at all.
+          deframer.skipsGarbled = true;
           yield decodeFix(message, nowNs, context);
         }
         if (deframer.garbledCount > garbledCount) yield { kind: 'garbled' };

@@ -18,7 +18,7 @@ const parsed = (text) => ({
 
 describe.each(['FIX.4.2', 'FIX.4.4'])('%s', (version) => {
   const context = any.contextFor(version);
-  const told = (message) =>
+  const readBack = (message) =>
     venueFrameToFix(data(message), 0, context).map((one) => venueFrameFromFix(overWire(one), 0).message);
 
   test('requests come back as they went, with ids of their own type', () => {
@@ -44,7 +44,7 @@ describe.each(['FIX.4.2', 'FIX.4.4'])('%s', (version) => {
       fc.oneof(any.reports(any.anyPrice, 'fill bust correct'), any.rejects('new', 'cancel', 'replace')),
       (report) => {
         const { cancelledQty: _, ...carried } = report;
-        expect(told({ ...report, revision: 3 })).toMatchObject([carried]);
+        expect(readBack({ ...report, revision: 3 })).toMatchObject([carried]);
       },
     );
   });
@@ -57,7 +57,7 @@ describe.each(['FIX.4.2', 'FIX.4.4'])('%s', (version) => {
         id,
         order: view && { ...view, id: ownId },
       };
-      expect(told(answer)).toMatchObject([answer]);
+      expect(readBack(answer)).toMatchObject([answer]);
     });
   });
 
@@ -75,7 +75,7 @@ describe.each(['FIX.4.2', 'FIX.4.4'])('%s', (version) => {
     check(any.rejects('massCancel', 'queryStatus', 'queryOpenOrders', 'queryFills'), (reject) => {
       const { id, ...rest } = reject;
       const wanted = reject.request === 'massCancel' ? reject : { ...rest, kind: 'messageReject', refId: id };
-      expect(told(reject)).toMatchObject([wanted]);
+      expect(readBack(reject)).toMatchObject([wanted]);
     });
   });
 });

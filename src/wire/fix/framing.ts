@@ -53,6 +53,8 @@ export function frameFix({ version, fields }: FixMessage): string {
 export class FixDeframer {
   /** Counts the messages skipped for a wrong checksum or a broken field. The next sequence number shows the gap. */
   garbledCount = 0;
+  /** Whether to skip bytes in which no message can be found, instead of throwing. They count as garbled too. */
+  skipsGarbled = false;
   private rest = '';
 
   constructor(private readonly bodyBytesMax = BODY_BYTES_MAX) {}
@@ -60,36 +62,42 @@ export class FixDeframer {
   /** Throws where the end of a message cannot be found, after yielding all that came before. */
   *push(chunk: Buffer): Generator<FixMessage> {
     this.rest += chunk.toString('latin1');
-    while (this.rest !== '') {
-      const opening = OPENING.exec(this.rest.slice(0, OPENING_BYTES_MAX));
-      if (opening === null) {
-        if (this.rest.length < OPENING_BYTES_MAX && BEGINNING.startsWith(this.rest.slice(0, BEGINNING.length))) return;
-        throw new WireError('not FIX: a message starts with BeginString (8) and BodyLength (9)');
-      }
-      const bodyBytes = Number(opening[2]);
-      if (bodyBytes > this.bodyBytesMax)
-        throw new WireError(`BodyLength (9) is ${bodyBytes}, above ${this.bodyBytesMax}`);
-      const bodyEnd = opening[0].length + bodyBytes;
-      if (this.rest.length < bodyEnd + TRAILER_BYTES) return;
-      const summed = this.rest.slice(0, bodyEnd);
-      const trailer = /^\cA10=(\d{3})\cA$/.exec(this.rest.slice(bodyEnd - 1, bodyEnd + TRAILER_BYTES));
-      if (trailer === null) throw new WireError('CheckSum (10) is not where BodyLength (9) says');
-      this.rest = this.rest.slice(bodyEnd + TRAILER_BYTES);
-      const fields = trailer[1] === checksumOf(summed) ? splitFields(summed.slice(opening[0].length)) : null;
-      if (fields?.[0]?.[0] === Tag.MsgType) yield { version: opening[1] as string, fields };
-      else this.garbledCount++;
+    for (let message = this.next(); message !== undefined; message = this.next()) {
+      if (message === null) this.garbledCount++;
+      else yield message;
     }
   }
 
-  /** Drops the bytes before the next place where a message may start. Call it after `push` has thrown. */
-  skipGarbled(): void {
-    this.garbledCount++;
+  /** `null` for a garbled message, and `undefined` if more bytes are needed. */
+  private next(): FixMessage | null | undefined {
+    const { rest, bodyBytesMax } = this;
+    const opening = OPENING.exec(rest.slice(0, OPENING_BYTES_MAX));
+    if (opening === null) {
+      if (rest.length < OPENING_BYTES_MAX && BEGINNING.startsWith(rest.slice(0, BEGINNING.length))) return undefined;
+      return this.skipOrThrow('not FIX: a message starts with BeginString (8) and BodyLength (9)');
+    }
+    const bodyBytes = Number(opening[2]);
+    if (bodyBytes > bodyBytesMax) return this.skipOrThrow(`BodyLength (9) is ${bodyBytes}, above ${bodyBytesMax}`);
+    const bodyEnd = opening[0].length + bodyBytes;
+    if (rest.length < bodyEnd + TRAILER_BYTES) return undefined;
+    const summed = rest.slice(0, bodyEnd);
+    const trailer = /^\cA10=(\d{3})\cA$/.exec(rest.slice(bodyEnd - 1, bodyEnd + TRAILER_BYTES));
+    if (trailer === null) return this.skipOrThrow('CheckSum (10) is not where BodyLength (9) says');
+    this.rest = rest.slice(bodyEnd + TRAILER_BYTES);
+    const fields = trailer[1] === checksumOf(summed) ? splitFields(summed.slice(opening[0].length)) : null;
+    return fields?.[0]?.[0] === Tag.MsgType ? { version: opening[1] as string, fields } : null;
+  }
+
+  /** Drops the bytes before the next place where a message may start. */
+  private skipOrThrow(why: string): null {
+    if (!this.skipsGarbled) throw new WireError(why);
     let start = this.rest.indexOf(BEGINNING, 1);
     if (start < 0) {
       start = Math.max(1, this.rest.length - BEGINNING.length);
       while (!BEGINNING.startsWith(this.rest.slice(start))) start++;
     }
     this.rest = this.rest.slice(start);
+    return null;
   }
 }
 

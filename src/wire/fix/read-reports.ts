@@ -8,6 +8,7 @@ import {
   idFromText,
   type MessageReject,
   type ReadMessage,
+  type Trade,
   type WireFields,
   type WireMessage,
 } from '../messages.js';
@@ -180,7 +181,7 @@ function readTradeRequestAck(fields: FieldReader): WireMessage {
   return { kind: 'fills', queryId, executions: [], cursor: 0, part: partOf(fields, Tag.TotNumTradeReports) };
 }
 
-function tradeOf(fields: FieldReader, source: ScaleSource): ExecutionReport & WireFields {
+function tradeOf(fields: FieldReader, source: ScaleSource): Trade {
   const kind = tradeKindOf(fields);
   const tradeReportId = fields.id(Tag.TradeReportID);
   const ownId = fields.optionalId(Tag.ExecID) ?? standInId(tradeReportId);

@@ -1,6 +1,6 @@
 import { DEFAULT_INSTRUMENT, instrumentOf } from '../../protocol/instruments.js';
 import type { ExecutionReport, FillsAnswer, OrderReport, OrderView, RejectReport } from '../../protocol/reports.js';
-import type { OrderFacts, WireFields, WireMessage } from '../messages.js';
+import type { OrderFacts, Trade, WireFields, WireMessage } from '../messages.js';
 import { textField } from './admin.js';
 import type { Body, Fields, FixContext } from './context.js';
 import type { Field } from './framing.js';
@@ -112,7 +112,7 @@ function status(order: OrderView | undefined, time: string, context: FixContext,
 }
 
 function trade(answer: FillsAnswer & WireFields, time: string, context: FixContext): Body {
-  const report: (ExecutionReport & WireFields) | undefined = answer.executions[0];
+  const report: Trade | undefined = answer.executions[0];
   const requestId = answer.requestId ?? answer.queryId;
   if (report === undefined) {
     const none: Fields = { TotNumTradeReports: 0, TradeRequestResult: 0, TradeRequestStatus: 1 };

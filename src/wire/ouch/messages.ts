@@ -12,8 +12,7 @@ import {
 } from '../messages.js';
 import { carriesInstrument } from '../protocols.js';
 import { WireError } from '../wire-error.js';
-import { pack, typeOf, unpack, type Values } from './layout.js';
-import { LAYOUTS } from './layouts.js';
+import { LAYOUTS, pack, typeOf, unpack, type Values } from './layouts.js';
 import { DEFAULT_HANDLING, invalidTerm, TIF_SECONDS } from './values.js';
 
 const MARKET_PRICE = 0x7fff_ffff;

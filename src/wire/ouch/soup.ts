@@ -11,8 +11,7 @@ import {
   type WireRequest,
 } from '../messages.js';
 import { WireError } from '../wire-error.js';
-import { pack, typeOf, unpack } from './layout.js';
-import { LAYOUTS } from './layouts.js';
+import { LAYOUTS, pack, typeOf, unpack, type Values } from './layouts.js';
 import { readReport, readRequest, writeReport, writeRequest } from './messages.js';
 
 /** The longest OUCH message has 80 bytes. The rest is room for debug text. */
@@ -21,12 +20,9 @@ const PACKET_BYTES_MAX = 1024;
 const DAY_MS = 86_400_000;
 const PACKET_TYPES = '+LAJSUHROZ';
 
-export interface SoupLogin {
-  readonly username: string;
-  readonly password: string;
-  /** A blank name asks for the current session. */
-  readonly session: string;
-}
+/** A blank `session` asks for the current one. */
+type SoupLogin = Omit<Values<typeof LAYOUTS.loginRequest>, 'sequence'>;
+type SoupFrame = WireFrame<ReadMessage> & { session?: string; text?: string };
 
 /** Cuts a stream into SoupBinTCP packets, each from its type byte on. Debug packets are left out. */
 export class SoupDeframer {
@@ -39,9 +35,8 @@ export class SoupDeframer {
     this.rest = Buffer.concat([this.rest, chunk]);
     while (this.rest.length >= 2) {
       const length = this.rest.readUInt16BE(0);
-      if (length === 0 || length > this.packetBytesMax) {
+      if (length === 0 || length > this.packetBytesMax)
         throw new WireError(`not SoupBinTCP: a packet has 1 to ${this.packetBytesMax} bytes, not ${length}`);
-      }
       const packet = this.rest.subarray(2, 2 + length);
       if (!PACKET_TYPES.includes(typeOf(packet))) throw new WireError('not SoupBinTCP: unknown packet type');
       if (packet.length < length) return;
@@ -100,10 +95,7 @@ export function clientFrameFromSoup(packet: Buffer, nowNs: number): WireFrame<Wi
   }
 }
 
-export function venueFrameFromSoup(
-  packet: Buffer,
-  nowNs: number,
-): WireFrame<ReadMessage> & { session?: string; text?: string } {
+export function venueFrameFromSoup(packet: Buffer, nowNs: number): SoupFrame {
   switch (typeOf(packet)) {
     case 'A': {
       const { session, sequence } = unpack(packet, LAYOUTS.loginAccepted);

@@ -6,27 +6,20 @@ import { Tag } from '../../../src/wire/fix/tags.js';
  */
 export type TypeGroup = 'request' | 'report' | 'reject' | 'unfollowed' | 'quote' | 'unrelated' | 'unknown';
 
-const TYPES: Readonly<Record<Exclude<TypeGroup, 'unknown'>, readonly string[]>> = {
-  request: ['D F G H q AB AC AD AF'],
-  report: ['8 9 r AE AQ'],
-  reject: ['3 j Q BN'],
-  unfollowed: ['E K L M N s t u AJ BZ CA DJ DK'],
-  quote: ['S i'],
-  unrelated: [
-    // The session, news and users.
-    '0 1 2 4 5 A B C BC BD BE BF CB',
-    // Market data, reference data and requests for prices.
-    '6 7 R V W X Y Z a b c d e f g h k l m v w x y z AA AG AH AI BI BJ BK BP BR BS BT BU BV',
-    // After the trade: allocations, confirmations, settlement, positions and collateral.
-    'J P T o p AK AL AM AN AO AP AR AS AT AU AV AW AX AY AZ BA BB BG BH BL BM BO',
-  ],
-};
-
-const GROUPS = new Map(
-  Object.entries(TYPES).flatMap(([group, lists]) =>
-    lists.flatMap((list) => list.split(' ')).map((type) => [type, group as TypeGroup] as const),
-  ),
-);
+const TYPES: readonly (readonly [TypeGroup, string])[] = [
+  ['request', 'D F G H q AB AC AD AF'],
+  ['report', '8 9 r AE AQ'],
+  ['reject', '3 j Q BN'],
+  ['unfollowed', 'E K L M N s t u AJ BZ CA DJ DK'],
+  ['quote', 'S i'],
+  // The session, news and users.
+  ['unrelated', '0 1 2 4 5 A B C BC BD BE BF CB'],
+  // Market data, reference data and requests for prices.
+  ['unrelated', '6 7 R V W X Y Z a b c d e f g h k l m v w x y z AA AG AH AI BI BJ BK BP BR BS BT BU BV'],
+  // After the trade: allocations, confirmations, settlement, positions and collateral.
+  ['unrelated', 'J P T o p AK AL AM AN AO AP AR AS AT AU AV AW AX AY AZ BA BB BG BH BL BM BO'],
+];
+const GROUPS = new Map(TYPES.flatMap(([group, types]) => types.split(' ').map((type) => [type, group] as const)));
 
 const ID_TAGS = [Tag.ClOrdID, Tag.OrigClOrdID, Tag.OrderID, Tag.ExecID];
 const QTY_TAGS = [Tag.OrderQty, Tag.LastQty, Tag.CumQty, Tag.LeavesQty];
