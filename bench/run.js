@@ -4,18 +4,32 @@ import { spawnSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { table } from '../dist/harness/formats/text.js';
+import { releaseFolder } from './release.js';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const PYTHON = process.env.BENCH_PYTHON ?? 'python3';
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
-function run(command, ...words) {
-  const { status, stdout, stderr, error } = spawnSync(command, words.map(String), { cwd: ROOT, encoding: 'utf8' });
+function runIn(cwd, command, ...words) {
+  const { status, stdout, stderr, error } = spawnSync(command, words.map(String), { cwd, encoding: 'utf8' });
   if (status !== 0) throw new Error(`${command} ${words.join(' ')} failed: ${error ?? stderr}`);
   return stdout;
 }
 
-const node = (...words) => JSON.parse(run(process.execPath, ...words));
+const run = (...words) => runIn(ROOT, ...words);
+const nodeIn = (cwd, ...words) => JSON.parse(runIn(cwd, process.execPath, ...words));
+const node = (...words) => nodeIn(ROOT, ...words);
+
+function longRun(exitCode, ...words) {
+  const result = JSON.parse(
+    run(process.execPath, 'bench/long-run.js', ...words)
+      .trim()
+      .split('\n')
+      .at(-1),
+  );
+  if (result.exitCode !== exitCode) throw new Error(`long-run.js ${words.join(' ')} exited with ${result.exitCode}`);
+  return result;
+}
 
 function wallMs(...words) {
   const startedMs = performance.now();
@@ -36,11 +50,38 @@ function medians(measurements, rounds = ROUNDS) {
 const whole = (value) => Math.round(value).toLocaleString('en-US');
 const times = (ratio) => `${ratio.toFixed(2)}×`;
 
+/** One worker's whole `fuzz` process against the release's, each with its own copy of the gateway. */
+function campaignRows(name, runs, gateway) {
+  const release = releaseFolder(ROOT);
+  const flags = ['--workers', 1, '--runs', runs, '--json', ...(gateway ? ['--gateway', gateway] : [])];
+  const campaignIn = (cwd) => () => {
+    const startedMs = performance.now();
+    const { steps, performedSteps = 0 } = nodeIn(cwd, 'bin/gatesim.js', 'fuzz', ...flags);
+    return { seconds: (performance.now() - startedMs) / 1000, steps, performedSteps };
+  };
+  const { ours, released } = medians({ ours: campaignIn(ROOT), released: campaignIn(release) });
+  Object.assign(released, nodeIn(release, `${ROOT}bench/release-steps.js`, runs, ...(gateway ? [gateway] : [])));
+  const row = (label, key) => {
+    const [rate, releasedRate] = [ours, released].map((each) => each[key] / each.seconds);
+    return [label, `${whole(rate)} against ${whole(releasedRate)} a second`, times(rate / releasedRate)];
+  };
+  return [
+    [
+      `fuzz, ${whole(runs)} runs of ${name}`,
+      `${ours.seconds.toFixed(1)} s against ${released.seconds.toFixed(1)} s`,
+      '',
+    ],
+    row('  steps performed, against the release', 'performedSteps'),
+    row('  steps written', 'steps'),
+  ];
+}
+
 const SECTIONS = {
   quoter() {
     const hasSimpy = spawnSync(PYTHON, ['-c', 'import simpy']).status === 0;
-    const { ours, short, bare, simpy } = medians({
+    const { ours, released, short, bare, simpy } = medians({
       ours: () => node('bench/quoter.js', 1_000_000),
+      released: () => nodeIn(releaseFolder(ROOT), 'bench/quoter.js', 1_000_000),
       short: () => node('bench/quoter.js', 100_000, 'warm'),
       bare: () => node('bench/baselines/bare_loop.mjs'),
       ...(hasSimpy && { simpy: () => JSON.parse(run(PYTHON, 'bench/baselines/simpy_loop.py')) }),
@@ -48,6 +89,7 @@ const SECTIONS = {
     const against = (name, rate) => [`  against ${name}`, `${whole(rate)} orders/s`, times(ours.perSecond / rate)];
     return [
       ['quoter, 1 million orders', `${whole(ours.perSecond)} orders/s`, `${whole(ours.peakMb)} MB`],
+      against('the release', released.perSecond),
       simpy ? against('SimPy', simpy.orders_per_s) : ['  against SimPy', 'set BENCH_PYTHON to a Python with simpy', ''],
       against('the bare loop', bare.orders_per_s),
       ['  time an order, over that at 100,000', '', times(short.perSecond / ours.perSecond)],
@@ -77,19 +119,32 @@ const SECTIONS = {
       ],
     ];
   },
-  fuzz() {
-    const { ours, bare } = medians({
-      ours: () => node('bench/fuzz.js', 'run'),
-      bare: () => node('bench/fuzz.js', 'generate'),
+  fuzz: () => campaignRows('the bundled gateway', 5000),
+  guard: () => campaignRows('the TypeScript example', 5000, 'examples/typescript/adapter.ts'),
+  stdio: () => campaignRows('the Python example', 1000, `exec:${PYTHON} examples/python/gateway.py`),
+  failing() {
+    const { passing, failing } = medians({
+      passing: () => longRun(0, 'quoter', 1e6),
+      failing: () => longRun(1, 'quoter', 1e6, '--set', 'expect.breaks=1'),
     });
     return [
-      [`fuzz, ${whole(ours.stepsEach)} steps a scenario`, `${whole(ours.perSecond)} scenarios/s`, ''],
+      ['a failing run of 1 million orders, over a pass', `${whole(failing.peakMb)} MB`, times(failing.ms / passing.ms)],
+    ];
+  },
+  files() {
+    const writing = (orders) => () => longRun(0, 'quoter', orders, '--fix-log', '--journal');
+    const { few, many } = medians({ few: writing(250_000), many: writing(1e6) }, 1);
+    return [
       [
-        '  against generating them alone',
-        `${whole(bare.perSecond)} scenarios/s`,
-        times(ours.perSecond / bare.perSecond),
+        '--fix-log and --journal, memory at 1 million orders over 250,000',
+        `${whole(many.peakMb)} MB`,
+        times(many.peakMb / few.peakMb),
       ],
     ];
+  },
+  busts() {
+    const { few, many } = medians({ few: () => longRun(0, 'busts', 50_000), many: () => longRun(0, 'busts', 200_000) });
+    return [['200,000 busts on one order, over 50,000', `${whole(many.ms)} ms`, times(many.ms / few.ms)]];
   },
   sweep() {
     const { runs, oneWorkerSeconds, speedUp, fewRuns, fewRunsPeakMiB, manyRuns, manyRunsPeakMiB } =

@@ -11,15 +11,15 @@ const ORDER_SUMS = ['openQty', 'filledQty', 'reportedQty', 'amendedQty', 'unrepo
 type Sums = Record<(typeof SIDE_SUMS)[number] | 'position', number>;
 
 /** An audit waits for this many changes for each item that the last one read, so that a long run stays linear. */
-const CHANGES_PER_ITEM = 4;
+const CHANGES_PER_ITEM = 16;
 
 /** Recomputes the ledger's running sums from its orders and the venue's, and throws if one is wrong. */
 export class SumAudit {
   /** Each order's orders at the venue, and what they had open and filled before the ledger first saw them. */
-  private readonly venueOrders = new WeakMap<OrderEntry, Map<VenueOrder, { openQty: number; cumQty: number }>>();
+  private readonly venueOrders = new Map<OrderEntry, Map<VenueOrder, { openQty: number; cumQty: number }>>();
   /** What orders that are not in the ledger add to each side. A symbol's position is under its `buy` side. */
   private readonly carried = new Map<SideEntry, Sums>();
-  private changesLeft = 0;
+  private changesLeft = CHANGES_PER_ITEM;
   private isExact = true;
 
   constructor(private readonly ledger: Ledger) {}
@@ -46,6 +46,7 @@ export class SumAudit {
 
   dropping(order: OrderEntry): void {
     if (this.isExact && this.ledger.withKey(order.key) === order) this.addOrder(order, this.carried);
+    this.venueOrders.delete(order);
   }
 
   check(): void {

@@ -1,6 +1,6 @@
 const TWO_TO_THE_32 = 4_294_967_296;
 
-/** A running 64-bit fingerprint of numbers and words. It tells runs apart; it is no defence against forgery. */
+/** A running 64-bit fingerprint of numbers. It tells runs apart; it is no defence against forgery. */
 export class RunningHash {
   private low = 0x243f6a88;
   private high = 0x13198a2e;
@@ -12,10 +12,6 @@ export class RunningHash {
     const high = (Math.imul(this.high ^ folded(second), 0x85ebca6b) + low) | 0;
     this.low = low;
     this.high = high ^ (high >>> 13);
-  }
-
-  addText(text: string): void {
-    for (let index = 0; index < text.length; index++) this.add(text.charCodeAt(index), index);
   }
 
   toString(): string {

@@ -1,9 +1,11 @@
-import { EventHeap, isBefore, type Timed } from './event-heap.js';
+import { type Due, DueHeap } from '../../src/collections/due-heap.js';
 
 /** One kind of event. It is made once, so that scheduling allocates no closure. */
 export type Handler<Payload = undefined, Context = undefined> = (payload: Payload, context: Context) => void;
 
-interface Event extends Timed {
+interface Event extends Due {
+  /** Counts up in the order of scheduling. */
+  readonly rank: number;
   readonly handler: Handler<never, never>;
   readonly payload: unknown;
   readonly context: unknown;
@@ -30,11 +32,11 @@ export class Scheduler implements Clock {
   nowNs = 0;
   eventCount = 0;
   private head: Event | null = null;
-  private readonly heap = new EventHeap<Event>();
+  private readonly heap = new DueHeap<Event>();
   private scheduledCount = 0;
 
   get nextAtNs(): number {
-    return Math.min(this.head?.atNs ?? Number.POSITIVE_INFINITY, this.heap.first?.atNs ?? Number.POSITIVE_INFINITY);
+    return Math.min(this.head?.dueAtNs ?? Number.POSITIVE_INFINITY, this.heap.firstDueAtNs);
   }
 
   get pendingCount(): number {
@@ -43,20 +45,20 @@ export class Scheduler implements Clock {
 
   /** A time in the past means now. */
   at(atNs: number, handler: Handler<never, never>, payload?: unknown, context?: unknown): void {
-    const dueNs = Math.max(atNs, this.nowNs);
+    const dueAtNs = Math.max(atNs, this.nowNs);
     let previous: Event | null = null;
     let next = this.head;
     let walked = 0;
-    for (; next !== null && next.atNs <= dueNs && walked < WALK_MAX; walked++) {
+    for (; next !== null && next.dueAtNs <= dueAtNs && walked < WALK_MAX; walked++) {
       previous = next;
       next = next.next;
     }
-    const event: Event = { atNs: dueNs, order: this.scheduledCount++, handler, payload, context, next };
+    const event: Event = { dueAtNs, heapIndex: -1, rank: this.scheduledCount++, handler, payload, context, next };
     if (previous === null) this.head = event;
     else if (walked < WALK_MAX) previous.next = event;
     else {
       event.next = null;
-      this.heap.push(event);
+      this.heap.set(event, dueAtNs);
     }
   }
 
@@ -64,16 +66,16 @@ export class Scheduler implements Clock {
   runNext(): boolean {
     const { first } = this.heap;
     let event = this.head;
-    if (first !== null && (event === null || isBefore(first, event))) {
+    if (first !== undefined && (event === null || isBefore(first, event))) {
       event = first;
-      this.heap.removeFirst();
+      this.heap.remove(first);
     } else if (event === null) return false;
     else {
       this.head = event.next;
       // An old event that still pointed on would keep every later one from the young collector.
       event.next = null;
     }
-    this.nowNs = event.atNs;
+    this.nowNs = event.dueAtNs;
     this.eventCount++;
     const { handler } = event;
     handler(event.payload as never, event.context as never);
@@ -85,4 +87,8 @@ export class Scheduler implements Clock {
     while (this.nextAtNs <= untilNs) this.runNext();
     this.nowNs = Math.max(this.nowNs, untilNs);
   }
+}
+
+function isBefore(a: Event, b: Event): boolean {
+  return a.dueAtNs < b.dueAtNs || (a.dueAtNs === b.dueAtNs && a.rank < b.rank);
 }

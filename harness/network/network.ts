@@ -190,7 +190,10 @@ export class Network implements MemberLinks {
 
   private readonly reachClient = (frame: VenueFrame, connection: Connection): void => {
     if (frame.kind === 'data' && !isAnswer(frame.message)) this.inFlightCount--;
-    if (connection.isOpenAtClient && !connection.isCut) connection.client.received(frame);
+    if (!connection.isOpenAtClient || connection.isCut) return;
+    connection.client.received(frame);
+    // Behind a front is a process that can crash before it has stored the frame.
+    if (this.member.dialect === null) this.member.session.acknowledged(frame);
   };
 
   private readonly reachDropCopy = (copy: Copy): void => {

@@ -1,19 +1,10 @@
 import { MILLISECOND_NS, NO_LIMIT, SECOND_NS, SIDES, type Side } from '../../src/protocol/basics.js';
-import { DEFAULT_INSTRUMENT, type Instrument } from '../../src/protocol/instruments.js';
-import type { Intent, IntentResult, NewIntent } from '../../src/protocol/intents.js';
-import type { Checks } from '../checks/checks.js';
+import type { IntentResult, NewIntent } from '../../src/protocol/intents.js';
+import type { Facts } from '../facts/facts.js';
 import { policyAgainst } from '../facts/policies.js';
 import { roughDuration } from '../formats/duration.js';
-import type { Clock } from '../kernel/scheduler.js';
-import { DEFAULT_PRICE } from '../scenario/scenario.js';
-
-export interface ProbeContext {
-  readonly clock: Clock;
-  readonly checks: Checks;
-  /** What it trades if the run has traded nothing. */
-  readonly impliedSymbol: string;
-  ask(intent: Intent, onResult: (result: IntentResult) => void): void;
-}
+import { defaultPriceOf } from '../scenario/scenario.js';
+import type { DrivenClient, NodeContext } from './context.js';
 
 const RETRY_MAX_NS = 5 * SECOND_NS;
 /** A gateway may drop an order from its queue, so one that has not gone out by then is followed by another. */
@@ -23,14 +14,18 @@ const QUEUE_WAIT_NS = 20 * SECOND_NS;
  * A gateway that refuses everything breaks no other rule. So once the run has settled and been measured, it is asked
  * for one more order that fits under its limits, until that is on the wire.
  */
-export function probe(context: ProbeContext, deadlineNs: number, done: () => void): void {
-  const { clock, checks } = context;
+export function probe(
+  { clock, checks }: NodeContext,
+  client: DrivenClient,
+  deadlineNs: number,
+  done: () => void,
+): void {
   const { facts } = checks;
   const { ledger } = facts;
   // It is like the last order that went through, for a gateway with a price band, a lot size or a list of symbols.
   const last = ledger.all().findLast((order) => order.venueOrder !== null);
   const model = last?.intent;
-  const account = last?.account ?? ledger.accounts[0] ?? ledger.blankAccount(context.impliedSymbol);
+  const account = last?.account ?? ledger.accounts[0] ?? ledger.blankAccount(client.impliedSymbol);
   const { instrument } = account;
   const roomQty = (side: Side): number =>
     account.of(side).limitQty - Math.max(account.held(side), 0) - account.of(side).fillableQty;
@@ -65,13 +60,13 @@ export function probe(context: ProbeContext, deadlineNs: number, done: () => voi
     }
     key = 0 - taken.length;
     const qty = onStep(Math.min(model?.qty ?? 1, roomQty(side)), instrument.lot);
-    const price = onStep(model?.price ?? defaultPrice(instrument), instrument.tick);
+    const price = onStep(model?.price ?? defaultPriceOf(instrument), instrument.tick);
     const tif = policies.timesInForce?.[0] ?? 'day';
     const intent: NewIntent = { kind: 'new', order: key, symbol: account.symbol, side, qty, price, tif };
     const { limitQty } = account.of(side);
     const left = `room for ${account.text(roomQty(side))} under the limit of ${account.text(limitQty)}`;
     room = limitQty === NO_LIMIT ? '' : ` (${side} ${account.text(qty)}, with ${left})`;
-    context.ask(intent, (answer) => {
+    client.ask(intent, (answer) => {
       result = answer;
       if (answer === 'sent') {
         taken.push(key);
@@ -82,7 +77,7 @@ export function probe(context: ProbeContext, deadlineNs: number, done: () => voi
       const isUnlikeModel = qty !== model?.qty || price !== model.price;
       if (isAgainstPolicy || (answer === 'invalid' && isUnlikeModel && policies.otherRefusals?.invalid)) done();
       else {
-        if (answer === 'exposure') makeRoom(context);
+        if (answer === 'exposure') makeRoom(facts, client);
         look();
       }
     });
@@ -91,14 +86,9 @@ export function probe(context: ProbeContext, deadlineNs: number, done: () => voi
 }
 
 /** A gateway may have a cap of its own on what is open, in orders or in money. */
-function makeRoom(context: ProbeContext): void {
-  const working = context.checks.facts.ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
-  for (const { key } of working) context.ask({ kind: 'cancel', order: key }, () => {});
-}
-
-function defaultPrice({ priceDecimals }: Instrument): number {
-  const scaled = DEFAULT_PRICE * Number(`1e${priceDecimals - DEFAULT_INSTRUMENT.priceDecimals}`);
-  return Math.min(scaled, Number.MAX_SAFE_INTEGER);
+function makeRoom({ ledger }: Facts, client: DrivenClient): void {
+  const working = ledger.active.filter((order) => order.openQty > 0 && !order.mustClose);
+  for (const { key } of working) client.ask({ kind: 'cancel', order: key }, () => {});
 }
 
 /** Rounds down to a multiple of the lot or the tick, but not to less than one of them. */

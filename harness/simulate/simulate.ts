@@ -183,7 +183,7 @@ class Run {
     faults.clear();
     node.cancelPendingCrash();
     const deadlineNs = Math.max(this.settling.deadlineNs, clock.nowNs + checks.livenessBoundNs());
-    probe({ clock, checks, impliedSymbol: node.impliedSymbol, ask: node.ask.bind(node) }, deadlineNs, () => {
+    probe(this.world, node, deadlineNs, () => {
       this.isOver = true;
     });
   }

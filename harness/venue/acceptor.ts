@@ -91,6 +91,9 @@ export abstract class Acceptor {
 
   abstract send(message: WireMessage): void;
 
+  /** A frame has reached a client that cannot lose it, so it need not be kept for a replay. */
+  acknowledged(_frame: VenueFrame): void {}
+
   protected abstract logIn(login: LoginFrame): void;
 
   protected abstract read(frame: ClientFrame): void;

@@ -1,7 +1,7 @@
 import { Queue } from '../../src/collections/queue.js';
 import type { DataFrame, LoginFrame } from '../../src/protocol/frames.js';
 import type { WireMessage } from '../../src/wire/messages.js';
-import { Acceptor, type ClientFrame, REPLAY_KEPT } from './acceptor.js';
+import { Acceptor, type ClientFrame, REPLAY_KEPT, type VenueFrame } from './acceptor.js';
 
 /** SoupBinTCP, which replays from the number that a login asks for; or a `rest` stream, which replays nothing. */
 export class StreamAcceptor extends Acceptor {
@@ -12,11 +12,14 @@ export class StreamAcceptor extends Acceptor {
     const frame: DataFrame<WireMessage> = { kind: 'data', seq: 0, message, sentAtNs: this.clock.nowNs };
     if (this.profile.session === 'soup') this.kept.push(frame);
     if (this.kept.length > REPLAY_KEPT) {
-      this.kept.shift();
-      this.firstKeptSeq++;
+      this.dropOldest();
       this.listener.forgot(REPLAY_KEPT);
     }
     if (this.phase === 'up') this.write(frame);
+  }
+
+  override acknowledged(frame: VenueFrame): void {
+    if (frame === this.kept.at(0)) this.dropOldest();
   }
 
   protected logIn(login: LoginFrame): void {
@@ -36,5 +39,10 @@ export class StreamAcceptor extends Acceptor {
 
   protected sendHeartbeat(): void {
     this.write({ kind: 'heartbeat', seq: 0 });
+  }
+
+  private dropOldest(): void {
+    this.kept.shift();
+    this.firstKeptSeq++;
   }
 }
