@@ -3,13 +3,6 @@ import { createRequire, isBuiltin } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
-/** As much of a gateway's code as can be found without running it. */
-export interface GatewayCode {
-  readonly parts: readonly (string | Buffer)[];
-  /** Why the gateway may depend on more than these parts, or `null` if it cannot. */
-  readonly unseen: string | null;
-}
-
 /** Finds the files that an import may load. */
 type Resolve = (name: string, importer: string) => string[];
 
@@ -27,10 +20,11 @@ const REACHES_OUT =
 /** Imports that give no access to anything outside the module's own code. */
 const SELF_CONTAINED = /^(gatesim|(node:)?(assert(\/strict)?|buffer|crypto|events|string_decoder|util))$/;
 
-export async function gatewayCode(spec = 'bundled:'): Promise<GatewayCode> {
+/** As much of a gateway's code as can be found without running it. `unseen` says why it may depend on more. */
+export async function gatewayCode(spec = 'bundled:'): Promise<{ parts: (string | Buffer)[]; unseen: string | null }> {
   if (spec === 'bundled:' || spec.startsWith('bug:')) return { parts: [spec], unseen: null };
-  const [imported, required] = [await importResolver(), requireResolver];
-  const either: Resolve = (name, importer) => [...imported(name, importer), ...required(name, importer)];
+  const imported = await importResolver();
+  const either: Resolve = (name, importer) => [...imported(name, importer), ...requireResolver(name, importer)];
   const scriptImports = (file: string, source: string): string[] =>
     SCRIPT.test(file) ? importNames(source).flatMap((name) => either(name, file)) : [];
   if (!spec.startsWith('exec:')) {

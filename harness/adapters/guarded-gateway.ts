@@ -1,8 +1,7 @@
 import type { Gateway, Port } from '../../src/protocol/port.js';
 import { GatewayError, type GatewayFactory, type GatewaySetup, rethrowAsGatewayError } from '../nodes/subject.js';
 import { copyFlat, copyJson, copyMessage } from './copy.js';
-import * as check from './port-checks.js';
-import { shown } from './port-schema.js';
+import { check, shown } from './port-schema.js';
 import type { Supervisor } from './supervisor.js';
 
 /** Far above real use, and low enough that a loop ends before memory does. */
@@ -59,10 +58,10 @@ export class GuardedGateway {
       receive: (message, nowNs) =>
         this.callHandler(`receive(${message.kind})`, () => inner.receive(copyMessage(message), nowNs), ignore),
       timer: (nowNs) => this.callHandler('timer()', () => inner.timer(nowNs), ignore),
-      position: (symbol) => this.readView('position()', () => inner.position(symbol), check.quantity),
-      exposure: (symbol, side) => this.readView('exposure()', () => inner.exposure(symbol, side), check.quantity),
+      position: (symbol) => this.readView('position()', () => inner.position(symbol), check.position),
+      exposure: (symbol, side) => this.readView('exposure()', () => inner.exposure(symbol, side), check.exposure),
       orderState: (order) => this.readView('orderState()', () => inner.orderState(order), check.orderState),
-      openBreaks: () => this.readView('openBreaks()', () => inner.openBreaks(), check.quantity),
+      openBreaks: () => this.readView('openBreaks()', () => inner.openBreaks(), check.openBreaks),
       latencyVerdict: () => this.readView('latencyVerdict()', () => inner.latencyVerdict(), check.latencyVerdict),
     };
     for (const name of OPTIONAL) if (inner[name] === undefined) (gateway as Gateway)[name] = undefined;
@@ -134,7 +133,7 @@ export class GuardedGateway {
     );
   }
 
-  private readView<Value>(name: string, read: () => unknown, accept: (value: unknown, name: string) => Value): Value {
+  private readView<Value>(name: string, read: () => unknown, accept: (value: unknown) => Value): Value {
     // An invariant may read a view while a handler is still sending. The view then counts as part of that call.
     const isNested = this.isInHandler;
     if (!isNested) this.supervisor.enter(name);
@@ -144,7 +143,7 @@ export class GuardedGateway {
     } catch (error) {
       this.leaveAndRethrow(error);
     }
-    return accept(isNested ? value : this.leave(value), name);
+    return accept(isNested ? value : this.leave(value));
   }
 
   /** Ends the call that gave this value. */

@@ -46,22 +46,18 @@ export async function loadModule(spec: string, startLimitMs = START_LIMIT_LEAST_
 }
 
 /** Fails at the time limit, or at once if the import waits for a promise that nothing is left to settle. */
-async function importWatched(filename: string, supervisor: Supervisor): Promise<Exports> {
-  let exports: Exports = {};
+function importWatched(filename: string, supervisor: Supervisor): Promise<Exports> {
   let stopListening = (): void => {};
   const stalled = new Promise<never>((_resolve, reject) => {
     stopListening = onProcessEvent('beforeExit', () => reject(new GatewayError('its import never finishes')));
   });
-  try {
-    await supervisor.watch(async () => {
-      supervisor.enter('the import of its module');
-      exports = await Promise.race([importFile(filename), stalled]);
-      supervisor.leave();
-    });
+  const load = async (): Promise<Exports> => {
+    supervisor.enter('the import of its module');
+    const exports = await Promise.race([importFile(filename), stalled]);
+    supervisor.leave();
     return exports;
-  } finally {
-    stopListening();
-  }
+  };
+  return supervisor.watch(load).finally(stopListening);
 }
 
 async function importFile(filename: string): Promise<Exports> {
@@ -74,10 +70,7 @@ async function importFile(filename: string): Promise<Exports> {
 }
 
 /** A factory that hangs in a command's first run is a set-up error, as an import that hangs is. Later it is a violation. */
-function requiringFirstStart(
-  guarded: GuardedSubject,
-  refuse: (reason: string) => InputError,
-): GuardedSubject['supervise'] {
+function requiringFirstStart(guarded: GuardedSubject, refuse: (reason: string) => InputError): Subject['supervise'] {
   // The main thread has already started the gateway once before any worker thread does.
   let isFirstRun = isMainThread;
   return async (play) => {

@@ -1,40 +1,18 @@
-import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { shellCommand } from '../formats/text.js';
 import { readScenario, simulate } from '../index.js';
 import { loadProcess } from './load-process.js';
 import { loadSubject, withSubject } from './load-subject.js';
-import { BIN, CANCEL_RACE, FRACTIONS, ROOT, workbench } from './testing/workbench.js';
+import { stdioGateway } from './testing/watched-program.js';
+import { CANCEL_RACE, FRACTIONS, ROOT, workbench } from './testing/workbench.js';
 
 const { write } = workbench();
 const race = readScenario(CANCEL_RACE);
 const doing = (fault: string) => ({ ...race, gateway: { ...race.gateway, options: { fault } } });
 afterEach(() => vi.unstubAllEnvs());
 
-function isRunning(pid: string): boolean {
-  try {
-    process.kill(Number(pid), 0);
-    // A zombie has ended; a container may have nobody to reap it.
-    return !existsSync('/proc/self') || !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
-  } catch {
-    return false;
-  }
-}
-
-function stdioGateway() {
-  const pidFile = write('pids', '');
-  const pids = () => readFileSync(pidFile, 'utf8').split('\n').filter(Boolean);
-  return {
-    spec: `exec:${shellCommand([process.execPath, join(ROOT, 'harness/adapters/testing/stdio-gateway.mjs'), pidFile])}`,
-    pids,
-    running: () => pids().filter(isRunning),
-  };
-}
-
 test('one process serves many runs, which come out as they do in this one', async () => {
-  const { spec, pids, running } = stdioGateway();
+  const { spec, pids, running } = stdioGateway(write('pids', ''));
   const files = ['harness/adapters/testing/eventful.yaml', 'scenarios/detector/warm-up.yaml'];
   const scenarios = [race, ...files.map((file) => readScenario(join(ROOT, file))), readScenario(FRACTIONS), race];
   await withSubject(spec, async (gateway) => {
@@ -48,7 +26,7 @@ test('one process serves many runs, which come out as they do in this one', asyn
 
 test('each fault is named, and the next run has a new process', async () => {
   vi.stubEnv('GATESIM_TIMEOUT', '2s');
-  const { spec, running } = stdioGateway();
+  const { spec, running } = stdioGateway(write('pids', ''));
   const messages = {
     die: 'exited with code 7; its stderr ends:\n    out of cheese',
     hang: 'had not answered intent(new) after 2s',
@@ -67,15 +45,6 @@ test('each fault is named, and the next run has a new process', async () => {
     }
     expect((await simulate(race, { gateway })).ok).toBe(true);
   });
-});
-
-test.each(['SIGINT', 'SIGKILL'] as const)('after %s a hung process is gone, with its children', async (signal) => {
-  const { spec, running } = stdioGateway();
-  const args = [BIN, 'run', CANCEL_RACE, '--gateway', spec, '--set', 'gateway.options.fault=hang'];
-  const command = spawn(process.execPath, args, { env: { ...process.env, GATESIM_TIMEOUT: '50s' } });
-  await expect.poll(running, { timeout: 30_000 }).toHaveLength(2);
-  command.kill(signal);
-  await expect.poll(running, { timeout: 10_000 }).toEqual([]);
 });
 
 test.each([

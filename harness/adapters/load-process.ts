@@ -3,7 +3,6 @@ import { GatewayError, type Subject } from '../nodes/subject.js';
 import { oneAtATime } from '../process/runner.js';
 import { guard } from './guard.js';
 import { LineProcess } from './line-process.js';
-import type { OwnOptions } from './own-options.js';
 import { greet, startGateway } from './stdio-protocol.js';
 import { GatewayHang, Supervisor } from './supervisor.js';
 import { START_LIMIT_LEAST_MS, timeLimitMs } from './time-limit.js';
@@ -18,8 +17,6 @@ export async function loadProcess(spec: string, startLimitMs = START_LIMIT_LEAST
     throw new InputError(`--gateway ${spec}: write a command, such as "exec:python3 gateway.py"`);
   const limitMs = timeLimitMs();
   let program: LineProcess;
-  let defaults: OwnOptions = {};
-  let isConcurrent = false;
   let isClosed = false;
 
   /** The program's state is unknown after an error, so it cannot serve another run. */
@@ -29,17 +26,14 @@ export async function loadProcess(spec: string, startLimitMs = START_LIMIT_LEAST
     const hint = error instanceof GatewayHang ? '; does it flush stdout after each line?' : '';
     throw new GatewayError(error.message + (program.stderrTail || hint), { cause: error });
   };
-  const launch = (): Promise<void> => {
+  const launch = (): ReturnType<typeof greet> => {
     const supervisor = new Supervisor({ limitMs: Math.max(limitMs, startLimitMs), usesWatchdog: false });
     program = new LineProcess(command);
     supervisor.enter('"hello"');
-    const readDefaults = async (): Promise<void> => {
-      ({ defaults, isConcurrent } = await greet(program));
-    };
-    return supervisor.watch(readDefaults).catch(stopAndRethrow);
+    return supervisor.watch(() => greet(program)).catch(stopAndRethrow);
   };
 
-  await launch().catch((error: Error) => {
+  const { defaults, isConcurrent } = await launch().catch((error: Error) => {
     throw new InputError(`--gateway ${spec}: ${error.message}`);
   });
   const guarded = guard((setup) => startGateway(program, setup), defaults, { limitMs, usesWatchdog: false });

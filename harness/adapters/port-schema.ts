@@ -42,8 +42,8 @@ const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> => z.array(item,
 export const quantity = z.int(needs('a whole number'));
 export const count = atLeast(0);
 export const id = z.union([z.string(), z.int()], needs('a string or a whole number'));
-export const time = z.number(needs('a time in nanoseconds from the start of the run'));
-export const result = word(['sent', ...REFUSALS]);
+const time = z.number(needs('a time in nanoseconds from the start of the run'));
+const result = word(['sent', ...REFUSALS]);
 export const orderState = optional(word(ORDER_STATES));
 
 const text = z.string(needs('a string'));
@@ -69,12 +69,13 @@ const REQUESTS = {
   queryFills: { queryId: quantity, cursor: optional(count).transform((cursor) => cursor ?? 0) },
 } satisfies Record<Request['kind'], z.ZodRawShape>;
 
-export const hasKind = z.object({ kind: word(Object.keys(REQUESTS)) }, needs('an object'));
-export const requests = new Map<unknown, z.ZodObject>(
-  Object.entries(REQUESTS).map(([kind, fields]) => [kind, mapping({ kind: z.literal(kind), ...fields })]),
-);
+const hasKind = z.object({ kind: word(Object.keys(REQUESTS)) }, needs('an object'));
+const requests = Object.entries(REQUESTS).map(([kind, fields]) => mapping({ kind: z.literal(kind), ...fields }));
+const request: z.ZodType = z.discriminatedUnion('kind', requests as [(typeof requests)[number]], {
+  error: ({ input }) => hasKind.safeParse(input).error?.issues[0]?.message,
+});
 
-export const alert: z.ZodType<Alert> = mapping({
+const alert: z.ZodType<Alert> = mapping({
   cause: word(ALERT_CAUSES),
   message: optional(text).transform((message) => message ?? ''),
 });
@@ -127,6 +128,32 @@ export const declaration: z.ZodType<Declaration> = mapping({
   alerts: optional(listOf(word(ALERT_CAUSES))),
   policies: optional(policies),
 });
+
+/** Adding 0 turns -0 into 0. */
+const shownQuantity = quantity.transform((value) => value + 0);
+
+/** The check of each thing that a gateway gives to its port, returns from a handler or shows in a view. */
+export const check = {
+  declaration: checker(declaration, 'has a bad declaration'),
+  request: checker(request as z.ZodType<Request>, 'sent a bad request'),
+  alert: checker(alert, 'raised a bad alert'),
+  time: checker(time, 'set a bad timer'),
+  result: checker(result, 'gave a bad result for an intent'),
+  position: checker(shownQuantity, 'showed a bad position()'),
+  exposure: checker(shownQuantity, 'showed a bad exposure()'),
+  openBreaks: checker(shownQuantity, 'showed a bad openBreaks()'),
+  orderState: checker(orderState, 'showed a bad orderState()'),
+  latencyVerdict: checker(latencyVerdict, 'showed a bad latencyVerdict()'),
+};
+
+/** Checks run in every turn, so each schema is compiled. That waits for its first use, to keep importing quick. */
+function checker<Value>(schema: z.ZodType<Value>, did: string): (value: unknown) => Value {
+  let compiled: z.ZodType<Value> | undefined;
+  return (value) => {
+    compiled ??= z.compile(schema);
+    return checked(compiled, value, did);
+  };
+}
 
 /** Returns a copy of the value with its defaults, or throws a `GatewayError` that says what the gateway `did`. */
 export function checked<Value>(schema: z.ZodType<Value>, value: unknown, did: string): Value {

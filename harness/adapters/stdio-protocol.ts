@@ -31,7 +31,7 @@ const effect = mapping({
   replace: z.array(z.unknown(), needs('a list of entries')).optional(),
 }).refine((fields) => Object.keys(fields).length === 1, 'an effect has exactly one key');
 
-const reply = mapping({
+const replyFields = mapping({
   turn: z.unknown(),
   declares: guarded<Declaration>(),
   result: guarded<IntentResult>(),
@@ -43,7 +43,7 @@ const reply = mapping({
   latencyVerdict: latencyVerdict.optional(),
 });
 
-type Reply = z.output<typeof reply>;
+const reply = z.compile(replyFields);
 
 const OPTIONAL_VIEWS = ['exposures', 'orders', 'openBreaks', 'latencyVerdict'] as const;
 
@@ -64,7 +64,7 @@ export async function startGateway(program: LineProcess, { port, ...setup }: Gat
   let openBreaks = 0;
   let verdict: LatencyVerdict | undefined;
 
-  const apply = (answer: Reply): IntentResult => {
+  const apply = (answer: z.output<typeof reply>): IntentResult => {
     const late = hidden.find((name) => answer[name] != null);
     if (late !== undefined)
       throw new GatewayError(
@@ -95,14 +95,9 @@ export async function startGateway(program: LineProcess, { port, ...setup }: Gat
   };
 }
 
-async function ask<Value>(
-  program: LineProcess,
-  type: string,
-  fields: object,
-  schema: z.ZodType<Value>,
-): Promise<Value> {
+async function ask<Reply>(program: LineProcess, type: string, body: object, schema: z.ZodType<Reply>): Promise<Reply> {
   const turn = program.askedCount;
-  const line = await program.ask(JSON.stringify({ turn, type, ...fields }));
+  const line = await program.ask(JSON.stringify({ turn, type, ...body }));
   let answer: { turn?: unknown } | null;
   try {
     answer = JSON.parse(line.trim());

@@ -1,7 +1,7 @@
 import { clearInterval, setInterval } from 'node:timers';
 import { setImmediate } from 'node:timers/promises';
+import { formatDuration } from '../formats/duration.js';
 import { GatewayError } from '../nodes/subject.js';
-import { afterLimit } from './time-limit.js';
 import { heartbeat, interruptionCount, startWatchdog } from './watchdog.js';
 
 /** Time is counted in ticks, so that a machine which was asleep or overloaded is not taken for a hang. */
@@ -46,20 +46,21 @@ export class Supervisor {
   }
 
   /** Runs `play` on a stack of its own, so that an interruption drops none of the callers. */
-  async watch(play: () => Promise<void>): Promise<void> {
+  async watch<Value>(play: () => Promise<Value>): Promise<Value> {
     const { limitMs, isUnreferenced } = this.options;
     if (this.watchdogLimitMs > 0) startWatchdog();
     const interruptions = interruptionCount();
     let ticker: NodeJS.Timeout | undefined;
     try {
-      await new Promise<void>((resolve, reject) => {
+      const value = await new Promise<Value>((resolve, reject) => {
         const tick = (): void => {
           this.setCall(this.currentCall);
           const isLoop = this.watchdogLimitMs > 0 && interruptionCount() !== interruptions;
           if (!isLoop && (this.currentCall === null || ++this.waitedTicks <= TICKS_PER_LIMIT)) return;
           const state = isLoop ? 'was in an endless loop: it was still running' : 'hung: it had not answered';
           const call = this.currentCall ?? 'a call';
-          reject(this.error ?? new GatewayHang(call, `the gateway ${state} ${call} ${afterLimit(limitMs)}`));
+          const time = `${formatDuration(Math.round(limitMs * 1e6))} of real time (GATESIM_TIMEOUT sets the limit)`;
+          reject(this.error ?? new GatewayHang(call, `the gateway ${state} ${call} after ${time}`));
         };
         if (Number.isFinite(limitMs)) ticker = setInterval(tick, limitMs / TICKS_PER_LIMIT);
         if (isUnreferenced) ticker?.unref();
@@ -68,6 +69,7 @@ export class Supervisor {
       // A synchronous gateway's run never yields. This lets the work that it put off fail inside its own run.
       await setImmediate();
       if (this.error !== null) throw this.error;
+      return value;
     } finally {
       clearInterval(ticker);
       this.isOver = true;

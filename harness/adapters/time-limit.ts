@@ -1,5 +1,5 @@
 import { url as debuggerUrl } from 'node:inspector';
-import { formatDuration, parseDuration } from '../formats/duration.js';
+import { parseDuration } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
 
 const DEFAULT_MS = 5000;
@@ -17,8 +17,4 @@ export function timeLimitMs(): number {
   const limitMs = (parseDuration(text) ?? 0) / 1e6;
   if (limitMs >= LEAST_MS && limitMs <= MOST_MS) return limitMs;
   throw new InputError(`GATESIM_TIMEOUT=${text}: write a duration from 10ms to 24h, such as 30s, or off`);
-}
-
-export function afterLimit(limitMs: number): string {
-  return `after ${formatDuration(Math.round(limitMs * 1e6))} of real time (GATESIM_TIMEOUT sets the limit)`;
 }

@@ -5,23 +5,19 @@ import { threadId, Worker } from 'node:worker_threads';
 // The watchdog is a second thread that breaks this one out of a gateway's endless loop. Unlike `vm`'s timeout it costs
 // nothing for each call, and reaches a loop that comes after an `await`. No `catch` or `finally` of the loop runs.
 
-/** What the watchdog's thread is given. Each array is one number in shared memory. */
-export interface Watched {
-  readonly threadId: number;
-  /** Changes whenever the watched thread makes progress. */
-  readonly heartbeats: Int32Array;
-  /** The time limit of the call into the gateway that is under way, or 0 outside one. */
-  readonly limitMs: Int32Array;
-  readonly interruptions: Int32Array;
-}
-
 const sharedNumber = (): Int32Array => new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-const watched: Watched = {
+
+/** What the watchdog's thread is given. Each array is one number in shared memory. */
+const watched = {
   threadId,
+  /** Changes whenever the watched thread makes progress. */
   heartbeats: sharedNumber(),
+  /** The time limit of the call into the gateway that is under way, or 0 outside one. */
   limitMs: sharedNumber(),
   interruptions: sharedNumber(),
 };
+export type Watched = typeof watched;
+
 let thread: Worker | undefined;
 let heartbeatCount = 0;
 
