@@ -30,9 +30,9 @@ export async function openRunner<Name extends Kind>(
 ): Promise<Runner<JobOf<Name>, ResultOf<Name>>> {
   if (redis !== undefined) {
     requireRedisPackages('--redis');
-    const { QueueRunner } = await import('./redis/queue-runner.js');
+    const { openQueueRunner } = await import('./redis/queue-runner.js');
     const [identity, width] = [await identityOf(gateway.spec), LOOK_AHEAD * (workers ?? DEFAULT_REMOTE_THREADS)];
-    return QueueRunner.open(kind, { url: redisUrl(redis), queue, spec: gateway.spec, identity, width, waitNs });
+    return openQueueRunner(kind, { url: redisUrl(redis), queue, spec: gateway.spec, identity, width, waitNs });
   }
   tuneForManyRuns();
   const threads = Math.min(workers ?? availableParallelism(), jobsMax);
@@ -41,5 +41,5 @@ export async function openRunner<Name extends Kind>(
     return inThisThread((job) => perform(kind, job, gateway));
   }
   const pool = new (await import('./local/thread-pool.js')).ThreadPool(gateway.spec, threads);
-  return { width: LOOK_AHEAD * threads, run: (job) => pool.run(kind, job), close: () => pool.close() };
+  return { width: LOOK_AHEAD * threads, run: (job) => pool.perform(kind, job), close: () => pool.destroy() };
 }

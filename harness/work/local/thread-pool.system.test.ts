@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CANCEL_RACE, ROOT, workbench } from '../../adapters/testing/workbench.js';
-import { GRID, JITTERY, PACED_GATEWAY, rowsOf } from '../../sweep/testing/floods.js';
+import { CRITERIA, GRID, JITTERY, PACED_GATEWAY, rowsOf } from '../../sweep/testing/floods.js';
 import { savedRuns, startGatesim, until } from '../testing/processes.js';
 
 const { folder, write, gatesim } = workbench();
@@ -54,4 +54,47 @@ test('bad input that only a thread meets is still bad input', () => {
     '2',
   ]);
   expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: --gateway .*not here\n$/)]);
+});
+
+test.each([
+  ['bug:replace-forgets-partial', []],
+  ['bug:cancel-frees-exposure', ['--keep-going', '--runs', '130', '--profile', 'fix']],
+])('fuzzing %s %j gives the same failures for any number of workers', (bug, flags) => {
+  const [one, three] = ['1', '3'].map((workers) => {
+    const json = JSON.parse(gatesim(['fuzz', '--gateway', bug, ...flags, '--workers', workers, '--json']).stdout);
+    return { json, saved: json.failures.map(({ file }) => readFileSync(join(folder, file), 'utf8')) };
+  });
+  expect(one.json.failure.steps).toBeLessThanOrEqual(8);
+  expect(three).toEqual(one);
+});
+
+test("a user's gateway has its own options varied on threads, and their text is no formula", () => {
+  const args = [
+    'sweep',
+    write('@a.yaml', JITTERY),
+    '--gateway',
+    write('paced.ts', PACED_GATEWAY),
+    '--set',
+    'gateway.burst=1',
+  ];
+  const vary = ['--vary', 'gateway.options.pace=20,30,90', '--vary', 'gateway.options.note="=1+1\\n2"'];
+  const { stdout } = gatesim([
+    ...args,
+    ...vary,
+    ...CRITERIA,
+    '--seeds',
+    '2',
+    '--workers',
+    '2',
+    '--out',
+    'own',
+    '--json',
+  ]);
+  expect(JSON.parse(stdout).best.params['gateway.options.pace']).toBe(30);
+  for (const name of ['results.csv', 'cells.csv'])
+    expect(rowsOf(join(folder, 'own'), name)[0]).toMatchObject({
+      'gateway.options.note': "'=1+1\n2",
+      scenario: "'@a",
+    });
+  expect(gatesim([...args, '--vary', 'gateway.options.pase=1,2']).stderr).toContain('did you mean "pace"?');
 });

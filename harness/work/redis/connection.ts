@@ -4,6 +4,8 @@ import { InputError } from '../../formats/input-error.js';
 export const QUEUE_PREFIX = 'gatesim';
 const CONNECT_MS = 3000;
 
+type WaitOptions = Pick<RedisOptions, 'maxRetriesPerRequest' | 'commandTimeout'>;
+
 /** A Redis server. Its URL may hold a password, so only `name` is ever shown. */
 export class Server {
   readonly name: string;
@@ -25,17 +27,13 @@ export class Server {
   }
 
   /** BullMQ waits for ever on a server that is down, so it is only given a connection that works. */
-  async connect(
-    options: Pick<RedisOptions, 'maxRetriesPerRequest' | 'commandTimeout'>,
-    retryMs: number | null,
-  ): Promise<Redis> {
+  async connect(options: WaitOptions, retryMs: number | null): Promise<Redis> {
     let isConnected = false;
     const retryStrategy = (): number | null => (isConnected ? retryMs : null);
     const client = new Redis(this.url, { ...options, lazyConnect: true, retryStrategy, disconnectTimeout: 100 });
-    let timer: NodeJS.Timeout | undefined;
     try {
       await new Promise((resolve, reject) => {
-        timer = setTimeout(() => reject(new Error(`no answer in ${CONNECT_MS / 1000}s`)), CONNECT_MS);
+        setTimeout(() => reject(new Error(`no answer in ${CONNECT_MS / 1000}s`)), CONNECT_MS).unref();
         client.on('error', reject);
         client
           .connect()
@@ -45,8 +43,6 @@ export class Server {
     } catch (error) {
       client.disconnect();
       throw this.failure('cannot use', error);
-    } finally {
-      clearTimeout(timer);
     }
     isConnected = true;
     return client;

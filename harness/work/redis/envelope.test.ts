@@ -33,7 +33,7 @@ test('a batch and its find arrive as they left', async () => {
   ).toEqual(widest);
   const batch = { target, seed: 1, index: 0, runs: 100, waived: [] };
   expect(scenariosOf(unpackJob(own, viaJson(packJob(own, 'fuzz', batch))).job)).toEqual(scenariosOf(batch));
-  const result = await runBatch({ ...batch, keepGoing: true }, subject);
+  const result = await runBatch({ ...batch, runs: 20, keepGoing: true }, subject);
   expect(result.finds).not.toEqual([]);
   expect(unpackReply('fuzz', viaJson({ result: packResult('fuzz', result) }))).toEqual(result);
 });
@@ -55,6 +55,13 @@ test('a reply is checked too', () => {
   const reading = { traceHash: 'ab', violations: [], values: [1] };
   expect(() => unpackReply('sweep', { result: { records: [reading], elapsedMs: 1 } })).toThrow('reply is malformed');
   expect(() => unpackReply('sweep', { refusal: 'no' })).toThrow('no');
+});
+
+test('a field that the envelope does not name travels if it is plain JSON', () => {
+  const reply = (more) => unpackReply('sweep', { result: { records: [], more } });
+  expect(reply({ a: [1] })).toEqual({ records: [], more: { a: [1] } });
+  expect(Object.keys(reply(JSON.parse('{ "__proto__": { "sent": 1 } }')).more)).toEqual([]);
+  expect(() => reply(Number.NaN)).toThrow('reply is malformed');
 });
 
 test('a number that JSON would turn into null is not sent', () => {

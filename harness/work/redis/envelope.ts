@@ -6,6 +6,7 @@ import { BATCH_RUNS } from '../../fuzz/batch.js';
 import { PROFILE_NAMES } from '../../profiles/built-in.js';
 import { problemsOf } from '../../scenario/check.js';
 import { METRIC_NAMES } from '../../scenario/metric-names.js';
+import type { Scenario } from '../../scenario/scenario.js';
 import { scenarioSchema } from '../../scenario/schema.js';
 import { SLICE_RUNS_MAX } from '../../sweep/execute.js';
 import { type JobOf, type Kind, type Reply, type ResultOf, resultOf } from '../local/jobs.js';
@@ -13,89 +14,53 @@ import { type JobOf, type Kind, type Reply, type ResultOf, resultOf } from '../l
 const FORMAT = 1;
 
 const count = z.int().min(0);
-const counts = z.record(z.string(), count);
-const names = z.array(z.string().max(200)).max(200);
-const find = z.strictObject({
-  run: count,
-  failedRuns: count,
-  scenario: scenarioSchema,
-  violation: z.looseObject({ invariant: z.string(), atNs: z.number(), message: z.string() }),
-});
-const notChecked = z.array(z.strictObject({ check: z.string(), reason: z.string() }));
-const tallied = z.strictObject({
-  intents: count,
-  refused: counts,
-  excused: z.record(z.string(), z.strictObject({ count, order: z.string() })),
-  kinds: z.record(z.string(), z.strictObject({ sent: count, withheld: count, unavoidable: count })),
-});
+const batchRuns = count.min(1).max(BATCH_RUNS);
 const ifWellFormed = (error: string) => ({ error, when: ({ issues }: z.core.ParsePayload) => issues.length === 0 });
+const isValid = (scenario: Scenario): unknown => problemsOf(scenario).next().done;
+/** An object with these fields. Both ends run the same build, so any other field passes if it is plain JSON. */
+const having = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).catchall(z.json().optional());
+
+const target = having({
+  profiles: z.array(z.enum(PROFILE_NAMES)).min(1).max(100),
+  fixed: scenarioSchema.pick({ network: true, venue: true, instruments: true, gateway: true }),
+  declares: z.custom((declares) => declaration.safeParse(declares).success),
+});
+const violation = having({ invariant: z.string(), atNs: z.number(), message: z.string() });
+const find = having({ scenario: scenarioSchema, violation });
+const group = having({
+  scenario: scenarioSchema.refine(isValid, ifWellFormed('not a valid scenario')),
+  seeds: z.array(count).min(1),
+});
+const record = having({
+  traceHash: z.string().regex(/^[0-9a-f]{1,64}$/),
+  violations: z.array(z.string().max(200)).max(200),
+  values: z.array(z.number().nullable()).length(METRIC_NAMES.length),
+});
 
 /**
- * All that may cross Redis, each way. A scenario travels with its profile already read and its amounts already scaled,
- * and is checked as a file is. Nothing here can name a file, a module or a command.
+ * Checks whatever crosses Redis and is then run, sets the amount of work, or reports on a run. A scenario travels with
+ * its profile already read and its amounts already scaled, and is checked as a file is. So no job can name a file, a
+ * module or a command.
  */
-const SCHEMAS = {
+const SCHEMAS: Record<Kind, Record<'job' | 'result', z.ZodType>> = {
   fuzz: {
-    job: z.strictObject({
-      target: z.strictObject({
-        profiles: z.array(z.enum(PROFILE_NAMES)).min(1).max(100),
-        fixed: scenarioSchema.pick({ network: true, venue: true, instruments: true, gateway: true }),
-        declares: z.custom((declares) => declaration.safeParse(declares).success),
-        affordableNs: counts,
-        byteRunShare: z.number().min(0).max(1).optional(),
-      }),
-      seed: count,
-      index: count,
-      runs: count.min(1).max(BATCH_RUNS),
-      waived: names,
-      keepGoing: z.boolean().optional(),
-    }),
-    result: z.strictObject({
-      runs: count.min(1).max(BATCH_RUNS),
-      byteRuns: count,
-      steps: count,
-      performedSteps: count,
-      reached: counts,
-      waived: counts,
-      notChecked,
-      counts: tallied,
-      finds: z.array(find),
-      lostMs: z.number().min(0),
-    }),
+    job: having({ target, seed: count, index: count, runs: batchRuns }),
+    result: having({ runs: batchRuns, finds: z.array(find) }),
   },
   sweep: {
     job: z
-      .array(
-        z.strictObject({
-          scenario: scenarioSchema.refine(
-            (scenario) => problemsOf(scenario).next().done,
-            ifWellFormed('not a valid scenario'),
-          ),
-          seeds: z.array(count).min(1),
-        }),
-      )
+      .array(group)
       .refine((slice) => slice.flatMap(({ seeds }) => seeds).length <= SLICE_RUNS_MAX, ifWellFormed('too many runs')),
-    result: z.strictObject({
-      records: z.array(
-        z.strictObject({
-          traceHash: z.string().regex(/^[0-9a-f]{1,64}$/),
-          violations: names,
-          values: z.array(z.number().nullable()).length(METRIC_NAMES.length),
-        }),
-      ),
-      counts: tallied,
-      notChecked,
-      elapsedMs: z.number().min(0),
-    }),
+    result: having({ records: z.array(record) }),
   },
-} satisfies Record<Kind, Record<'job' | 'result', z.ZodType>>;
+};
 
 const header = z.object({ format: z.number(), version: z.string().max(100) });
 const envelope = z.object({ gateway: z.string(), kind: z.enum(['fuzz', 'sweep']), job: z.unknown() });
 const reply = z.union([z.strictObject({ refusal: z.string() }), z.strictObject({ result: z.unknown() })]);
 
 export function packJob<Name extends Kind>({ version, gateway }: Identity, kind: Name, job: JobOf<Name>): object {
-  const packed = { format: FORMAT, version, gateway, kind, job: (SCHEMAS[kind].job as z.ZodType).encode(job) };
+  const packed = { format: FORMAT, version, gateway, kind, job: SCHEMAS[kind].job.encode(job) };
   JSON.stringify(packed, (key, value) => {
     if (typeof value !== 'number' || Number.isFinite(value)) return value;
     throw new InputError(`${key}: ${value} cannot travel as JSON; write a finite number`);
@@ -111,16 +76,16 @@ export function unpackJob(own: Identity, data: unknown): { kind: Kind; job: JobO
   const { gateway, kind, job } = decode(envelope, data, 'job');
   if (gateway !== own.gateway)
     throw new InputError("the job is for another gateway than the worker's; give both --gateway, with the same code");
-  return { kind, job: decode(SCHEMAS[kind].job as z.ZodType, job, 'job') as JobOf<Kind> };
+  return { kind, job: decode(SCHEMAS[kind].job, job, 'job') as JobOf<Kind> };
 }
 
 export function packResult(kind: Kind, result: ResultOf<Kind>): unknown {
-  return (SCHEMAS[kind].result as z.ZodType).encode(result);
+  return SCHEMAS[kind].result.encode(result);
 }
 
 export function unpackReply<Name extends Kind>(kind: Name, data: unknown): ResultOf<Name> {
   const result = resultOf(decode(reply, data, 'reply') as Reply<unknown>);
-  return decode(SCHEMAS[kind].result as z.ZodType, result, 'reply') as ResultOf<Name>;
+  return decode(SCHEMAS[kind].result, result, 'reply') as ResultOf<Name>;
 }
 
 function decode<Value>(schema: z.ZodType<Value>, data: unknown, what: string): Value {

@@ -36,7 +36,7 @@ export async function serveJobs({ url, queue, spec, identity, threads, log }: Se
     const reply = await replyTo(async () => {
       const gateway = await gatewayFor(command);
       const { kind, job } = unpackJob(gateway.identity, data);
-      return packResult(kind, await gateway.pool.run(kind, job));
+      return packResult(kind, await gateway.pool.perform(kind, job));
     });
     if (!('refusal' in reply)) return reply;
     complain(`refused a job: ${reply.refusal}`);
