@@ -43,11 +43,6 @@ export function repeatedFlags({ gateway, set = [], waive = [] }: CommonFlags): s
 
 /** The `gatesim run` command that repeats a run of this file. */
 export function replayCommandOf(file: string, flags: CommonFlags, seed?: number): string {
-  return shellCommand([
-    'gatesim',
-    'run',
-    file,
-    ...(seed === undefined ? [] : ['--seed', `${seed}`]),
-    ...repeatedFlags(flags),
-  ]);
+  const seedFlag = seed === undefined ? [] : ['--seed', `${seed}`];
+  return shellCommand(['gatesim', 'run', file, ...seedFlag, ...repeatedFlags(flags)]);
 }

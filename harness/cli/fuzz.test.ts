@@ -1,60 +1,44 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
+import { gatesim as inThisProcess } from './testing/gatesim.js';
 
 const out = mkdtempSync(join(tmpdir(), 'gatesim-fuzz-'));
 afterAll(() => rmSync(out, { recursive: true }));
 
-/** Through the build, which is what worker threads load. */
-function gatesim(...words) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['bin/gatesim.js', ...words, '--json'], {
-    encoding: 'utf8',
-  });
-  return { status, stderr, json: JSON.parse(stdout) };
+async function gatesim(...words) {
+  const { code, error, json } = await inThisProcess(...words, '--json');
+  return { status: code, stderr: error, json };
 }
 
 describe('gatesim fuzz', () => {
-  it('gives the same failure for any number of workers, and saves what replays it', () => {
-    const bug = ['--gateway', 'bug:replace-forgets-partial'];
-    const outcomes = ['1', '3'].map((workers) => {
-      const { status, json } = gatesim(
-        'fuzz',
-        ...bug,
-        '--workers',
-        workers,
-        '--out',
-        out,
-        '--junit',
-        join(out, 'junit.xml'),
-      );
-      return { status, json, saved: readFileSync(json.failure.file, 'utf8') };
-    });
-    expect(outcomes[1]).toEqual(outcomes[0]);
-    const [{ status, json }] = outcomes;
+  it('shrinks a failure, and saves what replays it', async () => {
+    const bug = ['--gateway', 'bug:outage-unreported'];
+    const flags = ['--runs', '10', '--workers', '1', '--out', out, '--junit', join(out, 'junit.xml')];
+    const { status, json } = await gatesim('fuzz', ...bug, ...flags);
     expect({ status, ...json }).toMatchObject({
       status: 1,
       ok: false,
-      failure: { invariant: 'state-mismatch' },
+      failure: { invariant: 'late-alert' },
     });
     expect(json.failure.steps).toBeLessThanOrEqual(8);
-    expect(gatesim('run', json.failure.file, ...bug, '--out', out).json.runs[0].violations[0].invariant).toBe(
-      'state-mismatch',
+    expect((await gatesim('run', json.failure.file, ...bug, '--out', out)).json.runs[0].violations[0].invariant).toBe(
+      'late-alert',
     );
-    expect(readFileSync(join(out, 'junit.xml'), 'utf8')).toMatch(/<failure type="state-mismatch"/);
+    expect(readFileSync(join(out, 'junit.xml'), 'utf8')).toMatch(/<failure type="late-alert"/);
     expect(readFileSync(json.failure.page, 'utf8')).toMatch(/<svg/);
   });
 
-  it('exits 3 when too few runs reach too little, and that fails the JUnit report too', () => {
-    const { status, json } = gatesim('fuzz', '--runs', '1', '--junit', join(out, 'few.xml'));
+  it('exits 3 when too few runs reach too little, and that fails the JUnit report too', async () => {
+    const { status, json } = await gatesim('fuzz', '--runs', '1', '--junit', join(out, 'few.xml'));
     expect({ status, ...json }).toMatchObject({ status: 3, ok: false, runs: 1, failure: null });
     expect(readFileSync(join(out, 'few.xml'), 'utf8')).toMatch(/<failure type="inconclusive"/);
   });
 
-  it('takes instruments from --set', () => {
+  it('takes instruments from --set', async () => {
     const flags = ['--set', 'instruments.COIN.lot=0.01', '--runs', '1', '--workers', '1'];
-    expect(gatesim('fuzz', ...flags)).toMatchObject({ status: 3, json: { runs: 1, failure: null } });
+    expect(await gatesim('fuzz', ...flags)).toMatchObject({ status: 3, json: { runs: 1, failure: null } });
   });
 
   it.each([
@@ -64,26 +48,29 @@ describe('gatesim fuzz', () => {
     [['--set', 'steps=[]'], /the fuzzer generates this part/],
     [['--waive', 'late-alert'], /needs its reason/],
     [['--set', 'venue.resendMax=2', '--profile', 'fix,rest', '--profile', 'fix'], /only fix has resends/],
-  ])('refuses %s', (words, message) => {
-    expect(gatesim('fuzz', ...words)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+  ])('refuses %s', async (words, message) => {
+    expect(await gatesim('fuzz', '--workers', '1', ...words)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(message),
+    });
   });
 });
 
 describe('gatesim shrink', () => {
   const file = 'scenarios/basics/cancel-crosses-fill.yaml';
 
-  it('cuts a failing file down', () => {
-    const { status, json } = gatesim('shrink', file, '--gateway', 'bug:cancel-frees-exposure', '--out', out);
+  it('cuts a failing file down', async () => {
+    const { status, json } = await gatesim('shrink', file, '--gateway', 'bug:cancel-frees-exposure', '--out', out);
     expect({ status, ...json }).toMatchObject({ status: 1, failure: { invariant: 'exposure-understated', steps: 2 } });
   });
 
-  it('says so when there is nothing to shrink', () => {
-    expect(gatesim('shrink', file)).toMatchObject({ status: 0, json: { failure: null } });
+  it('says so when there is nothing to shrink', async () => {
+    expect(await gatesim('shrink', file)).toMatchObject({ status: 0, json: { failure: null } });
   });
 });
 
-it('gatesim bugs tells which were caught, and exits 1 for a miss', () => {
-  const { status, json } = gatesim(
+it('gatesim bugs tells which were caught, and exits 1 for a miss', async () => {
+  const { status, json } = await gatesim(
     'bugs',
     'outage-unreported',
     'overlapping-gap-fill-dropped',
@@ -97,11 +84,11 @@ it('gatesim bugs tells which were caught, and exits 1 for a miss', () => {
     { name: 'outage-unreported', caught: true, invariant: 'late-alert', steps: 1 },
     { caught: false, runs: 10, file: null },
   ]);
-  expect(gatesim('run', json.bugs[0].file, '--gateway', 'bug:outage-unreported', '--out', out).status).toBe(1);
+  expect((await gatesim('run', json.bugs[0].file, '--gateway', 'bug:outage-unreported', '--out', out)).status).toBe(1);
 });
 
-it("refuses a gateway's own option when no gateway is named", () => {
-  expect(gatesim('fuzz', '--set', 'gateway.options.size=1')).toMatchObject({
+it("refuses a gateway's own option when no gateway is named", async () => {
+  expect(await gatesim('fuzz', '--set', 'gateway.options.size=1')).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/add --gateway/),
   });

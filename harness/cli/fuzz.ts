@@ -83,11 +83,8 @@ async function campaignOf(flags: FuzzFlags, overrides: readonly Override[], gate
 async function readSetups(overrides: readonly Override[], names: FuzzFlags['profile']): Promise<Scenario[]> {
   if (overrides.length === 0 && names === undefined) return [];
   const { readSetup } = await import('../scenario/read.js');
-  const withProfile = (value: string): Override[] => [
-    ...overrides,
-    { path: 'venue.profile', value, flag: '--profile' },
-  ];
-  return (names?.map(withProfile) ?? [overrides]).map((each) => readSetup(each));
+  if (names === undefined) return [readSetup(overrides)];
+  return names.map((value) => readSetup([...overrides, { path: 'venue.profile', value, flag: '--profile' }]));
 }
 
 function testCases(result: FuzzResult, saved: readonly SavedFailure[], { keepGoing }: FuzzFlags): TestCase[] {

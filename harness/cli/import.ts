@@ -12,11 +12,7 @@ interface ImportFlags extends ImportOptions {
   readonly force?: boolean;
 }
 
-export default async function importCommand(
-  logs: string[],
-  flags: ImportFlags,
-  { say }: CommandContext,
-): Promise<Outcome> {
+export default async function run(logs: string[], flags: ImportFlags, { say }: CommandContext): Promise<Outcome> {
   const { output: file, force } = flags;
   refuseToOverwrite(file, logs);
   const { scenario, text: yaml, assumptions, orders, differences } = await importLog(logs, flags);
@@ -25,16 +21,14 @@ export default async function importCommand(
     throw new InputError(`${file} exists, and may hold your edits; add --force to overwrite it`);
   await uninterrupted(() => replaceFile(file, text));
   const steps = scenario.steps?.length ?? 0;
-  say(`${plural(Object.keys(orders).length, 'order')} in ${plural(steps, 'step')}`);
+  const orderCount = Object.keys(orders).length;
+  say(`${plural(orderCount, 'order')} in ${plural(steps, 'step')}`);
   for (const assumption of assumptions) say(`  assumed ${assumption}`);
   for (const difference of differences.slice(0, 10))
     say(`warning: the bundled gateway does not end as the log does: ${difference}`);
   say(`  saved   ${file}`);
   say(`  run     ${shellCommand(['gatesim', 'run', file])}`);
-  return {
-    exitCode: EXIT.ok,
-    json: { file, steps, orders: Object.keys(orders).length, ids: orders, assumptions, differences },
-  };
+  return { exitCode: EXIT.ok, json: { file, steps, orders: orderCount, ids: orders, assumptions, differences } };
 }
 
 /** A log may be the only record of an incident. */

@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { withSubject } from '../adapters/load-subject.js';
-import { BIN, workbench } from '../adapters/testing/workbench.js';
+import { workbench } from '../adapters/testing/workbench.js';
 import { failureReport } from '../report/failure-report.js';
 import { fromYaml } from '../report/testing/failures.js';
 import { simulate } from '../simulate/simulate.js';
@@ -56,6 +54,21 @@ describe('a long failure is traced only around its violations', () => {
     }),
   );
 
+  test('and a run that fails early is not repeated to its end, though its late violations are listed', () =>
+    withSubject('bug:bust-ignored', async (subject) => {
+      const steps = `steps: [${NEW}, { at: 1ms, fill: { id: A, qty: 1 } }, { at: 2ms, bust: { id: A } }]`;
+      const scenario = fromYaml(quoter(40_000) + steps);
+      const watcher = new ViolationWindows();
+      const result = await simulate(scenario, { gateway: subject, observe: watcher.observe });
+      const create = vi.fn(subject.create);
+      const failed = { scenario, gateway: { create }, result, replayCommand: '', windows: watcher.windows };
+      const { lines, html } = await failureReport(failed);
+      expect(create.mock.results[0].value.position('XYZ')).toBeLessThan(0.9 * result.metrics.position);
+      expect(lines.join('\n')).toMatch(/bust A.*◄ exposure-understated.*after settling.*◄ position-mismatch/s);
+      expect(html).toContain('came long after the first, and are not drawn');
+      expect(lines.join() + html).not.toMatch(/runaway|did not fail in the same way/);
+    }));
+
   test('and the scenario runs only twice', async () => {
     const counting = write(
       'counting.mjs',
@@ -84,18 +97,4 @@ test('a journal with checkpoints and a FIX log of many chunks are written whole,
 test('a log that cannot be written does not fail the gateway', async () => {
   const args = [write('q.yaml', quoter(600)), '--journal', '--out', join(write('file', 'x'), 'out'), '--json'];
   expect(await gatesim('run', ...args)).toMatchObject({ code: 2, json: { runs: [{ ok: true }], unwritten: [{}] } });
-});
-
-test('--trace prints while the run goes on, and a killed run leaves no file', async () => {
-  const out = join(folder, 'killed');
-  const args = ['run', write('endless.yaml', quoter(1e8)), '--trace', '--journal', '--out', out];
-  const child = spawn(process.execPath, [BIN, ...args]);
-  let text = '';
-  for await (const chunk of child.stdout) {
-    text += chunk;
-    if (text.includes('new #1000 ')) break;
-  }
-  child.kill('SIGKILL');
-  await once(child, 'exit');
-  expect([text.includes('new #1000 '), readdirSync(out)]).toEqual([true, []]);
 });

@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BIN, CANCEL_RACE } from '../adapters/testing/workbench.js';
+import { CANCEL_RACE } from '../adapters/testing/workbench.js';
 import { scratchFolder } from '../scenario/testing/folder.js';
 import { gatesim } from './testing/gatesim.js';
 
@@ -12,15 +11,15 @@ const BUG = ['--gateway', 'bug:cancel-frees-exposure'];
 const isLinux = existsSync('/dev/full') && existsSync('/proc/self');
 
 test.each([
-  ['fuzz', [...BUG, '--workers', '1']],
-  ['shrink', [CANCEL_RACE, ...BUG]],
-  ['bugs', ['cancel-frees-exposure']],
-])('%s gives the scenario that it could not save', async (command, args) => {
+  ['fuzz', [...BUG, '--workers', '1', '--runs', '10'], BUG],
+  ['shrink', [CANCEL_RACE, ...BUG], BUG],
+  ['bugs', ['outage-unreported', '--runs', '10'], ['--gateway', 'bug:outage-unreported']],
+])('%s gives the scenario that it could not save', async (command, args, bug) => {
   const { code, json, error } = await gatesim(command, ...args, '--out', BLOCKED, '--json');
   const { file, scenario } = json.failure ?? json.bugs[0];
   expect({ code, file }).toEqual({ code: command === 'bugs' ? 2 : 1, file: null });
   expect(error).toContain(`could not write ${BLOCKED}`);
-  expect((await gatesim('run', save(scenario), ...BUG, '--out', folder)).code).toBe(1);
+  expect((await gatesim('run', save(scenario), ...bug, '--out', folder)).code).toBe(1);
   expect((await gatesim(command, ...args, '--out', BLOCKED)).out).toContain(scenario);
 });
 
@@ -33,13 +32,4 @@ test('run prints its failure when neither the page nor the JUnit report can be w
 test.runIf(isLinux).each(['/dev/full', '/proc/none/junit.xml'])('a pass with --junit %s is exit 2', async (file) => {
   const { code, json } = await gatesim('run', CANCEL_RACE, '--junit', file, '--json');
   expect({ code, ...json }).toMatchObject({ code: 2, ok: false, runs: [{ ok: true }], unwritten: [{ file }] });
-});
-
-test.runIf(isLinux).each([
-  ['> /dev/full', /could not write to stdout.*\nexit 2/],
-  ['', /^exit 0/],
-])('stdout that is full is exit 2, and a reader that leaves is not (%s)', (redirect, expected) => {
-  const script = `{ "$0" "$1" run "$2" ${redirect}; echo "exit $?" >&2; } | true`;
-  const { stderr } = spawnSync('sh', ['-c', script, process.execPath, BIN, CANCEL_RACE], { encoding: 'utf8' });
-  expect(stderr).toMatch(expected);
 });

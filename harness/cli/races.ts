@@ -4,7 +4,7 @@ import { formatDuration, roughDuration } from '../formats/duration.js';
 import { table } from '../formats/text.js';
 import { tuneForLongRuns } from '../process/tune-engine.js';
 import { raceCurveSvg } from '../races/curve.js';
-import { measureRaces, type RaceExperiment, type RacePoint, raceScenario } from '../races/experiment.js';
+import { measureRaces, type RacePoint, raceScenario } from '../races/experiment.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import { type CommandContext, type CommonFlags, EXIT, type Outcome, replayCommandOf } from './command.js';
@@ -23,15 +23,9 @@ const HEADER = ['latency', 'cancels', 'races', 'simulated', 'interval', 'exact',
 
 export default async function races(_args: undefined, flags: RacesFlags, context: CommandContext): Promise<Outcome> {
   const { overrides, say, outputs } = context;
-  const experiment: RaceExperiment = {
-    latenciesNs: flags.latency ?? DEFAULT_LATENCIES_NS,
-    fillRate: flags.fillRate,
-    reportDelayNs: flags.reportDelay ?? 20 * MICROSECOND_NS,
-    holdNs: flags.hold ?? MILLISECOND_NS,
-    orders: flags.orders,
-    seed: flags.seed ?? DEFAULT_SEED,
-    overrides,
-  };
+  const { latency: latenciesNs = DEFAULT_LATENCIES_NS, fillRate, orders, seed = DEFAULT_SEED } = flags;
+  const { reportDelay: reportDelayNs = 20 * MICROSECOND_NS, hold: holdNs = MILLISECOND_NS } = flags;
+  const experiment = { latenciesNs, fillRate, reportDelayNs, holdNs, orders, seed, overrides };
   tuneForLongRuns();
   const points = await withSubject(flags.gateway, (gateway) => measureRaces(experiment, gateway));
   say(...table([HEADER, ...points.map(rowOf)], [HEADER.length - 1]));
@@ -47,9 +41,8 @@ export default async function races(_args: undefined, flags: RacesFlags, context
     return { exitCode: EXIT.failed, json };
   }
   const isEmpty = points.some(({ cancels }) => cancels === 0);
-  say(
-    isEmpty ? '? no cancel was sent at some latency; raise --orders' : '✓ the simulation agrees with the exact formula',
-  );
+  if (isEmpty) say('? no cancel was sent at some latency; raise --orders');
+  else say('✓ the simulation agrees with the exact formula');
   return { exitCode: isEmpty ? EXIT.inconclusive : EXIT.ok, json };
 }
 

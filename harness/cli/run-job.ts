@@ -1,24 +1,44 @@
 import { ACTED_DIFFERENTLY } from '../fuzz/nondeterministic.js';
-import { applyWaivers, type WaivedResult } from '../fuzz/waivers.js';
+import { applyWaivers, type WaivedResult, type Waivers } from '../fuzz/waivers.js';
 import { countLines, neverSentText } from '../metrics/count-lines.js';
-import type { TestCase } from '../report/junit.js';
+import type { Subject } from '../nodes/subject.js';
 import { actionOf } from '../scenario/action.js';
 import type { Scenario, Step } from '../scenario/scenario.js';
 import { type RunResult, simulate } from '../simulate/simulate.js';
-import { replayCommandOf } from './command.js';
+import { type CommandContext, type CommonFlags, replayCommandOf } from './command.js';
 import { fileLines, unsavedLines } from './outputs.js';
-import type { Job, RunContext } from './run-context.js';
 import { ViolationWindows } from './violation-windows.js';
 
-export interface JobResult {
-  readonly json: WaivedResult & { readonly file: string | null };
-  readonly testCase: TestCase;
+export interface RunFlags extends CommonFlags {
+  readonly trace?: boolean;
+  readonly journal?: boolean;
+  readonly fixLog?: boolean;
+  readonly repeat?: number;
+  readonly jitter?: number;
 }
+
+export interface RunContext extends CommandContext {
+  readonly gateway: Subject;
+  readonly flags: RunFlags;
+  readonly waivers: Waivers;
+}
+
+export interface Job {
+  /** `null` for a failed repeat that could not be saved. */
+  readonly file: string | null;
+  readonly scenario: Scenario;
+  /** The name of its output files, without an extension. */
+  readonly stem: string;
+  /** For a repeat that has failed already: its scenario as YAML. */
+  readonly failedRepeat?: string;
+}
+
+export type JobResult = Awaited<ReturnType<typeof runJob>>;
 
 const IDLE_STEPS_NAMED_MAX = 5;
 
 /** Runs one scenario for `gatesim run`, writes its files, and prints its verdict. */
-export async function runJob(job: Job, context: RunContext): Promise<JobResult> {
+export async function runJob(job: Job, context: RunContext) {
   const { file, scenario, failedRepeat } = job;
   const { gateway, flags, waivers, say } = context;
   const watcher = new ViolationWindows();

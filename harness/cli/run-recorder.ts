@@ -1,13 +1,13 @@
+import { inTurn } from '../facts/events.js';
 import type { OutputKind } from '../files/output-kinds.js';
 import { Spool } from '../files/spool.js';
 import { fixLogger } from '../logs/fix-log.js';
-import { combineObservers } from '../report/combine-observers.js';
 import { gaugeNotes, traceLines } from '../report/trace-lines.js';
 import { tradedSymbols } from '../scenario/scenario.js';
 import type { SimulateOptions } from '../simulate/simulate.js';
 import type { TraceEntry } from '../trace/trace.js';
 import { fileLines } from './outputs.js';
-import type { Job, RunContext } from './run-context.js';
+import type { Job, RunContext } from './run-job.js';
 
 /** `--json` prints one object, so it has to hold the trace in memory. */
 const JSON_ENTRIES_MAX = 200_000;
@@ -18,28 +18,18 @@ const PRINTED_AT_ONCE = 1000;
  */
 const BETWEEN_TURNS: ReadonlySet<TraceEntry['type']> = new Set(['intent', 'report', 'sessionIn']);
 
-export interface RunRecorder {
-  readonly options: Pick<SimulateOptions, 'trace' | 'observe' | 'store'>;
-  /** Prints the rest of the trace, and saves the files. Returns the lines that name them, and the trace for `--json`. */
-  finish(): Promise<{ lines: string[]; json: { trace?: TraceEntry[] } }>;
-}
+type Observe = NonNullable<SimulateOptions['observe']>;
 
 /** Carries out `--trace`, `--journal` and `--fix-log` for one run, in flat memory. It adds to the `observe` given. */
-export function runRecorder(
-  { scenario, stem }: Job,
-  { flags, outputs, say }: RunContext,
-  observe: NonNullable<SimulateOptions['observe']>,
-): RunRecorder {
+export function runRecorder({ scenario, stem }: Job, { flags, outputs, say }: RunContext, observe: Observe) {
   const [journal, log] = [new Spool(flags.out), new Spool(flags.out, 'latin1')];
   const append = (entry: unknown): void => journal.write(`${JSON.stringify(entry)}\n`);
   const replace = (entries: Iterable<unknown>): void => {
     journal.clear();
     for (const entry of entries) append(entry);
   };
-  const withLog: typeof observe = (facts) => {
-    const logger = fixLogger(facts, (line) => log.write(line));
-    return combineObservers(observe(facts), logger);
-  };
+  const writeLog = (line: string): void => log.write(line);
+  const withLog: Observe = (facts) => ({ ...inTurn(observe(facts), fixLogger(facts, writeLog)) });
   const entries: TraceEntry[] = [];
   const noteOf = gaugeNotes(tradedSymbols(scenario).size > 1);
   const print = (): void => say(...traceLines(entries.splice(0), noteOf));
@@ -53,6 +43,7 @@ export function runRecorder(
       observe: flags.fixLog ? withLog : observe,
       store: flags.journal ? { append, replace } : undefined,
     },
+    /** Prints the rest of the trace, and saves the files. Returns the lines that name them, and the trace for `--json`. */
     async finish() {
       if (!flags.json && entries.length > 0) print();
       const save = async (label: string, name: string, kind: OutputKind, spool: Spool): Promise<string[]> =>

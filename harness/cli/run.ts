@@ -3,17 +3,13 @@ import { withSubject } from '../adapters/load-subject.js';
 import { InputError } from '../formats/input-error.js';
 import { plural, slug } from '../formats/text.js';
 import { applyWaivers, parseWaivers, waivedFailures, waiverCase, waiverLine, waiverUses } from '../fuzz/waivers.js';
-import type { Violation } from '../invariants/invariant.js';
 import { tuneForLongRuns } from '../process/tune-engine.js';
 import { findScenarioFiles, readScenario } from '../scenario/read.js';
 import { profileOf } from '../scenario/resolve.js';
 import { DEFAULT_SEED, type Scenario } from '../scenario/scenario.js';
 import { simulate } from '../simulate/simulate.js';
 import { type CommandContext, EXIT, type Outcome } from './command.js';
-import type { Job, RunContext, RunFlags } from './run-context.js';
-import { type JobResult, runJob } from './run-job.js';
-
-type CountWaived = (waived: readonly Violation[]) => void;
+import { type Job, type JobResult, type RunContext, type RunFlags, runJob } from './run-job.js';
 
 /** Importing takes longer than a small run does, so a module that only a flag or a failure needs is imported lazily. */
 export default async function run(paths: string[], flags: RunFlags, context: CommandContext): Promise<Outcome> {
@@ -25,26 +21,21 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   if (jobs.some(({ scenario }) => scenario.strategy !== undefined)) tuneForLongRuns();
   const results: JobResult[] = [];
   const waivedRuns = new Map<string, number>();
-  const countWaived: CountWaived = (violations) => {
-    for (const { invariant } of violations) waivedRuns.set(invariant, (waivedRuns.get(invariant) ?? 0) + 1);
-  };
   await withSubject(flags.gateway, async (gateway) => {
     const runContext = { ...context, gateway, flags, waivers };
     for (const job of jobs) {
       const first = await runJob(job, runContext);
       results.push(first);
       if (first.json.ok && (flags.repeat ?? flags.jitter) !== undefined)
-        results.push(...(await repeatJob(job, runContext, countWaived)));
+        results.push(...(await repeatJob(job, runContext, waivedRuns)));
     }
   });
   const runs = results.map(({ json }) => json);
-  for (const each of runs) countWaived(each.waived);
+  for (const each of runs) countWaived(waivedRuns, each.waived);
   const waived = waiverUses(waivers, waivedRuns);
   for (const use of waived) say(waiverLine(use).trimStart());
-  const skipped = new Set(
-    runs.flatMap(({ notChecked }) => notChecked.map(({ check, reason }) => `${check}: ${reason}`)),
-  );
-  for (const line of skipped) say(`not checked: ${line}`);
+  const skipped = runs.flatMap(({ notChecked }) => notChecked.map(({ check, reason }) => `${check}: ${reason}`));
+  for (const line of new Set(skipped)) say(`not checked: ${line}`);
   const passedCount = runs.filter(({ ok }) => ok).length;
   const failedCount = runs.filter(({ violations }) => violations.length > 0).length;
   const inconclusiveCount = runs.length - passedCount - failedCount;
@@ -55,6 +46,10 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   await outputs.saveJunit(flags.junit, 'gatesim run', cases);
   const exitCode = failedCount > 0 ? EXIT.failed : inconclusiveCount > 0 ? EXIT.inconclusive : EXIT.ok;
   return { exitCode, json: { runs, waived } };
+}
+
+function countWaived(runs: Map<string, number>, waived: readonly { invariant: string }[]): void {
+  for (const { invariant } of waived) runs.set(invariant, (runs.get(invariant) ?? 0) + 1);
 }
 
 /** Reads every file before any is run, so that a typo is reported at once and not after a long run. */
@@ -69,7 +64,7 @@ function readJobs(paths: string[], { overrides }: CommandContext): Job[] {
 }
 
 /** The first repeat that fails is saved as a scenario of its own, and returned as one more run. */
-async function repeatJob(job: Job, context: RunContext, countWaived: CountWaived): Promise<JobResult[]> {
+async function repeatJob(job: Job, context: RunContext, waivedRuns: Map<string, number>): Promise<JobResult[]> {
   const { gateway, flags, waivers, say } = context;
   const { repeat: count = 100, jitter: jitterNs, seed: firstSeed = job.scenario.seed ?? DEFAULT_SEED } = flags;
   const { repeatUntilFailure } = await import('../fuzz/repeat.js');
@@ -79,7 +74,7 @@ async function repeatJob(job: Job, context: RunContext, countWaived: CountWaived
     if (failing === null) continue;
     const { ok, waived } = applyWaivers(await simulate(failing, { gateway }), waivers);
     if (!ok || waived.length === 0) return [await runFailedRepeat(failing, job, context)];
-    countWaived(waived);
+    countWaived(waivedRuns, waived);
     waivedCount++;
   }
   const exception = waivedCount === 0 ? '' : `, apart from waived failures in ${waivedCount}`;

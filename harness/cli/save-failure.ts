@@ -7,19 +7,7 @@ import { formatScenario } from '../scenario/write.js';
 import { type CommonFlags, replayCommandOf } from './command.js';
 import { fileLines, type Outputs, unsavedLines } from './outputs.js';
 
-export interface SavedFailure {
-  readonly lines: readonly string[];
-  readonly json: {
-    readonly invariant: string;
-    readonly message: string;
-    readonly steps: number;
-    /** Each is `null` if it could not be written. */
-    readonly file: string | null;
-    readonly page: string | null;
-    /** The scenario's YAML, if `file` is `null`. */
-    readonly scenario?: string;
-  };
-}
+export type SavedFailure = Awaited<ReturnType<typeof saveFailure>>;
 
 interface SaveOptions {
   readonly gateway: Subject;
@@ -31,11 +19,8 @@ interface SaveOptions {
   readonly origin: string;
 }
 
-/** Writes a shrunk failure as a scenario and a page, and returns the lines to print. */
-export async function saveFailure(
-  failure: Failure,
-  { gateway, flags, outputs, stem, origin }: SaveOptions,
-): Promise<SavedFailure> {
+/** Writes a shrunk failure as a scenario and a page. In its `json`, a file that could not be written is `null`. */
+export async function saveFailure(failure: Failure, { gateway, flags, outputs, stem, origin }: SaveOptions) {
   const { invariant, message } = failure;
   const { name = invariant, ...nameless } = failure.scenario;
   const scenario = { name, ...nameless };

@@ -1,32 +1,17 @@
-import type { Protocol } from '../../src/wire/protocols.js';
 import { roughDuration } from '../formats/duration.js';
 import { formatNumber, plural, shellCommand } from '../formats/text.js';
 import { LOOPBACK_PASSWORD } from '../serve/credentials.js';
-import { serve, type Verdict } from '../serve/serve.js';
+import { type ServeOptions, serve, type Verdict } from '../serve/serve.js';
 import { isClientStep, readLiveScenario } from '../serve/served-scenario.js';
-import { type CommandContext, type CommonFlags, EXIT, type Outcome } from './command.js';
+import { type CommandContext, EXIT } from './command.js';
 
-interface ServeFlags extends CommonFlags {
-  readonly protocol?: Protocol;
-  readonly host: string;
-  readonly port: number;
-  readonly dropCopyPort?: number;
-  readonly user: string;
-  readonly compId: string;
-  readonly jitter?: number;
-  readonly time?: number;
-  readonly wait?: number;
-}
+type ServeFlags = ServeOptions & { readonly jitter?: number; readonly time?: number; readonly wait?: number };
 
 /** Anyone who can reach the port can cause a note, so their number is limited. */
 const NOTES_MAX = 1000;
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-export default async function run(
-  file: string | undefined,
-  flags: ServeFlags,
-  context: CommandContext,
-): Promise<Outcome> {
+export default async function run(file: string | undefined, flags: ServeFlags, context: CommandContext) {
   const { say } = context;
   const scenario = readLiveScenario(file, context.overrides, flags.protocol);
   // The password is not a flag, since other users of the machine can read a command line.
@@ -45,9 +30,8 @@ export default async function run(
   const passwordHint = password ? 'GATESIM_PASSWORD' : `the password ${LOOPBACK_PASSWORD}`;
   say(`log in as ${flags.user} to ${flags.compId}, with ${passwordHint}`);
   if (serving.waitNs !== null) say(`waiting up to ${roughDuration(serving.waitNs)} for a client to log in`);
-  if (scenario.strategy !== undefined || scenario.steps?.some(isClientStep)) {
+  if (scenario.strategy !== undefined || scenario.steps?.some(isClientStep))
     say("the scenario's orders and crashes are ignored, since the client sends its own orders");
-  }
   const verdict = await serving.verdict.finally(() => {
     for (const signal of SIGNALS) process.off(signal, stop);
   });

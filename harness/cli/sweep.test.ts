@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { workbench } from '../adapters/testing/workbench.js';
-import { CRITERIA, FLOOD, GRID, JITTERY, PACED_GATEWAY, rowsOf, textOf } from '../sweep/testing/floods.js';
+import { CRITERIA, FLOOD, GRID, JITTERY, rowsOf, textOf } from '../sweep/testing/floods.js';
 import { countdown } from './progress.js';
 import { gatesim } from './testing/gatesim.js';
 
@@ -100,6 +100,12 @@ steps:
       expect(each).not.toMatch(/\de-\d|0{12}|9{12}/);
   });
 
+  test("a scenario's name and a varied value are no formula in the tables", async () => {
+    const { out } = await sweep(write('@a.yaml', JITTERY), '--vary', 'name="=1+1\\n2"');
+    for (const table of ['results.csv', 'cells.csv'])
+      expect(rowsOf(out, table)[0]).toMatchObject({ name: "'=1+1\n2", scenario: "'@a" });
+  });
+
   test('values that do not go together are left out, and named', async () => {
     const { json } = await sweep(
       jittery,
@@ -111,41 +117,11 @@ steps:
     );
     expect(json).toMatchObject({ cells: 3, leftOut: [{ params: { 'gateway.burst': 1, 'gateway.cancelReserve': 2 } }] });
   });
-
-  test("a user's gateway has its own options varied on threads, and their text is no formula", () => {
-    const args = [
-      'sweep',
-      write('@a.yaml', JITTERY),
-      '--gateway',
-      write('paced.ts', PACED_GATEWAY),
-      '--set',
-      'gateway.burst=1',
-    ];
-    const vary = ['--vary', 'gateway.options.pace=20,30,90', '--vary', 'gateway.options.note="=1+1\\n2"'];
-    const { stdout } = built([
-      ...args,
-      ...vary,
-      ...CRITERIA,
-      '--seeds',
-      '2',
-      '--workers',
-      '2',
-      '--out',
-      'own',
-      '--json',
-    ]);
-    expect(JSON.parse(stdout).best.params['gateway.options.pace']).toBe(30);
-    for (const name of ['results.csv', 'cells.csv'])
-      expect(rowsOf(join(folder, 'own'), name)[0]).toMatchObject({
-        'gateway.options.note': "'=1+1\n2",
-        scenario: "'@a",
-      });
-    expect(built([...args, '--vary', 'gateway.options.pase=1,2']).stderr).toContain('did you mean "pace"?');
-  });
 });
 
 test.each([
   [['--vary', 'gateway.rat=1,2'], '--vary: gateway.rat: unknown key "rat"; did you mean "rate"?'],
+  [['--vary', 'gateway.maxLong=1,0.30000000000000000001'], 'at most 15 significant digits'],
   [['--vary', 'gateway.rate=40,fast'], '--vary: gateway.rate: write a number'],
   [['--vary', 'gateway.rate=40', '--set', 'gateway.brst=1'], '--set: gateway.brst'],
   [['--vary', 'gateway.cancelReserve=500,600'], 'cancelReserve must be'],

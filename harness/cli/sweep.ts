@@ -59,7 +59,7 @@ export default function sweep(paths: string[], flags: SweepFlags, context: Comma
   const draft = { sources, overrides, axes, cells: cellsOf(axes, flags.sample, firstSeed), firstSeed, seeds };
   return withSubject(flags.gateway, async (gateway) => {
     const plan = await preflight(draft, gateway);
-    const shards = flags.merge && (await findShards(plan, flags.gateway, flags.merge));
+    const shards = flags.merge && (await findShards(plan, flags.merge));
     const unlock = await lockFolder(flags.out, plan.fingerprint, flags.shard ?? WHOLE_SWEEP);
     try {
       const runner = await openRunner('sweep', gateway, flags, runCount(plan));

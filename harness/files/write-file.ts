@@ -1,17 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import {
-  closeSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { InputError } from '../formats/input-error.js';
 import { uninterrupted } from '../process/interrupt.js';
@@ -37,10 +25,8 @@ export function saveOutput(path: string, kind: OutputKind, content: FileContent)
   return uninterrupted(() => {
     requireReplaceable(path, kind);
     const mark = OUTPUT_KINDS[kind];
-    replaceFile(
-      path,
-      mark === 'checksum-comment' && typeof content === 'string' ? withChecksumComment(content) : content,
-    );
+    const isCommented = mark === 'checksum-comment' && typeof content === 'string';
+    replaceFile(path, isCommented ? withChecksumComment(content) : content);
     if (mark === 'checksum-file' && !isStream(path)) replaceFile(checksumFile(path), checksumOf(content));
     return path;
   });
@@ -62,9 +48,9 @@ export function saveUnder(folder: string, name: string, kind: OutputKind, conten
 export function replaceFile(path: string, content: FileContent): void {
   makeFolder(dirname(path));
   // Renaming onto a link, a device or a pipe, such as /dev/stdout, would replace it.
-  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+  if (fs.lstatSync(path, { throwIfNoEntry: false })?.isFile() === false) {
     // Opening a standard stream again would truncate the file that the shell sent it to.
-    const isRedirected = Object.hasOwn(STANDARD_STREAMS, path) && statSync(path).isFile();
+    const isRedirected = Object.hasOwn(STANDARD_STREAMS, path) && fs.statSync(path).isFile();
     writeContent(isRedirected ? (STANDARD_STREAMS[path] as number) : path, content);
     return;
   }
@@ -72,43 +58,43 @@ export function replaceFile(path: string, content: FileContent): void {
   const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
   try {
     writeContent(temporary, content);
-    renameSync(temporary, path);
+    fs.renameSync(temporary, path);
   } finally {
-    if (existsSync(temporary)) rmSync(temporary);
+    if (fs.existsSync(temporary)) fs.rmSync(temporary);
   }
 }
 
 function writeContent(file: string | number, content: FileContent): void {
   let flag = 'w';
   for (const chunk of typeof content === 'string' ? [content] : content) {
-    writeFileSync(file, chunk, { flag });
+    fs.writeFileSync(file, chunk, { flag });
     flag = 'a';
   }
 }
 
 /** Reads a file from its start. Each chunk is overwritten by the next. */
 export function* chunksOf(file: string | number): Generator<Buffer> {
-  const descriptor = typeof file === 'number' ? file : openSync(file, 'r');
+  const descriptor = typeof file === 'number' ? file : fs.openSync(file, 'r');
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   try {
     for (let position = 0; ; ) {
-      const size = readSync(descriptor, buffer, { position });
+      const size = fs.readSync(descriptor, buffer, { position });
       if (size === 0) return;
       position += size;
       yield buffer.subarray(0, size);
     }
   } finally {
-    if (descriptor !== file) closeSync(descriptor);
+    if (descriptor !== file) fs.closeSync(descriptor);
   }
 }
 
 /** Makes a folder and its parents. Node's `recursive` option never returns where the parent refuses, as /proc does. */
 export function makeFolder(folder: string): void {
-  const isThere = (): boolean => existsSync(folder) && statSync(folder).isDirectory();
+  const isThere = (): boolean => fs.existsSync(folder) && fs.statSync(folder).isDirectory();
   if (isThere()) return;
-  if (dirname(folder) !== folder && !existsSync(dirname(folder))) makeFolder(dirname(folder));
+  if (dirname(folder) !== folder && !fs.existsSync(dirname(folder))) makeFolder(dirname(folder));
   try {
-    mkdirSync(folder);
+    fs.mkdirSync(folder);
   } catch (error) {
     // Another process may have made it meanwhile.
     if (!isThere()) throw error;
@@ -116,16 +102,14 @@ export function makeFolder(folder: string): void {
 }
 
 function isStream(path: string): boolean {
-  const stats = existsSync(path) ? statSync(path) : undefined;
-  return (
-    Object.hasOwn(STANDARD_STREAMS, path) || (stats !== undefined && (stats.isCharacterDevice() || stats.isFIFO()))
-  );
+  if (Object.hasOwn(STANDARD_STREAMS, path)) return true;
+  return fs.existsSync(path) && (fs.statSync(path).isCharacterDevice() || fs.statSync(path).isFIFO());
 }
 
 /** Links are followed, so a link is judged by the file that it leads to. An empty file has nothing to lose. */
 function isReplaceable(path: string, kind: OutputKind): boolean {
-  if (!existsSync(path)) return true;
-  const stats = statSync(path);
+  if (!fs.existsSync(path)) return true;
+  const stats = fs.statSync(path);
   if (!stats.isFile()) return false;
   try {
     return stats.size === 0 || isOwnOutput(path, kind);
@@ -137,9 +121,9 @@ function isReplaceable(path: string, kind: OutputKind): boolean {
 
 function isOwnOutput(path: string, kind: OutputKind): boolean {
   const mark = OUTPUT_KINDS[kind];
-  if (mark === 'checksum-file') return readFileSync(checksumFile(path), 'utf8') === checksumOf(chunksOf(path));
+  if (mark === 'checksum-file') return fs.readFileSync(checksumFile(path), 'utf8') === checksumOf(chunksOf(path));
   if (mark === 'checksum-comment') {
-    const yaml = readFileSync(path, 'utf8');
+    const yaml = fs.readFileSync(path, 'utf8');
     return yaml === withChecksumComment(yaml.slice(0, yaml.lastIndexOf('\n#') + 1));
   }
   const [start] = chunksOf(path);

@@ -11,13 +11,15 @@ const COLOURS = { exact: '#0969da', rested: '#6e7781', agrees: '#1f2328', disagr
 export function raceCurveSvg(experiment: RaceExperiment, points: readonly RacePoint[]): string {
   // A log scale has no place for a latency of 0.
   const placed = points.map((point) => ({ ...point, x: Math.max(point.latencyNs, 100) }));
-  const fromNs = Math.min(...placed.map(({ x }) => x)) / 1.3;
-  const toNs = Math.max(...placed.map(({ x }) => x)) * 1.3;
+  const ticks = placed.map(({ x }) => x);
+  const [fromNs, toNs] = [Math.min(...ticks) / 1.3, Math.max(...ticks) * 1.3];
   const curve = Array.from({ length: CURVE_POINTS + 1 }, (_, index) => {
     const latencyNs = fromNs * Math.exp((Math.log(toNs / fromNs) * index) / CURVE_POINTS);
     const model = { ...experiment, latencyNs };
     return { x: latencyNs, exact: exactRaceRate(model), rested: restedRaceRate(model) };
   });
+  // The rested curve runs far above the rest, and would flatten what the chart is for.
+  const highest = Math.max(1e-3, ...curve.map(({ exact }) => exact), ...placed.map(({ high }) => high));
   const colour = ({ agrees }: RacePoint): string => (agrees ? COLOURS.agrees : COLOURS.disagrees);
   const legend = (text: string, fill: string, row: number): Plot.Markish =>
     Plot.text([text], { frameAnchor: 'top-left', dx: 12, dy: 6 + 18 * row, fill, stroke: 'white', strokeWidth: 8 });
@@ -29,23 +31,13 @@ export function raceCurveSvg(experiment: RaceExperiment, points: readonly RacePo
     marginTop: 36,
     marginBottom: 44,
     marginLeft: 48,
-    x: {
-      type: 'log',
-      label: 'One-way latency',
-      labelAnchor: 'center',
-      ticks: placed.map(({ x }) => x),
-      tickFormat: roughDuration,
-    },
+    x: { type: 'log', label: 'One-way latency', labelAnchor: 'center', ticks, tickFormat: roughDuration },
     y: {
       label: `Cancels that a fill crossed (${conditions})`,
       grid: true,
       tickFormat: '~%',
       ticks: 5,
-      // The rested curve runs far above the rest, and would flatten what the chart is for.
-      domain: [
-        0,
-        Math.min(1, 1.5 * Math.max(1e-3, ...curve.map(({ exact }) => exact), ...placed.map(({ high }) => high || 0))),
-      ],
+      domain: [0, Math.min(1, 1.5 * highest)],
       labelArrow: 'none',
     },
     color: { type: 'identity' },

@@ -1,10 +1,9 @@
 import { formatDuration } from '../formats/duration.js';
-import type { Violation } from '../invariants/invariant.js';
 import type { Subject } from '../nodes/subject.js';
 import type { Override } from '../scenario/overrides.js';
 import { assemble } from '../scenario/read.js';
 import type { Scenario, ScenarioFile } from '../scenario/scenario.js';
-import { simulate } from '../simulate/simulate.js';
+import { type RunResult, simulate } from '../simulate/simulate.js';
 import { exactRaceRate, type RaceModel, restedRaceRate } from './formula.js';
 import { rateInterval } from './interval.js';
 
@@ -15,20 +14,7 @@ export interface RaceExperiment extends Omit<RaceModel, 'latencyNs'> {
   readonly overrides: readonly Override[];
 }
 
-/** Rates are fractions of the cancels sent. */
-export interface RacePoint {
-  readonly latencyNs: number;
-  readonly cancels: number;
-  readonly races: number;
-  /** `null` if no cancel was sent. */
-  readonly simulated: number | null;
-  readonly low: number;
-  readonly high: number;
-  readonly exact: number;
-  readonly rested: number;
-  readonly agrees: boolean;
-  readonly violations: readonly Violation[];
-}
+export type RacePoint = ReturnType<typeof pointOf>;
 
 /** The highest probability that a whole experiment fails by chance. It is divided among the latencies. */
 const FALSE_ALARM_RISK = 1e-4;
@@ -67,14 +53,15 @@ export async function measureRaces(experiment: RaceExperiment, gateway?: Subject
   // Every scenario is built first, so that a bad value is reported before any long run.
   const planned = experiment.latenciesNs.map((latencyNs) => [latencyNs, raceScenario(experiment, latencyNs)] as const);
   const points: RacePoint[] = [];
-  for (const [latencyNs, scenario] of planned) {
-    const { metrics, violations } = await simulate(scenario, { gateway });
-    const { cancels, races } = metrics;
-    const { low, high } = rateInterval(races, cancels, FALSE_ALARM_RISK / planned.length);
-    const model = { ...experiment, latencyNs };
-    const [exact, rested] = [exactRaceRate(model), restedRaceRate(model)];
-    const [simulated, agrees] = [cancels === 0 ? null : races / cancels, low <= exact && exact <= high];
-    points.push({ latencyNs, cancels, races, simulated, low, high, exact, rested, agrees, violations });
-  }
+  for (const [latencyNs, scenario] of planned)
+    points.push(pointOf({ ...experiment, latencyNs }, await simulate(scenario, { gateway }), planned.length));
   return points;
+}
+
+/** Rates are fractions of the cancels sent. `simulated` is `null` if no cancel was sent. */
+function pointOf(model: RaceModel, { metrics: { cancels, races }, violations }: RunResult, pointCount: number) {
+  const { low, high } = rateInterval(races, cancels, FALSE_ALARM_RISK / pointCount);
+  const [exact, rested] = [exactRaceRate(model), restedRaceRate(model)];
+  const [simulated, agrees] = [cancels === 0 ? null : races / cancels, low <= exact && exact <= high];
+  return { latencyNs: model.latencyNs, cancels, races, simulated, low, high, exact, rested, agrees, violations };
 }

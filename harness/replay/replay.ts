@@ -7,29 +7,17 @@ import { type GatewayOptions, resolveSettings } from '../../src/gateway/settings
 import { GatewayState } from '../../src/gateway/state.js';
 import type { SymbolExposure } from '../../src/orders/exposure.js';
 import type { OrderKey, OrderState, Side } from '../../src/protocol/basics.js';
-import { formatUnits } from '../../src/protocol/decimal.js';
 import { instrumentOf } from '../../src/protocol/instruments.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
+import { nearestSum } from '../facts/amounts.js';
 import { REFUSAL_METRICS } from '../scenario/metric-names.js';
 import { describeIntent } from '../trace/describe.js';
 import { orderName } from '../trace/trace.js';
 import type { ReplayLine } from './text-journal.js';
 
-export interface Mismatch {
-  readonly line: number;
-  readonly message: string;
-}
-
-export interface ReplayResult {
-  readonly metrics: Readonly<Record<string, number>>;
-  /** How many orders ended in each state. */
-  readonly states: Partial<Record<OrderState, number>>;
-  /** The first few, and how many there were. A report that no venue could send is one too. */
-  readonly mismatches: readonly Mismatch[];
-  readonly mismatchCount: number;
-}
-
 const MISMATCHES_KEPT = 20;
+
+export type ReplayResult = ReturnType<Replayer['result']>;
 
 /** Decides every intent in a journal again. The state follows the journal's own results, so one mismatch causes no more. */
 export function replay(lines: Iterable<ReplayLine>, overrides: Partial<GatewayOptions>): ReplayResult {
@@ -49,7 +37,8 @@ class Replayer {
   private state: GatewayState | null = null;
   private line = 0;
   private mismatchCount = 0;
-  private readonly mismatches: Mismatch[] = [];
+  /** Only the first few are kept. A report that no venue could send is a mismatch too. */
+  private readonly mismatches: { line: number; message: string }[] = [];
   private readonly states = new Map<OrderKey, OrderState>();
   private readonly counts: Record<string, number> = { orders: 0, sent: 0, cancels: 0 };
 
@@ -69,15 +58,17 @@ class Replayer {
     applyEntry(state, entry);
   }
 
-  result(): ReplayResult {
+  /** `states` counts the orders that ended in each state. */
+  result() {
     const { state, mismatches, mismatchCount } = this;
-    if (state === null || this.states.size + Object.values(this.counts).reduce((sum, count) => sum + count) === 0) {
+    if (state === null || this.states.size + Object.values(this.counts).reduce((sum, count) => sum + count) === 0)
       throw new JournalError('there is no request to replay', Math.max(this.line, 1));
-    }
     const exposures = [...state.store.exposures.values()];
-    const worst = (side: Side): number => decimalSum(exposures, (exposure) => exposure.worst(side));
-    const position = decimalSum(exposures, (exposure) => exposure.position);
-    const states: ReplayResult['states'] = {};
+    const sum = (qtyOf: (exposure: SymbolExposure) => number): number =>
+      nearestSum(exposures.map((each) => ({ units: BigInt(qtyOf(each)), decimals: each.instrument.qtyDecimals })));
+    const worst = (side: Side): number => sum((exposure) => exposure.worst(side));
+    const position = sum((exposure) => exposure.position);
+    const states: Partial<Record<OrderState, number>> = {};
     for (const name of [...this.states.values()].sort()) states[name] = (states[name] ?? 0) + 1;
     const view = { position, worstLong: worst('buy'), worstShort: worst('sell'), openOrders: state.store.open.length };
     const metrics = { ...view, ...this.counts, races: state.orders.races, breaks: state.breaks.openCount };
@@ -116,14 +107,4 @@ class Replayer {
   private mismatch(message: string): void {
     if (this.mismatchCount++ < MISMATCHES_KEPT) this.mismatches.push({ line: this.line, message });
   }
-}
-
-/** Adds up one quantity of each symbol, as a decimal. The sum is made in the finest of their scales, so that it is exact. */
-function decimalSum(exposures: readonly SymbolExposure[], qtyOf: (exposure: SymbolExposure) => number): number {
-  const decimals = exposures.reduce((most, { instrument }) => Math.max(most, instrument.qtyDecimals), 0);
-  let units = 0n;
-  for (const exposure of exposures) {
-    units += BigInt(qtyOf(exposure)) * 10n ** BigInt(decimals - exposure.instrument.qtyDecimals);
-  }
-  return Number(formatUnits(units, decimals));
 }

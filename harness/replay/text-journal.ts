@@ -12,15 +12,7 @@ export interface ReplayLine extends JournalLine {
   readonly isReasonUnknown?: boolean;
 }
 
-/** One order through all its replaces. The text format leaves out these running totals. */
-interface Chain {
-  readonly key: string;
-  readonly side: Side;
-  newId: string | null;
-  revision: number;
-  cumQty: number;
-  openQty: number;
-}
+type Chain = ReturnType<typeof newChain>;
 
 type Fields = Readonly<Record<string, string | undefined>>;
 
@@ -100,8 +92,9 @@ function requestOf(fields: Fields, chains: Map<string, Chain>, isSent: boolean, 
   return { intent, request: { ...intent, id } };
 }
 
-function newChain(id: string, side: Side, openQty: number): Chain {
-  return { key: id, side, newId: null, revision: 0, cumQty: 0, openQty };
+/** One order through all its replaces. The text format leaves out these running totals. */
+function newChain(id: string, side: Side, openQty: number) {
+  return { key: id, side, newId: null as string | null, revision: 0, cumQty: 0, openQty };
 }
 
 function reportOf(fields: Fields, chains: Map<string, Chain>, line: number): Report {
@@ -120,15 +113,8 @@ function reportOf(fields: Fields, chains: Map<string, Chain>, line: number): Rep
   if (kind === 'U') chain.newId = null;
   const { key: venueId, side, cumQty, openQty } = chain;
   const status = openQty > 0 ? 'open' : kind === 'E' ? 'filled' : 'cancelled';
-  const terms = { venueId, symbol: DEFAULT_SYMBOL, side, price };
-  const view: OrderView = {
-    ...terms,
-    id: kind === 'U' ? newId : id,
-    revision: ++chain.revision,
-    status,
-    cumQty,
-    openQty,
-  };
+  const terms = { id: kind === 'U' ? newId : id, venueId, symbol: DEFAULT_SYMBOL, side, price };
+  const view: OrderView = { ...terms, revision: ++chain.revision, status, cumQty, openQty };
   if (kind === 'E') return { kind: 'fill', ...view, execId: line, execQty: qty, execPrice: price };
   if (kind === 'C') return { kind: 'cancelled', ...view, cancelledQty: earlierOpenQty - openQty, reason: 'requested' };
   return kind === 'U' ? { kind: 'replaced', ...view, previousId: id } : { kind: 'ack', ...view };

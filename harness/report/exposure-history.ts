@@ -1,7 +1,6 @@
 import type { Side } from '../../src/protocol/basics.js';
 import type { Observer } from '../facts/events.js';
-import type { Facts } from '../facts/facts.js';
-import { limitsOf } from '../facts/facts.js';
+import { type Facts, limitsOf } from '../facts/facts.js';
 import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
 import { type Gauges, readGauges } from '../trace/trace.js';
 

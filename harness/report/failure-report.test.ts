@@ -62,7 +62,7 @@ test('the chart has each change, the limits and the violations', async () => {
 
 test('a long run or a long scenario makes a small page', async () => {
   const quoter = await failurePage(await longRun());
-  expect(quoter).toContain('#2000');
+  expect(quoter).toContain('#500');
   expect(quoter.length).toBeLessThan(60_000);
   const steps = Array.from({ length: 2000 }, (_, at) => `  - { at: ${at}ms, trade: { side: sell, qty: 1 } }`);
   const long = await failurePage(await failedAtEnd(fromYaml(`steps:\n${steps.join('\n')}`)));

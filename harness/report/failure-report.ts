@@ -1,4 +1,4 @@
-import type { Observer } from '../facts/events.js';
+import { inTurn, type Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
 import { plural } from '../formats/text.js';
 import type { Violation } from '../invariants/invariant.js';
@@ -7,23 +7,16 @@ import type { Scenario } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';
 import { type RunResult, simulate } from '../simulate/simulate.js';
 import type { TraceEntry } from '../trace/trace.js';
-import { combineObservers } from './combine-observers.js';
 import { exposureChart } from './exposure-chart.js';
 import { ExposureHistory } from './exposure-history.js';
 import { failureStoryLines } from './failure-story.js';
 import { headline } from './headline.js';
 import { type Content, html, page } from './page.js';
-import { sequenceOf } from './sequence.js';
 import { sequenceDiagram } from './sequence-diagram.js';
 import { BRIEF, type Story, StoryBuilder, type StoryLength } from './story.js';
 import { formatTime, missingViolationLines } from './trace-lines.js';
 import { relevantRules } from './venue-rules.js';
-import { windowedTracer } from './windowed-tracer.js';
-
-export interface TimeWindow {
-  readonly fromNs: number;
-  readonly toNs: number;
-}
+import { type TraceWindow, windowedTracer, windowTest } from './windowed-tracer.js';
 
 export interface FailedRun {
   readonly scenario: Scenario;
@@ -33,11 +26,16 @@ export interface FailedRun {
   /** The violation for the headline; the first, if left out. */
   readonly invariant?: string;
   /** The parts of the run to trace, in order of time; all of it, if left out. */
-  readonly windows?: readonly TimeWindow[] | undefined;
+  readonly windows?: readonly TraceWindow[] | undefined;
 }
 
 const CHARTS_MAX = 3;
 const STEPS_MAX = 300;
+/**
+ * A story follows a long run for this many events after its first violation, and later violations are only listed. The
+ * run is repeated for as many events again, so that the messages under way at the story's end arrive.
+ */
+const FOLLOWED_EVENTS = 100_000;
 
 const FULL: StoryLength = {
   lead: 36,
@@ -56,29 +54,32 @@ export async function failureReport(failed: FailedRun): Promise<{ lines: string[
     brief.add(entry);
     full.add(entry);
   };
+  const first = windows?.find(({ invariant }) => invariant === violations[0]?.invariant);
+  const lastEvent = (first?.eventCount ?? Number.POSITIVE_INFINITY) + FOLLOWED_EVENTS;
+  const told = windows?.filter(({ eventCount }) => eventCount <= lastEvent);
   const observe = (facts: Facts): Observer => {
-    if (windows === undefined) return history.observer(facts, () => true);
-    const { clock } = facts;
-    let next = 0;
-    const isInWindow = (): boolean => {
-      while (next < windows.length - 1 && (windows[next] as TimeWindow).toNs < clock.nowNs) next++;
-      const window = windows[next];
-      return window !== undefined && clock.nowNs >= window.fromNs && clock.nowNs <= window.toNs;
-    };
-    const orders = violations.flatMap(({ order }) => order ?? []);
-    return combineObservers(windowedTracer(facts, isInWindow, orders, trace), history.observer(facts, isInWindow));
+    if (told === undefined) return history.observer(facts, () => true);
+    const [isInWindow, orders] = [windowTest(facts, told), violations.flatMap(({ order }) => order ?? [])];
+    const both = inTurn(windowedTracer(facts, isInWindow, orders, trace), history.observer(facts, isInWindow));
+    // This also leaves out the `runaway` violation with which `maxEvents` stops the run.
+    return { ...both, violated: (...details) => facts.clock.eventCount <= lastEvent && both?.violated?.(...details) };
   };
-  await simulate(scenario, { gateway, seed, observe, trace: windows === undefined ? trace : undefined });
-  return { lines: failureStoryLines(scenario, brief.story(), violations), html: pageOf(failed, full.story(), history) };
+  const maxEvents = first && Math.min(lastEvent + FOLLOWED_EVENTS, scenario.maxEvents ?? Number.POSITIVE_INFINITY);
+  const repeated = maxEvents === undefined ? scenario : { ...scenario, maxEvents };
+  await simulate(repeated, { gateway, seed, observe, trace: told === undefined ? trace : undefined });
+  const untoldFromNs = windows?.find(({ eventCount }) => eventCount > lastEvent)?.toNs ?? Number.POSITIVE_INFINITY;
+  const lines = failureStoryLines(scenario, brief.story(), violations);
+  return { lines, html: pageOf(failed, full.story(), history, untoldFromNs) };
 }
 
-function pageOf(failed: FailedRun, story: Story, history: ExposureHistory): string {
+function pageOf(failed: FailedRun, story: Story, history: ExposureHistory, untoldFromNs: number): string {
   const { scenario, gateway, result, replayCommand, invariant } = failed;
   const first = result.violations.find((each) => each.invariant === invariant) ?? result.violations[0];
+  const told = result.violations.filter(({ atNs }) => atNs < untoldFromNs);
   const symbols = [...history.violatedSymbols].slice(0, CHARTS_MAX);
   // A gateway that cannot even start leaves no trace.
   const neverStarted = story.length === 0 && first?.invariant === 'gateway-error';
-  const isRepeatable = neverStarted || missingViolationLines(story, result.violations).length === 0;
+  const isRepeatable = neverStarted || missingViolationLines(story, told).length === 0;
   const rules = relevantRules(scenario, story, result.violations);
   return page(
     `${first?.invariant ?? 'passed'}: ${result.name}`,
@@ -86,9 +87,9 @@ function pageOf(failed: FailedRun, story: Story, history: ExposureHistory): stri
 <p class="note">${result.name} · ${gateway.spec ?? 'the bundled gateway'} · seed ${result.seed}</p>
 <ul>${result.violations.map(violationItem)}</ul>
 ${!isRepeatable && html`<p class="bad">A second run, drawn below, did not fail in the same way. Does the gateway read the real clock, draw random numbers or keep state between runs?</p>`}
-${rules.length > 0 && html`<p>On this venue:</p><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`}
+${told.length < result.violations.length && html`<p class="note">The violations from ${formatTime(untoldFromNs)} on came long after the first, and are not drawn.</p>`}${rules.length > 0 && html`<p>On this venue:</p><ul>${rules.map((rule) => html`<li>${rule}</li>`)}</ul>`}
 <pre class="command">${replayCommand}</pre>
-${story.length > 0 && html`<h2>Messages</h2>${sequenceDiagram(sequenceOf(story))}`}
+${story.length > 0 && html`<h2>Messages</h2>${sequenceDiagram(story)}`}
 ${symbols.map((symbol) => html`<h2>Position and exposure in ${symbol}</h2>${exposureChart(history.of(symbol), history.limits, scenario.instruments?.[symbol]?.lot ?? 1)}`)}
 <h2>Scenario</h2>
 ${scenarioText(scenario)}`,

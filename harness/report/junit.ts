@@ -1,4 +1,4 @@
-import { escapeMarkup } from '../formats/text.js';
+import { html, type Markup } from './page.js';
 
 export interface TestCase {
   readonly name: string;
@@ -9,22 +9,18 @@ export interface TestCase {
 
 export function junitXml(suite: string, cases: readonly TestCase[]): string {
   const count = (has: (one: TestCase) => unknown): number => cases.filter(has).length;
-  const totals = `tests="${cases.length}" failures="${count((one) => one.failure)}" skipped="${count((one) => one.skipped)}"`;
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites ${totals}>`,
-    `  <testsuite name="${escapeMarkup(suite)}" ${totals}>`,
-    ...cases.map((one) => `    ${caseXml(suite, one)}`),
-    '  </testsuite>',
-    '</testsuites>',
-    '',
-  ].join('\n');
+  const totals = html`tests="${cases.length}" failures="${count((one) => one.failure)}" skipped="${count((one) => one.skipped)}"`;
+  return html`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites ${totals}>
+  <testsuite name="${suite}" ${totals}>
+${cases.map((one) => html`    ${caseXml(suite, one)}\n`)}  </testsuite>
+</testsuites>
+`.source;
 }
 
-function caseXml(suite: string, { name, file, failure, skipped }: TestCase): string {
-  const opening = `<testcase classname="${escapeMarkup(file ?? suite)}" name="${escapeMarkup(name)}"`;
-  if (skipped !== undefined) return `${opening}><skipped message="${escapeMarkup(skipped)}"/></testcase>`;
-  if (failure === undefined) return `${opening}/>`;
-  const attributes = `type="${escapeMarkup(failure.type)}" message="${escapeMarkup(failure.message)}"`;
-  return `${opening}><failure ${attributes}>${escapeMarkup(failure.detail)}</failure></testcase>`;
+function caseXml(suite: string, { name, file, failure, skipped }: TestCase): Markup {
+  const opening = html`<testcase classname="${file ?? suite}" name="${name}"`;
+  if (skipped !== undefined) return html`${opening}><skipped message="${skipped}"/></testcase>`;
+  if (failure === undefined) return html`${opening}/>`;
+  return html`${opening}><failure type="${failure.type}" message="${failure.message}">${failure.detail}</failure></testcase>`;
 }

@@ -1,7 +1,8 @@
 import { wrap } from '../formats/text.js';
 import type { TraceEntry } from '../trace/trace.js';
 import { COLOURS, type Content, html, type Markup } from './page.js';
-import type { Message, Row, Sequence } from './sequence.js';
+import { type Message, type Row, sequenceOf } from './sequence.js';
+import type { Story } from './story.js';
 import { formatTime } from './trace-lines.js';
 
 // Labels stay outside the channel between gateway and venue, so that no arrow runs through one.
@@ -29,17 +30,10 @@ const INKS: Readonly<Record<TraceEntry['type'], string>> = {
 
 const BANDS: Partial<Record<TraceEntry['type'], string>> = { fault: '#fff8c5', violation: '#ffebe9' };
 
-interface Placed {
-  readonly row: Row;
-  readonly lines: readonly string[];
-  readonly noteLines: readonly string[];
-  readonly top: number;
-  readonly height: number;
-  /** Where its arrows start and end. */
-  readonly y: number;
-}
+type Placed = ReturnType<typeof place>;
 
-export function sequenceDiagram({ rows, messages }: Sequence): Markup {
+export function sequenceDiagram(story: Story): Markup {
+  const { rows, messages } = sequenceOf(story);
   let bottom = HEAD_PX;
   const placed = rows.map((row) => {
     const one = place(row, bottom);
@@ -65,10 +59,10 @@ lost or never acted on. A dashed arrow arrived during recovery. Short grey arrow
 <span style="background:${BLIND_FILL}">grey bar</span> the gateway is blind: it cannot know the state of its orders.</p>`;
 }
 
-function place(row: Row, top: number): Placed {
+/** Wraps a row's text, and gives its height, and the `y` at which its arrows start and end. */
+function place(row: Row, top: number) {
   const fit = (text: string, widthPx: number, linesMax: number): string[] =>
     wrap(text, Math.floor((widthPx - 20) / LETTER_PX), linesMax);
-  const type = row.entry?.type;
   const lines =
     row.side === 'gateway'
       ? fit(row.text, X.gateway - X.strategy, 3)
@@ -76,16 +70,15 @@ function place(row: Row, top: number): Placed {
   const noteLines = fit(row.note ?? '', X.end - X.note + 20, 3);
   const textPx = Math.max(1, lines.length, noteLines.length) * LINE_PX;
   // An intent's label stands on its arrow.
-  if (type === 'intent')
+  if (row.entry?.type === 'intent')
     return { row, lines, noteLines, top, height: textPx + ROW_PADDING_PX + 10, y: top + textPx + 7 };
   return { row, lines, noteLines, top, height: textPx + ROW_PADDING_PX, y: top + 12 };
 }
 
 function band({ row, top, height }: Placed): Content {
-  const fill = row.entry && BANDS[row.entry.type];
-  return (
-    fill && html`<rect class="${row.entry?.type}" y="${top}" width="${X.end}" height="${height - 1}" fill="${fill}"/>`
-  );
+  const type = row.entry?.type;
+  const fill = type && BANDS[type];
+  return fill && html`<rect class="${type}" y="${top}" width="${X.end}" height="${height - 1}" fill="${fill}"/>`;
 }
 
 function blindPeriods(placed: readonly Placed[]): Content {

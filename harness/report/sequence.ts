@@ -23,11 +23,6 @@ export interface Message {
   readonly isRecovered?: boolean;
 }
 
-export interface Sequence {
-  readonly rows: readonly Row[];
-  readonly messages: readonly Message[];
-}
-
 /** For each kind of request, the changes at the venue that it can cause. */
 const CHANGES_CAUSED: Readonly<Record<string, readonly string[]>> = {
   new: ['ack', 'reject'],
@@ -42,7 +37,7 @@ const QUERIES_ANSWERED: Readonly<Record<string, string>> = {
 };
 
 /** Gives each entry of a story a row, and each message a row at either end. */
-export function sequenceOf(story: Story): Sequence {
+export function sequenceOf(story: Story): { rows: Row[]; messages: Message[] } {
   const rows: Row[] = [];
   const sources: [TraceEntry, Row][] = [];
   const noteOf = gaugeNotes(hasSeveralSymbols(story));

@@ -35,14 +35,10 @@ export function traceLines(story: Story, noteOf = gaugeNotes(hasSeveralSymbols(s
   for (const entry of story) {
     const last = rows.at(-1);
     if (entry === null) rows.push({ time: '', text: '  ⋮', note: '', entry });
-    else if (entry.type !== 'violation')
-      rows.push({
-        time: formatTime(entry.atNs),
-        text: PREFIXES[entry.type] + textOf(entry),
-        note: noteOf(entry),
-        entry,
-      });
-    else {
+    else if (entry.type !== 'violation') {
+      const text = PREFIXES[entry.type] + textOf(entry);
+      rows.push({ time: formatTime(entry.atNs), text, note: noteOf(entry), entry });
+    } else {
       const note = violationNote(entry.kind, entry.text);
       const isSameTime = last?.entry?.atNs === entry.atNs;
       if (isSameTime && last.entry?.type !== 'violation' && note.length <= NOTE_WIDTH_MAX)

@@ -4,8 +4,26 @@ import type { Facts } from '../facts/facts.js';
 import type { OrderRecord } from '../facts/order-record.js';
 import { type TraceEntry, tracer } from '../trace/trace.js';
 
+/** A part of a run that is worth tracing. It ends at a violation of `invariant`, unless it is the run's start. */
+export interface TraceWindow {
+  readonly fromNs: number;
+  readonly toNs: number;
+  /** The scheduler's count of events at the window's end. */
+  readonly eventCount: number;
+  readonly invariant?: string | undefined;
+}
+
 /** Outside the windows, an order is traced for at most this many events, since one order can be replaced without end. */
 const FOLLOWED_EVENTS_MAX = 100;
+
+/** Returns a function that says whether the run's clock is in one of these windows, which are in order of time. */
+export function windowTest({ clock }: Facts, windows: readonly TraceWindow[]): () => boolean {
+  let next = 0;
+  return () => {
+    while (next < windows.length && (windows[next] as TraceWindow).toNs < clock.nowNs) next++;
+    return next < windows.length && clock.nowNs >= (windows[next] as TraceWindow).fromNs;
+  };
+}
 
 /**
  * Traces a long run only while `isInWindow` holds, so that no text is built for the rest. Outside the windows it still

@@ -47,6 +47,16 @@ test("colons in a gateway's own option are text, and a small number is written i
   ]);
 });
 
+test.each([
+  ['steps.0.new.qty', '0.50000000000000000001'],
+  ['steps.0.new', '{ symbol: 0700, price: 1.00000000000000000001 }'],
+  ['steps.0.new.symbol', '0700'],
+])('at %s, %s keeps its digits, as it does with --set', (path, text) => {
+  const { values } = parseAxis(`${path}=${text}`);
+  expect(values).toEqual([parseOverride(`${path}=${text}`).value]);
+  expect(JSON.stringify(values)).toMatch(/00001"|"0700"/);
+});
+
 test('a grid has every cell, and a sample has none twice', () => {
   expect(cellsOf(['a=1,2', 'b=1..3'].map(parseAxis), 99, 1).join(' ')).toBe('0,0 0,1 0,2 1,0 1,1 1,2');
   const huge = ['a=1..5000', 'b=1..5000', 'c=1..5000'].map(parseAxis);

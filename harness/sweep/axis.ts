@@ -1,8 +1,9 @@
-import { parse, type ScalarTag, stringify, type ToStringOptions } from 'yaml';
+import { type ParsedNode, parseDocument, type ScalarTag, stringify, type ToStringOptions, type YAMLSeq } from 'yaml';
 import { decimalsOf, formatUnits, parseUnits } from '../../src/protocol/decimal.js';
 import { formatDuration, parseDuration } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
 import { formatNumber } from '../formats/text.js';
+import { parseOverride } from '../scenario/overrides.js';
 
 /** A `--vary`: a path in the scenario, and the values that it takes, as they would be written in a file. */
 export interface Axis {
@@ -41,7 +42,7 @@ export function parseAxis(text: string): Axis {
   // A gateway's own option can be any text, such as the time of day 09:30:00, which is not a range.
   const isOwnOption = path.startsWith('gateway.options');
   const values: unknown[] = [];
-  for (const item of itemsOf(list, refuse)) {
+  for (const item of itemsOf(path, list, refuse)) {
     const range = typeof item === 'string' ? RANGE.exec(isOwnOption ? item : item.replace(COLON_RANGE, '$1..')) : null;
     values.push(...(range === null ? [item] : expand(range, refuse)));
     if (values.length > AXIS_VALUES_MAX) refuse(`over ${AXIS_VALUES_MAX} values; use a larger step`);
@@ -65,11 +66,14 @@ export function formatSetting(value: unknown): string {
   return formatYaml(value, { collectionStyle: 'flow', lineWidth: 0, blockQuote: false });
 }
 
-function itemsOf(list: string, refuse: Refuse): unknown[] {
+/** Reads each item as `--set` would at that path, so that no number is rounded and no name loses a leading zero. */
+function itemsOf(path: string, list: string, refuse: Refuse): unknown[] {
+  // With a space after its colon, YAML would take a range for a mapping.
+  const text = `[${list.replace(/(\.\.[\wµμ .-]{1,40}:)\s+(?=[\d.])/g, '$1')}]`;
   try {
-    // With a space after its colon, YAML would take a range for a mapping.
-    const tight = list.replace(/(\.\.[\wµμ .-]{1,40}:)\s+(?=[\d.])/g, '$1');
-    return parse(`[${tight}]`, { logLevel: 'error', maxAliasCount: 0 });
+    const { contents, errors } = parseDocument<YAMLSeq.Parsed<ParsedNode>>(text, { logLevel: 'error' });
+    if (contents === null || errors.length > 0) throw errors[0];
+    return contents.items.map(({ range }) => parseOverride(`${path}=${text.slice(range[0], range[1])}`).value);
   } catch {
     return refuse('write the values as in a scenario file, with commas between, such as "1ms,{ exponential: 1ms }"');
   }

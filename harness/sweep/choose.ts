@@ -20,21 +20,15 @@ export async function choose(
   results: readonly CellResult[],
   onFreshSeeds: (cell: Cell) => Promise<Confirmation>,
 ): Promise<Choice> {
-  const ranked = sortedBy(results, (result) => [
-    result.violation?.runs ?? 0,
-    failedRunsOf(result),
-    ...costsOf(result.goals),
-  ]);
+  const ranked = sortedBy(results, (one) => [one.violation?.runs ?? 0, failedRunsOf(one), ...costsOf(one.goals)]);
   const unconfirmed = new Map<Cell, CellResult>();
   const front = frontOf(results);
   for (const swept of ranked.filter(({ qualifies }) => qualifies)) {
     const fresh = await onFreshSeeds(swept.cell);
     if (fresh.qualifies) {
       const failing = [...unconfirmed.values(), ...results.filter(({ qualifies }) => !qualifies)];
-      const [neighbour = null] = sortedBy(failing, (one) => [
-        stepsBetween(one.cell, swept.cell),
-        ...costsOf(one.goals),
-      ]);
+      const distanceOf = ({ cell, goals }: CellResult): number[] => [stepsBetween(cell, swept.cell), ...costsOf(goals)];
+      const [neighbour = null] = sortedBy(failing, distanceOf);
       return { ranked, winner: { swept, fresh }, unconfirmed, neighbour, front };
     }
     unconfirmed.set(swept.cell, fresh);
@@ -73,10 +67,7 @@ function costsOf(scores: readonly Score[]): number[] {
 }
 
 function failedRunsOf({ goals, requirements }: CellResult): number {
-  return [...goals, ...requirements].reduce(
-    (sum, { failedRuns, missing }) => sum + failedRuns + (missing?.runs ?? 0),
-    0,
-  );
+  return [...goals, ...requirements].reduce((sum, score) => sum + score.failedRuns + (score.missing?.runs ?? 0), 0);
 }
 
 /** Sorts by the first key that differs. Ties stay in the grid's order. */

@@ -71,10 +71,8 @@ export function parseRequirement(text: string, scenarios: readonly string[]): Re
 }
 
 export function parseGoal(verb: 'maximize' | 'minimize', label: string, scenarios: readonly string[]): Goal {
-  return {
-    ...parseCriterion(label, scenarios, `--${verb} ${label.slice(0, 100)}`),
-    sign: verb === 'maximize' ? 1 : -1,
-  };
+  const flag = `--${verb} ${label.slice(0, 100)}`;
+  return { ...parseCriterion(label, scenarios, flag), sign: verb === 'maximize' ? 1 : -1 };
 }
 
 function isDuration(metric: MetricName): boolean {

@@ -15,7 +15,7 @@ export function isFromFirstRelease({ fingerprint }: CheckedPlan, logs: readonly 
 }
 
 /** The fingerprint that gatesim 0.1.0 gave this sweep, by which a merge finds the shards that it saved. */
-export async function firstReleaseFingerprint({ inputs }: CheckedPlan, spec: string | undefined): Promise<string> {
+export async function firstReleaseFingerprint({ inputs, spec }: CheckedPlan): Promise<string> {
   return digest([VERSION, digest(await codeOf(spec)), ...inputs]);
 }
 

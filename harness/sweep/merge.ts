@@ -8,11 +8,7 @@ import { LOG_NAME, RunLog } from './run-log.js';
 import type { RunRecord } from './slice.js';
 
 /** Finds every shard of this sweep under `paths`. If there is none, it looks for shards that release 0.1.0 saved. */
-export async function findShards(
-  current: CheckedPlan,
-  spec: string | undefined,
-  paths: readonly string[],
-): Promise<RunLog[]> {
+export async function findShards(current: CheckedPlan, paths: readonly string[]): Promise<RunLog[]> {
   const refuse = (reason: string): InputError => new InputError(`--merge: ${reason}`);
   const found = paths.flatMap(filesAt).flatMap((file) => {
     const { fingerprint, index, count } = LOG_NAME.exec(basename(file))?.groups ?? {};
@@ -20,7 +16,7 @@ export async function findShards(
   });
   if (found.length === 0) throw refuse(`no shards in ${paths.join(', ')}; --shard writes them, as sweep-*.log`);
   const isCurrent = found.some(({ fingerprint }) => fingerprint === current.fingerprint);
-  const plan = isCurrent ? current : { ...current, fingerprint: await firstReleaseFingerprint(current, spec) };
+  const plan = isCurrent ? current : { ...current, fingerprint: await firstReleaseFingerprint(current) };
   const own = found.filter(({ fingerprint }) => fingerprint === plan.fingerprint);
   const advice =
     'give the merge and every shard the same gatesim, gateway, scenarios, --vary, --set, --sample and seeds';

@@ -11,6 +11,7 @@ import { type Plan, runCount, scenarioDigest, scenarioOf } from './plan.js';
 const RUNS_MAX = 10_000_000;
 
 export interface CheckedPlan extends Plan {
+  readonly spec: string | undefined;
   /** A digest of gatesim's code, the gateway's code, the seeds, the scenarios and the files that they name. */
   readonly fingerprint: string;
   /** The part of the fingerprint that stands for the seeds and the scenarios. */
@@ -48,7 +49,7 @@ export async function preflight(plan: Plan, gateway: Subject): Promise<CheckedPl
   // Building the first cell with its checks throws an error that gives the file and the line.
   if (cells.length === 0) scenariosOf(plan, plan.cells[0] as Cell, problemsOf);
   const fingerprint = digest([version, code, ...inputs]);
-  return { ...plan, cells, leftOut, digests, inputs, fingerprintGap, fingerprint };
+  return { ...plan, spec: gateway.spec, cells, leftOut, digests, inputs, fingerprintGap, fingerprint };
 }
 
 function checkSize(plan: Plan): void {

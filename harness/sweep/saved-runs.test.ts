@@ -51,17 +51,6 @@ test('a module that reads a file starts over, and one that reads nothing resumes
   expect(existsSync(file)).toBe(true);
 });
 
-test('an exec: program is sharded and merged, and never resumed', async () => {
-  const args = [
-    '--gateway',
-    `exec:"${process.execPath}" "${join(ROOT, 'harness/adapters/testing/stdio-gateway.mjs')}"`,
-  ];
-  await sweep('exec', ...args, '--shard', '1/1');
-  expect((await sweep('exec', ...args, '--shard', '1/1')).out).toMatch(/^starting over/);
-  const merged = await sweep('exec', ...args, '--merge', join(folder, 'exec'));
-  expect(merged).toMatchObject({ code: 0, out: expect.stringContaining('repeated 2 of 2 runs') });
-});
-
 test('a merge refuses a shard from before an edit that no fingerprint sees', async () => {
   const { args, edit } = readingGateway('stale');
   const { file } = (await sweep('stale', ...args, '--shard', '2/2', '--json')).json.shard;

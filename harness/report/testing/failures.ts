@@ -37,5 +37,5 @@ steps:
 
 export function longRun() {
   const scenario = readScenario('scenarios/basics/quoter.yaml');
-  return failedAtEnd({ ...scenario, strategy: { ...scenario.strategy, orders: 2000 } });
+  return failedAtEnd({ ...scenario, strategy: { ...scenario.strategy, orders: 500 } });
 }

@@ -2,24 +2,23 @@ import { wrap } from '../../formats/text.js';
 import { COLOURS } from '../../report/page.js';
 import { formatSetting } from '../axis.js';
 import { type CellResult, figureOf, type Score } from '../cell-scorer.js';
-import { costOf, formatValue, type Goal, type Requirement } from '../criteria.js';
+import { costOf, formatValue } from '../criteria.js';
 import type { Findings } from './findings.js';
 
 /** Room for a number such as 0.00000001. */
 const TICK_COLUMNS = 10;
 
-/** A figure that the charts show for each cell: a goal's mean, or a requirement's worst seed. */
-export interface Series {
-  readonly criterion: Goal | Requirement;
-  readonly title: string;
-  value(result: CellResult): number | null;
-  margin(result: CellResult): number;
-  /** Lower is better. */
-  cost(result: CellResult): number;
-  format(value: number | null): string;
+/** A cell's place in a chart. */
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+  readonly result: CellResult;
 }
 
-export function seriesOf({ criteria }: Findings): Series[] {
+export type Series = ReturnType<typeof seriesOf>[number];
+
+/** The figures that the charts show for each cell: each goal's mean, and each requirement's worst seed. */
+export function seriesOf({ criteria }: Findings) {
   return [...criteria.goals, ...criteria.requirements].map((criterion, at) => {
     const scoreOf = ({ goals, requirements }: CellResult): Score => [...goals, ...requirements][at] as Score;
     const { label, metric } = criterion;
@@ -29,10 +28,11 @@ export function seriesOf({ criteria }: Findings): Series[] {
         'sign' in criterion
           ? `${label}, mean (${criterion.sign > 0 ? 'higher' : 'lower'} is better)`
           : `${label}, worst seed (must be ${criterion.text.slice(label.length)})`,
-      value: (result) => figureOf(scoreOf(result)),
-      margin: (result) => ('sign' in criterion ? (scoreOf(result).margin ?? 0) : 0),
-      cost: (result) => costOf(criterion, figureOf(scoreOf(result))),
-      format: (value) => formatValue(metric, value),
+      value: (result: CellResult) => figureOf(scoreOf(result)),
+      margin: (result: CellResult) => ('sign' in criterion ? (scoreOf(result).margin ?? 0) : 0),
+      /** Lower is better. */
+      cost: (result: CellResult) => costOf(criterion, figureOf(scoreOf(result))),
+      format: (value: number | null) => formatValue(metric, value),
     };
   });
 }
@@ -48,7 +48,7 @@ export function anchorOf({ cell }: CellResult): string {
 }
 
 /** A mark's tooltip, and its link to the cell's row in the table. */
-export function linksOf(findings: Findings): Record<'title' | 'href', (item: { result: CellResult }) => string> {
+export function linksOf(findings: Findings): Record<'title' | 'href', (point: Point) => string> {
   return {
     title: ({ result }) => `${findings.name(result.cell)}\n${findings.verdict(result)}`,
     href: ({ result }) => `#${anchorOf(result)}`,

@@ -4,19 +4,13 @@ import { plotSvg } from '../../report/plot.js';
 import type { Axis } from '../axis.js';
 import type { CellResult } from '../cell-scorer.js';
 import { frontOf } from '../choose.js';
-import { linksOf, MARK_COLOURS, markOf, type Series, shortened, tickOf } from './chart-parts.js';
+import { linksOf, MARK_COLOURS, markOf, type Point, type Series, shortened, tickOf } from './chart-parts.js';
 import type { Findings } from './findings.js';
 
 const FRAME = { width: 540, height: 320, marginLeft: 88, marginRight: 36, marginTop: 32, marginBottom: 46 };
 const TICKS_MAX = 6;
 const BOUND_STYLE = { stroke: COLOURS.amber, strokeDasharray: '5 4' };
 const SYMBOLS = { '★': 'star', '✓': 'circle', '✗': 'times' } as const;
-
-interface Point {
-  readonly x: number;
-  readonly y: number;
-  readonly result: CellResult;
-}
 
 /** One figure against another, with a line through the cells that no other beats on both. */
 export function tradeOffSvg(findings: Findings, up: Series, along: Series): string {

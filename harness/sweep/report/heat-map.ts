@@ -4,7 +4,7 @@ import { plotSvg } from '../../report/plot.js';
 import type { Axis } from '../axis.js';
 import type { CellResult } from '../cell-scorer.js';
 import { type Cell, stepsBetween } from '../grid.js';
-import { linksOf, markOf, type Series, shortened, tickOf } from './chart-parts.js';
+import { linksOf, markOf, type Point, type Series, shortened, tickOf } from './chart-parts.js';
 import type { Findings } from './findings.js';
 
 const [COLUMNS_MAX, ROWS_MAX] = [12, 20];
@@ -13,12 +13,6 @@ const MARGINS = { marginLeft: 88, marginRight: 2, marginTop: 28, marginBottom: 4
 const WIDTH_MIN = 340;
 /** Grey, since the palest red would read as the lowest value. */
 const NO_VALUE_FILL = 'hsl(0,0%,88%)';
-
-interface Square {
-  readonly x: number;
-  readonly y: number;
-  readonly result: CellResult;
-}
 
 /** Draws one or two varied paths. Of several cells in one square, it shows the nearest to the winner on the other paths. */
 export function heatMapSvg(findings: Findings, series: Series | undefined, across: number, down?: number): string {
@@ -29,7 +23,7 @@ export function heatMapSvg(findings: Findings, series: Series | undefined, acros
   const candidates = [...(winner ? [winner.swept] : []), ...passing, ...ranked];
   const others = ({ cell }: CellResult): Cell => cell.filter((_, axis) => axis !== across && axis !== down);
   const centre = others(candidates[0] as CellResult);
-  const best = new Map<string, Square>();
+  const best = new Map<string, Point>();
   for (const result of candidates.sort((a, b) => stepsBetween(others(a), centre) - stepsBetween(others(b), centre))) {
     const [x, y] = [columns.bandOf(result.cell[across]), rows.bandOf(result.cell[down ?? -1])];
     if (!best.has(`${x} ${y}`)) best.set(`${x} ${y}`, { x, y, result });
@@ -37,14 +31,13 @@ export function heatMapSvg(findings: Findings, series: Series | undefined, acros
   const squares = [...best.values()];
   const values = squares.flatMap(({ result }) => series?.value(result) ?? []);
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const depth = ({ result }: Square): number => ((series?.value(result) ?? low) - low) / (high - low) || 0;
-  const fill = (square: Square): string => {
+  const depth = ({ result }: Point): number => ((series?.value(result) ?? low) - low) / (high - low) || 0;
+  const fill = (square: Point): string => {
+    if (series?.value(square.result) === null) return NO_VALUE_FILL;
     const hue = markOf(findings, square.result) === '✗' ? '4,75%' : '212,80%';
-    return series?.value(square.result) === null
-      ? NO_VALUE_FILL
-      : `hsl(${hue},${Math.round(93 - 27 * depth(square))}%)`;
+    return `hsl(${hue},${Math.round(93 - 27 * depth(square))}%)`;
   };
-  const text = ({ result }: Square): string =>
+  const text = ({ result }: Point): string =>
     `${markOf(findings, result)} ${series?.format(series.value(result)) ?? ''}`;
   const squareWidth = Math.max(SQUARE_WIDTH_MIN, ...squares.map((square) => LETTER_PX * text(square).length));
   const winning = squares.filter(({ result }) => result === winner?.swept);
@@ -64,10 +57,7 @@ export function heatMapSvg(findings: Findings, series: Series | undefined, acros
 }
 
 /** A long axis is cut into bands, each named for its first value and a plus. */
-function bandsOf(
-  axis: Axis | undefined,
-  countMax: number,
-): { count: number; bandOf(index: number | undefined): number; scale: Plot.ScaleOptions } {
+function bandsOf(axis: Axis | undefined, countMax: number) {
   const values = axis?.values ?? [''];
   const size = Math.ceil(values.length / countMax);
   const count = Math.ceil(values.length / size);
@@ -82,6 +72,6 @@ function bandsOf(
       label: axis === undefined ? null : shortened(axis.path, 36),
       tickFormat: (band: number) =>
         axis === undefined ? '' : tickOf(values[band * size], band * size) + (size > 1 ? '+' : ''),
-    },
+    } satisfies Plot.ScaleOptions,
   };
 }
