@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['{src,harness,examples}/**/*.test.ts'],
+    include: ['{src,harness,examples,docs}/**/*.test.ts'],
     // Those need system packages or outside data, and have scripts of their own.
     exclude: ['**/node_modules/**', '**/*.system.test.ts', '**/*.acceptance.test.ts'],
     testTimeout: 120_000,

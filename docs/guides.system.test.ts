@@ -16,6 +16,10 @@ test('the README shows a real failure', () => {
   expect(runGuide(join(PROJECT_ROOT, 'README.md'), { prepare })[0]?.output).toContain('✗');
 });
 
+test('the example of an instrument passes', () => {
+  expect(runGuide(join(PROJECT_ROOT, 'docs/instruments.md'))[0]?.output).toContain('✓ coin');
+});
+
 test('gate a pull request', { timeout: 300_000 }, () => {
   const ran = runGuide(join(PROJECT_ROOT, 'docs/guide-gate-a-pull-request.md'), { prepare: packInto });
   expect(ran.find(({ script }) => script.includes('gatesim fuzz'))?.output).toMatch(/shrunk from \d+ steps to [1-8]\n/);
