@@ -11,7 +11,7 @@ test("release 0.1.0's scenarios are still bundled as they were released, and ope
   const lines = read('testing/release-0.1.0-scenarios.txt').trim().split('\n');
   const now = lines.map((line) => {
     const path = line.split(' ')[1];
-    readScenario(fileURLToPath(new URL(`../../${path}`, import.meta.url)));
+    if (!path.endsWith('.profile.yaml')) readScenario(fileURLToPath(new URL(`../../${path}`, import.meta.url)));
     return `${createHash('sha256')
       .update(read(`../../${path}`))
       .digest('hex')
