@@ -75,7 +75,7 @@ export class ByteLauncher implements Launcher {
       },
     });
     const dropCopy = rules.dropCopyLagNs === null ? undefined : DROP_COPY;
-    const stack = new WireStack(
+    const stack: WireStack = new WireStack(
       env,
       { protocol, venue: TRADING, dropCopy, journal: 'journal.jsonl', settings },
       rules,
@@ -88,20 +88,20 @@ export class ByteLauncher implements Launcher {
         committed: () => env.survivesLastWrite(),
         createSession: this.subject.createSession,
         createGateway: (setup) => this.createGateway({ ...setup, port: tapped(setup.port as Port) }),
-        intercept: (handlers) => {
+        intercept: (gateway) => {
           tap = new GatewayTap(world, {
             intent: (intent, nowNs) => {
               isIntentStored = false;
-              const result = handlers.intent(intent, nowNs);
+              const result = stack.canCarry(intent) ? gateway.intent(intent, nowNs) : 'invalid';
               // A process that dies before it has stored an intent has not taken it on.
               return env.survivesLastWrite() || isIntentStored ? result : 'offline';
             },
             receive: (message, nowNs) => {
-              handlers.receive(message, nowNs);
+              gateway.receive(message, nowNs);
               env.survivesLastWrite();
             },
             timer: (nowNs) => {
-              handlers.timer?.(nowNs);
+              gateway.timer(nowNs);
               env.survivesLastWrite();
             },
           });

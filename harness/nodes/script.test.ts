@@ -51,3 +51,15 @@ it.each([
   const { violations } = await play(`steps: [{ at: 0, ${BUY_A} }, { ${step} }]`);
   expect(violations).toMatchObject([{ invariant: 'expect', message: expect.stringContaining(message) }]);
 });
+
+it.each([
+  ['on arrival pays the taker', '0s', 1],
+  ['of a resting order pays the maker', '1ms', 0.5],
+])("a fill %s's fee", async (_name, at, fees) => {
+  const { metrics } = await play(`
+    instruments: { XYZ: { fees: { maker: 0.005, taker: 0.01 } } }
+    steps:
+      - { at: 0s, new: { id: A, side: buy, qty: 1, price: 100 } }
+      - { at: ${at}, fill: { id: A, qty: 1, onArrival: true } }`);
+  expect(metrics.fees).toBe(fees);
+});

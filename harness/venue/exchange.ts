@@ -75,10 +75,10 @@ export class Exchange {
     return qty - order.openQty;
   }
 
-  /** Fills an order, whatever is ahead of it in the book. */
+  /** Fills an order, whatever is ahead of it in the book. One that has yet to rest there is the taker. */
   fill(order: VenueOrder, qty: number, price: number): void {
     this.lastMatchNumber++;
-    this.execute(order.book, order, Math.min(qty, order.openQty), price, true);
+    this.execute(order.book, order, Math.min(qty, order.openQty), price, order.level !== null);
   }
 
   /** Corrects an execution, or busts it if `qty` is 0. */

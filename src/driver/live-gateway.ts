@@ -1,5 +1,5 @@
 import type { OrderGateway } from '../gateway/order-gateway.js';
-import type { Intent, IntentResult } from '../protocol/intents.js';
+import type { Intent, IntentResult, NewIntent } from '../protocol/intents.js';
 import type { Alert, Inbound } from '../protocol/port.js';
 import { checkedRules, type StackOptions } from '../stack/options.js';
 import { type StackHooks, WireStack } from '../stack/wire-stack.js';
@@ -58,6 +58,8 @@ export class LiveGateway {
   intent(intent: Intent): IntentResult {
     if (this.closing !== null) throw new Error('the gateway is closed');
     let result: IntentResult = 'invalid';
+    // This comes before the transaction, since an error inside one stops the gateway.
+    if (!hasPlainValues(intent) || !this.stack.canCarry(intent)) return result;
     const onResult = (given: IntentResult): void => {
       result = given;
     };
@@ -78,14 +80,16 @@ export class LiveGateway {
     this.unlock();
   }
 
-  private hooksFor({ onMessage, onAlert = printAlert }: LiveGatewayOptions): StackHooks {
+  private hooksFor(options: LiveGatewayOptions): StackHooks {
+    const { onAlert = printAlert } = options;
     return {
       alert: (alert) => this.callbacks.push(() => onAlert(alert)),
       intercept: (gateway) => ({
-        ...gateway,
+        intent: (intent, nowNs) => gateway.intent(intent, nowNs),
+        timer: (nowNs) => gateway.timer(nowNs),
         receive: (message, nowNs) => {
           gateway.receive(message, nowNs);
-          this.callbacks.push(() => onMessage?.(message));
+          this.callbacks.push(() => options.onMessage?.(message));
         },
       }),
       committed: () => this.callBack(),
@@ -102,6 +106,13 @@ export class LiveGateway {
       this.isCallingBack = false;
     }
   }
+}
+
+/** A JavaScript caller can pass anything, such as a price in quotes, or a bigint that no journal can hold. */
+function hasPlainValues(intent: Intent): boolean {
+  const isPlain = (value: unknown): boolean => value == null || typeof value === 'string' || typeof value === 'number';
+  const { qty, price, order, symbol, side, tif } = intent as Partial<NewIntent>;
+  return typeof qty !== 'string' && typeof price !== 'string' && [qty, price, order, symbol, side, tif].every(isPlain);
 }
 
 function printAlert({ cause, message }: Alert): void {

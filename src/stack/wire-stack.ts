@@ -2,6 +2,7 @@ import { Alarm } from '../env/alarm.js';
 import type { Clock, Env } from '../env/env.js';
 import { OrderGateway, type OrderGatewaySetup } from '../gateway/order-gateway.js';
 import { MILLISECOND_NS } from '../protocol/basics.js';
+import type { Intent } from '../protocol/intents.js';
 import type { Alert, Inbound } from '../protocol/port.js';
 import type { VenueRules } from '../protocol/venue-rules.js';
 import { createSession } from '../session/create-session.js';
@@ -22,7 +23,7 @@ import { type GatewayHandlers, TurnLoop } from './turn-loop.js';
 export interface StackHooks {
   alert(alert: Alert): void;
   /** Stands between the turn loop and the gateway. */
-  intercept(gateway: GatewayHandlers): GatewayHandlers;
+  intercept(gateway: OrderGateway): GatewayHandlers;
   /** A transaction is stored and sent. */
   committed?(): void;
   /** A transaction threw, and the stack has stopped. */
@@ -43,6 +44,7 @@ export interface StackHooks {
 export class WireStack {
   readonly gateway: OrderGateway;
   readonly loop: TurnLoop;
+  private readonly codec: ClientCodec;
   private readonly handlers: GatewayHandlers;
   private readonly storage: Storage;
   private readonly clock: Clock;
@@ -106,17 +108,19 @@ export class WireStack {
       protocol === 'ouch'
         ? ouchClientCodec(venue.user, venue.password ?? '', memory, this.translator.findOrder, rules.instruments)
         : this.fixCodec(venue, rules.session.heartbeatNs);
-    this.handlers = hooks.intercept({
-      intent: (intent, nowNs) => (fitsWire(intent, gateway.state, codec) ? gateway.intent(intent, nowNs) : 'invalid'),
-      receive: (message, nowNs) => gateway.receive(message, nowNs),
-      timer: (nowNs) => gateway.timer(nowNs),
-    });
+    this.codec = codec;
+    this.handlers = hooks.intercept(gateway);
     this.sessions = [this.tradingSession(codec, rules)];
     if (dropCopy !== undefined) this.sessions.push(this.dropCopySession(dropCopy, rules));
   }
 
   start(): void {
     for (const [index, session] of this.sessions.entries()) session.start(this.isLoggedIn && index === 0);
+  }
+
+  /** Whether the protocol can carry what the intent would send. Any other intent is `invalid`, and the gateway must not see it. */
+  canCarry(intent: Intent): boolean {
+    return fitsWire(intent, this.gateway.state, this.codec);
   }
 
   /** Runs `act`, and every turn that follows from it. Then it stores what has changed, and only then sends. */
