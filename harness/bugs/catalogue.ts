@@ -27,8 +27,6 @@ export function bugNamed(name: string): Bug {
   const found = BUGS.find((each) => each.name === name);
   if (found !== undefined) return found;
   const names = BUGS.map((each) => each.name);
-  const guess = nearest(name, names);
-  throw new InputError(
-    `there is no planted bug "${name}"; did you mean "${guess}"? "gatesim bugs --list" names them all`,
-  );
+  const advice = `did you mean "${nearest(name, names)}"? "gatesim bugs --list" names them all`;
+  throw new InputError(`there is no planted bug "${name}"; ${advice}`);
 }

@@ -1,15 +1,13 @@
-import { type Bug, bug, onIntent, override, patched, wrapped } from './wrappers.js';
+import { type Bug, bug, override } from './wrappers.js';
 
 /** Mistakes that show only once something has happened many times. */
 export const LONG_RUN_BUGS: readonly Bug[] = [
-  bug(
-    'dedupe-keeps-64-fills',
-    'fill-booked-once',
-    'knows a duplicate only among the last 64 fills',
-    wrapped(() => {
+  bug('dedupe-keeps-64-fills', 'fill-booked-once', {
+    mistake: 'knows a duplicate only among the last 64 fills',
+    wrap() {
       const seen: string[] = [];
       return {
-        receive(message, pass, order) {
+        receive(message, pass, { order }) {
           if (message.kind === 'fill') {
             const name = `${message.id} ${message.execId}`;
             const index = seen.lastIndexOf(name);
@@ -19,13 +17,11 @@ export const LONG_RUN_BUGS: readonly Bug[] = [
           pass(message);
         },
       };
-    }),
-  ),
-  bug(
-    'order-table-turns-over',
-    'position-mismatch',
-    'keeps its orders in a ring of 256, and loses one that is still working',
-    patched(({ state: { orders } }) => {
+    },
+  }),
+  bug('order-table-turns-over', 'position-mismatch', {
+    mistake: 'keeps its orders in a ring of 256, and loses one that is still working',
+    patch({ state: { orders } }) {
       const keys: unknown[] = [];
       override(orders, 'sentNew', (sentNew) => (request, nowNs) => {
         keys.push(request.order);
@@ -34,24 +30,20 @@ export const LONG_RUN_BUGS: readonly Bug[] = [
       override(orders, 'book', (book) => (order, report) => {
         if (!keys.slice(0, -256).includes(order.key)) book(order, report);
       });
-    }),
-  ),
-  bug(
-    'mass-cancel-takes-one-page',
-    'cancel-abandoned',
-    'cancels only the first 50 orders when asked for all',
-    onIntent((intent, pass, { state }) => {
+    },
+  }),
+  bug('mass-cancel-takes-one-page', 'cancel-abandoned', {
+    mistake: 'cancels only the first 50 orders when asked for all',
+    intent(intent, pass, { state }) {
       const covered = intent.kind === 'cancelAll' ? state.openOrders(intent) : [];
       if (covered.length <= 50) return pass(intent);
       for (const { key } of covered.slice(0, 50)) pass({ kind: 'cancel', order: key });
       return 'sent';
-    }),
-  ),
-  bug(
-    'reconnects-run-out',
-    'never-resumes',
-    'never resets its count of outages, and stays offline after the tenth',
-    wrapped(() => {
+    },
+  }),
+  bug('reconnects-run-out', 'never-resumes', {
+    mistake: 'never resets its count of outages, and stays offline after the tenth',
+    wrap() {
       let outageCount = 0;
       return {
         receive(message, pass) {
@@ -59,6 +51,6 @@ export const LONG_RUN_BUGS: readonly Bug[] = [
           if (message.kind !== 'caughtUp' || outageCount < 10) pass(message);
         },
       };
-    }),
-  ),
+    },
+  }),
 ];

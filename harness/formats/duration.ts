@@ -18,11 +18,8 @@ const DECIMALS_MAX = 30;
 /** Times are exact up to 2^53 ns, which is 104 days, and settling needs some of that. */
 export const DURATION_MAX_NS = 100 * 86_400e9;
 
-/** A time from the start of the run, or a length of time. */
-export type Nanoseconds = number;
-
 /** Reads `20us`, `1.5 ms` or `2H` exactly. `undefined` if it is not a whole number of nanoseconds with a unit. */
-export function parseDuration(text: string): Nanoseconds | undefined {
+export function parseDuration(text: string): number | undefined {
   const [, number = '', spelt = ''] = /^(\d*(?:\.\d+)?)\s*([^\d\s]+)$/.exec(text.trim().toLowerCase()) ?? [];
   const unit = UNITS.find(([name]) => name === (OTHER_SPELLINGS[spelt] ?? spelt));
   const units = parseBigUnits(number, DECIMALS_MAX);
@@ -32,7 +29,7 @@ export function parseDuration(text: string): Nanoseconds | undefined {
 }
 
 /** Exact, in the largest unit that needs at most three decimals. */
-export function formatDuration(durationNs: Nanoseconds): string {
+export function formatDuration(durationNs: number): string {
   if (durationNs === 0) return '0s';
   const fits = ([, ns]: (typeof UNITS)[number]): boolean =>
     durationNs >= ns && durationNs % (ns > 1e9 || ns === 1 ? ns : ns / 1000) === 0;
@@ -41,7 +38,7 @@ export function formatDuration(durationNs: Nanoseconds): string {
 }
 
 /** For reading, to about four figures. */
-export function roughDuration(durationNs: Nanoseconds): string {
+export function roughDuration(durationNs: number): string {
   const [name, ns] = UNITS.slice(3).find(([, unitNs]) => durationNs >= unitNs) ?? ['us', 1e3];
   const value = durationNs / ns;
   return `${value >= 1000 ? Math.round(value) : Number(value.toPrecision(4))}${name === 'us' ? 'µs' : name}`;

@@ -19,13 +19,8 @@ export function escapeMarkup(text: string): string {
 
 /** A name that is safe for a file. */
 export function slug(name: string): string {
-  return (
-    name
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, '-')
-      .replace(/^-|-$/g, '')
-      .slice(0, 80) || 'scenario'
-  );
+  const dashed = name.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return dashed.replace(/^-|-$/g, '').slice(0, 80) || 'scenario';
 }
 
 /** Breaks text into lines of at most `columns` in a fixed-width font, where East Asian letters and emoji take two. */

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { guardGateway } from '../adapters/guard.js';
 import { bugNamed } from '../bugs/catalogue.js';
-import { onIntent, patched, withSetup, wrapped } from '../bugs/wrappers.js';
+import { changed, wrapped } from '../bugs/wrappers.js';
 import { HARD_CASES } from '../checks/hard-cases.js';
 import { policyAgainst } from '../facts/policies.js';
 import { BUNDLED_GATEWAY, createBundledGateway } from '../nodes/subject.js';
@@ -9,6 +10,7 @@ import { PROFILE_NAMES } from '../profiles/built-in.js';
 import { parseScenario } from '../scenario/parse.js';
 import { simulate } from '../simulate/simulate.js';
 import { workOf } from './batch.js';
+import type { FuzzFailure } from './fuzz.js';
 import { assertGateway, assertScenario, fuzz, scenarios } from './library.js';
 import { coverageLines, verdictLine } from './summary.js';
 
@@ -29,8 +31,10 @@ describe('the bundled gateway', () => {
     let total = 0;
     const agrees = async (scenario) => {
       let own = null;
-      const gateway = patched((made) => {
-        own = made;
+      const gateway = changed({
+        patch(made) {
+          own = made;
+        },
       });
       const { ok, metrics } = await simulate(scenario, { gateway });
       total += metrics.races;
@@ -56,7 +60,9 @@ describe('no empty pass', () => {
   });
 
   it('fails a gateway that refuses everything', async () => {
-    const { failure } = await fuzz(onIntent((intent, pass) => (intent.kind === 'new' ? 'throttle' : pass(intent))));
+    const { failure } = await fuzz(
+      changed({ intent: (intent, pass) => (intent.kind === 'new' ? 'throttle' : pass(intent)) }),
+    );
     expect(failure.result.violations.map(({ invariant }) => invariant)).toEqual([
       'groundless-refusal',
       'never-resumes',
@@ -122,25 +128,31 @@ describe('no empty pass', () => {
   });
 
   it('fails a gateway that says "sent" and sends nothing', async () => {
-    const { failure } = await fuzz(onIntent((intent, pass) => (intent.kind === 'new' ? 'sent' : pass(intent))));
+    const { failure } = await fuzz(
+      changed({ intent: (intent, pass) => (intent.kind === 'new' ? 'sent' : pass(intent)) }),
+    );
     expect(failure.invariant).toBe('intent-dropped');
   });
 
   it('refuses a declared rate that no scenario can hold', async () => {
-    const crawling = patched(({ declares }) => Object.assign(declares, { budget: { rate: 1e-6, burst: 9 } }));
+    const crawling = changed({
+      patch: ({ declares }) => Object.assign(declares, { budget: { rate: 1e-6, burst: 9 } }),
+    });
     await expect(fuzz(crawling)).rejects.toThrow(/declares a rate of 0.000001; the fuzzer needs one from 0.001/);
   });
 
   it('tells a gateway that reads the real clock so', async () => {
-    const clockIds = patched(({ state }, { isRestart }) => {
-      if (!isRestart) state.sendCount = Number(process.hrtime.bigint() % 1_000_000_000n);
+    const clockIds = changed({
+      patch({ state }, { isRestart }) {
+        if (!isRestart) state.sendCount = Number(process.hrtime.bigint() % 1_000_000_000n);
+      },
     });
     const { failure } = await fuzz(clockIds);
     expect(failure).toMatchObject({ invariant: 'nondeterministic', message: expect.stringMatching(/real clock/) });
   });
 
   it('holds a gateway with a limit of its own to that limit, and aims at it', async () => {
-    const own = withSetup((setup) => ({ ...setup, settings: { ...setup.settings, maxLong: 4000, maxShort: 4000 } }));
+    const own = changed({ settings: () => ({ maxLong: 4000, maxShort: 4000 }) });
     const { failure, reached } = await fuzz(own, { runs: 50, profiles: ['generic'] });
     expect(failure).toBeNull();
     expect(reached.atLimit).toBeGreaterThan(10);
@@ -198,5 +210,49 @@ describe('one line in a test', () => {
     const file = 'scenarios/basics/cancel-crosses-fill.yaml';
     expect((await assertScenario(createBundledGateway, file)).metrics.races).toBe(1);
     await expect(assertScenario(naive, file)).rejects.toThrow(/position 200, limit 100/);
+  });
+});
+
+describe('a gateway that breaks several invariants', () => {
+  const OPTIONS = { runs: 60, profiles: ['fix'] } as const;
+  let firstFailure: FuzzFailure;
+
+  beforeAll(async () => {
+    firstFailure = (await fuzz(naive, OPTIONS)).failure;
+  });
+
+  it('keepGoing does every run, and shrinks a failure for each invariant', async () => {
+    const { runs, failure, failures } = await fuzz(naive, { ...OPTIONS, keepGoing: true });
+    const names = failures.map(({ invariant }) => invariant);
+    expect([runs, names.length > 1, new Set(names).size]).toEqual([60, true, names.length]);
+    expect(failure?.scenario).toEqual(firstFailure.scenario);
+    for (const { invariant, scenario } of failures) {
+      const { violations } = await simulate(scenario, { gateway: naive });
+      expect(violations).toContainEqual(expect.objectContaining({ invariant }));
+    }
+    // Waiving them all counts the same runs, and the headline names each.
+    const excused = await fuzz(naive, { ...OPTIONS, waive: Object.fromEntries(names.map((name) => [name, 'known'])) });
+    expect(excused.waived.map((use) => use.runs)).toEqual(failures.map((each) => each.runs));
+    expect(verdictLine({ ...excused, unreached: [] })).toMatch(
+      /failed in \d+ runs? and is waived; the other invariants held/,
+    );
+  });
+
+  it('keepGoing ends early, and says so, once hangs have cost a minute', async () => {
+    const hanging = guardGateway(
+      (setup) => Object.assign(createBundledGateway(setup), { intent: () => new Promise(() => {}) }),
+      { timeoutMs: 100 },
+    );
+    const result = await fuzz({ ...hanging, errorCostMs: () => 20_000 }, { ...OPTIONS, keepGoing: true });
+    expect(result).toMatchObject({ stoppedEarly: true, failures: [{ invariant: 'gateway-error', runs: 3 }] });
+    expect(verdictLine(result)).toContain('stopped early');
+  });
+
+  it('assertScenario lets only the waived invariants fail', async () => {
+    const { scenario, result } = firstFailure;
+    const waive = Object.fromEntries(result.violations.map(({ invariant }) => [invariant, 'known']));
+    expect(await assertScenario(naive, scenario, { waive })).toMatchObject({ ok: true, waived: result.violations });
+    await expect(assertScenario(naive, scenario, { waive: { overfill: 'known' } })).rejects.toThrow('✗');
+    await expect(assertScenario(naive, scenario, { waive: { overfill: ' ' } })).rejects.toThrow('needs its reason');
   });
 });

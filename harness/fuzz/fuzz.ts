@@ -1,22 +1,20 @@
 import { InputError } from '../formats/input-error.js';
 import type { Violation } from '../invariants/invariant.js';
 import type { Subject } from '../nodes/subject.js';
-import { setupProblems } from '../scenario/check.js';
+import { setupProblems } from '../scenario/check-setup.js';
 import type { Scenario } from '../scenario/scenario.js';
-import { type RunResult, simulate } from '../simulate/simulate.js';
+import { simulate } from '../simulate/simulate.js';
 import { type BatchRunner, type Campaign, type CampaignResult, runCampaign } from './campaign.js';
 import { countingLostTime } from './lost-time.js';
 import { NONDETERMINISTIC } from './nondeterministic.js';
+import type { Shrunk } from './shrink/shrink.js';
 import { applyWaivers } from './waivers.js';
 
-export interface Failure {
+export interface Failure extends Shrunk {
   readonly invariant: string;
   readonly message: string;
   /** How many steps it took to find, before shrinking. */
   readonly originalSteps: number;
-  readonly scenario: Scenario;
-  readonly result: RunResult;
-  readonly isStillRandom: boolean;
 }
 
 export interface FuzzFailure extends Failure {
@@ -40,14 +38,7 @@ const HUNG_SHRINK_MS = 20_000;
 
 /** Runs a campaign, and shrinks what it finds. */
 export async function findAndShrink(campaign: Campaign, runner: BatchRunner, gateway: Subject): Promise<FuzzResult> {
-  let outcome: CampaignResult;
-  try {
-    checkFixed(campaign);
-    outcome = await runCampaign(campaign, runner);
-  } finally {
-    await runner.close();
-  }
-  const { finds, ...totals } = outcome;
+  const { finds, ...totals } = await runChecked(campaign, runner).finally(() => runner.close());
   const failures: FuzzFailure[] = [];
   for (const { scenario, violation, run, failedRuns } of finds) {
     const shrunk = await shrunkFailure(scenario, violation, gateway, campaign.target.fixed);
@@ -78,10 +69,12 @@ export async function shrunkFailure(
   return { invariant, message, originalSteps, ...shrunk };
 }
 
-/** A setting that suits one profile may make no sense on another. */
-function checkFixed({ target: { profiles, fixed } }: Campaign): void {
+/** First checks the fixed settings on each profile, since what suits one may make no sense on another. */
+async function runChecked(campaign: Campaign, runner: BatchRunner): Promise<CampaignResult> {
+  const { profiles, fixed } = campaign.target;
   for (const profile of profiles) {
     const [problem] = setupProblems({ ...fixed, venue: { ...fixed.venue, profile } });
     if (problem !== undefined) throw new InputError(`on ${profile}, ${problem.path.join('.')}: ${problem.message}`);
   }
+  return runCampaign(campaign, runner);
 }

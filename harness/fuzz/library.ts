@@ -4,7 +4,7 @@ import { neverSentText } from '../metrics/count-lines.js';
 import { BUNDLED_GATEWAY, type GatewayFactory, type Subject } from '../nodes/subject.js';
 import { inThisThread } from '../process/runner.js';
 import type { ProfileName } from '../profiles/built-in.js';
-import { setupProblems } from '../scenario/check.js';
+import { setupProblems } from '../scenario/check-setup.js';
 import { parseScenario } from '../scenario/parse.js';
 import { readScenario } from '../scenario/read.js';
 import { DEFAULT_SEED, type Scenario, type ScenarioFile } from '../scenario/scenario.js';
@@ -19,7 +19,7 @@ import { targetFor } from './target-for.js';
 import { applyWaivers, checkedWaivers, type WaivedResult, type Waivers } from './waivers.js';
 
 /** A factory is guarded as a module would be. Use `guardGateway` yourself to give it options. */
-export type Testable = GatewayFactory | Subject;
+type Testable = GatewayFactory | Subject;
 
 export interface FuzzOptions {
   /** 1000 if left out. */
@@ -39,11 +39,8 @@ export interface FuzzOptions {
 export async function fuzz(gateway: Testable = BUNDLED_GATEWAY, options: FuzzOptions = {}): Promise<FuzzResult> {
   const subject = subjectOf(gateway);
   const { runs = 1000, seed = DEFAULT_SEED, waive = {}, keepGoing } = options;
-  return findAndShrink(
-    { target: await targetOf(subject, options), seed, runs, waive, keepGoing },
-    inThisThread((batch: Batch) => runBatch(batch, subject)),
-    subject,
-  );
+  const runner = inThisThread((batch: Batch) => runBatch(batch, subject));
+  return findAndShrink({ target: await targetOf(subject, options), seed, runs, waive, keepGoing }, runner, subject);
 }
 
 /**

@@ -4,7 +4,7 @@ import { DEFAULT_SEED, orderIdOf, type Scenario } from '../scenario/scenario.js'
 import { simulate } from '../simulate/simulate.js';
 import { withoutExpectations } from './shrink/shrink.js';
 
-export interface Repeats {
+interface Repeats {
   readonly gateway: Subject;
   readonly count: number;
   readonly jitterNs: number | undefined;
@@ -36,10 +36,8 @@ function jittered(scenario: Scenario, jitterNs: number, seed: number): Scenario 
     .map((step) => {
       if (step.at === undefined) return step;
       const drawnNs = movedNs.get(step.at) ?? step.at + drawNs();
-      const at = Math.min(
-        Math.max(drawnNs, placedNs.get(orderIdOf(step)?.split('#')[0]) ?? 0),
-        rest.duration ?? Infinity,
-      );
+      const orderPlacedNs = placedNs.get(orderIdOf(step)?.split('#')[0]) ?? 0;
+      const at = Math.min(Math.max(drawnNs, orderPlacedNs), rest.duration ?? Infinity);
       movedNs.set(step.at, at);
       if (step.new !== undefined) placedNs.set(step.new.id, at);
       return { ...step, at };

@@ -26,10 +26,8 @@ export async function failureLines(failure: Failure, gateway: Subject, origin: s
   const protocol = scenario.network?.protocol;
   const venue = `${scenario.venue?.profile ?? defaultProfileName(protocol)}${protocol ? ` over ${protocol}` : ''}`;
   const heading = `✗ ${invariant}   ${origin} on ${venue}, shrunk from ${from} to ${scenario.steps?.length ?? 0}`;
-  const caveat = failure.isStillRandom
-    ? ['  note    it did not fail once written down as plain steps, so it still has random parts']
-    : [];
-  return [heading, ...(await storyLines(scenario, gateway, result)), ...caveat];
+  const caveat = '  note    it did not fail once written down as plain steps, so it still has random parts';
+  return [heading, ...(await storyLines(scenario, gateway, result)), ...(failure.isStillRandom ? [caveat] : [])];
 }
 
 /** What was tried, and what was not. */
@@ -37,14 +35,11 @@ export function coverageLines({ byteRuns, reached, counts, waived, notChecked }:
   const reasons = [...new Set(notChecked.map(({ reason }) => reason))];
   const checksFor = (reason: string): string[] =>
     notChecked.flatMap((skipped) => (skipped.reason === reason ? [skipped.check] : []));
+  const cases = Object.entries(reached).map(([name, runs]) => `${name} ${runs}`);
+  const bytesLine = `  bytes   ${plural(byteRuns, 'run')} went over FIX or OUCH, through the gateway's real codecs`;
   return [
-    ...wrapped(
-      'reached',
-      Object.entries(reached).map(([name, runs]) => `${name} ${runs}`),
-    ),
-    ...(byteRuns > 0
-      ? [`  bytes   ${plural(byteRuns, 'run')} went over FIX or OUCH, through the gateway's real codecs`]
-      : []),
+    ...wrapped('reached', cases),
+    ...(byteRuns > 0 ? [bytesLine] : []),
     ...countLines(counts),
     ...waived.map(waiverLine),
     ...reasons.map((reason) => `  not checked: ${checksFor(reason).join(', ')}: ${reason}`),

@@ -3,6 +3,7 @@ import { type Declaration, FEATURES, type Feature } from '../../src/protocol/por
 import type { NotChecked } from '../checks/checks.js';
 import { HARD_CASES, type HardCase } from '../checks/hard-cases.js';
 import { InputError } from '../formats/input-error.js';
+import { DAY_NS } from '../formats/time.js';
 import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 import { PROFILE_NAMES, type ProfileName } from '../profiles/built-in.js';
 import { defined, usableProfileOf } from '../scenario/resolve.js';
@@ -11,7 +12,7 @@ import type { GatewaySpec, Scenario } from '../scenario/scenario.js';
 import { simulate } from '../simulate/simulate.js';
 import { IDLE_MAX_NS, longRunDraft } from './generate/endurance.js';
 import { REACHABLE_ORDERS_MAX } from './generate/symbol-terms.js';
-import type { Target } from './generate/target.js';
+import type { BaseTarget, Target } from './generate/target.js';
 import { PLAIN_VALUES } from './generate/values.js';
 import { PROFILES_BY_PROTOCOL } from './generate/venues.js';
 
@@ -20,8 +21,6 @@ const BYTE_RUN_SHARE = 0.02;
 
 /** Odd settings, so that a gateway that declares these very numbers must have taken them from the scenario. */
 const TRIAL: GatewaySpec = { maxLong: 7, maxShort: 11, rate: 13, burst: 17 };
-
-const DAY_NS = 1440 * MINUTE_NS;
 
 /** The rates that a scenario can hold. */
 const [RATE_MIN, RATE_MAX] = [1e-3, 1e9];
@@ -56,16 +55,11 @@ export async function targetFor(gateway: Subject, setup: Scenario, profiles?: re
     throw new InputError(
       `the gateway declares a rate of ${budget.rate}; the fuzzer needs one from ${RATE_MIN} to ${RATE_MAX}`,
     );
-  const own = (declared: number | undefined, given: number | undefined): number | undefined =>
-    declared === given ? undefined : declared;
-  const ownSettings = defined({ maxLong: own(maxLong, TRIAL.maxLong), maxShort: own(maxShort, TRIAL.maxShort) });
-  const ownRate = defined({ rate: own(budget?.rate, TRIAL.rate) });
-  const fixed = defined({
-    network: setup.network,
-    venue: setup.venue,
-    instruments: setup.instruments,
-    gateway: { ...ownSettings, ...ownRate, ...setup.gateway },
-  });
+  // A declared setting that differs from the trial's is the gateway's own.
+  const own = defined({ maxLong, maxShort, rate: budget?.rate });
+  for (const key of ['maxLong', 'maxShort', 'rate'] as const) if (own[key] === TRIAL[key]) delete own[key];
+  const { network, venue, instruments } = setup;
+  const fixed = defined({ network, venue, instruments, gateway: { ...own, ...setup.gateway } });
   const target = { profiles: chosen, fixed, declares: JSON.parse(JSON.stringify(declares)) };
   const overBytes = gateway === BUNDLED_GATEWAY ? { byteRunShare: BYTE_RUN_SHARE } : {};
   return { ...target, affordableNs: await affordableTimes(gateway, target), ...overBytes };
@@ -75,10 +69,7 @@ export async function targetFor(gateway: Subject, setup: Scenario, profiles?: re
  * Leaves the gateway idle with one order partly filled, and sees how fast the run then uses up events. A gateway that wakes
  * every millisecond would take hours of real time to idle through a simulated day.
  */
-async function affordableTimes(
-  gateway: Subject,
-  target: Omit<Target, 'affordableNs'>,
-): Promise<Target['affordableNs']> {
+async function affordableTimes(gateway: Subject, target: BaseTarget): Promise<Target['affordableNs']> {
   const affordableNs: { [Name in ProfileName]?: number } = {};
   for (const profile of target.profiles) {
     const draft = longRunDraft(target, profile, PLAIN_VALUES);
@@ -101,11 +92,8 @@ export function reachableCases({ profiles, fixed, declares }: Target): HardCase[
   const has = (feature: Feature): boolean => declares.supports?.includes(feature) ?? false;
   const limits = [fixed.gateway?.maxLong ?? declares.maxLong, fixed.gateway?.maxShort ?? declares.maxShort];
   const hasLimits = limits.some((limit) => limit !== undefined && limit > 0 && limit <= REACHABLE_ORDERS_MAX * QTY_MAX);
-  const possible = profiles.map((profile) => ({
-    profile: usableProfileOf({ ...fixed, venue: { ...fixed.venue, profile } }),
-    has,
-    hasLimits,
-  }));
+  const venues = profiles.map((profile) => usableProfileOf({ ...fixed, venue: { ...fixed.venue, profile } }));
+  const possible = venues.map((profile) => ({ profile, has, hasLimits }));
   return (Object.keys(HARD_CASES) as HardCase[]).filter((name) => possible.some(HARD_CASES[name]));
 }
 
@@ -117,17 +105,13 @@ export function untried({ declares, fixed, affordableNs }: Target): NotChecked[]
   const unlimited = (['maxLong', 'maxShort'] as const).filter(
     (limit) => (declares[limit] ?? fixed.gateway?.[limit]) === undefined,
   );
-  const idleTimes = {
-    check: `idle times over ${Math.floor(idleMaxNs / MINUTE_NS)}min`,
-    reason: 'timers or heartbeats make them too slow to run',
-  };
+  const unlistedTifs = TIMES_IN_FORCE.filter((tif) => !timesInForce.includes(tif)).map((tif) => `${tif} orders`);
+  const idleTimes = idleMaxNs < DAY_NS ? [`idle times over ${Math.floor(idleMaxNs / MINUTE_NS)}min`] : [];
+  const unlisted = (key: string): string => `the gateway does not list it under declares.${key}`;
   return [
-    ...missing.map((check) => ({ check, reason: 'the gateway does not list it under declares.supports' })),
+    ...missing.map((check) => ({ check, reason: unlisted('supports') })),
     ...unlimited.map((limit) => ({ check: `position-limit (${limit})`, reason: 'the gateway declares none' })),
-    ...TIMES_IN_FORCE.filter((tif) => !timesInForce.includes(tif)).map((tif) => ({
-      check: `${tif} orders`,
-      reason: 'the gateway does not list it under declares.policies.timesInForce',
-    })),
-    ...(idleMaxNs < DAY_NS ? [idleTimes] : []),
+    ...unlistedTifs.map((check) => ({ check, reason: unlisted('policies.timesInForce') })),
+    ...idleTimes.map((check) => ({ check, reason: 'timers or heartbeats make them too slow to run' })),
   ];
 }

@@ -54,11 +54,8 @@ export function applyWaivers<Result extends RunResult>(result: Result, waivers: 
 
 /** `failedRuns` has the number of runs in which each invariant failed. */
 export function waiverUses(waivers: Waivers, failedRuns: ReadonlyMap<string, number>): WaiverUse[] {
-  return Object.entries(waivers).map(([invariant, reason]) => ({
-    invariant,
-    reason,
-    runs: failedRuns.get(invariant) ?? 0,
-  }));
+  const runsOf = (invariant: string): number => failedRuns.get(invariant) ?? 0;
+  return Object.entries(waivers).map(([invariant, reason]) => ({ invariant, reason, runs: runsOf(invariant) }));
 }
 
 export function waiverLine({ invariant, reason, runs }: WaiverUse): string {

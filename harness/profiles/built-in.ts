@@ -1,12 +1,6 @@
 import { MILLISECOND_NS, MINUTE_NS, SECOND_NS } from '../../src/protocol/basics.js';
 import type { FaultKind, Profile } from './profile.js';
 
-interface NamedProfile {
-  readonly venue: Profile;
-  /** Gateway settings that are safe there. */
-  readonly gateway: { readonly rate: number; readonly burst: number };
-}
-
 const COMMON_FAULTS: FaultKind[] = ['disconnect', 'stall', 'crash', 'reject', 'delay', 'halt', 'expire', 'venueCancel'];
 const BUSTS: FaultKind[] = ['bust', 'correct'];
 const LOSSES: FaultKind[] = ['drop', 'duplicate'];
@@ -116,7 +110,10 @@ const binanceSpot: Profile = {
 
 const BASE_GATEWAY = { rate: 1000, burst: 100 };
 
-/** docs/profiles.md gives the source of each preset's figures, and says which are unconfirmed. */
+/**
+ * Each venue, with gateway settings that are safe there. docs/profiles.md gives the source of each preset's figures, and
+ * says which are unconfirmed.
+ */
 export const PROFILES = {
   generic: { venue: generic, gateway: BASE_GATEWAY },
   fix: { venue: fix, gateway: BASE_GATEWAY },
@@ -125,7 +122,7 @@ export const PROFILES = {
   'cme-ilink3': { venue: cmeIlink3, gateway: { rate: 450, burst: 100 } },
   'ibkr-tws': { venue: ibkrTws, gateway: { rate: 45, burst: 5 } },
   'binance-spot': { venue: binanceSpot, gateway: { rate: 18, burst: 20 } },
-} as const satisfies Record<string, NamedProfile>;
+} as const;
 
 export type ProfileName = keyof typeof PROFILES;
 

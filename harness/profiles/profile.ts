@@ -1,35 +1,16 @@
 import type { MessageClass, PublishedLimit, VenueRules } from '../../src/protocol/venue-rules.js';
 
-export const FAULT_KINDS = [
-  'disconnect',
-  'stall',
-  'crash',
-  'reject',
-  'delay',
-  'drop',
-  'duplicate',
-  'halt',
-  'expire',
-  'venueCancel',
-  'bust',
-  'correct',
-  'resetSequence',
-] as const;
+/** The faults of the connection, of one message on it, or of the gateway at its end. */
+const CONNECTION_FAULTS = ['disconnect', 'stall', 'crash', 'reject', 'delay', 'drop', 'duplicate'] as const;
+/** What a venue may do unasked. */
+export const VENUE_FAULTS = ['halt', 'expire', 'venueCancel', 'bust', 'correct', 'resetSequence'] as const;
+export const FAULT_KINDS = [...CONNECTION_FAULTS, ...VENUE_FAULTS] as const;
 
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
-/** `query` stands for all three queries. */
-export const CLASS_NAMES = [
-  'new',
-  'cancel',
-  'replace',
-  'massCancel',
-  'query',
-  'queryStatus',
-  'queryOpenOrders',
-  'queryFills',
-  'login',
-] as const;
+/** The kinds of request. `query` stands for all three queries. */
+export const REQUEST_NAMES = ['new', 'cancel', 'replace', 'massCancel', 'query'] as const;
+export const CLASS_NAMES = [...REQUEST_NAMES, 'queryStatus', 'queryOpenOrders', 'queryFills', 'login'] as const;
 
 export type ClassName = (typeof CLASS_NAMES)[number];
 

@@ -1,6 +1,6 @@
 import type { OrderFilter } from '../../src/protocol/intents.js';
 import type { ResetKind } from '../profiles/reset-kinds.js';
-import { type Expectation, type Step, type Verb, verbOf } from './scenario.js';
+import { type Expectation, type INTENT_VERBS, type MESSAGE_FAULTS, type Step, type Verb, verbOf } from './scenario.js';
 
 /** The fields of the verbs that a file spells with a single value, or with more than one form. */
 interface SpelledOut {
@@ -20,10 +20,10 @@ type FieldsOf<Name extends Verb> = Name extends keyof SpelledOut ? SpelledOut[Na
  */
 export type Action<Name extends Verb = Verb> = { [Each in Name]: { readonly verb: Each } & FieldsOf<Each> }[Name];
 
-export type IntentAction = Action<'new' | 'cancel' | 'replace' | 'cancelAll' | 'kill'>;
+export type IntentAction = Action<(typeof INTENT_VERBS)[number]>;
 
 /** A fault that waits for a message. */
-export type MessageFault = Action<'drop' | 'delay' | 'duplicate' | 'reject'>;
+export type MessageFault = Action<(typeof MESSAGE_FAULTS)[number]>;
 
 export function actionOf(step: Step): Action {
   const verb = verbOf(step);

@@ -1,24 +1,19 @@
+import { type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
 import { PlacedOrders } from './placed-orders.js';
-import {
-  DEFAULT_SYMBOL,
-  fieldsOf,
-  impliedSymbol,
-  type MarketSpec,
-  type Scenario,
-  type Step,
-  tradedSymbols,
-  verbsOf,
-} from './scenario.js';
+import { instrumentsOf } from './resolve.js';
+import type { MarketSpec, Scenario, Step, StrategySpec } from './scenario.js';
+import { DEFAULT_SYMBOL, fieldsOf, impliedSymbol, tradedSymbols, verbsOf } from './scenario.js';
 
-export type AmountField = 'qty' | 'price' | 'spread';
+const FIELDS = ['qty', 'price', 'spread'] as const;
 
-const FIELDS: readonly AmountField[] = ['qty', 'price', 'spread'];
+type AmountField = (typeof FIELDS)[number];
 
 /** A quantity or a price, with its symbol and its place in a scenario. */
 export interface Amount {
   readonly value: number;
   readonly field: AmountField;
   readonly symbol: string;
+  readonly instrument: Instrument;
   /** It ends with the field. */
   readonly path: readonly PropertyKey[];
   /** The step that holds it, if a step does. */
@@ -30,15 +25,18 @@ type HasAmounts = { readonly [Field in AmountField]?: number | null | undefined 
 /** A copy of the scenario with each quantity and price in its steps, strategies, markets and tapes converted. */
 export function mapAmounts(scenario: Scenario, convert: (amount: Amount) => number): Scenario {
   const { steps, strategy, market } = scenario;
+  const instruments = instrumentsOf(scenario);
   const implied = impliedSymbol(tradedSymbols(scenario));
   const placed = new PlacedOrders(steps ?? []);
   const symbolOfOrder = (id: string): string => placed.find(id)?.step.new?.symbol ?? DEFAULT_SYMBOL;
 
   const mapFields = <Fields extends HasAmounts>(fields: Fields, symbol: string, path: PropertyKey[], step?: Step) => {
+    const instrument = instrumentOf(instruments, symbol);
     const converted: Partial<Record<AmountField, number>> = {};
     for (const field of FIELDS) {
       const value = fields[field];
-      if (typeof value === 'number') converted[field] = convert({ value, field, symbol, path: [...path, field], step });
+      if (typeof value !== 'number') continue;
+      converted[field] = convert({ value, field, symbol, instrument, path: [...path, field], step });
     }
     return { ...fields, ...converted };
   };
@@ -54,14 +52,11 @@ export function mapAmounts(scenario: Scenario, convert: (amount: Amount) => numb
     const tape = spec.tape?.map((trade, index) => mapFields(trade, trade.symbol ?? symbol, [...path, 'tape', index]));
     return { ...mapFields(spec, symbol, path), ...(tape && { tape }) };
   };
+  const mapStrategy = (spec: StrategySpec, path: PropertyKey[]) => mapFields(spec, spec.symbol ?? DEFAULT_SYMBOL, path);
 
   return {
     ...scenario,
-    ...(strategy && {
-      strategy: mapOneOrMany(strategy, 'strategy', (spec, path) =>
-        mapFields(spec, spec.symbol ?? DEFAULT_SYMBOL, path),
-      ),
-    }),
+    ...(strategy && { strategy: mapOneOrMany(strategy, 'strategy', mapStrategy) }),
     ...(market && { market: mapOneOrMany(market, 'market', mapMarket) }),
     ...(steps && { steps: steps.map(mapStep) }),
   };
@@ -74,10 +69,6 @@ export function forEachAmount(scenario: Scenario, visit: (amount: Amount) => voi
   });
 }
 
-function mapOneOrMany<Item>(
-  value: Item | Item[],
-  key: string,
-  map: (item: Item, path: PropertyKey[]) => Item,
-): Item | Item[] {
+export function mapOneOrMany<Item>(value: Item | Item[], key: string, map: (item: Item, path: PropertyKey[]) => Item) {
   return Array.isArray(value) ? value.map((item, index) => map(item, [key, index])) : map(value, [key]);
 }

@@ -1,23 +1,19 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
-import { decimalsOf, formatUnits } from '../../src/protocol/decimal.js';
-import { formatPrice, formatQty, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
+import { formatPrice, formatQty, instrumentOf } from '../../src/protocol/instruments.js';
 import type { Protocol } from '../../src/wire/protocols.js';
-import type { Problem } from '../formats/input-error.js';
 import { type Amount, forEachAmount } from './amounts.js';
 import { nearest } from './nearest.js';
 import { PROTOCOL_LIMITS } from './protocol-limits.js';
 import { instrumentsOf } from './resolve.js';
-import { finestQtyDecimals, gridOf, mayBeInvalid, misfitMessage, UNITS_MAX } from './scale.js';
-import { DEFAULT_SYMBOL, listOf, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
+import { gridOf, mayBeInvalid, misfitMessage, UNITS_MAX } from './scale.js';
+import { DEFAULT_SYMBOL, listOf, type Problem, type Scenario, type StrategySpec, tradedSymbols } from './scenario.js';
 
 /** Finds the quantities and prices that are out of range, off their lot or tick, or too much for the protocol. */
 export function amountProblems(scenario: Scenario): Problem[] {
-  const instruments = instrumentsOf(scenario);
   const protocol = scenario.network?.protocol;
   const problems: Problem[] = [];
   forEachAmount(scenario, (amount) => {
-    const instrument = instrumentOf(instruments, amount.symbol);
-    const message = amountMistake(amount, instrument) ?? (protocol && protocolMistake(amount, instrument, protocol));
+    const message = amountMistake(amount) ?? (protocol && protocolMistake(amount, protocol));
     if (message !== undefined) problems.push({ path: amount.path, message });
   });
   return problems;
@@ -27,27 +23,21 @@ function expectsRefusal({ step }: Amount): boolean {
   return (step?.result ?? 'sent') !== 'sent';
 }
 
-function amountMistake(amount: Amount, instrument: Instrument): string | undefined {
+function amountMistake(amount: Amount): string | undefined {
   if (mayBeInvalid(amount)) return undefined;
-  const { value, field } = amount;
-  const { decimals, size, max } = gridOf(field, instrument);
+  const { value, field, instrument } = amount;
+  const { decimals, size, max } = gridOf(amount);
   if (field === 'qty' && value <= 0) return `write a quantity above 0, not ${formatQty(value, instrument)}`;
   if (Math.abs(value) <= max && (value % size === 0 || expectsRefusal(amount))) return undefined;
-  return misfitMessage({ ...amount, value: Number(`${value}e-${decimals}`) }, instrument, []);
+  return misfitMessage({ ...amount, value: Number(`${value}e-${decimals}`) }, []);
 }
 
 /** Only the gateway's own orders go over the wire. */
-function protocolMistake(amount: Amount, instrument: Instrument, protocol: Protocol): string | undefined {
-  const { value, field, symbol, path } = amount;
+function protocolMistake(amount: Amount, protocol: Protocol): string | undefined {
+  const { value, field, symbol, instrument, path } = amount;
   const isOrder = path[0] === 'strategy' || path[2] === 'new' || path[2] === 'replace';
   if (!isOrder || expectsRefusal(amount)) return undefined;
-  const {
-    symbol: pattern,
-    symbolAdvice,
-    qtyMax = value,
-    priceMin = value,
-    priceMax = value,
-  } = PROTOCOL_LIMITS[protocol];
+  const { symbol: pattern, symbolAdvice, qtyMax, priceMin, priceMax } = PROTOCOL_LIMITS[protocol];
   const write = `${protocol} cannot carry this order; write`;
   if (field === 'qty' && !pattern.test(symbol)) return `${write} a symbol of ${symbolAdvice}, not "${symbol}"`;
   if (field === 'qty' && value > qtyMax) return `${write} a quantity of at most ${qtyMax}`;
@@ -75,17 +65,6 @@ export function* totalQtyProblems(scenario: Scenario, ordersOf: (spec: StrategyS
     const advice = `write fewer or smaller orders${isWhole ? '' : ', or a lot with fewer decimals'}`;
     const message = `the orders for ${symbol} add up to more than ${formatQty(max, instrument)}, past which a position is not exact; ${advice}`;
     yield { path: isWhole ? [] : ['instruments', symbol], message };
-  }
-}
-
-/** A limit that is finer than every instrument's quantities would be rounded down for all of them. */
-export function* limitProblems(scenario: Scenario): Generator<Problem> {
-  const decimals = finestQtyDecimals(scenario);
-  for (const key of ['maxLong', 'maxShort'] as const) {
-    const limit = scenario.gateway?.[key] ?? 0;
-    if (decimalsOf(limit) <= decimals) continue;
-    const allowed = decimals === 0 ? 'a whole number' : `a multiple of ${formatUnits(1, decimals)}`;
-    yield { path: ['gateway', key], message: `write ${allowed}, not ${limit}, or add a finer lot under instruments` };
   }
 }
 

@@ -1,26 +1,12 @@
 import { formatDuration } from '../formats/duration.js';
-import type { Problem } from '../formats/input-error.js';
 import { FAULT_KINDS, type FaultKind, type Profile } from '../profiles/profile.js';
 import { channelsOf } from './message-kinds.js';
 import type { PlacedOrders } from './placed-orders.js';
-import {
-  fieldsOf,
-  INTENT_VERBS,
-  isIntentVerb,
-  orderIdOf,
-  type Scenario,
-  type Step,
-  VERBS,
-  type Verb,
-  verbOf,
-  verbsOf,
-} from './scenario.js';
+import type { Problem, Scenario, Step } from './scenario.js';
+import { fieldsOf, INTENT_VERBS, isIntentVerb, MESSAGE_FAULTS, orderIdOf, VERBS, verbOf, verbsOf } from './scenario.js';
 
 /** A mistake in one step: the dotted path to it within the step, and what to write. */
 type Flaw = readonly [key: string, message: string];
-
-/** The verbs that wait for a message. */
-const MESSAGE_FAULTS: readonly Verb[] = ['drop', 'delay', 'duplicate', 'reject'];
 
 /** What is wrong with the steps that the schema does not show. Without `placed`, they may name any order. */
 export function* stepProblems(scenario: Scenario, profile: Profile, placed?: PlacedOrders): Generator<Problem> {
@@ -52,7 +38,7 @@ function shapeFlaw(step: Step, { duration, network }: Scenario): Flaw | undefine
     if (network?.protocol === undefined)
       return ['crash.afterWrites', 'only a run over bytes has writes to count; add network: { protocol: fix44 }'];
   }
-  const fault = MESSAGE_FAULTS.includes(verb) ? fieldsOf(step, verb) : undefined;
+  const fault = MESSAGE_FAULTS.some((fault) => fault === verb) ? fieldsOf(step, verb) : undefined;
   if (fault?.count !== undefined && fault.chance !== undefined) return [verb, 'write count or chance, not both'];
   if (fault !== undefined && channelsOf(fault).length !== 1) return [verb, 'write one of report, request and copy'];
   if (step.on !== undefined && channelsOf(step.on).length !== 1) return ['on', 'write one of report, request and copy'];

@@ -19,14 +19,10 @@ export function featureOf(step: Step, verb = verbOf(step)): Feature | undefined 
 
 export function featuresOf(scenario: Scenario): Set<Feature> {
   const { steps = [], strategy } = scenario;
-  const features = new Set<Feature | undefined>(steps.map((step) => featureOf(step)));
+  const features = new Set(steps.map((step) => featureOf(step)).filter((feature) => feature !== undefined));
   if (listOf(strategy).some((spec) => spec.kind === 'quoter' && spec.then === 'replace')) features.add('replace');
   const instruments = instrumentsOf(scenario);
-  if (
-    instruments &&
-    [...tradedSymbols(scenario)].some((symbol) => !hasDefaultScales(instrumentOf(instruments, symbol)))
-  )
-    features.add('instruments');
-  features.delete(undefined);
-  return features as Set<Feature>;
+  const hasOwnScales = (symbol: string): boolean => !hasDefaultScales(instrumentOf(instruments, symbol));
+  if (instruments && [...tradedSymbols(scenario)].some(hasOwnScales)) features.add('instruments');
+  return features;
 }

@@ -1,34 +1,15 @@
-/** The names by which a scenario picks out messages. `any` leaves out logins and heartbeats. */
-export const REPORT_KINDS = [
-  'ack',
-  'fill',
-  'cancelled',
-  'replaced',
-  'reject',
-  'bust',
-  'correct',
-  'answer',
-  'resend',
-  'login',
-  'heartbeat',
-  'any',
-] as const;
+import { REQUEST_NAMES } from '../profiles/profile.js';
 
-export const REQUEST_KINDS = [
-  'new',
-  'cancel',
-  'replace',
-  'massCancel',
-  'query',
-  'resend',
-  'login',
-  'heartbeat',
-  'any',
-] as const;
+const SESSION_KINDS = ['resend', 'login', 'heartbeat'] as const;
 
-export const COPY_KINDS = ['fill', 'cancelled', 'bust', 'correct', 'any'] as const;
+/** The names by which a scenario picks out the messages on each channel. `any` leaves out logins and heartbeats. */
+export const MESSAGE_KINDS = {
+  report: ['ack', 'fill', 'cancelled', 'replaced', 'reject', 'bust', 'correct', 'answer', ...SESSION_KINDS, 'any'],
+  request: [...REQUEST_NAMES, ...SESSION_KINDS, 'any'],
+  copy: ['fill', 'cancelled', 'bust', 'correct', 'any'],
+} as const;
 
-export type Channel = 'report' | 'request' | 'copy';
+export type Channel = keyof typeof MESSAGE_KINDS;
 
 /** Exactly one of these is set. */
 export type MessagePattern = { readonly [Key in Channel]?: string | undefined };

@@ -1,89 +1,79 @@
 import type { Refusal } from '../../src/protocol/intents.js';
 
-/** These are left out for a gateway that shows no verdict on its latency. */
-export const DETECTOR_METRIC_NAMES = [
-  'healthyAcks',
-  'falseAlarms',
-  'falseAlarmRate',
-  'throttleEpisodes',
-  'missedEpisodes',
-  'detectionDelayNs',
-  'backoffMeanNs',
-  'backoffLastNs',
-] as const;
-
-export type DetectorMetrics = Record<(typeof DETECTOR_METRIC_NAMES)[number], number | undefined>;
-
 /**
- * The metrics of a run. Scenarios and sweeps use the same names; those that end in `Ns` are durations. Saved shards
- * hold them by position, so add a new one at the end.
+ * The metrics of a run, and where each is read from. Scenarios and sweeps use the same names; those that end in `Ns` are
+ * durations. Saved shards hold them by position, so add a new one at the end.
  */
-export const METRIC_NAMES = [
-  'position',
-  'worstLong',
-  'worstShort',
-  'openOrders',
-  'venuePosition',
-  'maxPosition',
-  'minPosition',
-  'orders',
-  'sent',
-  'cancels',
-  'races',
-  'fills',
-  'refusedThrottle',
-  'refusedExposure',
-  'refusedState',
-  'refusedInvalid',
-  'refusedOffline',
-  'refusedBackoff',
-  'refusedKilled',
-  'requests',
-  'queries',
-  'venueRejects',
-  'throttleRejects',
-  'resendRequests',
-  'disconnects',
-  'bans',
-  'venueQueue',
-  'venueQueueMax',
-  'breaks',
-  'alerts',
-  'breakAlerts',
-  'latencyAlerts',
-  'ackP50Ns',
-  'ackP99Ns',
-  'ackMaxNs',
-  'ackLastNs',
-  'cancelP50Ns',
-  'cancelP99Ns',
-  'cancelMaxNs',
-  'blindNs',
-  'events',
-  ...DETECTOR_METRIC_NAMES,
-  'fees',
-] as const;
+const SOURCES = {
+  position: 'view',
+  worstLong: 'view',
+  worstShort: 'view',
+  openOrders: 'view',
+  venuePosition: 'venue',
+  maxPosition: 'venue',
+  minPosition: 'venue',
+  orders: 'venue',
+  sent: 'run',
+  cancels: 'run',
+  races: 'run',
+  fills: 'venue',
+  refusedThrottle: 'run',
+  refusedExposure: 'run',
+  refusedState: 'run',
+  refusedInvalid: 'run',
+  refusedOffline: 'run',
+  refusedBackoff: 'run',
+  refusedKilled: 'run',
+  requests: 'venue',
+  queries: 'run',
+  venueRejects: 'venue',
+  throttleRejects: 'venue',
+  resendRequests: 'venue',
+  disconnects: 'run',
+  bans: 'venue',
+  venueQueue: 'run',
+  venueQueueMax: 'venue',
+  breaks: 'view',
+  alerts: 'run',
+  breakAlerts: 'run',
+  latencyAlerts: 'run',
+  ackP50Ns: 'run',
+  ackP99Ns: 'run',
+  ackMaxNs: 'run',
+  ackLastNs: 'run',
+  cancelP50Ns: 'run',
+  cancelP99Ns: 'run',
+  cancelMaxNs: 'run',
+  blindNs: 'run',
+  events: 'run',
+  healthyAcks: 'detector',
+  falseAlarms: 'detector',
+  falseAlarmRate: 'detector',
+  throttleEpisodes: 'detector',
+  missedEpisodes: 'detector',
+  detectionDelayNs: 'detector',
+  backoffMeanNs: 'detector',
+  backoffLastNs: 'detector',
+  fees: 'venue',
+} as const;
 
-export type MetricName = (typeof METRIC_NAMES)[number];
+export type MetricName = keyof typeof SOURCES;
 
+type NameFrom<Source> = { [Name in MetricName]: (typeof SOURCES)[Name] extends Source ? Name : never }[MetricName];
+
+function namesFrom<Source extends (typeof SOURCES)[MetricName]>(source: Source): readonly NameFrom<Source>[] {
+  return METRIC_NAMES.filter((name): name is NameFrom<Source> => SOURCES[name] === source);
+}
+
+export const METRIC_NAMES = Object.keys(SOURCES) as readonly MetricName[];
 /** The metrics that are read from the gateway's views. */
-export const VIEW_METRIC_NAMES = ['position', 'worstLong', 'worstShort', 'openOrders', 'breaks'] as const;
-
+export const VIEW_METRIC_NAMES = namesFrom('view');
 /** The metrics that a venue can measure with only the wire in sight. */
-export const VENUE_METRIC_NAMES = [
-  'venuePosition',
-  'maxPosition',
-  'minPosition',
-  'orders',
-  'fills',
-  'requests',
-  'venueRejects',
-  'throttleRejects',
-  'resendRequests',
-  'bans',
-  'venueQueueMax',
-  'fees',
-] as const;
+export const VENUE_METRIC_NAMES = namesFrom('venue');
+/** These are left out for a gateway that shows no verdict on its latency. */
+export const DETECTOR_METRIC_NAMES = namesFrom('detector');
+
+export type DetectorMetrics = Record<NameFrom<'detector'>, number | undefined>;
 
 const NO_ACKS = 'no new order was answered';
 const NO_CANCELS = 'no cancel of an open order was requested';
@@ -102,7 +92,7 @@ export const NO_SAMPLES = {
   backoffMeanNs: 'no time had passed',
 } as const satisfies Partial<Record<MetricName, string>>;
 
-type OptionalMetric = (typeof VIEW_METRIC_NAMES)[number] | keyof typeof NO_SAMPLES | keyof DetectorMetrics | 'fees';
+type OptionalMetric = NameFrom<'view' | 'detector'> | keyof typeof NO_SAMPLES | 'fees';
 
 /**
  * A metric that has no samples, or that needs a view which the gateway does not show, is left out. It is never `null`,

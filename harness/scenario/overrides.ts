@@ -9,10 +9,6 @@ export interface Override {
   readonly flag?: string;
 }
 
-export function flagOf({ flag = '--set' }: Override): string {
-  return flag;
-}
-
 export function parseOverride(text: string): Override {
   const [, path, valueText] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   if (path === undefined || valueText === undefined) {
@@ -41,9 +37,8 @@ function withValue(data: unknown, [key, ...rest]: readonly string[], override: O
   if (key === undefined) return override.value;
   if (Array.isArray(data)) {
     if (!/^\d+$/.test(key) || Number(key) >= data.length) {
-      throw new InputError(
-        `${flagOf(override)} ${override.path}: that is a list; write an index from 0 to ${data.length - 1} for "${key}"`,
-      );
+      const advice = `write an index from 0 to ${data.length - 1} for "${key}"`;
+      throw new InputError(`${override.flag ?? '--set'} ${override.path}: that is a list; ${advice}`);
     }
     return data.with(Number(key), withValue(data[Number(key)], rest, override));
   }

@@ -1,21 +1,19 @@
 import type { z } from 'zod';
-import { InputError, type Problem } from '../formats/input-error.js';
+import { InputError } from '../formats/input-error.js';
 import { problemsOf } from './check.js';
 import { toUnits } from './scale.js';
-import type { Scenario } from './scenario.js';
+import type { Problem, Scenario } from './scenario.js';
 import { scenarioSchema } from './schema.js';
 
 /** Says where a path is, such as `file.yaml:3:7`. */
 export type Locate = (path: readonly PropertyKey[]) => string;
 
+export type Check = (scenario: Scenario) => Iterable<Problem>;
+
 const PROBLEMS_SHOWN = 5;
 
 /** Checks data in a scenario file's spelling. Throws an `InputError` that says where it is wrong, and what to write. */
-export function parseScenario(
-  data: unknown,
-  locate: Locate = () => 'scenario',
-  check: (scenario: Scenario) => Iterable<Problem> = problemsOf,
-): Scenario {
+export function parseScenario(data: unknown, locate: Locate = () => 'scenario', check: Check = problemsOf): Scenario {
   const parsed = scenarioSchema.safeParse(data);
   if (!parsed.success) throw inputError(problemsIn(parsed.error.issues, []), locate);
   const { scenario, problems } = toUnits(parsed.data);

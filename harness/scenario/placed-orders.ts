@@ -1,14 +1,9 @@
 import { nearest } from './nearest.js';
 import type { Step } from './scenario.js';
 
-interface Placement {
-  readonly step: Step;
-  readonly index: number;
-}
-
-/** The earliest `new` step for each order id. */
+/** The earliest `new` step for each order id, and its place among the steps. */
 export class PlacedOrders {
-  private readonly earliest = new Map<string, Placement>();
+  private readonly earliest = new Map<string, { readonly step: Step; readonly index: number }>();
 
   constructor(steps: readonly Step[]) {
     for (const [index, step] of steps.entries()) {
@@ -19,7 +14,7 @@ export class PlacedOrders {
   }
 
   /** `A#2` is found under `A`, if that step repeats often enough. */
-  find(id: string): Placement | undefined {
+  find(id: string) {
     const [, base = id, nth = '1'] = /^(.*)#(\d+)$/.exec(id) ?? [];
     const first = this.earliest.get(base);
     const times = first?.step.times ?? (first?.step.rate === undefined ? 1 : Number.POSITIVE_INFINITY);

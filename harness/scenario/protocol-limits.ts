@@ -1,15 +1,18 @@
 import type { Protocol } from '../../src/wire/protocols.js';
+import { UNITS_MAX } from './scale.js';
 
-/** What an order can hold in one protocol. Quantities and prices are in the default scales. */
-export interface ProtocolLimits {
-  readonly symbol: RegExp;
-  readonly symbolAdvice: string;
-  readonly qtyMax?: number;
-  readonly priceMin?: number;
-  readonly priceMax?: number;
-}
+/** What an order can hold where no protocol limits it. Quantities and prices are in the default scales. */
+export const UNLIMITED = {
+  symbol: /^/,
+  symbolAdvice: '',
+  qtyMax: UNITS_MAX,
+  priceMin: -UNITS_MAX,
+  priceMax: UNITS_MAX,
+};
 
-const FIX: ProtocolLimits = { symbol: /^[ -~]+$/, symbolAdvice: 'printable ASCII' };
+export type ProtocolLimits = Readonly<typeof UNLIMITED>;
+
+const FIX: ProtocolLimits = { ...UNLIMITED, symbol: /^[ -~]+$/, symbolAdvice: 'printable ASCII' };
 
 export const PROTOCOL_LIMITS: Readonly<Record<Protocol, ProtocolLimits>> = {
   fix44: FIX,

@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join } from 'node:path';
-import { InputError, type Problem } from '../formats/input-error.js';
-import { problemsOf, setupProblems } from './check.js';
+import { InputError } from '../formats/input-error.js';
+import { problemsOf } from './check.js';
+import { setupProblems } from './check-setup.js';
 import { withRecordings } from './inline-recordings.js';
-import { flagOf, type Override, withOverrides } from './overrides.js';
-import { type Locate, parseScenario } from './parse.js';
+import { type Override, withOverrides } from './overrides.js';
+import { type Check, type Locate, parseScenario } from './parse.js';
 import { type Scenario, tradedSymbols } from './scenario.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
@@ -65,40 +66,35 @@ export function assemble(
   source: YamlFile,
   folder: string,
   overrides: readonly Override[],
-  check: (scenario: Scenario) => Iterable<Problem> = problemsOf,
+  check: Check = problemsOf,
 ): Scenario {
   const overrideOf = (path: readonly PropertyKey[]): Override | undefined => {
     const dotted = `${path.map(String).join('.')}.`;
-    return overrides.findLast(
-      (override) =>
-        dotted.startsWith(`${override.path}.`) || (path.length > 0 && `${override.path}.`.startsWith(dotted)),
-    );
+    const isBelow = (override: Override): boolean => path.length > 0 && `${override.path}.`.startsWith(dotted);
+    return overrides.findLast((override) => dotted.startsWith(`${override.path}.`) || isBelow(override));
   };
   const locateGiven: Locate = (path) => {
     const override = overrideOf(path);
-    return override === undefined ? source.locate(path) : flagOf(override);
+    return override === undefined ? source.locate(path) : (override.flag ?? '--set');
   };
   const resolve = (file: string, path: readonly PropertyKey[]): string => {
     const found = isAbsolute(file) || overrideOf(path) !== undefined ? file : join(folder, file);
     if (existsSync(found)) return found;
     throw new InputError(`${locateGiven(path)}: ${path.join('.')}: no file ${found}; write its path from here`);
   };
-  const { data, locate } = withRecordings(
-    { data: withOverrides(source.data, overrides), locate: locateGiven },
-    resolve,
-  );
-  const profile = fieldsOf(fieldsOf(data).venue).profile;
+  const overridden = { data: withOverrides(source.data, overrides), locate: locateGiven };
+  const { data, locate } = withRecordings(overridden, resolve);
+  const fields = fieldsOf(data);
+  const { profile, ...venue } = fieldsOf(fields.venue);
   if (typeof profile !== 'string' || !EXTENSIONS.test(profile)) return parseScenario(data, locate, check);
   const own = readProfile(resolve(profile, ['venue', 'profile']));
-  const { profile: _file, ...venue } = fieldsOf(fieldsOf(data).venue);
-  const { gateway, instruments } = fieldsOf(data);
   const merged = {
-    ...fieldsOf(data),
+    ...fields,
     venue: { ...own.venue, ...venue },
-    gateway: { ...own.gateway, ...fieldsOf(gateway) },
-    ...(own.instruments !== undefined && { instruments: mergedDeeply(own.instruments, instruments) }),
+    gateway: { ...own.gateway, ...fieldsOf(fields.gateway) },
+    ...(own.instruments !== undefined && { instruments: mergedDeeply(own.instruments, fields.instruments) }),
   };
-  const prune = (scenario: Scenario): Scenario => withListingsInUse(scenario, fieldsOf(instruments));
+  const prune = (scenario: Scenario): Scenario => withListingsInUse(scenario, fieldsOf(fields.instruments));
   return prune(parseScenario(merged, locate, (scenario) => check(prune(scenario))));
 }
 
@@ -122,10 +118,9 @@ function withListingsInUse(scenario: Scenario, ownListings: object): Scenario {
   const traded = [...tradedSymbols(scenario)];
   if (instruments === undefined || traded.length === 0) return scenario;
   const unlisted = traded.filter((symbol) => !Object.hasOwn(instruments, symbol)).map((symbol) => symbol.toLowerCase());
-  const kept = Object.entries(instruments).filter(
-    ([symbol]) =>
-      traded.includes(symbol) || Object.hasOwn(ownListings, symbol) || unlisted.includes(symbol.toLowerCase()),
-  );
+  const isKept = (symbol: string): boolean =>
+    traded.includes(symbol) || Object.hasOwn(ownListings, symbol) || unlisted.includes(symbol.toLowerCase());
+  const kept = Object.entries(instruments).filter(([symbol]) => isKept(symbol));
   return { ...scenario, instruments: Object.fromEntries(kept) };
 }
 

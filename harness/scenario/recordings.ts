@@ -23,21 +23,15 @@ const SAMPLE_COLUMNS = {
   latency: { names: ['latency', 'delay', 'sample', 'duration'], isNumber: true, takesUnit: true },
 } as const;
 
-export interface Tape {
-  /** In order of time, as a scenario file spells them. */
-  readonly trades: object[];
-  /** The line of the file that each trade is from. */
-  readonly lines: number[];
-}
-
-/** Reads a CSV file of trades. Clock times count from the first trade, and `symbols` set the letter case. */
-export function readTape(file: string, qtyScale: number, symbols: readonly string[] = []): Tape {
+/**
+ * Reads a CSV file of trades, and gives them in order of time as a scenario file spells them, with the line that each is
+ * from. Clock times count from the first trade, and `symbols` set the letter case.
+ */
+export function readTape(file: string, qtyScale: number, symbols: readonly string[] = []) {
   const clock = new LogClock();
   const rows = rowsOf(file, linesOf(file), TAPE_COLUMNS, ['time', 'qty']);
-  const spellings = new Map([
-    ...symbols.map((each) => [each.toLowerCase(), each] as const),
-    ...symbols.map((each) => [each, each] as const),
-  ]);
+  const spellings = new Map(symbols.map((each) => [each.toLowerCase(), each]));
+  for (const each of symbols) spellings.set(each, each);
   const isOffset = rows[0]?.time('time').kind === 'offset';
   const trades = rows.map((row) => {
     const time = row.time('time');
@@ -70,9 +64,8 @@ export function readTape(file: string, qtyScale: number, symbols: readonly strin
 /** A file's latencies, as a scenario spells them. A bare list needs no header. */
 export function readSamples(file: string): string[] {
   const lines = linesOf(file);
-  const isBare = /^\s*"?[\d.,]+\s*[a-zµμ]{0,3}"?\s*$/i.test(
-    lines.find((line) => line.trim() !== '')?.slice(0, 80) ?? '',
-  );
+  const firstLine = lines.find((line) => line.trim() !== '') ?? '';
+  const isBare = /^\s*"?[\d.,]+\s*[a-zµμ]{0,3}"?\s*$/i.test(firstLine.slice(0, 80));
   return rowsOf(file, lines, SAMPLE_COLUMNS, ['latency'], isBare ? 'latency' : undefined).map((row) => {
     const { kind, ns } = row.time('latency', DURATION_ADVICE);
     if (kind !== 'offset' || ns > DURATION_MAX_NS) throw row.flaw('latency', DURATION_ADVICE);

@@ -60,11 +60,10 @@ function overriddenProfile(venue: VenueSpec, defaultName: ProfileName): Profile 
   const { profile: name = defaultName, queries, throttle, ...overrides } = venue;
   const base: Profile = PROFILES[name].venue;
   const baseQueries = base.queries || PROFILES.generic.venue.queries;
-  const throttles = listOf(throttle).map(throttleFrom);
   // Starting from one object gives every profile the same hidden class, which keeps the venue's reads of it fast.
   return Object.assign({ ...PROFILES.generic.venue }, base, defined(overrides), {
     queries: queries === undefined ? base.queries : queries && baseQueries && { ...baseQueries, ...defined(queries) },
-    throttle: throttle === undefined ? base.throttle : throttles,
+    throttle: throttle === undefined ? base.throttle : listOf(throttle).map(throttleFrom),
   });
 }
 

@@ -1,10 +1,8 @@
 import { decimalsOf, formatUnits, parseBigUnits, parseUnits } from '../../src/protocol/decimal.js';
-import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf, limitQty } from '../../src/protocol/instruments.js';
-import type { Problem } from '../formats/input-error.js';
-import { type Amount, type AmountField, mapAmounts } from './amounts.js';
+import { DEFAULT_INSTRUMENT, limitQty } from '../../src/protocol/instruments.js';
+import { type Amount, mapAmounts, mapOneOrMany } from './amounts.js';
 import { nearest } from './nearest.js';
-import { instrumentsOf } from './resolve.js';
-import { type MarketSpec, type Scenario, tradedSymbols } from './scenario.js';
+import { type MarketSpec, type Problem, type Scenario, tradedSymbols } from './scenario.js';
 
 /** The largest quantity of a symbol that is not listed. Sums of a million such quantities are still exact. */
 export const QTY_MAX = 1e9;
@@ -21,10 +19,15 @@ export function exactNumber(text: string): number | undefined {
 }
 
 /** How an instrument counts one field. `size` is its lot or tick, and `max` the largest value, both in its scale. */
-export function gridOf(field: AmountField, instrument: Instrument) {
-  if (field !== 'qty')
-    return { decimals: instrument.priceDecimals, name: 'tick', size: instrument.tick, max: UNITS_MAX };
-  return { decimals: instrument.qtyDecimals, name: 'lot', size: instrument.lot, max: qtyMaxOf(instrument) };
+export function gridOf({ field, instrument }: Amount) {
+  const { priceDecimals, tick, qtyDecimals, lot } = instrument;
+  if (field !== 'qty') return { decimals: priceDecimals, name: 'tick', size: tick, max: UNITS_MAX };
+  return {
+    decimals: qtyDecimals,
+    name: 'lot',
+    size: lot,
+    max: instrument === DEFAULT_INSTRUMENT ? QTY_MAX : UNITS_MAX,
+  };
 }
 
 /** Whether the step says that its quantity may be invalid, such as 0, -1 or 1.5 shares. */
@@ -34,15 +37,13 @@ export function mayBeInvalid({ field, step }: Amount): boolean {
 
 /** Turns a file's decimals into whole numbers in each symbol's scale. One that the scale cannot hold is a problem. */
 export function toUnits(inDecimals: Scenario): { scenario: Scenario; problems: Problem[] } {
-  const instruments = instrumentsOf(inDecimals);
+  const listed = Object.keys(inDecimals.instruments ?? {});
   const problems: Problem[] = [];
   const scenario = mapAmounts(withoutForeignTrades(inDecimals), (amount) => {
-    const instrument = instrumentOf(instruments, amount.symbol);
-    const { decimals } = gridOf(amount.field, instrument);
+    const { decimals } = gridOf(amount);
     if (decimals === 0 && (Number.isSafeInteger(amount.value) || mayBeInvalid(amount))) return amount.value;
     const units = parseUnits(amount.value, decimals);
-    if (units === undefined)
-      problems.push({ path: amount.path, message: misfitMessage(amount, instrument, Object.keys(instruments ?? {})) });
+    if (units === undefined) problems.push({ path: amount.path, message: misfitMessage(amount, listed) });
     return units ?? 0;
   });
   return { scenario, problems };
@@ -65,22 +66,22 @@ function withoutForeignTrades(inDecimals: Scenario): Scenario {
     );
     return tape?.length ? { ...spec, tape } : spec;
   };
-  return { ...inDecimals, market: Array.isArray(market) ? market.map(filter) : filter(market) };
+  return { ...inDecimals, market: mapOneOrMany(market, 'market', filter) };
 }
 
 /** The reverse of `toUnits`. */
 export function toDecimals(scenario: Scenario): Scenario {
-  const instruments = instrumentsOf(scenario);
-  return mapAmounts(scenario, ({ value, field, symbol }) => {
-    const { decimals } = gridOf(field, instrumentOf(instruments, symbol));
+  return mapAmounts(scenario, (amount) => {
+    const { value } = amount;
+    const { decimals } = gridOf(amount);
     return Number.isSafeInteger(value) ? Number(formatUnits(value, decimals)) : value / Number(`1e${decimals}`);
   });
 }
 
 /** Says why a decimal is not a value of its instrument, and what to write instead. */
-export function misfitMessage(amount: Amount, instrument: Instrument, listed: readonly string[]): string {
-  const { value, field, symbol, path } = amount;
-  const { decimals, name, size, max } = gridOf(field, instrument);
+export function misfitMessage(amount: Amount, listed: readonly string[]): string {
+  const { value, field, symbol, instrument, path } = amount;
+  const { decimals, name, size, max } = gridOf(amount);
   const ownDecimals = Math.max(decimals, decimalsOf(value));
   const exact = parseBigUnits(String(value), ownDecimals);
   const shown = exact === undefined ? String(value) : formatUnits(exact, ownDecimals);
@@ -102,11 +103,6 @@ export function misfitMessage(amount: Amount, instrument: Instrument, listed: re
   const choices = [below, below + step].filter((units) => field !== 'qty' || units > 0n);
   const advice = choices.map((units) => formatUnits(units, ownDecimals)).join(' or ') || formatUnits(size, decimals);
   return `${shown} is not a multiple of ${symbol}'s ${name} of ${formatUnits(size, decimals)}; write ${advice}`;
-}
-
-/** The largest quantity of one order or trade, in the instrument's scale. */
-export function qtyMaxOf(instrument: Instrument): number {
-  return instrument === DEFAULT_INSTRUMENT ? QTY_MAX : UNITS_MAX;
 }
 
 /** The most decimals that a quantity of any listed symbol can have. */

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { DEFAULT_INSTRUMENT, type Instrument } from '../../src/protocol/instruments.js';
 import { InputError } from '../formats/input-error.js';
+import { VENUE_FAULTS } from '../profiles/profile.js';
 import type { MessagePattern } from './message-kinds.js';
 import type { scenarioSchema } from './schema.js';
 
@@ -14,6 +15,12 @@ export type Scenario = z.output<typeof scenarioSchema>;
 /** A scenario as a file spells it. */
 export type ScenarioFile = z.input<typeof scenarioSchema>;
 
+/** Something wrong with a scenario, and where. */
+export interface Problem {
+  readonly path: readonly PropertyKey[];
+  readonly message: string;
+}
+
 type ItemOf<Value> = Value extends readonly (infer Item)[] ? Item : NonNullable<Value>;
 
 export type Step = ItemOf<Scenario['steps']>;
@@ -25,28 +32,12 @@ export type GatewaySpec = NonNullable<Scenario['gateway']>;
 
 export const INTENT_VERBS = ['new', 'cancel', 'replace', 'cancelAll', 'kill'] as const;
 
-export const VERBS = [
-  ...INTENT_VERBS,
-  'trade',
-  'quote',
-  'fill',
-  'drop',
-  'delay',
-  'duplicate',
-  'reject',
-  'disconnect',
-  'stall',
-  'congest',
-  'latency',
-  'crash',
-  'halt',
-  'expire',
-  'venueCancel',
-  'bust',
-  'correct',
-  'resetSequence',
-  'expect',
-] as const satisfies readonly (keyof Step)[];
+/** The faults that wait for a message. */
+export const MESSAGE_FAULTS = ['drop', 'delay', 'duplicate', 'reject'] as const;
+const OUTAGES_AND_SLOWDOWNS = ['disconnect', 'stall', 'congest', 'latency', 'crash'] as const;
+const FAULT_VERBS = [...MESSAGE_FAULTS, ...OUTAGES_AND_SLOWDOWNS, ...VENUE_FAULTS] as const;
+
+export const VERBS = [...INTENT_VERBS, 'trade', 'quote', 'fill', ...FAULT_VERBS, 'expect'] satisfies (keyof Step)[];
 
 export type Verb = (typeof VERBS)[number];
 
@@ -55,7 +46,6 @@ export const DEFAULT_SYMBOL = 'XYZ';
 export const DEFAULT_PRICE = 999_900;
 export const DEFAULT_SEED = 1;
 export const ORDERS_MAX = 100_000_000;
-
 const CENT = 100;
 
 /** How far a quoter moves its price: one tick, or on the default price scale the fewest ticks that make 0.01. */
@@ -99,7 +89,7 @@ export function verbOf(step: Step): Verb {
 }
 
 /** The fields that mean the same in every verb that has them. */
-export type SharedFields = MessagePattern & {
+type SharedFields = MessagePattern & {
   readonly [Key in 'id' | 'symbol']?: string | undefined;
 } & {
   readonly [Key in 'qty' | 'for' | 'by' | 'after' | 'retryAfter' | 'count' | 'chance']?: number | undefined;

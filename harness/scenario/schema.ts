@@ -9,7 +9,7 @@ import { expectation, step } from './step-schema.js';
 import * as value from './values.js';
 
 const { between, distribution, duration, flag, interval, mapping, name, offOr, oneOf, oneOrMany } = value;
-const { positiveDuration, price, qty, rate, wants, whole } = value;
+const { positiveDuration, price, qty, rate, side, wants, whole } = value;
 
 export const SCENARIO_VERSION = 1;
 const STEPS_MAX = 1_000_000;
@@ -32,9 +32,7 @@ const throttle = mapping({
 });
 
 const venue = mapping({
-  profile: oneOf(PROFILE_NAMES, {
-    anyOf: [{ enum: PROFILE_NAMES }, { pattern: '\\.(ya?ml|json)$' }],
-  }),
+  profile: oneOf(PROFILE_NAMES, { anyOf: [{ enum: PROFILE_NAMES }, { pattern: '\\.(ya?ml|json)$' }] }),
   session: oneOf(['soup', 'fix', 'rest']),
   ordered: flag,
   heartbeat: interval,
@@ -122,14 +120,12 @@ const flood = mapping({ kind: z.literal('flood'), ...strategyBase, rate });
 
 const strategy = z.discriminatedUnion('kind', [quoter, flood], { error: 'write kind: quoter, or kind: flood' });
 
+const trade = mapping({ at: duration, side: side.optional(), qty, price: price.optional(), symbol: name.optional() });
+
 const market = mapping({
   rate: between(0, value.RATE_MAX).optional(),
   qty: qty.optional(),
-  tape: value
-    .recording(
-      mapping({ at: duration, side: value.side.optional(), qty, price: price.optional(), symbol: name.optional() }),
-    )
-    .optional(),
+  tape: value.recording(trade).optional(),
   qtyScale: whole(1).optional(),
   side: sides.optional(),
   symbol: name.optional(),
@@ -154,10 +150,7 @@ const instrument = mapping({
 export const scenarioSchema = mapping({
   $schema: z.string(),
   version: z.literal(SCENARIO_VERSION, wants(`${SCENARIO_VERSION}, the only version that this gatesim reads`)),
-  name: z.codec(z.union([z.string(), z.number()], wants('a line of text')), z.string(), {
-    decode: String,
-    encode: String,
-  }),
+  name: value.text(z.string(), 'a line of text'),
   seed: whole(0),
   duration: positiveDuration,
   maxEvents: whole(1),

@@ -3,7 +3,7 @@ import { ORDER_STATES, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
 import { REFUSALS } from '../../src/protocol/intents.js';
 import { REJECT_REASONS } from '../../src/protocol/reports.js';
 import { RESET_KINDS } from '../profiles/reset-kinds.js';
-import { COPY_KINDS, REPORT_KINDS, REQUEST_KINDS } from './message-kinds.js';
+import { MESSAGE_KINDS } from './message-kinds.js';
 import { METRIC_NAMES, type MetricName } from './metric-names.js';
 import * as value from './values.js';
 
@@ -11,13 +11,10 @@ const { between, duration, flag, mapping, name, oneOf, positiveDuration, price, 
 
 const TIMES_MAX = 1_000_000;
 
-function bound<Amount extends z.ZodType<number>>(amount: Amount, advice: string) {
+function bound(amount: z.ZodType<number, number | string>, advice: string) {
   const range = mapping({ min: amount.optional(), max: amount.optional() })
     .refine((ends) => Object.keys(ends).length > 0, 'write min, max or both')
-    .refine((ends) => {
-      const { min, max } = ends as { min?: number; max?: number };
-      return min === undefined || max === undefined || min <= max;
-    }, 'min is above max; swap them');
+    .refine(({ min, max }) => min === undefined || max === undefined || min <= max, 'min is above max; swap them');
   return z.union([amount, range], wants(`${advice}, or { min, max }`)).optional();
 }
 
@@ -34,9 +31,9 @@ export const expectation = mapping({
 });
 
 const messages = {
-  report: oneOf(REPORT_KINDS).optional(),
-  request: oneOf(REQUEST_KINDS).optional(),
-  copy: oneOf(COPY_KINDS).optional(),
+  report: oneOf(MESSAGE_KINDS.report).optional(),
+  request: oneOf(MESSAGE_KINDS.request).optional(),
+  copy: oneOf(MESSAGE_KINDS.copy).optional(),
 };
 
 const howMany = { count: whole(1, TIMES_MAX).optional(), chance: between(0, 1).optional() };
@@ -45,6 +42,7 @@ const howMany = { count: whole(1, TIMES_MAX).optional(), chance: between(0, 1).o
 const intentQty = value.decimal('a quantity above 0');
 
 const symbol = name.optional();
+const orderFilter = mapping({ side: side.optional(), symbol });
 
 const verbs = {
   new: mapping({
@@ -57,10 +55,7 @@ const verbs = {
   }),
   cancel: name,
   replace: mapping({ id: name, qty: intentQty, price: price.optional() }),
-  cancelAll: z.union(
-    [yes, mapping({ side: side.optional(), symbol })],
-    wants('true, or a mapping such as { side: buy }'),
-  ),
+  cancelAll: z.union([yes, orderFilter], wants('true, or a mapping such as { side: buy }')),
   kill: yes,
   trade: mapping({ side, qty, price: price.optional(), symbol }),
   quote: mapping({ side, qty, price, symbol }),
@@ -69,7 +64,7 @@ const verbs = {
   delay: mapping({ ...messages, ...howMany, by: positiveDuration }),
   duplicate: mapping({ ...messages, ...howMany, after: duration.optional() }),
   reject: mapping({
-    request: oneOf(REQUEST_KINDS.filter((kind) => kind !== 'resend' && kind !== 'heartbeat')),
+    request: oneOf(MESSAGE_KINDS.request.filter((kind) => kind !== 'resend' && kind !== 'heartbeat')),
     reason: oneOf(REJECT_REASONS.filter((reason) => reason !== 'duplicateId')).optional(),
     retryAfter: positiveDuration.optional(),
     ...howMany,

@@ -45,14 +45,13 @@ export function oneOf<const Word extends string>(
   const choices = `one of ${words.join(', ')}`;
   const advise = ({ input }: { input?: unknown }): string =>
     `unknown value "${shown(input)}"; did you mean "${nearest(String(input), words)}"? Write ${choices}`;
-  const text = z.string(wants(choices)).refine(find, { error: advise }).meta(forEditors);
-  return z.codec(text, z.custom<Word>(), { decode: (value) => find(value) as Word, encode: (word) => word });
+  const spelt = z.string(wants(choices)).refine(find, { error: advise }).meta(forEditors);
+  return z.codec(spelt, z.custom<Word>(), { decode: (value) => find(value) as Word, encode: (word) => word });
 }
 
 export function whole(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber {
-  const advice = wants(
-    `a whole number${most === Number.MAX_SAFE_INTEGER ? `, ${least} or more` : ` from ${least} to ${most}`}`,
-  );
+  const range = most === Number.MAX_SAFE_INTEGER ? `, ${least} or more` : ` from ${least} to ${most}`;
+  const advice = wants(`a whole number${range}`);
   return z
     .number(advice)
     .int({ ...advice, abort: true })
@@ -98,12 +97,10 @@ export const flag = z.codec(z.literal([true, false, 'on', 'off', 'yes', 'no'], w
 });
 export const yes = z.literal(true, wants('true'));
 
-const DIGITS_ADVICE = 'a number of at most 15 significant digits';
-
 function readDecimal(value: number | string, context: z.core.ParsePayload, advice: string): number {
   if (typeof value === 'number') return value;
   const isNumeric = /^\s*[+-]?\.?\d/.test(value) && !Number.isNaN(Number(value));
-  return exactNumber(value) ?? refuse(context, value, isNumeric ? DIGITS_ADVICE : advice);
+  return exactNumber(value) ?? refuse(context, value, isNumeric ? 'a number of at most 15 significant digits' : advice);
 }
 
 /** A number that must keep every digit. It may be in quotes, as venues publish ticks and lots. */
@@ -125,29 +122,25 @@ export const priceOrMarket = z.codec(z.union([z.number(), z.string()], wants(LIM
   encode: (value) => value ?? 'market',
 });
 
-/** An order's id or a symbol. YAML reads `7` as a number, and it is meant as a name. */
-export const name = z.codec(
-  z.union(
-    [z.string().min(1, wants('a name')).max(200, wants('a shorter name')), z.number()],
-    wants('a name, such as A'),
-  ),
-  z.string(),
-  { decode: String, encode: (text) => text },
-);
+/** Takes a number as text too, since YAML reads the name `7` as a number. */
+export function text(spelt: z.ZodString, advice: string) {
+  return z.codec(z.union([spelt, z.number()], wants(advice)), z.string(), { decode: String, encode: String });
+}
+
+/** An order's id or a symbol. */
+export const name = text(z.string().min(1, wants('a name')).max(200, wants('a shorter name')), 'a name, such as A');
 
 export const RECORDED_MAX = 1_000_000;
 
 /** The rows of a recording. A file's name in their place is replaced by them before this is checked. */
-export function recording<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[], z.input<Item>[] | string> {
+export function recording<Item extends z.ZodType>(item: Item) {
   const rows = z
     .array(item, wants('a list'))
     .min(1, 'write at least one')
     .max(RECORDED_MAX, `write at most ${RECORDED_MAX}`);
   const file = z.string().refine(() => false, 'only a scenario file can name another file; write its rows as a list');
-  return z.union([rows, file], wants('the name of a CSV file, or a list')) as z.ZodType<
-    z.output<Item>[],
-    z.input<Item>[] | string
-  >;
+  const either = z.union([rows, file], wants('the name of a CSV file, or a list'));
+  return either as z.ZodType<z.output<Item>[], z.input<Item>[] | string>;
 }
 
 const drawn = mapping({
@@ -168,18 +161,13 @@ export const distribution = z.union(
   wants('a duration such as 100us, or a distribution such as { exponential: 1ms }'),
 ) as z.ZodType<Distribution, z.input<typeof duration | typeof drawn>>;
 
-export function oneOrMany<Item extends z.ZodType>(item: Item): z.ZodUnion<[Item, z.ZodArray<Item>]> {
-  return z.union(
-    [item, z.array(item).max(1000, 'write at most 1000 of these')],
-    wants('a mapping, a list of them, or [] for none'),
-  );
+export function oneOrMany<Item extends z.ZodType>(item: Item) {
+  const many = z.array(item).max(1000, 'write at most 1000 of these');
+  return z.union([item, many], wants('a mapping, a list of them, or [] for none'));
 }
 
 /** `off` or `false`, or else the settings. */
-export function offOr<Settings extends z.ZodType>(
-  settings: Settings,
-  advice: string,
-): z.ZodUnion<[z.ZodType<false, string | boolean>, Settings]> {
+export function offOr<Settings extends z.ZodType>(settings: Settings, advice: string) {
   const word = z.union([z.literal(['off', 'Off', 'OFF']), z.literal(false)]);
   const off = z.codec(word, z.literal(false), { decode: () => false as const, encode: () => 'off' as const });
   return z.union([off as z.ZodType<false, string | boolean>, settings], wants(`off, or ${advice}`));

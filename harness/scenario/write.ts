@@ -1,10 +1,10 @@
 import { Document, isMap, isScalar, isSeq, type ScalarTag, visit } from 'yaml';
-import { decimalsOf, formatUnits, parseBigUnits } from '../../src/protocol/decimal.js';
+import { formatNumber } from '../formats/text.js';
 import { toDecimals } from './scale.js';
 import type { Scenario, ScenarioFile, Step } from './scenario.js';
 import { SCENARIO_VERSION, scenarioSchema } from './schema.js';
 
-export interface Comments {
+interface Comments {
   readonly header?: string;
   /** Goes at the end of that step's line. */
   readonly step?: (step: Step, index: number) => string | undefined;
@@ -17,10 +17,7 @@ const SMALL_NUMBER: ScalarTag = {
   test: /^-?0\.\d+$/,
   resolve: Number,
   identify: (value) => typeof value === 'number' && /e-\d\d?$/.test(String(value)),
-  stringify: ({ value }) => {
-    const decimals = decimalsOf(Number(value));
-    return formatUnits(parseBigUnits(String(value), decimals) ?? 0, decimals);
-  },
+  stringify: ({ value }) => formatNumber(Number(value)),
 };
 
 /** The scenario as a file would spell it. */

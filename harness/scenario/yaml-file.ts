@@ -1,20 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import {
-  Composer,
-  type CST,
-  type Document,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  Lexer,
-  LineCounter,
-  Parser,
-  parseDocument,
-  visit,
-  type YAMLError,
-} from 'yaml';
+import * as YAML from 'yaml';
 import { InputError } from '../formats/input-error.js';
 import { exactNumber } from './scale.js';
 
@@ -54,7 +39,7 @@ export function readYamlFile(file: string): YamlFile {
   const text = readText(file, FILE_BYTES_MAX)
     .replaceAll('\u00a0', ' ')
     .replace(/\r(?!\n)/g, '\n');
-  const lineCounter = new LineCounter();
+  const lineCounter = new YAML.LineCounter();
   const at = (offset: number): string =>
     `${file}:${lineCounter.linePos(offset).line}:${lineCounter.linePos(offset).col}`;
   const refuse: Refuse = (offset, message) => {
@@ -62,13 +47,13 @@ export function readYamlFile(file: string): YamlFile {
   };
   limitMarks(text, file);
   // The library's own check for repeated keys takes quadratic time.
-  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+  const composer = new YAML.Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
   const [first, ...others] = composer.compose(tokensOf(text, lineCounter, refuse), true, text.length);
-  const document = first as Document.Parsed;
+  const document = first as YAML.Document.Parsed;
   const [error] = document.errors;
   if (error !== undefined) refuse(error.pos[0], `not valid YAML: ${causeOf(error, text)}`);
   // A last `---` starts a document with nothing in it.
-  const second = others.find(({ contents }) => !(isScalar(contents) && contents.source === ''));
+  const second = others.find(({ contents }) => !(YAML.isScalar(contents) && contents.source === ''));
   if (second !== undefined) refuse(second.range[0], 'give each scenario a file of its own');
   inspect(document, refuse);
   try {
@@ -80,7 +65,7 @@ export function readYamlFile(file: string): YamlFile {
 
 /** Reads one value as a file would read it under those keys. It throws if the text is not YAML. */
 export function parseValueAt(keys: readonly string[], text: string): unknown {
-  const document: Document = parseDocument(text, { logLevel: 'error' });
+  const document: YAML.Document = YAML.parseDocument(text, { logLevel: 'error' });
   const [error] = document.errors;
   if (error !== undefined) throw error;
   const nested = keys.reduceRight((value: unknown, key) => new Map([[key, value]]), document.contents);
@@ -102,7 +87,7 @@ function limitMarks(text: string, file: string): void {
 }
 
 /** Explains the commonest mistakes, for which the parser's own message does not say what to change. */
-function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
+function causeOf({ code, message, pos: [offset] }: YAML.YAMLError, text: string): string {
   const line = text.slice(text.lastIndexOf('\n', offset) + 1).trimStart();
   if (line.startsWith('```')) return 'this is a Markdown fence; remove the line';
   if (line.startsWith('//') || line.startsWith('/*')) return 'start a comment with #';
@@ -110,11 +95,11 @@ function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): str
 }
 
 /** Stops at the first level or alias too many, before the rest of the file is parsed. */
-function* tokensOf(text: string, lineCounter: LineCounter, refuse: Refuse): Generator<CST.Token> {
-  const parser = new Parser(lineCounter.addNewLine);
+function* tokensOf(text: string, lineCounter: YAML.LineCounter, refuse: Refuse): Generator<YAML.CST.Token> {
+  const parser = new YAML.Parser(lineCounter.addNewLine);
   lineCounter.addNewLine(0);
   let linkCount = 0;
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new YAML.Lexer().lex(text)) {
     if ((lexeme[0] === '&' || lexeme[0] === '*') && ++linkCount > ANCHORS_AND_ALIASES_MAX)
       refuse(parser.offset, `over ${ANCHORS_AND_ALIASES_MAX} anchors and aliases; write the values out`);
     yield* parser.next(lexeme);
@@ -124,17 +109,17 @@ function* tokensOf(text: string, lineCounter: LineCounter, refuse: Refuse): Gene
 }
 
 /** Refuses what would be lost or endless as plain data, and keeps names as they were typed. */
-function inspect(document: Document, refuse: Refuse): void {
-  visit(document, {
+function inspect(document: YAML.Document, refuse: Refuse): void {
+  YAML.visit(document, {
     Alias(_key, alias, ancestors) {
-      if (ancestors.some((node) => isNode(node) && node.anchor === alias.source))
+      if (ancestors.some((node) => YAML.isNode(node) && node.anchor === alias.source))
         refuse(alias.range?.[0] ?? 0, `*${alias.source} is inside itself; write the value out`);
     },
     Map(_key, { items }, ancestors) {
-      const isOptions = ancestors.some((node) => isPair(node) && String(node.key) === 'options');
+      const isOptions = ancestors.some((node) => YAML.isPair(node) && String(node.key) === 'options');
       const seen = new Set<unknown>();
       for (const { key, value } of items) {
-        if (!isScalar(key)) continue;
+        if (!YAML.isScalar(key)) continue;
         keepAsTyped(key);
         if (!isOptions && NAME_KEYS.has(key.value) && !isWeights(ancestors)) keepAsTyped(value);
         if (!isOptions && EXACT_KEY.test(String(key.value))) keepDigits(value);
@@ -149,30 +134,29 @@ function inspect(document: Document, refuse: Refuse): void {
 /** The one place where `cancel` is followed by a number that is not an order's id. */
 function isWeights(ancestors: readonly unknown[]): boolean {
   const parent = ancestors.at(-1);
-  return isPair(parent) && String(parent.key) === 'weights';
+  return YAML.isPair(parent) && String(parent.key) === 'weights';
 }
 
 /** As numbers, the symbol 0700 would lose its zero, and two ids of 20 digits could become one. */
 function keepAsTyped(node: unknown): void {
-  if (isScalar(node) && typeof node.value === 'number') node.value = node.source;
+  if (YAML.isScalar(node) && typeof node.value === 'number') node.value = node.source;
 }
 
 /** Keeps as text a number, or the numbers of a mapping, that would be rounded. The schema then refuses it. */
 function keepDigits(node: unknown): void {
-  if (isMap(node)) for (const { value } of node.items) keepDigits(value);
-  if (!isScalar(node) || !Number.isFinite(node.value) || /^0[xo]/.test(node.source ?? '')) return;
+  if (YAML.isMap(node)) for (const { value } of node.items) keepDigits(value);
+  if (!YAML.isScalar(node) || !Number.isFinite(node.value) || /^0[xo]/.test(node.source ?? '')) return;
   if (exactNumber(node.source ?? '') === undefined) keepAsTyped(node);
 }
 
-function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+function offsetOf(document: YAML.Document, path: readonly PropertyKey[]): number {
   let node: unknown = document.contents;
-  let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
+  let offset = YAML.isNode(node) ? (node.range?.[0] ?? 0) : 0;
   for (const key of path) {
-    const pair = isMap(node)
-      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
-      : undefined;
-    const marker: unknown = isSeq(node) ? node.items[Number(key)] : pair?.key;
-    if (!isNode(marker)) break;
+    const pairs = YAML.isMap(node) ? node.items : [];
+    const pair = pairs.find((item) => YAML.isScalar(item.key) && String(item.key.value) === key);
+    const marker: unknown = YAML.isSeq(node) ? node.items[Number(key)] : pair?.key;
+    if (!YAML.isNode(marker)) break;
     offset = marker.range?.[0] ?? offset;
     node = pair === undefined ? marker : pair.value;
   }

@@ -1,11 +1,4 @@
-import {
-  MICROSECOND_NS,
-  MILLISECOND_NS,
-  SECOND_NS,
-  type Side,
-  type TimeInForce,
-} from '../../../src/protocol/basics.js';
-import type { Feature } from '../../../src/protocol/port.js';
+import { MICROSECOND_NS, MILLISECOND_NS, SECOND_NS, type Side } from '../../../src/protocol/basics.js';
 import { usualMaxNs } from '../../kernel/distribution.js';
 import type { Profile } from '../../profiles/profile.js';
 import { faultFlaw } from '../../scenario/check-steps.js';
@@ -27,7 +20,9 @@ export interface DraftOrder {
   answeredAtNs: number;
 }
 
-export interface DraftStyle {
+type NewOrder = NonNullable<Step['new']>;
+
+interface DraftStyle {
   /** Orders are a tenth of their usual size, so that many fit under the limit. */
   readonly hasSmallOrders: boolean;
   /** The longest faults last for this long, in place of just over the venue's time-out. */
@@ -70,7 +65,6 @@ export class Draft {
 
   constructor(
     private readonly setup: Setup,
-    readonly supports: readonly Feature[],
     readonly terms: Terms,
     readonly style: DraftStyle,
   ) {
@@ -100,7 +94,7 @@ export class Draft {
     const feature = featureOf(step, verb);
     const isIntent = isIntentVerb(verb);
     const { protocol } = this.terms.venue;
-    if (feature !== undefined && !this.supports.includes(feature)) return false;
+    if (feature !== undefined && !this.terms.supports(feature)) return false;
     if ((!isIntent || step.on !== undefined) && faultFlaw(step, this.profile, verb) !== undefined) return false;
     if (protocol !== undefined && !isFairOver(protocol, step)) return false;
     const fitted = protocol !== undefined && step.crash?.midSend ? this.crashBetweenWrites(step) : step;
@@ -162,8 +156,8 @@ export class Draft {
   lengthNs({ length }: Draw): number {
     const { queries, timeout } = this.profile;
     if (length === 'roundTrip') return 2 * this.roundTripNs + MICROSECOND_NS;
-    if (length === 'short' || length === 'second')
-      return length === 'short' ? 100 * MILLISECOND_NS : 1200 * MILLISECOND_NS;
+    if (length === 'short') return 100 * MILLISECOND_NS;
+    if (length === 'second') return 1200 * MILLISECOND_NS;
     // A request that is delayed for this long only just arrives in time.
     if (length === 'nearTtl' && queries) return Math.max(MILLISECOND_NS, queries.requestTtl - this.untilAnsweredNs);
     if (length === 'pastTimeout') return this.style.longFaultNs ?? SECOND_NS + timeout;
@@ -202,23 +196,18 @@ export class Draft {
     return share(draw, Math.max(1, order.qty));
   }
 
-  nextId(): string {
-    return this.terms.values.nameOf(this.orderCount++);
+  /** A new order for one lot, unless `more` says otherwise, that many ticks from the middle. */
+  newOrder(side: Side, ticksAway: number, more: Partial<NewOrder> = {}): NewOrder {
+    const id = this.terms.values.nameOf(this.orderCount++);
+    return { id, side, qty: 1, price: this.price(side, ticksAway), ...more, ...this.inSymbol };
   }
 
-  /** A new order for one lot, that many ticks from the middle. */
-  oneLot(side: Side, ticksAway: number): NonNullable<Step['new']> {
-    return { id: this.nextId(), side, qty: 1, price: this.price(side, ticksAway), ...this.inSymbol };
-  }
-
-  place(side: Side, qty: number, price: number | null, more: { tif?: TimeInForce } = {}): DraftOrder {
-    const { symbol } = this;
-    const id = this.nextId();
+  place(side: Side, qty: number, price: number | null, more: Pick<NewOrder, 'tif'> = {}): DraftOrder {
+    const id = this.terms.values.nameOf(this.orderCount++);
     // A literal that opens with a spread and then adds a key gets a shape of its own, which slows all that reads it.
-    const addAt = (price: number | null): boolean =>
-      this.add({ new: { id, side, qty, price, ...more, ...this.inSymbol } });
+    const addAt = (price: number | null) => this.add({ new: { id, side, qty, price, ...more, ...this.inSymbol } });
     if (!addAt(price)) addAt(this.price(side, 0));
-    const order = { id, side, qty, symbol, answeredAtNs: this.nowNs + this.untilAnsweredNs };
+    const order = { id, side, qty, symbol: this.symbol, answeredAtNs: this.nowNs + this.untilAnsweredNs };
     if (qty <= this.room(side) && more.tif !== 'ioc' && this.nowNs >= this.recoveredAtNs) this.open.push(order);
     return order;
   }
@@ -232,11 +221,6 @@ export class Draft {
       this.place(side, this.orderQty({ ...draw, size: 'half' }, side), this.price(side, 1));
     this.nowNs = Math.max(this.nowNs, order.answeredAtNs);
     return order;
-  }
-
-  /** Whether the order may take that quantity in place of its own. */
-  fits(order: DraftOrder, qty: number): boolean {
-    return qty - (this.profile.replaceQty === 'total' ? order.qty : 0) <= this.room(order.side);
   }
 
   filled(order: DraftOrder, qty: number): void {

@@ -7,7 +7,7 @@ import { Draft } from './draft.js';
 import { type Draw, draw, pick } from './draw.js';
 import { churn, flap, manyFills, manyOpenOrders, manySymbols, replaceOften, saturate } from './long-moves.js';
 import { longRunSetup } from './setup.js';
-import type { Target } from './target.js';
+import type { BaseTarget, Target } from './target.js';
 import { Terms } from './terms.js';
 import { cancel, fill, place, replace, spendBudget } from './trading-moves.js';
 import { PLAIN_VALUES, type Values, values } from './values.js';
@@ -18,15 +18,11 @@ export const IDLE_MAX_NS = 50 * 24 * HOUR_NS;
 /** Several times what a long scenario is sized for. */
 const MAX_EVENTS = 2_500_000;
 
-interface Script {
-  write(draft: Draft, draw: Draw, affordableNs: number): void;
-  /** It is about the venue's rate limits, so it takes a profile that has some, and a budget that is above them. */
-  readonly needsLimits?: boolean;
-}
+type Script = (draft: Draft, draw: Draw, affordableNs: number) => void;
 
 /** Orders are left working and fills booked, nothing happens for a long time, and then everything must still work. */
 function idle(forNs: number): Script {
-  const write: Script['write'] = (draft, draw, affordableNs) => {
+  return (draft, draw, affordableNs) => {
     const idleNs = Math.min(forNs, affordableNs);
     const order = draft.working(draw);
     draft.add({ duplicate: { report: 'fill', after: idleNs } });
@@ -43,24 +39,19 @@ function idle(forNs: number): Script {
       draft.wait(draft.untilAnsweredNs);
     }
   };
-  return { write };
 }
 
-function counted(move: (draft: Draft, draw: Draw, count: number) => void, count: number): Script {
-  return {
-    write: (draft, draw, affordableNs) =>
-      move(draft, draw, Math.min(count, Math.ceil(affordableNs / draft.paceNs / 4))),
-  };
+function counted(move: typeof churn, count: number): Script {
+  return (draft, draw, affordableNs) => move(draft, draw, Math.min(count, Math.ceil(affordableNs / draft.paceNs / 4)));
 }
 
-/** Enough orders to fill the widest window twice over, with or without crashes. */
-function saturated(withCrashes: boolean): Script {
-  const { write } = counted(
-    (draft, draw, count) => saturate(draft, { ...draw, variant: Number(withCrashes) }, count),
-    4000,
-  );
-  return { write, needsLimits: true };
-}
+/**
+ * Enough orders to fill the widest window twice over, without crashes and with them. These are about the venue's rate
+ * limits, so they take a profile that has some, and a budget that is above them.
+ */
+const RATE_LIMIT_SCRIPTS = [0, 1].map((variant) =>
+  counted((draft, draw, count) => saturate(draft, { ...draw, variant }, count), 4000),
+);
 
 /** The cheaper ones come first, so that a short campaign has them too. Each count is just past a common table size. */
 const SCRIPTS: readonly Script[] = [
@@ -73,8 +64,7 @@ const SCRIPTS: readonly Script[] = [
   counted(flap, 130),
   idle(IDLE_MAX_NS),
   counted(manyOpenOrders, 520),
-  saturated(false),
-  saturated(true),
+  ...RATE_LIMIT_SCRIPTS,
   counted(churn, 10_500),
 ];
 
@@ -89,33 +79,24 @@ const ROUND = [...SCRIPTS, ...SCRIPTS, ...SCRIPTS, counted(churn, 66_000)];
 export function enduranceScenarios(target: Target, batchIndex: number): fc.Arbitrary<Scenario> | undefined {
   const script = ROUND[batchIndex % ROUND_BATCHES];
   if (script === undefined) return undefined;
+  const { profiles, fixed } = target;
   const affordableNs = (profile: ProfileName): number => target.affordableNs[profile] ?? 0;
-  const longestNs = Math.max(...target.profiles.map(affordableNs));
-  const limited = target.profiles.filter(
-    (profile) => profileOf({ ...target.fixed.venue, profile }).throttle.length > 0,
-  );
-  const affordable = target.profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
+  const longestNs = Math.max(...profiles.map(affordableNs));
+  const limited = profiles.filter((profile) => profileOf({ ...fixed.venue, profile }).throttle.length > 0);
+  const needsLimits = RATE_LIMIT_SCRIPTS.includes(script);
+  const affordable = profiles.filter((profile) => 2 * affordableNs(profile) >= longestNs);
+  const suitable = needsLimits && limited.length > 0 ? limited : affordable;
   // Each round of the scripts takes the next profile.
-  const profile = pick(
-    Math.floor(batchIndex / SCRIPTS.length),
-    script.needsLimits && limited.length > 0 ? limited : affordable,
-  );
+  const profile = pick(Math.floor(batchIndex / SCRIPTS.length), suitable);
   return fc.record({ values, draw }).map(({ values, draw }) => {
     // Terms that a gateway may refuse would waste the whole scenario, so only the names vary.
-    const draft = longRunDraft(target, profile, { ...PLAIN_VALUES, nameOf: values.nameOf }, script.needsLimits);
-    script.write(draft, draw, affordableNs(profile));
+    const draft = longRunDraft(target, profile, { ...PLAIN_VALUES, nameOf: values.nameOf }, needsLimits);
+    script(draft, draw, affordableNs(profile));
     return draft.scenario(MAX_EVENTS);
   });
 }
 
-export function longRunDraft(
-  target: Pick<Target, 'fixed' | 'declares'>,
-  profile: ProfileName,
-  values: Values,
-  hasHighRate = false,
-): Draft {
+export function longRunDraft(target: BaseTarget, profile: ProfileName, values: Values, hasHighRate = false): Draft {
   const terms = new Terms(target, { profile, protocol: target.fixed.network?.protocol }, values);
-  return new Draft(longRunSetup(target, terms, hasHighRate), target.declares.supports ?? [], terms, {
-    hasSmallOrders: true,
-  });
+  return new Draft(longRunSetup(target, terms, hasHighRate), terms, { hasSmallOrders: true });
 }

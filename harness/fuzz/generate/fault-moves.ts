@@ -4,7 +4,7 @@ import { RESET_KINDS } from '../../profiles/reset-kinds.js';
 import type { Channel } from '../../scenario/message-kinds.js';
 import type { Step } from '../../scenario/scenario.js';
 import type { Draft } from './draft.js';
-import { type Draw, pick, repeated } from './draw.js';
+import { type Draw, pick } from './draw.js';
 import { duringRecovery } from './recovery-moves.js';
 import { cancel, cancelAll, fill, type Move, otherSymbol, place, replace, spendBudget, take } from './trading-moves.js';
 
@@ -124,11 +124,7 @@ function askPastLimit(draft: Draft, draw: Draw): void {
   const side = draft.openOn().at(-1)?.side ?? draw.side;
   const qty = Math.max(0, draft.room(side)) + 1;
   const every = Math.ceil(draft.lengthNs({ ...draw, length: 'pastTtl' }) / 8);
-  draft.add({
-    times: 8,
-    every,
-    new: { id: draft.nextId(), side, qty, price: draft.price(side, 2), ...draft.inSymbol },
-  });
+  draft.add({ times: 8, every, new: draft.newOrder(side, 2, { qty }) });
 }
 
 /** On FIX, each end misses a message over a reconnect, and then a message of the resend is lost too. */
@@ -142,9 +138,8 @@ function gapsBothWays(draft: Draft, draw: Draw): void {
 }
 
 function lose(draft: Draft, draw: Draw): void {
-  const move =
-    draft.profile.session === 'fix' && draw.subVariant % 7 === 0 ? gapsBothWays : messageFault((drop) => ({ drop }));
-  move(draft, draw);
+  if (draft.profile.session === 'fix' && draw.subVariant % 7 === 0) gapsBothWays(draft, draw);
+  else messageFault((drop) => ({ drop }))(draft, draw);
 }
 
 /** An order arrives at the last moment that the venue allows, and its ack is lost, so a query may not show it yet. */
@@ -158,9 +153,8 @@ function arriveLateUnanswered(draft: Draft, draw: Draw): void {
 }
 
 function delay(draft: Draft, draw: Draw): void {
-  const move =
-    draw.detail % 8 === 0 ? arriveLateUnanswered : messageFault((pattern, by) => ({ delay: { by, ...pattern } }));
-  move(draft, draw);
+  if (draw.detail % 8 === 0) arriveLateUnanswered(draft, draw);
+  else messageFault((pattern, by) => ({ delay: { by, ...pattern } }))(draft, draw);
 }
 
 const REJECT_REASONS = ['risk', 'price', 'qty', 'stale', 'unsupported', 'other'] as const;
@@ -177,20 +171,16 @@ function reject(draft: Draft, draw: Draw): void {
   ] as const;
   const [request, cause] = pick(draw.variant, causes);
   const { longFaultNs } = draft.style;
-  const reason = pick(
-    draw.subVariant,
-    request === 'new' || request === 'replace' ? REJECT_REASONS : ['risk', 'other', 'stale'],
-  );
+  const isOrder = request === 'new' || request === 'replace';
+  const reason = pick(draw.subVariant, isOrder ? REJECT_REASONS : ['risk', 'other', 'stale']);
   const count = pick(draw.subVariant, [3, 3, 7, longFaultNs === undefined ? 25 : 60]);
+  const retryAfter = longFaultNs ?? pick(draw.subVariant, [20, 1000, 1500, 40_000]) * MILLISECOND_NS;
   const how = pick(draw.detail, [
     { reason },
     { reason, count },
     { reason: 'throttle' },
     { reason: 'throttle', count },
-    {
-      reason: pick(draw.subVariant, ['throttle', 'throttle', 'banned']),
-      retryAfter: longFaultNs ?? pick(draw.subVariant, [20, 1000, 1500, 40_000]) * MILLISECOND_NS,
-    },
+    { reason: pick(draw.subVariant, ['throttle', 'throttle', 'banned']), retryAfter },
   ]);
   draft.working(draw);
   const isPlanted = draft.add({ reject: { request, ...how } });
@@ -320,36 +310,21 @@ export function kill(draft: Draft, draw: Draw): void {
   pick(draw.variant, [take, take, otherSymbol])(draft, draw);
 }
 
-/** The move for each kind of fault, as often as it is drawn. */
-export const FAULT_MOVES: Readonly<Record<FaultKind, readonly Move[]>> = {
-  drop: repeated(8, lose),
-  delay: repeated(7, delay),
-  duplicate: repeated(
-    8,
-    messageFault((pattern, after) => ({ duplicate: { after, ...pattern } })),
-  ),
-  reject: repeated(5, reject),
-  disconnect: repeated(
-    5,
-    outage((ns, draw) => ({ disconnect: { for: ns, ...often(draw, { silent: true }) } })),
-  ),
-  crash: repeated(
-    3,
-    outage((ns, draw) => ({ crash: { for: ns, ...often(draw, { midSend: true }) } })),
-  ),
-  stall: repeated(
-    2,
-    outage((ns) => ({ stall: { for: ns } })),
-  ),
-  resetSequence: repeated(
-    3,
-    outage((_, draw) => ({ resetSequence: pick(Math.floor(draw.variant / 6), RESET_KINDS) })),
-  ),
-  halt: [outage((ns, draw) => ({ halt: { for: ns, ...often(draw, { cancels: true }) } }))],
-  venueCancel: repeated(2, venueCancel),
-  bust: repeated(3, amendSome('bust')),
-  correct: repeated(3, amendSome('correct')),
-  expire: [(draft) => void (draft.add({ expire: true }) && draft.closed())],
+/** For each kind of fault, how often it is drawn, and its move. */
+export const FAULT_MOVES: Readonly<Record<FaultKind, readonly [weight: number, Move]>> = {
+  drop: [8, lose],
+  delay: [7, delay],
+  duplicate: [8, messageFault((pattern, after) => ({ duplicate: { after, ...pattern } }))],
+  reject: [5, reject],
+  disconnect: [5, outage((ns, draw) => ({ disconnect: { for: ns, ...often(draw, { silent: true }) } }))],
+  crash: [3, outage((ns, draw) => ({ crash: { for: ns, ...often(draw, { midSend: true }) } }))],
+  stall: [2, outage((ns) => ({ stall: { for: ns } }))],
+  resetSequence: [3, outage((_, draw) => ({ resetSequence: pick(Math.floor(draw.variant / 6), RESET_KINDS) }))],
+  halt: [1, outage((ns, draw) => ({ halt: { for: ns, ...often(draw, { cancels: true }) } }))],
+  venueCancel: [2, venueCancel],
+  bust: [3, amendSome('bust')],
+  correct: [3, amendSome('correct')],
+  expire: [1, (draft) => void (draft.add({ expire: true }) && draft.closed())],
 };
 
 /** The options, in two draws out of five. */

@@ -9,60 +9,46 @@ export interface InstrumentSet {
   readonly limitUnit: number;
 }
 
+function withLimitUnit(limitUnit: number, listings: InstrumentSet['listings']): InstrumentSet {
+  return { listings, limitUnit };
+}
+
 const FEES = { maker: -0.00025, taker: 0.00075 };
 
 const SETS: readonly InstrumentSet[] = [
   // Coins, under limits such as 0.3, which binary fractions do not add up to.
-  {
-    listings: [
-      { tick: 0.01, lot: 0.00001, fees: FEES, midPrice: 60_000.01 },
-      { tick: 0.000001, lot: 0.1, midPrice: 0.521_307 },
-    ],
-    limitUnit: 0.1,
-  },
+  withLimitUnit(0.1, [
+    { tick: 0.01, lot: 0.00001, fees: FEES, midPrice: 60_000.01 },
+    { tick: 0.000001, lot: 0.1, midPrice: 0.521_307 },
+  ]),
   // Limits so small that JavaScript prints them with an exponent.
-  {
-    listings: [
-      { tick: 0.1, lot: 1e-8, midPrice: 104_250.3 },
-      { tick: 0.00001, lot: 1e-8, midPrice: 0.035_71 },
-    ],
-    limitUnit: 1e-8,
-  },
+  withLimitUnit(1e-8, [
+    { tick: 0.1, lot: 1e-8, midPrice: 104_250.3 },
+    { tick: 0.00001, lot: 1e-8, midPrice: 0.035_71 },
+  ]),
   // Cheap coins, in billions.
-  {
-    listings: [
-      { tick: 1e-8, lot: 0.01, fees: FEES, midPrice: 0.000_009_12 },
-      { tick: 1e-10, lot: 1, midPrice: 0.000_000_435_7 },
-    ],
-    limitUnit: 40_000_000,
-  },
+  withLimitUnit(40_000_000, [
+    { tick: 1e-8, lot: 0.01, fees: FEES, midPrice: 0.000_009_12 },
+    { tick: 1e-10, lot: 1, midPrice: 0.000_000_435_7 },
+  ]),
   // Currencies, in units and then in standard lots.
-  {
-    listings: [
-      { tick: 0.00001, lot: 1000, midPrice: 1.085_05 },
-      { tick: 0.001, lot: 1000, midPrice: 151.235 },
-    ],
-    limitUnit: 1000,
-  },
-  { listings: [{ tick: 0.00001, lot: 0.01, multiplier: 100_000, midPrice: 1.271_15 }], limitUnit: 0.35 },
+  withLimitUnit(1000, [
+    { tick: 0.00001, lot: 1000, midPrice: 1.085_05 },
+    { tick: 0.001, lot: 1000, midPrice: 151.235 },
+  ]),
+  withLimitUnit(0.35, [{ tick: 0.00001, lot: 0.01, multiplier: 100_000, midPrice: 1.271_15 }]),
   // Round lots, under limits that are often not a whole number of them.
-  { listings: [{ tick: 0.01, lot: 100, midPrice: 4.35 }], limitUnit: 150 },
+  withLimitUnit(150, [{ tick: 0.01, lot: 100, midPrice: 4.35 }]),
   // Futures, with coarse ticks.
-  {
-    listings: [
-      { tick: 0.25, multiplier: 50, fees: FEES, midPrice: 5000.25 },
-      { tick: 5, lot: 2, midPrice: 38_005 },
-    ],
-    limitUnit: 1,
-  },
+  withLimitUnit(1, [
+    { tick: 0.25, multiplier: 50, fees: FEES, midPrice: 5000.25 },
+    { tick: 5, lot: 2, midPrice: 38_005 },
+  ]),
   // Increments that are not powers of ten, under one limit that each symbol rounds in its own way.
-  {
-    listings: [
-      { tick: 0.015625, lot: 0.025, midPrice: 110.515_625 },
-      { tick: 0.05, lot: 0.5, midPrice: 19.95 },
-    ],
-    limitUnit: 1.125,
-  },
+  withLimitUnit(1.125, [
+    { tick: 0.015625, lot: 0.025, midPrice: 110.515_625 },
+    { tick: 0.05, lot: 0.5, midPrice: 19.95 },
+  ]),
 ];
 
 /** One scenario in four has a set. */

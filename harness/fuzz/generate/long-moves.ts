@@ -6,8 +6,7 @@ import { cancel, fill, type Move } from './trading-moves.js';
 /** Orders come and go until ids wrap and tables turn over, while one from before stays working. */
 export function churn(draft: Draft, draw: Draw, count: number): void {
   const order = draft.working(draw);
-  const side = draft.sideOf(draw);
-  const terms = draft.oneLot(side, 3);
+  const terms = draft.newOrder(draft.sideOf(draw), 3);
   draft.repeat({ new: { ...terms, tif: 'ioc' } }, count, draft.paceNs);
   draft.add({ fill: { id: order.id, qty: 1 } });
   cancel(draft, draw, order);
@@ -15,8 +14,7 @@ export function churn(draft: Draft, draw: Draw, count: number): void {
 
 /** Orders are asked for at twice the rate that the limits allow, and in half the cases the gateway crashes meanwhile. */
 export function saturate(draft: Draft, draw: Draw, count: number): void {
-  const side = draft.roomierSide;
-  const terms = draft.oneLot(side, 3);
+  const terms = draft.newOrder(draft.roomierSide, 3);
   const everyNs = Math.ceil(draft.tokenNs / 2);
   const crashes = pick(draw.variant, [0, 7]);
   const crashEveryNs = Math.ceil((count * everyNs) / (crashes + 1));
@@ -29,7 +27,7 @@ export function saturate(draft: Draft, draw: Draw, count: number): void {
 export function manyOpenOrders(draft: Draft, draw: Draw, count: number): void {
   const side = draft.roomierSide;
   const times = Math.max(1, Math.min(draft.room(side), count));
-  const terms = draft.oneLot(side, 3);
+  const terms = draft.newOrder(side, 3);
   draft.repeat({ new: { ...terms, ...pick(draw.variant, [{}, { tif: 'gtc' }]) } }, times, draft.paceNs);
   const outage = { for: MILLISECOND_NS };
   if (draw.variant % 3 === 0 && draft.add(pick(draw.detail, [{ disconnect: outage }, { crash: outage }])))

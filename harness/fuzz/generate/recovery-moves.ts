@@ -39,7 +39,7 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder, caus
     { venueCancel: { id } },
     { cancel: id },
     { cancelAll: true },
-    { new: draft.oneLot(side, 1) },
+    { new: draft.newOrder(side, 1) },
     { replace: { id, qty, price: draft.price(side, 2) } },
   ];
   const planted: Step[] = [
@@ -55,25 +55,14 @@ export function duringRecovery(draft: Draft, draw: Draw, order: DraftOrder, caus
   ];
   if (draw.subVariant % 3 === 0) {
     // The strategy goes on asking all the way through it.
-    const asked = {
-      id: draft.nextId(),
-      side,
-      qty: 1,
-      price: draft.price(side, 1),
-      tif: 'ioc',
-      ...draft.inSymbol,
-    } as const;
     const every = Math.ceil(pick(draw.variant, [draft.roundTripNs / 2, draft.recoveryNs(0) / 4]));
-    draft.add({ on: phases[0], times: 8, every, new: asked });
+    draft.add({ on: phases[0], times: 8, every, new: draft.newOrder(side, 1, { tif: 'ioc' }) });
   }
   const choice = Math.floor(draw.detail / 12);
   if (choice % 3 === 0 && draft.add(pick(Math.floor(choice / 3), planted))) return;
   // Just before the message arrives, just after, or while its answer is on the way.
-  const after = pick(draw.variant, [
-    0,
-    draft.fromVenueNs + MICROSECOND_NS,
-    Math.round(draw.within * 2 * draft.roundTripNs),
-  ]);
+  const delaysNs = [0, draft.fromVenueNs + MICROSECOND_NS, Math.round(draw.within * 2 * draft.roundTripNs)];
+  const after = pick(draw.variant, delaysNs);
   const event = pick(Math.floor(choice / 3), events);
   for (let turn = 0; turn < phases.length; turn++) {
     const phase = pick(Math.floor(draw.variant / 3) + 3 * turn, phases);

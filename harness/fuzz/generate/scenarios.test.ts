@@ -19,9 +19,11 @@ import { enduranceScenarios } from './endurance.js';
 const target = { ...(await targetFor(BUNDLED_GATEWAY, {})), byteRunShare: 0 };
 const sample = (changes = {}, runs = 300) =>
   scenariosOf({ target: { ...target, ...changes }, seed: 1, index: 0, runs });
-const all = sample();
+const many = sample({}, 1000);
+const all = many.slice(0, 300);
 const problemsIn = (scenarios) => scenarios.flatMap((scenario) => [...problemsOf(scenario)]);
 const wholeShares = { ...target.declares, supports: target.declares.supports.filter((name) => name !== 'instruments') };
+const plain = sample({ declares: wholeShares });
 
 describe('generated scenarios', () => {
   it('are valid, so each has only the faults that its profile allows', () => {
@@ -46,7 +48,6 @@ describe('generated scenarios', () => {
     expect(new Set(all.map(mixOf)).size).toBeGreaterThan(100);
   });
 
-  const many = sample({}, 1000);
   const orders = many.flatMap(({ steps }) => steps.flatMap((step) => step.new ?? []));
 
   it.each([
@@ -104,8 +105,7 @@ describe('generated scenarios', () => {
   });
 
   it('are pinned for a seed', () => {
-    const pinned = sample({ declares: wholeShares });
-    expect(createHash('sha256').update(JSON.stringify(pinned)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
+    expect(createHash('sha256').update(JSON.stringify(plain)).digest('hex').slice(0, 16)).toMatchInlineSnapshot(
       `"0192c7b6aef0a90b"`,
     );
   });
@@ -120,7 +120,6 @@ describe('instruments', () => {
   const orders = listed.flatMap(ordersOf);
 
   it('are varied in a share of runs, and change nothing in the others', () => {
-    const plain = sample({ declares: wholeShares });
     expect(plain.filter(({ instruments }) => instruments)).toEqual([]);
     expect(listed.length / all.length).toBeCloseTo(0.22, 1);
     expect(all.filter(({ instruments }) => !instruments)).toEqual(plain.filter((_, index) => !all[index].instruments));

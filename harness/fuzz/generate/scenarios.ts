@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { SECOND_NS } from '../../../src/protocol/basics.js';
-import { FAULT_KINDS, type FaultKind } from '../../profiles/profile.js';
+import { FAULT_KINDS } from '../../profiles/profile.js';
 import type { Scenario } from '../../scenario/scenario.js';
 import { Draft } from './draft.js';
-import { type Draw, draw, pick, repeated } from './draw.js';
+import { type Draw, type Drawn, draw, pick, repeated } from './draw.js';
 import { amendAfterLull, FAULT_MOVES, fallSilent, kill, slowDown } from './fault-moves.js';
 import { instrumentSet } from './instruments.js';
 import { LONG_MOVES } from './long-moves.js';
@@ -20,50 +20,44 @@ const MOVES_MAX = 42;
 /** Far more than any generated scenario needs, and few enough that a gateway in a loop is soon stopped. */
 const MAX_EVENTS = 1_000_000;
 
-interface Plan {
-  readonly faultMix: readonly FaultKind[];
-  readonly lullNs: number | undefined;
-  readonly longMove: Move | undefined;
-  readonly draws: readonly Draw[];
-  readonly killDraw: Draw | null;
+/** The random choices behind one scenario. */
+function plans(target: Target) {
+  return fc.record({
+    setup: setupDraws(target),
+    faultMix: fc.subarray([...FAULT_KINDS]),
+    hasSmallOrders: fc.boolean(),
+    values,
+    longFaultNs: sometimes(11, 130 * SECOND_NS, 130 * SECOND_NS, 400 * SECOND_NS),
+    // Heartbeats make a long lull costly, so it is rare.
+    lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
+    longMove: sometimes(12, ...LONG_MOVES),
+    draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
+    killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
+    // Only some gateways get these. They are drawn last, so that they change nothing for the others.
+    instrumentSet,
+    byteRunVenue: byteRunVenues(target),
+  });
 }
 
 /** Whole scenarios, as plain data. Each switches its own mix of fault kinds on, from those that its profile allows. */
 export function scenariosFor(target: Target): fc.Arbitrary<Scenario> {
-  return fc
-    .record({
-      setup: setupDraws(target),
-      faultMix: fc.subarray([...FAULT_KINDS]),
-      hasSmallOrders: fc.boolean(),
-      values,
-      longFaultNs: sometimes(11, 130 * SECOND_NS, 130 * SECOND_NS, 400 * SECOND_NS),
-      // Heartbeats make a long lull costly, so it is rare.
-      lullNs: sometimes(15, ...[70, 70, 70, 70, 70, 70, 70, 1000].map((seconds) => seconds * SECOND_NS)),
-      longMove: sometimes(12, ...LONG_MOVES),
-      draws: fc.array(draw, { minLength: 1, maxLength: MOVES_MAX, size: 'max' }),
-      killDraw: fc.oneof({ weight: 7, arbitrary: fc.constant(null) }, { weight: 1, arbitrary: draw }),
-      // Only some gateways get these. They are drawn last, so that they change nothing for the others.
-      instrumentSet,
-      byteRunVenue: byteRunVenues(target),
-    })
-    .map((drawn) => {
-      const { hasSmallOrders, longFaultNs } = drawn;
-      const venue = drawn.byteRunVenue ?? { profile: drawn.setup.profile, protocol: target.fixed.network?.protocol };
-      const terms = new Terms(target, venue, drawn.values, drawn.instrumentSet);
-      const setup = setupFrom(drawn.setup, target, terms);
-      const draft = new Draft(setup, target.declares.supports ?? [], terms, { hasSmallOrders, longFaultNs });
-      writeMoves(draft, drawn);
-      // A gateway that wakes often needs more events for the same time.
-      const affordableNs = target.affordableNs[venue.profile] || Number.POSITIVE_INFINITY;
-      return draft.scenario(MAX_EVENTS * (1 + Math.floor(draft.nowNs / affordableNs / 5)));
-    });
+  return plans(target).map((plan) => {
+    const venue = plan.byteRunVenue ?? { profile: plan.setup.profile, protocol: target.fixed.network?.protocol };
+    const terms = new Terms(target, venue, plan.values, plan.instrumentSet);
+    const draft = new Draft(setupFrom(plan.setup, target, terms), terms, plan);
+    writeMoves(draft, plan);
+    // A gateway that wakes often needs more events for the same time.
+    const affordableNs = target.affordableNs[venue.profile] || Number.POSITIVE_INFINITY;
+    return draft.scenario(MAX_EVENTS * (1 + Math.floor(draft.nowNs / affordableNs / 5)));
+  });
 }
 
-function writeMoves(draft: Draft, { faultMix, lullNs = 0, longMove, draws, killDraw }: Plan): void {
+function writeMoves(draft: Draft, plan: Drawn<ReturnType<typeof plans>>): void {
+  const { faultMix, lullNs = 0, longMove, draws, killDraw } = plan;
   const faults = faultMix.filter((kind) => draft.profile.faults.includes(kind));
-  const faultMoves = ([] as Move[]).concat(...faults.map((kind) => FAULT_MOVES[kind]));
+  const faultMoves = ([] as Move[]).concat(...faults.map((kind) => repeated(...FAULT_MOVES[kind])));
   if (faults.includes('crash')) faultMoves.push(...repeated(2, crashRepeatedly), crashWhileQueued);
-  const hasInstruments = draft.terms.listings !== undefined && draft.supports.includes('instruments');
+  const hasInstruments = draft.terms.listings !== undefined && draft.terms.supports('instruments');
   const moves = TRADING_MOVES.concat(slowDown, faultMoves, repeated(hasInstruments ? 4 : 0, askOffLotOrTick));
   const lastMoves = faultMoves.concat(
     repeated(faults.includes('disconnect') ? 12 : 0, fallSilent),

@@ -5,7 +5,8 @@ import type { Distribution } from '../../kernel/distribution.js';
 import { PROFILES, type ProfileName } from '../../profiles/built-in.js';
 import { defined, FIXED_BY_OUCH } from '../../scenario/resolve.js';
 import { DEFAULT_SEED, type GatewaySpec, type Scenario, type VenueSpec } from '../../scenario/scenario.js';
-import type { Target } from './target.js';
+import type { Drawn } from './draw.js';
+import type { BaseTarget, Target } from './target.js';
 import type { Terms } from './terms.js';
 import { positionLimit, sometimes, weighted } from './values.js';
 
@@ -98,12 +99,12 @@ export function setupDraws({ profiles }: Target) {
   return fc.record({ profile, network, conditions, dialect, gateway, seed: fc.nat() });
 }
 
-type SetupDraw = ReturnType<typeof setupDraws> extends fc.Arbitrary<infer Drawn> ? Drawn : never;
+type SetupDraw = Drawn<ReturnType<typeof setupDraws>>;
 
 export function setupFrom(drawn: SetupDraw, { fixed, declares }: Target, terms: Terms): Setup {
   const { profile, protocol } = terms.venue;
   const { budget, maxLong, maxShort } = drawn.gateway;
-  const variedDialect = declares.supports?.includes('anyVenue') ? drawn.dialect : {};
+  const variedDialect = terms.supports('anyVenue') ? drawn.dialect : {};
   const varied: VenueSpec = BASE_PROFILES.includes(profile) ? defined({ ...drawn.conditions, ...variedDialect }) : {};
   if ((fixed.venue?.session ?? PROFILES[profile].venue.session) !== 'fix') delete varied.resendMax;
   // An OUCH reject cannot say that it is for the rate, so no throttle is added either.
@@ -122,11 +123,7 @@ export function setupFrom(drawn: SetupDraw, { fixed, declares }: Target, terms: 
 }
 
 /** The setup for a long scenario: the plain profile, high limits, and rare heartbeats where those may be changed. */
-export function longRunSetup(
-  { fixed, declares }: Pick<Target, 'fixed' | 'declares'>,
-  terms: Terms,
-  hasHighRate = false,
-): Setup {
+export function longRunSetup({ fixed, declares }: BaseTarget, terms: Terms, hasHighRate: boolean): Setup {
   const { profile } = terms.venue;
   const isFree = BASE_PROFILES.includes(profile) && (fixed.venue?.heartbeat ?? fixed.venue?.timeout) === undefined;
   const heartbeats = isFree ? { heartbeat: 3600 * SECOND_NS, timeout: 7200 * SECOND_NS } : {};

@@ -30,20 +30,20 @@ export class SymbolTerms {
     readonly instrument: Instrument,
     { midPrice, tick }: PriceGrid,
     policies: Policies,
-    venue: Partial<ProtocolLimits>,
+    venue: ProtocolLimits,
   ) {
     const qtyMax = instrument === DEFAULT_INSTRUMENT ? QTY_MAX : LISTED_QTY_MAX;
     const declaredQtyMax = policies.maxOrderQty === undefined ? qtyMax : limitQty(policies.maxOrderQty, instrument);
     this.lotQty = commonMultiple(instrument.lot, policies.lotQty, instrument.qtyDecimals);
-    this.lotsMax = Math.max(1, Math.floor(Math.min(qtyMax, declaredQtyMax, venue.qtyMax ?? qtyMax) / this.lotQty));
+    this.lotsMax = Math.max(1, Math.floor(Math.min(qtyMax, declaredQtyMax, venue.qtyMax) / this.lotQty));
     this.qtyMax = Math.max(instrument.lot, qtyMax - (qtyMax % instrument.lot));
 
     // A policy's prices are in the default scale.
     const extraDecimals = instrument.priceDecimals - DEFAULT_INSTRUMENT.priceDecimals;
     const scale = extraDecimals === 0 ? 1 : Number(`1e${extraDecimals}`);
     const priceTick = commonMultiple(instrument.tick, policies.priceTick, extraDecimals);
-    const lowest = Math.max(scale * (policies.minPrice ?? -UNITS_MAX), venue.priceMin ?? -UNITS_MAX);
-    const highest = Math.min(scale * (policies.maxPrice ?? UNITS_MAX), venue.priceMax ?? UNITS_MAX);
+    const lowest = Math.max(scale * (policies.minPrice ?? -UNITS_MAX), venue.priceMin);
+    const highest = Math.min(scale * (policies.maxPrice ?? UNITS_MAX), venue.priceMax);
     this.tick = Math.ceil(tick / priceTick) * priceTick;
     this.minPrice = Math.ceil(lowest / priceTick) * priceTick;
     this.maxPrice = Math.floor(highest / priceTick) * priceTick;

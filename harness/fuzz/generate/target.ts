@@ -14,3 +14,6 @@ export interface Target {
   /** The share of runs that are given a `network.protocol`. None, if left out. */
   readonly byteRunShare?: number;
 }
+
+/** What is known of a target before its idle times are measured. */
+export type BaseTarget = Omit<Target, 'affordableNs'>;

@@ -1,20 +1,14 @@
 import { NO_LIMIT } from '../../../src/protocol/basics.js';
 import { decimalsOf, parseUnits } from '../../../src/protocol/decimal.js';
-import {
-  formatQty,
-  hasDefaultScales,
-  type Instruments,
-  instrumentFrom,
-  instrumentOf,
-} from '../../../src/protocol/instruments.js';
+import { DEFAULT_INSTRUMENT, formatQty, hasDefaultScales, instrumentFrom } from '../../../src/protocol/instruments.js';
+import type { Feature } from '../../../src/protocol/port.js';
 import { PROFILES } from '../../profiles/built-in.js';
-import { PROTOCOL_LIMITS, type ProtocolLimits } from '../../scenario/protocol-limits.js';
-import { instrumentsOf } from '../../scenario/resolve.js';
+import { PROTOCOL_LIMITS, type ProtocolLimits, UNLIMITED } from '../../scenario/protocol-limits.js';
 import { DEFAULT_SYMBOL, fieldsOf, type Scenario, type Step, type Verb } from '../../scenario/scenario.js';
 import type { InstrumentSet } from './instruments.js';
 import { SymbolTerms } from './symbol-terms.js';
-import type { Target } from './target.js';
-import type { PriceGrid, Values } from './values.js';
+import type { BaseTarget } from './target.js';
+import type { Values } from './values.js';
 import type { VenueChoice } from './venues.js';
 
 /** A tenth of what OUCH carries, since a replace's quantity there includes the fills so far. */
@@ -24,15 +18,14 @@ const OVER_OUCH: ProtocolLimits = { ...PROTOCOL_LIMITS.ouch, qtyMax: 99_999 };
 export class Terms {
   readonly symbols: readonly string[];
   readonly listings: Scenario['instruments'];
-  private readonly instruments: Instruments | undefined;
-  private readonly limits: ProtocolLimits | undefined;
+  private readonly limits: ProtocolLimits;
   /** The only symbols that may be traded, if the user or the gateway has named some. */
   private readonly allowed: readonly string[] | undefined;
   private readonly set: InstrumentSet | undefined;
   private readonly bySymbol = new Map<string, SymbolTerms>();
 
   constructor(
-    private readonly target: Pick<Target, 'fixed' | 'declares'>,
+    private readonly target: BaseTarget,
     readonly venue: VenueChoice,
     readonly values: Values,
     drawnSet?: InstrumentSet,
@@ -43,28 +36,30 @@ export class Terms {
     // Each scenario starts at another place in the list, so that a campaign tries all of it.
     const symbols = allowed
       ? values.symbols.flatMap((_, index) => allowed[Math.abs(values.midPrice + index) % allowed.length] ?? [])
-      : values.symbols.filter((symbol) => limits?.symbol.test(symbol) ?? true);
-    const mayVary = fixed.instruments === undefined && declares.supports?.includes('instruments');
+      : values.symbols.filter((symbol) => limits.symbol.test(symbol));
+    const mayVary = fixed.instruments === undefined && this.supports('instruments');
     const isCarried = ({ listings }: InstrumentSet): boolean =>
-      limits?.qtyMax === undefined || listings.map(instrumentFrom).every(hasDefaultScales);
+      limits.qtyMax === UNLIMITED.qtyMax || listings.map(instrumentFrom).every(hasDefaultScales);
     this.limits = limits;
     this.allowed = allowed;
     this.symbols = symbols.length > 0 ? symbols : [DEFAULT_SYMBOL];
     this.set = mayVary && drawnSet && isCarried(drawnSet) ? drawnSet : undefined;
     this.listings = this.set === undefined ? fixed.instruments : listingsOf(this.set, this.symbols);
-    this.instruments = instrumentsOf({ instruments: this.listings });
+  }
+
+  supports(feature: Feature): boolean {
+    return this.target.declares.supports?.includes(feature) ?? false;
   }
 
   of(symbol: string): SymbolTerms {
     let terms = this.bySymbol.get(symbol);
     if (terms === undefined) {
-      const instrument = instrumentOf(this.instruments, symbol);
+      const listing = Object.hasOwn(this.listings ?? {}, symbol) ? this.listings?.[symbol] : undefined;
+      const instrument = listing === undefined ? DEFAULT_INSTRUMENT : instrumentFrom(listing);
       const midPrice = this.set?.listings[this.symbols.indexOf(symbol)]?.midPrice;
-      const grid: PriceGrid =
-        midPrice === undefined
-          ? this.values
-          : { midPrice: parseUnits(midPrice, instrument.priceDecimals) ?? 0, tick: instrument.tick };
-      const limits = (hasDefaultScales(instrument) && this.limits) || {};
+      const midUnits = midPrice && parseUnits(midPrice, instrument.priceDecimals);
+      const grid = midUnits === undefined ? this.values : { midPrice: midUnits, tick: instrument.tick };
+      const limits = hasDefaultScales(instrument) ? this.limits : UNLIMITED;
       terms = new SymbolTerms(instrument, grid, this.target.declares.policies ?? {}, limits);
       this.bySymbol.set(symbol, terms);
     }
@@ -99,10 +94,10 @@ export class Terms {
 }
 
 /** A venue keeps to its protocol's limits even in a run that passes objects. */
-function limitsOf({ profile, protocol }: VenueChoice): ProtocolLimits | undefined {
+function limitsOf({ profile, protocol }: VenueChoice): ProtocolLimits {
   if (protocol !== undefined) return protocol === 'ouch' ? OVER_OUCH : PROTOCOL_LIMITS[protocol];
   if (profile === 'nasdaq-ouch') return PROTOCOL_LIMITS.ouch;
-  return PROFILES[profile].venue.session === 'fix' ? PROTOCOL_LIMITS.fix44 : undefined;
+  return PROFILES[profile].venue.session === 'fix' ? PROTOCOL_LIMITS.fix44 : UNLIMITED;
 }
 
 function listingsOf({ listings }: InstrumentSet, symbols: readonly string[]): Scenario['instruments'] {

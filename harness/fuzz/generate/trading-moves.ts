@@ -17,33 +17,23 @@ export function cancel(draft: Draft, draw: Draw, order = draft.working(draw)): v
   draft.closed(order);
 }
 
-export function replace(draft: Draft, draw: Draw, order = draft.working(draw)): void {
-  const qty = Math.max(
-    1,
-    pick(draw.subVariant, [
-      order.qty,
-      order.qty,
-      1,
-      order.qty + 1,
-      order.qty + draft.orderQty(draw, order.side),
-      order.qty - 1,
-      order.qty + draft.room(order.side),
-    ]),
-  );
+export function replace(draft: Draft, draw: Draw, order = draft.working(draw)): DraftOrder {
+  const changes = [0, 0, 1 - order.qty, 1, draft.orderQty(draw, order.side), -1, draft.room(order.side)];
+  const qty = Math.max(1, order.qty + pick(draw.subVariant, changes));
   const price = draft.price(order.side, pick(draw.subVariant, [1, 2, 1, 2, 1, 2, 1, 2, 0]));
-  if (!draft.add({ replace: { id: order.id, qty, price } }) || !draft.fits(order, qty)) return;
+  const addedQty = draft.profile.replaceQty === 'total' ? qty - order.qty : qty;
+  if (!draft.add({ replace: { id: order.id, qty, price } }) || addedQty > draft.room(order.side)) return order;
   order.qty = qty;
   order.answeredAtNs = draft.nowNs + draft.untilAnsweredNs;
+  return order;
 }
 
 export function fill(draft: Draft, draw: Draw, order = draft.working(draw), afterNs = 0): void {
   const qty = draft.partOf(draw, order);
   const side = order.side === 'buy' ? 'sell' : 'buy';
   const betterPrice = draw.detail % 8 === 0 ? { price: draft.price(order.side, 101) } : {};
-  draft.add(
-    draw.recency === 1 ? { trade: { side, qty, ...draft.inSymbol } } : { fill: { id: order.id, qty, ...betterPrice } },
-    afterNs,
-  );
+  if (draw.recency === 1) draft.add({ trade: { side, qty, ...draft.inSymbol } }, afterNs);
+  else draft.add({ fill: { id: order.id, qty, ...betterPrice } }, afterNs);
   draft.filled(order, qty);
 }
 
@@ -79,12 +69,6 @@ function overlap(first: (draft: Draft, draw: Draw) => DraftOrder, second: typeof
   };
 }
 
-function replaced(draft: Draft, draw: Draw): DraftOrder {
-  const order = draft.working(draw);
-  replace(draft, draw, order);
-  return order;
-}
-
 /** One order is replaced again and again, with fills between, and then cancelled. */
 function requote(draft: Draft, draw: Draw): void {
   const order = draft.working(draw);
@@ -110,21 +94,10 @@ export function take(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const qty = draft.orderQty(draw, side);
   const price = draft.price(side, 0);
-  draft.add({
-    quote: {
-      side: side === 'buy' ? 'sell' : 'buy',
-      qty: pick(draw.variant, [qty, Math.ceil(qty / 2)]),
-      price,
-      ...draft.inSymbol,
-    },
-  });
-  const order = draft.place(
-    side,
-    qty,
-    pick(draw.variant, [price, price, null]),
-    pick(draw.subVariant, [{}, { tif: 'ioc' }, {}, { tif: 'ioc' }, { tif: 'gtc' }]),
-  );
-  draft.filled(order, qty);
+  const quotedQty = pick(draw.variant, [qty, Math.ceil(qty / 2)]);
+  draft.add({ quote: { side: side === 'buy' ? 'sell' : 'buy', qty: quotedQty, price, ...draft.inSymbol } });
+  const tif = pick(draw.subVariant, [{}, { tif: 'ioc' }, {}, { tif: 'ioc' }, { tif: 'gtc' }]);
+  draft.filled(draft.place(side, qty, pick(draw.variant, [price, price, null]), tif), qty);
 }
 
 /** More orders at once, or close together, than any budget allows. */
@@ -132,14 +105,7 @@ function burst(draft: Draft, draw: Draw): void {
   const side = draft.sideOf(draw);
   const every = pick(draw.variant, [0, 0, draft.untilAnsweredNs]);
   const times = every === 0 ? draft.burstSize : Math.min(draft.burstSize, 30);
-  const order = {
-    id: draft.nextId(),
-    side,
-    qty: 1,
-    price: draft.price(side, 3),
-    ...pick(draw.subVariant, [{}, { tif: 'ioc' }]),
-    ...draft.inSymbol,
-  };
+  const order = draft.newOrder(side, 3, pick(draw.subVariant, [{}, { tif: 'ioc' }]));
   draft.add({ times, ...(every === 0 ? {} : { every }), new: order });
   draft.wait(every * times);
   // Some are left to crowd the rest of the run.
@@ -200,13 +166,12 @@ export function askOffLotOrTick(draft: Draft, draw: Draw): void {
 
 /** Asks for a new order or a replace. The quantity is in the symbol's scale, and not in lots. */
 function askRefused(draft: Draft, draw: Draw, side: Side, terms: { qty: number; price: number }): void {
-  if (draw.variant % 3 === 1)
-    draft.add({ new: { id: draft.nextId(), side, ...terms, ...draft.inSymbol }, result: 'refused' });
+  if (draw.variant % 3 === 1) draft.add({ new: draft.newOrder(side, 1, terms), result: 'refused' });
   else draft.add({ replace: { id: draft.working(draw).id, ...terms }, result: 'refused' });
 }
 
 export function cancelAll(draft: Draft, draw: Draw): void {
-  const order = pick(draw.subVariant, [place, replaced, draft.working.bind(draft, draw)])(draft, draw);
+  const order = pick(draw.subVariant, [place, replace, draft.working.bind(draft, draw)])(draft, draw);
   const { side, symbol } = order;
   const filter = pick(draw.variant, [true, { side }, { symbol }, { side, symbol }]);
   if (!draft.add({ cancelAll: filter })) return;
@@ -233,8 +198,8 @@ export const TRADING_MOVES = byWeight<Move>([
   [4, race(cancel)],
   [4, race(replace)],
   [2, overlap(place, cancel)],
-  [2, overlap(replaced, cancel)],
-  [1, overlap(replaced, replace)],
+  [2, overlap(replace, cancel)],
+  [1, overlap(replace, replace)],
   [1, requote],
   [2, take],
   [1, burst],

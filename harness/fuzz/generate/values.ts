@@ -93,15 +93,10 @@ export const PLAIN_VALUES: Values = {
 };
 
 export const values: fc.Arbitrary<Values> = fc
-  .record({
-    nameOf: sometimes(2, ...NAME_STYLES),
-    symbols: sometimes(3, ...SYMBOL_SETS),
-    prices,
-    unlimitedLots: positionLimit,
-  })
-  .map(({ nameOf = orderId, symbols = PLAIN_VALUES.symbols, prices, unlimitedLots }) => ({
+  .record({ nameOf: sometimes(2, ...NAME_STYLES), symbols: sometimes(3, ...SYMBOL_SETS), prices, lots: positionLimit })
+  .map(({ nameOf = orderId, symbols = PLAIN_VALUES.symbols, prices, lots }) => ({
     nameOf,
     symbols,
     ...prices,
-    unlimitedLots: Math.max(unlimitedLots, 10),
+    unlimitedLots: Math.max(lots, 10),
   }));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import type { Protocol } from '../../../src/wire/protocols.js';
 import type { ProfileName } from '../../profiles/built-in.js';
-import { setupProblems } from '../../scenario/check.js';
+import { setupProblems } from '../../scenario/check-setup.js';
 import { PROTOCOL_LIMITS } from '../../scenario/protocol-limits.js';
 import type { Step } from '../../scenario/scenario.js';
 import type { Target } from './target.js';

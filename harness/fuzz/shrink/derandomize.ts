@@ -6,19 +6,17 @@ import { seededChooser } from '../../kernel/chooser.js';
 import { type Distribution, isRandom, usualMaxNs } from '../../kernel/distribution.js';
 import type { Subject } from '../../nodes/subject.js';
 import { stepOf } from '../../scenario/action.js';
-import { latenciesOf } from '../../scenario/resolve.js';
+import { type Latencies, latenciesOf } from '../../scenario/resolve.js';
 import { DEFAULT_SEED, DEFAULT_SYMBOL, fieldsOf, listOf, type Scenario, type Step } from '../../scenario/scenario.js';
 import { simulate } from '../../simulate/simulate.js';
+import type { Trial } from './trial.js';
 
-const LANES = ['toVenue', 'fromVenue', 'events', 'dropCopy'] as const;
+const LANES: readonly (keyof Latencies)[] = ['toVenue', 'fromVenue', 'events', 'dropCopy'];
 const SEQUENCE_LENGTHS = [8, 64, 1024, 65_536];
 const RECORDED_STEPS_MAX = 200_000;
 
-function isDrawn(step: Step): boolean {
-  return step.rate !== undefined || fieldsOf(step).chance !== undefined;
-}
-
 export function hasRandomActors({ strategy, market, steps = [] }: Scenario): boolean {
+  const isDrawn = (step: Step): boolean => step.rate !== undefined || fieldsOf(step).chance !== undefined;
   return listOf(strategy).length + listOf(market).length > 0 || steps.some(isDrawn);
 }
 
@@ -29,23 +27,23 @@ export function hasRandomLatency(scenario: Scenario): boolean {
 /** The scenario with fixed latencies: first round figures, then longer and longer lists of the draws that it made. */
 export function* fixedLatencies(scenario: Scenario): Generator<Scenario> {
   const latencies = latenciesOf(scenario);
-  const fixing = (
-    fix: (latency: Distribution, lane: string) => Distribution,
-    lanes: readonly (typeof LANES)[number][],
-  ): Scenario => {
+  const fixing = (lanes: typeof LANES, fix: (latency: Distribution, lane: string) => Distribution): Scenario => {
     const fixed = lanes.map((lane) => [lane, isRandom(latencies[lane]) ? fix(latencies[lane], lane) : latencies[lane]]);
     return { ...scenario, network: { ...scenario.network, ...Object.fromEntries(fixed) } };
   };
   const given = LANES.filter((lane) => scenario.network?.[lane] !== undefined);
   for (const share of [1 / 3, 1])
-    yield fixing((latency) => Number((usualMaxNs(latency) * share).toPrecision(1)), given);
-  for (const length of SEQUENCE_LENGTHS) {
-    yield fixing(
-      (latency, lane) => ({
-        sequence: Array.from({ length }, seededChooser(scenario.seed ?? DEFAULT_SEED).delays(lane, latency)),
-      }),
-      LANES,
-    );
+    yield fixing(given, (latency) => Number((usualMaxNs(latency) * share).toPrecision(1)));
+  const chooser = seededChooser(scenario.seed ?? DEFAULT_SEED);
+  for (const length of SEQUENCE_LENGTHS)
+    yield fixing(LANES, (latency, lane) => ({ sequence: Array.from({ length }, chooser.delays(lane, latency)) }));
+}
+
+/** Tries the scenario as plain steps: first only those up to the failure, and then all of them. */
+export async function recordAsSteps(trial: Trial): Promise<void> {
+  const { gateway, violation } = trial.options;
+  for (const untilNs of [violation.atNs, Number.POSITIVE_INFINITY]) {
+    for (const lateNs of [1, 0]) if (await trial.attempt(await recorded(trial.best, gateway, untilNs, lateNs))) return;
   }
 }
 
@@ -53,12 +51,7 @@ export function* fixedLatencies(scenario: Scenario): Generator<Scenario> {
  * Runs a scenario up to `untilNs`, and writes down as plain steps what its strategies, counterparties and random faults
  * did. An intent that answered a report came after it; `lateNs` keeps it there, since steps go first at any one time.
  */
-export async function recorded(
-  scenario: Scenario,
-  gateway: Subject,
-  untilNs: number,
-  lateNs: number,
-): Promise<Scenario> {
+async function recorded(scenario: Scenario, gateway: Subject, untilNs: number, lateNs: number): Promise<Scenario> {
   const steps: Step[] = [];
   const observe = ({ clock }: Facts): Observer => {
     let deliveredAtNs = -1;

@@ -1,28 +1,14 @@
-import { type Instrument, instrumentOf, limitQty } from '../../../src/protocol/instruments.js';
 import { type Amount, forEachAmount, mapAmounts } from '../../scenario/amounts.js';
-import { instrumentsOf } from '../../scenario/resolve.js';
-import { gridOf } from '../../scenario/scale.js';
-import {
-  DEFAULT_SYMBOL,
-  defaultPriceOf,
-  fieldsOf,
-  orderIdOf,
-  priceStepOf,
-  type Scenario,
-  type Step,
-  tradedSymbols,
-  verbOf,
-} from '../../scenario/scenario.js';
+import type { Scenario, Step } from '../../scenario/scenario.js';
+import { DEFAULT_SYMBOL, defaultPriceOf, fieldsOf, orderIdOf, priceStepOf, verbOf } from '../../scenario/scenario.js';
 import { orderId } from '../generate/values.js';
-import type { Trial } from './fewer-steps.js';
-import { omit } from './simpler.js';
+import { omit, type Trial } from './trial.js';
 
 const PLAIN_SYMBOLS = [DEFAULT_SYMBOL, 'ABC', 'DEF'];
-const LIMIT_KEYS = ['maxLong', 'maxShort'] as const;
 
 /** Tries the usual symbols in place of unusual ones, in every step at once. */
 export async function simplifySymbols(trial: Trial): Promise<void> {
-  const { steps = [] } = trial.best;
+  const { steps } = trial;
   const symbols = [...new Set(steps.flatMap((step) => fieldsOf(step).symbol ?? []))];
   if (symbols.length > PLAIN_SYMBOLS.length || (await trial.attempt(renamed(trial.best, () => undefined)))) return;
   const usesDefault = steps.some((step) => step.new !== undefined && step.new.symbol === undefined);
@@ -52,61 +38,29 @@ export async function simplifyPrices(trial: Trial): Promise<void> {
   forEachAmount(trial.best, ({ field, value }) => field === 'price' && distinct.add(value));
   const prices = [...distinct].sort((a, b) => a - b);
   // A price that is meant to be off its tick stays off it.
-  const reprice = ({ value }: Amount, instrument: Instrument): number =>
+  const reprice = ({ value, instrument }: Amount): number =>
     defaultPriceOf(instrument) + priceStepOf(instrument) * prices.indexOf(value) + (value % instrument.tick);
   if (prices.length > 0) await trial.attempt(mapField(trial.best, 'price', reprice));
 }
 
 /** Tries smaller position limits. */
-export async function simplifyLimits(trial: Trial, fixed: Scenario): Promise<void> {
-  for (const key of LIMIT_KEYS) {
+export async function simplifyLimits(trial: Trial): Promise<void> {
+  for (const key of ['maxLong', 'maxShort'] as const) {
     const limit = trial.best.gateway?.[key] ?? 0;
-    if (key in (fixed.gateway ?? {}) || limit <= 100) continue;
-    const shrunk = mapField(trial.best, 'qty', ({ value }, { lot }) => Math.ceil((value * 100) / limit / lot) * lot);
+    if (key in (trial.fixed.gateway ?? {}) || limit <= 100) continue;
+    const scaleDown = ({ value, instrument: { lot } }: Amount): number => Math.ceil((value * 100) / limit / lot) * lot;
+    const shrunk = mapField(trial.best, 'qty', scaleDown);
     await trial.attempt({ ...shrunk, gateway: { ...shrunk.gateway, [key]: 100 } });
   }
 }
 
-/** Tries the default instrument for every symbol, with each lot as one share. Failing that, it tries fewer keys. */
-export async function dropInstruments(trial: Trial, fixed: Scenario): Promise<void> {
-  const instruments = instrumentsOf(trial.best);
-  if (instruments === undefined) return;
-  const inLots = mapAmounts(trial.best, ({ value, field, symbol }) =>
-    Math.ceil(value / gridOf(field, instrumentOf(instruments, symbol)).size),
-  );
-  // One limit is a different number of lots in each symbol.
-  for (const symbol of tradedSymbols(trial.best)) {
-    const instrument = instrumentOf(instruments, symbol);
-    const candidate = omit(inLots, 'instruments');
-    for (const key of LIMIT_KEYS) {
-      const limit = candidate.gateway?.[key];
-      if (limit === undefined || key in (fixed.gateway ?? {})) continue;
-      candidate.gateway = { ...candidate.gateway, [key]: Math.floor(limitQty(limit, instrument) / instrument.lot) };
-    }
-    if (await trial.attempt(candidate)) return;
-  }
-  for (const [symbol, listing] of Object.entries(trial.best.instruments ?? {})) {
-    for (const key of ['fees', 'multiplier', 'tick'].filter((each) => each in listing)) {
-      const listings = trial.best.instruments ?? {};
-      await trial.attempt({ ...trial.best, instruments: { ...listings, [symbol]: omit(listings[symbol] ?? {}, key) } });
-    }
-  }
-}
-
-function mapField(
-  scenario: Scenario,
-  field: Amount['field'],
-  change: (amount: Amount, instrument: Instrument) => number,
-): Scenario {
-  const instruments = instrumentsOf(scenario);
-  return mapAmounts(scenario, (amount) =>
-    amount.field === field ? change(amount, instrumentOf(instruments, amount.symbol)) : amount.value,
-  );
+function mapField(scenario: Scenario, field: Amount['field'], change: (amount: Amount) => number): Scenario {
+  return mapAmounts(scenario, (amount) => (amount.field === field ? change(amount) : amount.value));
 }
 
 /** Calls the orders A, B, C, in the order that they are placed. */
 export async function renameOrders(trial: Trial): Promise<void> {
-  const { steps = [] } = trial.best;
+  const { steps } = trial;
   const ids = [...new Set(steps.flatMap((step) => step.new?.id ?? []))];
   const rename = (id: string): string => {
     const base = ids.includes(id) ? id : id.replace(/#\d+$/, '');
@@ -118,5 +72,5 @@ export async function renameOrders(trial: Trial): Promise<void> {
     if (id === undefined) return step;
     return { ...step, [verb]: verb === 'cancel' ? rename(id) : { ...fieldsOf(step), id: rename(id) } };
   });
-  await trial.attempt({ ...trial.best, steps: plainSteps });
+  await trial.attemptSteps(plainSteps);
 }

@@ -1,15 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { bugNamed } from '../../bugs/catalogue.js';
-import { onMessage, raiseBreak } from '../../bugs/wrappers.js';
+import { changed, raiseBreak } from '../../bugs/wrappers.js';
 import { BUNDLED_GATEWAY } from '../../nodes/subject.js';
 import { parseScenario } from '../../scenario/parse.js';
 import { verbOf } from '../../scenario/scenario.js';
 import { formatScenario } from '../../scenario/write.js';
 import { simulate } from '../../simulate/simulate.js';
 import { withPlantedRejects } from './derandomize.js';
+import { dropProtocol } from './fewer-settings.js';
 import { shrink, withoutExpectations } from './shrink.js';
-import { dropProtocol } from './simpler.js';
 
 /** Shrinks, and gives the result as it comes back from its file. */
 async function shrunk(text, gateway, invariant) {
@@ -43,9 +43,11 @@ describe('shrinking', () => {
   });
 
   it('folds steps that only add up into one that repeats', async () => {
-    const tiring = onMessage((message, { gateway, pass }) => {
-      if (message.kind === 'ack' && gateway.state.sendCount >= 9) raiseBreak(gateway, 'tired');
-      pass(message);
+    const tiring = changed({
+      receive(message, pass, { gateway }) {
+        if (message.kind === 'ack' && gateway.state.sendCount >= 9) raiseBreak(gateway, 'tired');
+        pass(message);
+      },
     });
     const orders = [...'ABCDEFGHI'].map((id, at) => `{ at: ${at}s, new: { id: ${id}, side: buy, qty: 1, price: 5 } }`);
     const { steps } = await shrunk(`{ venue: { profile: generic }, steps: [${orders}] }`, tiring, 'open-break');
@@ -53,9 +55,11 @@ describe('shrinking', () => {
   });
 
   it('writes the very latencies down when no round figure fails', async () => {
-    const picky = onMessage((message, { gateway, pass }) => {
-      if (message.kind === 'ack' && gateway.state.nowNs % 1000 !== 0) raiseBreak(gateway, 'an odd time');
-      pass(message);
+    const picky = changed({
+      receive(message, pass, { gateway }) {
+        if (message.kind === 'ack' && gateway.state.nowNs % 1000 !== 0) raiseBreak(gateway, 'an odd time');
+        pass(message);
+      },
     });
     const text = `
       network: { toVenue: { exponential: 1ms } }
@@ -128,10 +132,12 @@ describe('with instruments', () => {
   });
 
   it('keeps the one that it needs, and stays on its lot', async () => {
-    const wholeOnly = onMessage((message, { gateway, pass }) => {
-      const isFractional = Object.values(gateway.state.rules.instruments ?? {}).some((each) => each.qtyDecimals > 0);
-      if (message.kind === 'ack' && isFractional) raiseBreak(gateway, 'a fraction');
-      pass(message);
+    const wholeOnly = changed({
+      receive(message, pass, { gateway }) {
+        const isFractional = Object.values(gateway.state.rules.instruments ?? {}).some((each) => each.qtyDecimals > 0);
+        if (message.kind === 'ack' && isFractional) raiseBreak(gateway, 'a fraction');
+        pass(message);
+      },
     });
     const { instruments, steps } = await shrunk(text, wholeOnly, 'open-break');
     expect(instruments).toEqual({ XYZ: { lot: 0.25 } });

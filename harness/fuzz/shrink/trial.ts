@@ -1,0 +1,75 @@
+import type { Violation } from '../../invariants/invariant.js';
+import type { Subject } from '../../nodes/subject.js';
+import { problemsOf } from '../../scenario/check.js';
+import { withoutUnusedInstruments } from '../../scenario/scale.js';
+import type { Scenario, Step } from '../../scenario/scenario.js';
+import { type RunResult, simulate } from '../../simulate/simulate.js';
+
+export interface ShrinkOptions {
+  readonly gateway: Subject;
+  /** The failure to keep. */
+  readonly violation: Violation;
+  /** Settings that stay, needed or not. */
+  readonly fixed?: Scenario;
+  /** Asked before each trial. Once it says so, the best so far is the result. */
+  shouldStop?(): boolean;
+}
+
+/** Bounds the work, in a way that does not depend on the machine. */
+const TRIALS_MAX = 6000;
+const EVENTS_MAX = 30_000_000;
+/** Steps are made plainer one by one only when there are few enough to read. */
+export const READABLE_STEPS_MAX = 60;
+
+/** The smallest failing scenario so far, and the means to try another. */
+export class Trial {
+  result: RunResult | null = null;
+  private trials = 0;
+  private events = 0;
+  private readonly tried = new Set<string>();
+
+  constructor(
+    public best: Scenario,
+    readonly options: ShrinkOptions,
+  ) {}
+
+  get steps(): Step[] {
+    return this.best.steps ?? [];
+  }
+
+  get fixed(): Scenario {
+    return this.options.fixed ?? {};
+  }
+
+  attemptSteps(steps: Step[]): Promise<boolean> {
+    return this.attempt({ ...this.best, steps });
+  }
+
+  /** Keeps a candidate if it still fails, and says whether it did. */
+  async attempt(proposed: Scenario): Promise<boolean> {
+    const candidate = withoutUnusedInstruments(proposed);
+    const { gateway, violation, shouldStop } = this.options;
+    if (this.trials >= TRIALS_MAX || this.events >= EVENTS_MAX || shouldStop?.()) return false;
+    if ((candidate.steps?.length ?? 0) <= READABLE_STEPS_MAX) {
+      const text = JSON.stringify(candidate);
+      if (this.tried.has(text)) return false;
+      this.tried.add(text);
+    }
+    if (!problemsOf(candidate).next().done) return false;
+    const result = await simulate(candidate, { gateway });
+    this.trials++;
+    this.events += result.metrics.events;
+    // Any scenario fails an expectation once its steps are gone, so that must fail in the very same way.
+    const isSame = ({ invariant, message }: Violation): boolean =>
+      invariant === violation.invariant && (invariant !== 'expect' || message === violation.message);
+    if (!result.violations.some(isSame)) return false;
+    this.best = candidate;
+    this.result = result;
+    return true;
+  }
+}
+
+/** A copy without that key, from which to build a candidate. */
+export function omit<Shape extends object>(fields: Shape, key: string): Shape {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => name !== key)) as Shape;
+}

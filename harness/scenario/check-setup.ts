@@ -1,0 +1,96 @@
+import { resolveSettings, SettingsError } from '../../src/gateway/settings.js';
+import { detectorSettings } from '../../src/pacing/detector-settings.js';
+import { decimalsOf, formatUnits } from '../../src/protocol/decimal.js';
+import { hasDefaultScales } from '../../src/protocol/instruments.js';
+import { formatDuration } from '../formats/duration.js';
+import { usualMaxNs } from '../kernel/distribution.js';
+import { CLASS_NAMES, type Profile, publishedRules, weightsOf } from '../profiles/profile.js';
+import { defaultProfileName, FIXED_BY_OUCH, instrumentsOf, latenciesOf, profileOf, settingsOf } from './resolve.js';
+import { finestQtyDecimals } from './scale.js';
+import type { Problem, Scenario, Step } from './scenario.js';
+
+/** What is wrong with the venue, the network and the gateway's settings. The steps need not exist yet. */
+export function* setupProblems(scenario: Scenario): Generator<Problem> {
+  const { venue, network: { protocol } = {} } = scenario;
+  const profile = profileOf({ ...venue, profile: venue?.profile ?? defaultProfileName(protocol) });
+  for (const [key, message] of venueMistakes(profile)) yield { path: ['venue', key], message };
+  if (protocol === 'ouch') yield* ouchProblems(scenario);
+  yield* limitProblems(scenario);
+  yield* latencyProblems(scenario, profile);
+  try {
+    const { detector } = resolveSettings(settingsOf(scenario), publishedRules(profile));
+    if (detector !== 'off') detectorSettings(detector);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const key = error instanceof SettingsError ? (error.message.split(' ')[0] ?? '') : 'detector';
+    yield { path: ['gateway', key], message: error.message };
+  }
+}
+
+function* latencyProblems(scenario: Scenario, { queries, timeout }: Profile): Generator<Problem> {
+  const maxNs = Math.min(queries ? queries.requestTtl : timeout, timeout / 4);
+  const advice = "lower it, or raise the venue's timeout and queries.requestTtl";
+  function* tooSlow(latency: Step['latency'], path: PropertyKey[]): Generator<Problem> {
+    for (const direction of ['toVenue', 'fromVenue'] as const) {
+      if (usualMaxNs(latency?.[direction] ?? 0) <= maxNs) continue;
+      yield { path: [...path, direction], message: `the venue gives up after ${formatDuration(maxNs)}; ${advice}` };
+    }
+  }
+  yield* tooSlow(latenciesOf(scenario), ['network']);
+  for (const [index, { latency }] of (scenario.steps ?? []).entries())
+    if (latency !== undefined) yield* tooSlow(latency, ['steps', index, 'latency']);
+}
+
+function* ouchProblems(scenario: Scenario): Generator<Problem> {
+  const { venue = {} } = scenario;
+  const profile = profileOf(venue, 'ouch');
+  for (const key of FIXED_BY_OUCH) {
+    if (venue[key] === undefined || String(venue[key]) === String(profile[key])) continue;
+    yield { path: ['venue', key], message: 'OUCH leaves no choice here; leave it out, or use the protocol fix44' };
+  }
+  for (const [symbol, instrument] of Object.entries(instrumentsOf(scenario) ?? {})) {
+    if (hasDefaultScales(instrument)) continue;
+    const message = 'OUCH carries only whole quantities, and prices of up to four decimals; use the protocol fix44';
+    yield { path: ['instruments', symbol], message };
+  }
+}
+
+function* venueMistakes(profile: Profile): Generator<readonly [key: string, message: string]> {
+  const { session, faults } = profile;
+  if (profile.timeout < 2 * profile.heartbeat) yield ['timeout', 'write a timeout of at least two heartbeats'];
+  if (!profile.ordered && session !== 'rest') yield ['ordered', `a ${session} session is one ordered stream`];
+  if (profile.resendMax !== false && session !== 'fix') yield ['resendMax', 'only fix has resends; add profile: fix'];
+  if (faults.includes('drop') && session === 'soup') yield ['faults', 'soup cannot lose a message; leave out drop'];
+  if (faults.includes('resetSequence') && session !== 'fix') yield ['faults', 'only fix has resetSequence'];
+  if (profile.queries === false && (session !== 'soup' || profile.duplicateId === 'rejectWhileOpen')) {
+    const needs = 'a venue without queries needs soup, and ids that are never reused';
+    yield ['queries', `no gateway could recover here; ${needs}`];
+  }
+  for (const throttle of profile.throttle) {
+    const capacity = throttle.window === 'bucket' ? (throttle.burst ?? throttle.limit) : throttle.limit;
+    const heaviest = Math.max(...Object.values(weightsOf(throttle)));
+    if (heaviest > capacity) yield ['throttle', 'a weight is above the limit; lower it'];
+    if (heaviest === 0) yield ['throttle', 'this counts no message; write applies, or a weight above 0'];
+    const covered = throttle.applies ?? CLASS_NAMES;
+    for (const name of Object.keys(throttle.weights ?? {})) {
+      const isCovered = covered.some((other) => other.startsWith(name) || name.startsWith(other));
+      if (!isCovered) yield ['throttle', `"${name}" has a weight and is not counted; add it to applies`];
+    }
+    if (throttle.burst !== undefined && throttle.window !== 'bucket') yield ['throttle', 'burst needs window: bucket'];
+    if (throttle.ban !== undefined && throttle.action !== 'retryAfter')
+      yield ['throttle', 'ban needs action: retryAfter'];
+    if ((throttle.terminateAbove ?? capacity) < capacity)
+      yield ['throttle', 'write a terminateAbove of at least the limit'];
+  }
+}
+
+/** A limit that is finer than every instrument's quantities would be rounded down for all of them. */
+function* limitProblems(scenario: Scenario): Generator<Problem> {
+  const decimals = finestQtyDecimals(scenario);
+  for (const key of ['maxLong', 'maxShort'] as const) {
+    const limit = scenario.gateway?.[key] ?? 0;
+    if (decimalsOf(limit) <= decimals) continue;
+    const allowed = decimals === 0 ? 'a whole number' : `a multiple of ${formatUnits(1, decimals)}`;
+    yield { path: ['gateway', key], message: `write ${allowed}, not ${limit}, or add a finer lot under instruments` };
+  }
+}
