@@ -18,7 +18,7 @@ import { formatTime, missingViolationLines } from './trace-lines.js';
 import { relevantRules } from './venue-rules.js';
 import { type TraceWindow, windowedTracer, windowTest } from './windowed-tracer.js';
 
-export interface FailedRun {
+interface FailedRun {
   readonly scenario: Scenario;
   readonly gateway: Subject;
   readonly result: RunResult;

@@ -5,7 +5,7 @@ import { METRIC_NAMES, type MetricName } from '../scenario/metric-names.js';
 import { nearest } from '../scenario/nearest.js';
 
 /** What a goal and a requirement share: a metric, in every scenario or in one. */
-export interface Criterion {
+interface Criterion {
   /** As it was asked for: `sent`, or `flood:sent`. */
   readonly label: string;
   readonly metric: MetricName;
