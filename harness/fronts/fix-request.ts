@@ -65,6 +65,7 @@ const NEUTRAL_VALUES: Readonly<Record<number, RegExp>> = {
   232: /^0$/,
   423: /^2$/,
 };
+
 /** Adds what a venue echoes or checks, and the port's request has no room for. */
 export function withWireFields(request: WireRequest, message: FixMessage, fields: FieldReader): WireRequest {
   const clOrdId = fields.textIfValid(Tag.ClOrdID);

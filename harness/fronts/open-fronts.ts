@@ -12,7 +12,7 @@ import { OuchCodec } from './ouch-codec.js';
 import { TradingEndpoint, type TradingObserver } from './trading-endpoint.js';
 import type { CodecSetup } from './venue-codec.js';
 
-export interface FrontsOptions extends Pick<CodecSetup, 'credentials' | 'isSameSecret' | 'log'> {
+interface FrontsOptions extends Pick<CodecSetup, 'credentials' | 'isSameSecret' | 'log'> {
   readonly observer: TradingObserver;
   readonly dropCopyLog?: CodecSetup['log'];
   /** Is told of logins that are refused, and of connections that end. */

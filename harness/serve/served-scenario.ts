@@ -7,7 +7,7 @@ import { assemble } from '../scenario/read.js';
 import { INTENT_VERBS, type Scenario, type Step, verbOf } from '../scenario/scenario.js';
 import { readYamlFile } from '../scenario/yaml-file.js';
 
-export type ServedScenario = Scenario & { readonly network: { readonly protocol: Protocol } };
+type ServedScenario = Scenario & { readonly network: { readonly protocol: Protocol } };
 
 /** The scenario with its protocol settled. The real network has its own latency, so the default here is none. */
 export function asServed(scenario: Scenario, given: Protocol | undefined): ServedScenario {

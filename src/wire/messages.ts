@@ -97,7 +97,7 @@ export interface MessageReject {
 export type Restated = OrderView & { readonly kind: 'restated' };
 
 /** FIX confirms a mass cancel as a whole. The port gets only the cancellation of each order. */
-export type MassCancelled = OrderFilter & { readonly kind: 'massCancelled'; readonly id: WireId };
+type MassCancelled = OrderFilter & { readonly kind: 'massCancelled'; readonly id: WireId };
 
 /** A message that changes no order, but counts in the sequence, such as OUCH's start of day. */
 type Informational = { readonly kind: 'informational' };

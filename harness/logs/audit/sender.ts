@@ -1,4 +1,4 @@
-import { SECOND_NS } from '../../../src/protocol/basics.js';
+import { MINUTE_NS, SECOND_NS } from '../../../src/protocol/basics.js';
 import { PeakWindow } from '../../../src/rate-audit/peak-window.js';
 import type { Moment, Place } from '../findings.js';
 import type { Kind, LogMessage } from '../read/log-message.js';
@@ -17,7 +17,8 @@ export class Sender {
   peak: (Moment & { readonly count: number }) | undefined;
   lastLogon: { readonly seq: number; readonly atNs: number } | undefined;
   private readonly window = new PeakWindow(SECOND_NS);
-  private windowNs = 0;
+  /** Any origin will do. One beyond V8's small integers saves recompiling the audit when the clock outgrows them. */
+  private windowNs = MINUTE_NS;
   private lastNs: number | undefined;
   private readonly recentRanks: number[] = [];
   private readonly recentKinds: Kind[] = [];

@@ -106,7 +106,8 @@ export function asNumbers(positions: Record<string, string>): Record<string, num
 function realGaps(sender: Sender, session: Session, findings: Findings): Gap[] {
   const { gaps, gapCount } = sender.sequence;
   const lastGap = gaps.at(-1);
-  if (lastGap !== undefined && gapCount > gaps.length)
+  if (lastGap === undefined) return [];
+  if (gapCount > gaps.length)
     findings.cannotJudge('too-many-gaps', lastGap, `only the first ${gaps.length} gaps are checked, of ${gapCount}`);
   // A lost fill shows in the CumQty of the order's next report, so it can hide only in an order with no later report.
   let quietSinceNs = Number.POSITIVE_INFINITY;

@@ -1,4 +1,4 @@
-export interface Bucket {
+interface Bucket {
   readonly index: number;
   requests: number;
   reports: number;
@@ -12,6 +12,8 @@ const BUCKETS_MAX = 2000;
 export class Timeline {
   private widthNs = 1e5;
   private byIndex = new Map<number, Bucket>();
+  /** Most messages fall in the same bucket as the one before. */
+  private last: Bucket | undefined = undefined;
 
   at(atNs: number): Bucket {
     while (this.byIndex.size > BUCKETS_MAX) this.widen();
@@ -25,15 +27,16 @@ export class Timeline {
   }
 
   private bucket(index: number): Bucket {
-    const known = this.byIndex.get(index);
-    const bucket = known ?? { index, requests: 0, reports: 0, worstRoundTripNs: -1 };
-    if (known === undefined) this.byIndex.set(index, bucket);
-    return bucket;
+    if (this.last?.index === index) return this.last;
+    this.last = this.byIndex.get(index) ?? { index, requests: 0, reports: 0, worstRoundTripNs: -1 };
+    this.byIndex.set(index, this.last);
+    return this.last;
   }
 
   private widen(): void {
     const narrow = this.byIndex;
     this.byIndex = new Map();
+    this.last = undefined;
     this.widthNs *= 2;
     for (const { index, requests, reports, worstRoundTripNs } of narrow.values()) {
       const bucket = this.bucket(Math.floor(index / 2));

@@ -39,8 +39,9 @@ export class Timing {
   private readonly races = new CappedList<Place>();
   private changeCount = 0;
   private restingFillCount = 0;
-  private restingNs = 0;
-  private heldNs = 0;
+  /** V8 holds -0 as a float, so these sums do not make it recompile the audit when they outgrow small integers. */
+  private restingNs = -0;
+  private heldNs = -0;
   private heldCount = 0;
 
   changeSent(order: LoggedOrder, atNs: number): void {

@@ -47,11 +47,13 @@ const KNOWN_VALUES: readonly (readonly [tag: number, values: string])[] = [
 
 /** Fills in what the body of a message says, in any version from 4.0 to 5.0. A bad quantity throws a `WireError`. */
 export function readBody(fields: FixFields, message: LogMessage, type: string): void {
-  const request = REQUESTS.get(type);
   const isTradeCapture = type === MsgType.TradeCaptureReport;
   if (type === MsgType.ExecutionReport || isTradeCapture) readReport(fields, message, isTradeCapture);
-  else message.kind = request ?? readOther(fields, message, type);
-  if (request !== undefined) readOrder(fields, message);
+  else {
+    const request = REQUESTS.get(type);
+    message.kind = request ?? readOther(fields, message, type);
+    if (request !== undefined) readOrder(fields, message);
+  }
 }
 
 function readOther(fields: FixFields, message: LogMessage, type: string): Kind {

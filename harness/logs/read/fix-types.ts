@@ -4,7 +4,7 @@ import { Tag } from '../../../src/wire/fix/tags.js';
  * What a FIX message type has to do with orders. `unfollowed` is order traffic that the audit has no model of, such as
  * list and cross orders. A `quote` is market data from a venue, and order traffic from a client.
  */
-export type TypeGroup = 'request' | 'report' | 'reject' | 'unfollowed' | 'quote' | 'unrelated' | 'unknown';
+type TypeGroup = 'request' | 'report' | 'reject' | 'unfollowed' | 'quote' | 'unrelated' | 'unknown';
 
 const TYPES: readonly (readonly [TypeGroup, string])[] = [
   ['request', 'D F G H q AB AC AD AF'],

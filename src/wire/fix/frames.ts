@@ -87,8 +87,10 @@ function withHeader([type, ...body]: Body, frame: WireFrame<unknown>, nowNs: num
   };
   const fields: Field[] = [];
   for (const part of [header, ...body]) {
-    let name: keyof Fields;
-    for (name in part) if (part[name] !== undefined) fields.push([Tag[name], part[name]]);
+    for (const name in part) {
+      const value = part[name as keyof Fields];
+      if (value !== undefined) fields.push([Tag[name as keyof Fields], value]);
+    }
   }
   return { version, fields };
 }

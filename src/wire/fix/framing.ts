@@ -18,6 +18,8 @@ export interface FixMessage {
 
 const PRINTABLE = /^[ -~\xa0-\xff]+$/;
 const TAG = /[1-9]\d{0,8}=/y;
+/** What stands before each common tag's value. Joining strings is much of the cost of writing a message. */
+const PREFIXES = Array.from({ length: 1000 }, (_, tag) => `${SOH}${tag}=`);
 const BEGINNING = '8=FIX';
 const OPENING = /^8=(FIXT?\.\d\.\d)\cA9=(\d{1,9})\cA/;
 const OPENING_BYTES_MAX = '8=FIXT.1.1|9=123456789|'.length;
@@ -43,9 +45,9 @@ export function frameFix({ version, fields }: FixMessage): string {
     if (value === undefined) continue;
     if (typeof value !== 'number' && !isPrintable(String(value)))
       throw new WireError(`${tagName(tag)} must be printable Latin-1 text, not empty`);
-    body += `${tag}=${value}${SOH}`;
+    body += (PREFIXES[tag] ?? `${SOH}${tag}=`) + value;
   }
-  const summed = `8=${version}${SOH}9=${body.length}${SOH}${body}`;
+  const summed = `8=${version}${SOH}9=${body.length}${body}${SOH}`;
   return `${summed}10=${checksumOf(summed)}${SOH}`;
 }
 
