@@ -85,12 +85,11 @@ function assemble(draft: Draft, omitted: ReadonlySet<SourcedStep>): { scenario: 
 
 /** Keeps as many of the log's faults as let a right gateway still carry out the log's intents. */
 async function fitFaults(draft: Draft): Promise<{ omitted: Set<SourcedStep>; differences: string[] }> {
-  const differencesWithout = async (omitted: ReadonlySet<SourcedStep>): Promise<string[]> => {
-    const { scenario } = assemble(draft, omitted);
-    const [problem] = problemsOf(scenario);
-    if (problem !== undefined) throw new InputError(`this log makes no scenario: ${problem.message}`);
-    return (await simulate(scenario)).violations.map(({ message }) => message);
-  };
+  // Leaving faults out cannot make a scenario invalid, so it is checked only once.
+  const [problem] = problemsOf(assemble(draft, new Set()).scenario);
+  if (problem !== undefined) throw new InputError(`this log makes no scenario: ${problem.message}`);
+  const differencesWithout = async (omitted: ReadonlySet<SourcedStep>): Promise<string[]> =>
+    (await simulate(assemble(draft, omitted).scenario)).violations.map(({ message }) => message);
   const differences = await differencesWithout(new Set());
   const faults = draft.steps.filter(({ fault }) => fault !== undefined);
   let omitted = new Set(faults);
