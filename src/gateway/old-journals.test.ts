@@ -21,9 +21,14 @@ describe.each([
   ['checkpoint.jsonl', null],
 ])('%s of release 0.1.0', (name, filledPrice) => {
   const text = readFileSync(new URL(`testing/release-0.1.0/${name}`, import.meta.url), 'utf8');
-  const entries = readBack(text);
-  const open = (rules = {}) =>
-    new Rig(entries[0].settings, { ...entries[0].rules, ...rules }, { lines: [text], nowNs: entries.at(-1).atNs });
+  const open = (rules = {}) => {
+    const entries = readBack(text);
+    return new Rig(
+      entries[0].settings,
+      { ...entries[0].rules, ...rules },
+      { lines: [text], nowNs: entries.at(-1).atNs },
+    );
+  };
   const knowledgeOf = ({ gateway }) => ({
     states: Object.fromEntries(Object.keys(STATES).map((key) => [key, gateway.orderState(key)])),
     sums: [gateway.position('XYZ'), gateway.exposure('XYZ', 'buy'), gateway.exposure('XYZ', 'sell')],
