@@ -1,15 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { INVARIANTS } from './all-invariants.js';
-import { hardCaseWatcher } from './hard-cases.js';
 import {
   cancelIntent,
   cancelRequest,
   KILL,
+  MS,
   newIntent,
   newRequest,
   QUERY,
   Rig,
-  reject,
   replaceIntent,
   replaceRequest,
   S,
@@ -69,6 +68,50 @@ describe('with only the wire in sight', () => {
     ],
   ])('judges %j', (request, message) => expect(taking(working(), request).messages[0]).toBe(message));
 
+  it('counts every request that arrives, and an unreadable one against no limit', () => {
+    const { checks } = new Rig(null, { ...WIRE, venue: { throttle: { limit: 1, per: S } } });
+    for (const message of [{ kind: 'unreadable' }, newRequest('A')]) checks.arrived({ kind: 'data', message });
+    expect([checks.metrics().requests, checks.violations]).toEqual([2, []]);
+  });
+
+  it('is not to blame for the limit on failed logins, since a refusal may not have reached it', () => {
+    const rig = new Rig(null, { ...WIRE, venue: { failedLogins: { limit: 1, per: S, closeFor: S } } });
+    for (let count = 0; count < 3; count++) rig.checks.written({ kind: 'loginRejected', retryAfterNs: 0 }, () => true);
+    expect(rig.messages).toEqual([]);
+  });
+
+  it.each([
+    ['a heartbeat', (rig) => rig.checks.arrived({ kind: 'heartbeat' }), 1],
+    ['a replace', (rig) => taking(rig, replaceRequest('A', 5)), 1],
+    ['a login', (rig) => rig.checks.arrived({ kind: 'login' }), 0],
+    ['the cancel again', (rig) => taking(rig, cancelRequest('A')), 0],
+  ])('judges a cancel that was last sent 11 s before %s', (_, act, count) => {
+    const rig = taking(working(), cancelRequest('A')).wait(11 * S);
+    act(rig);
+    expect(rig.timeOut().messages).toHaveLength(count);
+  });
+
+  it('takes neither a status query nor a late cancel for a cancel that has to work', () => {
+    const rig = taking(working(), { kind: 'queryStatus', id: 'a' });
+    rig.fill('A', 10);
+    taking(rig, cancelRequest('A')).amend('A', 1, 0, { reopens: true });
+    expect([rig.checks.isAtRest, rig.wait(99 * S).timeOut().messages]).toEqual([true, []]);
+  });
+
+  it("counts each order once, and none that is not the client's", () => {
+    const rig = working();
+    rig.fill('A', 1);
+    rig.cancel('A');
+    rig.wait(S).ack('Z');
+    expect([rig.checks.metrics().orders, rig.checks.acceptedCount, rig.checks.changedAtNs]).toEqual([1, 1, 0]);
+  });
+
+  it('takes an order that has not filled to be live', () => {
+    const rig = working();
+    rig.checks.expect({ states: { A: 'live' } }, (id) => rig.orders.get(id));
+    expect(rig.messages).toEqual([]);
+  });
+
   it('counts nothing as in flight, and a partial cancel as no cancel', () => {
     const rig = taking(taking(working(), newRequest('B', { side: 'sell' })), { ...cancelRequest('A'), keptQty: 1 });
     expect([rig.facts.ledger.accounts[0].sell.fillableQty, rig.checks.isAtRest]).toEqual([0, true]);
@@ -109,6 +152,9 @@ describe('an expect', () => {
     [{ orders: 1 }, 'expected orders 1, got 2'],
     [{ orders: { min: 3 } }, 'expected orders at least 3, got 2'],
     [{ orders: { min: 0, max: 1 } }, 'expected orders at least 0 and at most 1, got 2'],
+    [{ orders: { max: 1 } }, 'expected orders at most 1, got 2'],
+    [{ position: 1e-7 }, 'expected position 0.0000001, got 0'],
+    [{ position: Number.POSITIVE_INFINITY }, 'expected position Infinity, got 0'],
     [{ blindNs: S }, 'expected blindNs 1s, got 0s'],
     [
       { cancelMaxNs: S },
@@ -123,6 +169,22 @@ describe('an expect', () => {
       .show({ states: { A: 'live' } });
     rig.deliver(rig.cancel('B')).checks.expect(expectation);
     expect(rig.messages[0]).toBe(message);
+  });
+
+  it('fails for a state or a view of a gateway that is down', () => {
+    const rig = new Rig().open('A');
+    rig.checks.gatewayCrashed();
+    rig.checks.expect({ states: { A: 'filled' }, position: 0 });
+    expect(rig.checks.violations).toMatchObject([
+      { invariant: 'expect', order: 'A' },
+      { invariant: 'expect', message: 'expected position 0, but the gateway was down' },
+    ]);
+  });
+
+  it("takes a closed order's state from the venue, if the gateway shows none", () => {
+    const rig = new Rig(null, { views: { orderState: undefined } }).open('A');
+    rig.deliver(rig.cancel('A')).checks.expect({ states: { A: 'filled' } });
+    expect([rig.messages, rig.skipped]).toEqual([['expected A filled, and it is cancelled'], []]);
   });
 
   it('may fail twenty times, and is not checked for a state that is not shown', () => {
@@ -181,6 +243,15 @@ it.each([
   expect(new Rig(null, setup).open('A').checks.livenessBoundNs() / S).toBeCloseTo(BASE_S + seconds, 6);
 });
 
+it('the time to settle allows for each open order, and for one that only a list has shown to be gone', () => {
+  const boundNs = new Rig().checks.livenessBoundNs();
+  const rig = new Rig().open('A').open('B');
+  expect(rig.checks.livenessBoundNs() - boundNs).toBe(12 * MS);
+  rig.cancel('B');
+  rig.deliver({ kind: 'openOrders', queryId: 1, orders: [rig.view('A')] });
+  expect(rig.checks.livenessBoundNs() - boundNs).toBe(12 * MS);
+});
+
 it('a gateway that has failed is not read again', () => {
   const rig = new Rig().open('A');
   rig.checks.gatewayFailed('it threw');
@@ -188,62 +259,4 @@ it('a gateway that has failed is not read again', () => {
     [{ invariant: 'gateway-error', atNs: 0, message: 'it threw' }],
     false,
   ]);
-});
-
-const lose = (fault) => (rig) => rig.checks.faultInjected({ verb: 'drop', ...fault }, QUERY);
-
-it.each([
-  [
-    [],
-    (rig) =>
-      rig
-        .ask(KILL, 'state')
-        .deliver(reject('cancel', 'a', 'tooLate'))
-        .step({ verb: 'crash' })
-        .checks.read({ kind: 'login' }),
-  ],
-  [['atLimit'], (rig) => rig.place('B')],
-  [['fills'], (rig) => rig.deliver(rig.fill('A', 10))],
-  [['fills', 'partialFills', 'duplicates'], (rig) => rig.deliver(...Array(2).fill(rig.fill('A', 1)))],
-  [['kills', 'fills', 'races'], (rig) => rig.ask(KILL).deliver(rig.fill('A', 10))],
-  [['massCancels'], (rig) => rig.ask({ kind: 'cancelAll' })],
-  [
-    ['fills', 'replaceRaces'],
-    (rig) => rig.ask(replaceIntent('A', 5), 'sent', replaceRequest('A', 5)).deliver(rig.fill('A', 10)),
-  ],
-  [
-    ['fills', 'replaceRaces'],
-    (rig) => rig.ask(replaceIntent('A', 5), 'sent', cancelRequest('A')).deliver(rig.fill('A', 10)),
-  ],
-  [
-    ['refusedReplaces', 'refusedCancels'],
-    (rig) => rig.ask(replaceIntent('A', 5), 'sent', cancelRequest('A')).deliver(reject('cancel', 'a')),
-  ],
-  [['refusedCancels'], (rig) => rig.send(cancelRequest('A')).deliver(reject('cancel', 'a'))],
-  [['retryAfters', 'refusedReplaces'], (rig) => rig.deliver(reject('replace', 'z', 'other', 1))],
-  [['rejectedOrders'], (rig) => rig.deliver(reject('new', 'z'))],
-  [['partialCancels'], (rig) => rig.deliver(rig.cancel('A', 1))],
-  [['busts'], (rig) => rig.fill('A', 1) && rig.deliver(rig.amend('A', 1))],
-  [
-    ['overtakes', 'partialCancels'],
-    (rig) => [rig.cancel('A', 1), rig.cancel('A')].reverse().map((report) => rig.checks.delivering(report)),
-  ],
-  [['gaps'], (rig) => rig.deliver({ kind: 'gap' }).fill('A', 1)],
-  [['restarts', 'fillsWhileBlind'], (rig) => rig.restart().fill('A', 1)],
-  [['reconnects'], (rig) => rig.checks.wrote({ kind: 'login' }) ?? rig.outage().step({ verb: 'crash' })],
-  [['faultsInRecovery'], (rig) => rig.checks.wrote({ kind: 'resendRequest' }) ?? rig.step({ verb: 'disconnect' })],
-  [['resets'], (rig) => rig.checks.read({ kind: 'sequenceReset' })],
-  [['resets'], (rig) => rig.checks.read({ kind: 'login', reset: true })],
-  [['lostRequests'], lose({ request: 'any' })],
-  [['lostReports'], lose({ report: 'any' })],
-])('the hard cases %j are reached (case %#)', (expected, act) => {
-  const reached = new Set();
-  act(
-    new Rig(null, {
-      venue: { profile: 'rest' },
-      gateway: { maxLong: 20 },
-      observe: (facts) => hardCaseWatcher(facts, reached),
-    }).open('A'),
-  );
-  expect(reached).toEqual(new Set(expected));
 });

@@ -7,6 +7,7 @@ import {
   newRequest,
   Rig,
   reject,
+  replaceIntent,
   replaceRequest,
   S,
 } from '../checks/testing/rig.js';
@@ -137,6 +138,78 @@ describe('a replace is answered', () => {
   });
 });
 
+describe('the gateway may count an order in full until it has the report of its latest change', () => {
+  const believedQty = (rig) => rig.facts.believed.worstQty(rig.order('A').account, 'buy');
+  const replaced = () => {
+    const rig = new Rig(null, { venue: { replaceAs: 'ackFirst' } }).open('A');
+    const ack = { ...rig.ask(replaceIntent('A', 5), 'sent', replaceRequest('A', 5)).replace('A', 5), kind: 'ack' };
+    return [rig, ack, { ...ack, kind: 'cancelled', cancelledQty: 0, reason: 'requested' }];
+  };
+
+  it('which may be either leg of a replace', () => {
+    const [rig, ack, leg] = replaced();
+    expect([leg, ack].map((message) => believedQty(rig.deliver(message)))).toEqual([15, 5]);
+  });
+
+  it('and not a leg, once the order has changed again', () => {
+    const [rig, ack, leg] = replaced();
+    rig.cancel('A', 1);
+    expect(believedQty(rig.deliver(leg, ack))).toBe(15);
+  });
+
+  it('and not an older report, once the order has been replaced again', () => {
+    const [rig, ack, leg] = replaced();
+    rig.deliver(ack, leg).replace('A', 2, 'a3');
+    expect(believedQty(rig.deliver(ack))).toBe(5);
+  });
+
+  it('and not a cancellation of a part, from before a replace that kept the id', () => {
+    const rig = new Rig().open('A');
+    const partial = rig.cancel('A', 1);
+    rig.replace('A', 2, 'a');
+    expect(believedQty(rig.deliver(partial))).toBe(10);
+  });
+
+  it.each([
+    ['a status', (rig) => status('a', rig.view('A'))],
+    ['a list', (rig) => list(rig.view('A'))],
+  ])('and not %s', (_, answerOf) => {
+    const rig = new Rig().open('A');
+    rig.cancel('A');
+    expect([believedQty(rig.deliver(answerOf(rig))), rig.order('A').isActive]).toEqual([10, false]);
+  });
+
+  it('and not an answer that the venue never had it', () => {
+    const rig = new Rig().place('A').outage().deliver(status('a', null));
+    expect([believedQty(rig), rig.order('A').isActive]).toEqual([10, false]);
+  });
+});
+
+describe('an order is known to be open', () => {
+  it.each([
+    ['not by a report that is out of date', (rig) => rig.deliver([rig.ack('A'), rig.cancel('A')][0]), false],
+    ['not by a list that leaves it out', (rig) => rig.ack('A') && rig.deliver(list()), false],
+    ['not once the gateway has its end', (rig) => rig.deliver(rig.ack('A')).deliver(rig.cancel('A')), false],
+    [
+      'while the drop copy has shown only a fill',
+      (rig) => rig.deliver(rig.ack('A')).deliver([{ kind: 'copy', report: rig.fill('A', 1) }, rig.cancel('A')][0]),
+      true,
+    ],
+    [
+      'after the copy of an end that a bust has undone',
+      (rig) =>
+        rig
+          .deliver(rig.ack('A'))
+          .deliver([{ kind: 'copy', report: rig.fill('A', 10) }, rig.amend('A', 1, 0, { reopens: true })][0]),
+      true,
+    ],
+  ])('%s', (_, act, expected) => {
+    const rig = new Rig().place('A');
+    act(rig);
+    expect(rig.order('A').isKnownOpen).toBe(expected);
+  });
+});
+
 describe('blindness after an outage that was not replayed', () => {
   const blind = () => new Rig().open('A').open('B').place('C').wait(S).deliver(LINK_DOWN, LINK_UP, INCOMPLETE);
 
@@ -151,6 +224,12 @@ describe('blindness after an outage that was not replayed', () => {
   ])('ends once each open order is accounted for (case %#)', (messagesFor, blindness) => {
     const rig = blind();
     expect(rig.deliver(...messagesFor(rig)).facts.delivered.blindness).toBe(blindness);
+  });
+
+  it('does not wait for an order that was first acknowledged during it', () => {
+    const rig = blind();
+    rig.deliver(rig.ack('C'), status('a', rig.view('A')), status('b', rig.view('B')));
+    expect(rig.facts.delivered.blindness).toBe(null);
   });
 
   it('is timed', () => {

@@ -436,3 +436,14 @@ test('a kill covers every order, whatever else the intent holds', () => {
   rig.intent({ kind: 'kill', side: 'sell' });
   expect(rig.takeKinds()).toEqual(['cancel']);
 });
+
+test('a market order has no price to be off the tick', () => {
+  const rig = new Rig();
+  expect([rig.buy('A', 1, { price: null }), rig.take()]).toMatchObject(['sent', [{ price: null }]]);
+});
+
+test('a report that cannot be true opens a break of its own kind', () => {
+  const rig = new Rig();
+  rig.hear({ ...rig.working('A').fill(1), cumQty: 500, execQty: 500 });
+  expect(rig.gateway.breaks).toMatchObject([{ kind: 'impossible', closedAtNs: null }]);
+});

@@ -12,6 +12,16 @@ function onePerSecond(...counted) {
 }
 
 describe('a kill', () => {
+  test('covers an order that a bust puts back to work afterwards', () => {
+    const rig = new Rig();
+    const order = rig.working('A');
+    const fill = order.fill(100);
+    rig.hear(fill);
+    expect([rig.intent(KILL), rig.take()]).toEqual(['sent', []]);
+    rig.hear(order.bust(fill, { reopens: true }));
+    expect([rig.take(), rig.view()]).toMatchObject([[{ kind: 'cancel', id: order.id }], ['pendingCancel', 0, 100]]);
+  });
+
   test('goes before a cancel that was waiting for the same token, and covers it', () => {
     const rig = new Rig({}, { massCancel: true });
     const a = rig.working('A');
