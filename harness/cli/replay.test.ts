@@ -160,3 +160,19 @@ describe('a text journal', () => {
     expect([code, error]).toEqual([2, expect.stringMatching(/^error: .*cancelReserve/)]);
   });
 });
+
+test('a journal in fractions replays under another fractional limit', async () => {
+  const scenario = write(
+    'coin.yaml',
+    'instruments: { BTC: { lot: 0.001 } }\nsteps: [{ at: 0s, new: { id: A, symbol: BTC, side: buy, qty: 0.25, price: 9 } }]',
+  );
+  await gatesim('run', scenario, '--journal', '--out', folder);
+  const under = (limit) => gatesim('replay', join(folder, 'coin.journal.jsonl'), '--set', `gateway.maxLong=${limit}`);
+  expect([(await under(0.25)).code, (await under(0.249)).code]).toEqual([0, 1]);
+});
+
+test('a run over FIX bytes can write a FIX log', async () => {
+  const scenario = write('bytes.yaml', 'network: { protocol: fix44 }\nsteps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 9 } }]');
+  expect((await gatesim('run', scenario, '--fix-log', '--out', folder)).code).toBe(0);
+  expect((await gatesim('audit', join(folder, 'bytes.fix.log'))).code).toBe(0);
+});

@@ -15,7 +15,6 @@ const JOURNAL_BYTES_MAX = 500 * 1024 * 1024;
 
 /** Replays a journal in either format. `onTorn` gets the number of a last line that was cut short. */
 export function replayFile(file: string, overrides: readonly Override[], onTorn: (line: number) => void): ReplayResult {
-  const setup = readSetup(overrides);
   const text = readText(file, JOURNAL_BYTES_MAX);
   const isJsonLines = /^[ \t]*[[{]/m.test(text);
   const unusable = overrides.find(({ path }) => !(isJsonLines ? /^gateway\b/ : /^(gateway|venue)\b/).test(path));
@@ -24,11 +23,19 @@ export function replayFile(file: string, overrides: readonly Override[], onTorn:
   const lines = text.split(/\r\n?|\n/);
   try {
     return isJsonLines
-      ? replay(parseJournal(lines, onTorn), givenSettings(setup))
-      : replay(textJournal(lines, setup), {});
+      ? replay(parseJournal(lines, onTorn), givenSettings(readSetup([lotsOf(lines), ...overrides])))
+      : replay(textJournal(lines, readSetup(overrides)), {});
   } catch (error) {
     throw error instanceof JournalError ? new InputError(`${file}:${error.line}: ${error.message}`) : error;
   }
+}
+
+/** Lists the journal's symbols by their scales, so that `--set` may give a limit in fractions of them. */
+function lotsOf(lines: readonly string[]): Override {
+  const [first] = parseJournal(lines, () => {});
+  const instruments = Object.entries((first?.entry.type === 'start' && first.entry.rules.instruments) || {});
+  const lots = instruments.map(([symbol, { qtyDecimals }]) => [symbol, { lot: Number(`1e-${qtyDecimals}`) }]);
+  return { path: 'instruments', value: Object.fromEntries(lots), flag: 'the journal' };
 }
 
 /** Only what `--set` names replaces the journal's own settings. */

@@ -52,9 +52,9 @@ const RULES: readonly ((profile: Profile, mentions: Mentions) => string | false)
 ];
 
 /** The venue's rules that a reader needs in order to follow a failure. */
-export function relevantRules({ venue }: Scenario, story: Story, violations: readonly Violation[]): string[] {
+export function relevantRules({ venue, network }: Scenario, story: Story, violations: readonly Violation[]): string[] {
   const kinds = new Set([...story.map((entry) => entry?.kind), ...violations.map(({ invariant }) => invariant)]);
-  const profile = profileOf(venue);
+  const profile = profileOf(venue, network?.protocol);
   return RULES.flatMap((rule) => rule(profile, (...named) => named.some((kind) => kinds.has(kind))) || []);
 }
 

@@ -15,7 +15,7 @@ export const RELEASED_EXAMPLES = join(ROOT, 'harness/adapters/testing/release-0.
 /** A folder outside the project, removed after the file's tests, in which the built command line runs. */
 export function workbench() {
   const folder = mkdtempSync(join(tmpdir(), 'gatesim-'));
-  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }), 60_000);
   return {
     folder,
     write(name: string, text: string): string {
