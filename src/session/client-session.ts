@@ -67,7 +67,7 @@ export abstract class ClientSession {
   }
 
   /** Sends a logout. The caller then closes the connection, and uses the session no more. */
-  sayGoodbye(nowNs: number): void {
+  sendLogout(nowNs: number): void {
     this.nowNs = nowNs;
     if (this.phase === 'up') this.write({ kind: 'logout', seq: this.takeSeq(), text: '' });
   }

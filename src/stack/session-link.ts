@@ -61,7 +61,7 @@ export class SessionLink implements LinkEvents<VenueFrame> {
   }
 
   logOut(): void {
-    this.session.sayGoodbye(this.clock.nowNs);
+    this.session.sendLogout(this.clock.nowNs);
     this.stop();
   }
 
