@@ -3,11 +3,11 @@ import { describe, expect, it } from 'vitest';
 import { INVARIANT_NAMES } from '../checks/all-invariants.js';
 import { BATCH_RUNS, scenariosOf } from '../fuzz/batch.js';
 import { shrunkFailure } from '../fuzz/fuzz.js';
+import { fuzzBug } from '../fuzz/fuzz-bug.js';
 import { targetFor } from '../fuzz/target-for.js';
 import { RUN_ENDING } from '../fuzz/waivers.js';
 import { simulate } from '../simulate/simulate.js';
 import { BUGS, bugNamed } from './catalogue.js';
-import { fuzzBug } from './fuzz-bug.js';
 
 const RUNS = 2000;
 

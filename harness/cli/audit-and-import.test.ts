@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FILL, fix, HEALTHY, LOGON, logFolder, PLACED } from '../logs/testing/logs.js';
+import { readScenario } from '../scenario/read.js';
 import { gatesim } from './testing/gatesim.js';
 
 const { folder, save, saveLog } = logFolder();
@@ -92,3 +93,38 @@ expect: { position: 4 }`);
   expect({ code, ok: json.runs.map(({ ok }) => ok) }).toEqual({ code: 1, ok: [true, false] });
   expect((await gatesim('run', json.runs[1].file, ...bug)).json.runs[0].traceHash).toBe(json.runs[1].traceHash);
 }, 30_000);
+
+test.each([
+  ['oneReport', 'fix44'],
+  ['ackFirst', 'fix44'],
+  ['cancelFirst', 'fix44'],
+  ['cancelFirst', undefined],
+])(
+  "a journal's cancellations are read, and its old legs are not, with replaces as %s over %s",
+  async (replaceAs, protocol) => {
+    const steps = ['A', 'B'].flatMap((id) => [
+      { at: '0s', new: { id, symbol: 'BTC', side: 'buy', qty: 0.5, price: 9 } },
+      { at: '1ms', replace: { id, qty: 0.4 } },
+    ]);
+    steps.push(
+      { at: '2ms', cancel: 'A' },
+      { at: '3ms', fill: { id: 'B', qty: 3e-8 } },
+      { at: '20s', cancelAll: { side: 'sell' } },
+    );
+    const file = {
+      venue: { profile: 'fix', replaceAs },
+      network: { protocol },
+      instruments: { BTC: { lot: 1e-8 } },
+      steps,
+    };
+    await gatesim('run', save(JSON.stringify(file), 'legs.json'), '--journal', '--out', folder);
+    const journal = join(folder, 'legs.journal.jsonl');
+    expect(await gatesim('audit', journal, '--out', folder)).toMatchObject({
+      code: 0,
+      out: expect.stringContaining('BTC 0.00000003'),
+    });
+    await gatesim('import', journal, '-o', join(folder, 'legs.yaml'), '--force');
+    const { states } = readScenario(join(folder, 'legs.yaml')).expect;
+    expect(Object.values(states)).toEqual(['cancelled', 'partial']);
+  },
+);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { BUGS, bugNamed } from '../bugs/catalogue.js';
-import { fuzzBug } from '../bugs/fuzz-bug.js';
 import { table } from '../formats/text.js';
+import { fuzzBug } from '../fuzz/fuzz-bug.js';
 import { tuneForManyRuns } from '../process/tune-engine.js';
 import { DEFAULT_SEED } from '../scenario/scenario.js';
 import { formatScenario } from '../scenario/write.js';

@@ -172,7 +172,10 @@ test('a journal in fractions replays under another fractional limit', async () =
 });
 
 test('a run over FIX bytes can write a FIX log', async () => {
-  const scenario = write('bytes.yaml', 'network: { protocol: fix44 }\nsteps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 9 } }]');
+  const scenario = write(
+    'bytes.yaml',
+    'network: { protocol: fix44 }\nsteps: [{ at: 0s, new: { id: A, side: buy, qty: 1, price: 9 } }]',
+  );
   expect((await gatesim('run', scenario, '--fix-log', '--out', folder)).code).toBe(0);
   expect((await gatesim('audit', join(folder, 'bytes.fix.log'))).code).toBe(0);
 });

@@ -16,7 +16,9 @@ export default async function run(paths: string[], flags: RunFlags, context: Com
   const { say, outputs } = context;
   const waivers = parseWaivers(flags.waive);
   const jobs = readJobs(paths, context);
-  const notFix = flags.fixLog && jobs.find(({ scenario }) => profileOf(scenario.venue, scenario.network?.protocol).session !== 'fix');
+  const notFix =
+    flags.fixLog &&
+    jobs.find(({ scenario }) => profileOf(scenario.venue, scenario.network?.protocol).session !== 'fix');
   if (notFix) throw new InputError(`${notFix.file}: --fix-log needs a FIX session; add --set venue.profile=fix`);
   if (jobs.some(({ scenario }) => scenario.strategy !== undefined)) tuneForLongRuns();
   const results: JobResult[] = [];

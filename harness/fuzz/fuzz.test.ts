@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { NO_LIMIT } from '../../src/protocol/basics.js';
+import { instrumentOf } from '../../src/protocol/instruments.js';
 import { guardGateway } from '../adapters/guard.js';
 import { bugNamed } from '../bugs/catalogue.js';
 import { changed, wrapped } from '../bugs/wrappers.js';
@@ -255,4 +257,64 @@ describe('a gateway that breaks several invariants', () => {
     await expect(assertScenario(naive, scenario, { waive: { overfill: 'known' } })).rejects.toThrow('✗');
     await expect(assertScenario(naive, scenario, { waive: { overfill: ' ' } })).rejects.toThrow('needs its reason');
   });
+});
+
+describe('with instruments', () => {
+  const over = (change) => ({ create: (setup) => createBundledGateway({ ...setup, ...change(setup) }) });
+
+  it('a gateway that rounds a limit to the nearest unit is caught', async () => {
+    const gateway = {
+      create(setup) {
+        const made = createBundledGateway({ ...setup, settings: { ...setup.settings, maxLong: NO_LIMIT } });
+        const intent = made.intent.bind(made);
+        const { maxLong } = setup.settings;
+        made.declares.maxLong = maxLong;
+        made.intent = (asked, nowNs) => {
+          const { qtyDecimals } = instrumentOf(setup.rules.instruments, asked.symbol);
+          const limit = qtyDecimals === 0 ? Math.floor(maxLong) : Math.round(maxLong * 10 ** qtyDecimals);
+          const isOver = asked.side === 'buy' && made.exposure(asked.symbol, 'buy') + asked.qty > limit;
+          return isOver ? 'exposure' : intent(asked, nowNs);
+        };
+        return made;
+      },
+    };
+    const coins = fc.sample(await scenarios(gateway, { profiles: ['generic'] }), { seed: 1, numRuns: 1500 });
+    const isRounded = ({ instruments = {} }) =>
+      Object.values(instruments)
+        .map(({ lot }) => lot)
+        .join() === '0.1,0.01';
+    const broken = [];
+    for (const scenario of coins.filter(isRounded)) {
+      const steps = scenario.steps.filter((step) => step.replace === undefined);
+      broken.push(
+        ...(await simulate({ ...scenario, steps }, { gateway })).violations.map(({ invariant }) => invariant),
+      );
+    }
+    expect(broken).toContain('worst-case-limit');
+  });
+
+  it('a gateway that leaves the lot and the tick to the venue passes', async () => {
+    const anySize = ([symbol, instrument]) => [symbol, { ...instrument, lot: 1, tick: 1 }];
+    const gateway = over(({ rules }) => ({
+      rules: { ...rules, instruments: Object.fromEntries(Object.entries(rules.instruments ?? {}).map(anySize)) },
+    }));
+    const all = fc.sample(await scenarios(gateway, { profiles: ['generic'] }), { seed: 1, numRuns: 200 });
+    const offGrid = all.filter(({ steps }) => steps.some(({ result }) => result === 'any'));
+    expect(offGrid.length).toBeGreaterThan(3);
+    for (const scenario of offGrid) expect((await simulate(scenario, { gateway })).violations).toEqual([]);
+  });
+
+  it('a gateway with a fractional limit of its own is given coins, and reaches that limit', async () => {
+    const gateway = over(({ settings }) => ({ settings: { ...settings, maxLong: 0.5, maxShort: 0.5 } }));
+    const { failure, reached } = await fuzz(gateway, { runs: 20 });
+    expect([failure, reached.atLimit > 0]).toEqual([null, true]);
+  });
+});
+
+it.each([
+  ['ouch', 'retryAfters'],
+  ['fix42', 'resets'],
+])('a campaign over %s does not wait for %s, which it leaves out', async (protocol, hardCase) => {
+  const { unreached } = await fuzz(BUNDLED_GATEWAY, { runs: 1, set: { network: { protocol } } });
+  expect([unreached.length > 0, unreached.includes(hardCase)]).toEqual([true, false]);
 });

@@ -1,4 +1,5 @@
 import { MINUTE_NS, TIMES_IN_FORCE } from '../../src/protocol/basics.js';
+import { decimalsOf } from '../../src/protocol/decimal.js';
 import { type Declaration, FEATURES, type Feature } from '../../src/protocol/port.js';
 import type { NotChecked } from '../checks/checks.js';
 import { HARD_CASES, type HardCase } from '../checks/hard-cases.js';
@@ -14,7 +15,7 @@ import { IDLE_MAX_NS, longRunDraft } from './generate/endurance.js';
 import { REACHABLE_ORDERS_MAX } from './generate/symbol-terms.js';
 import type { BaseTarget, Target } from './generate/target.js';
 import { PLAIN_VALUES } from './generate/values.js';
-import { PROFILES_BY_PROTOCOL } from './generate/venues.js';
+import { PROFILES_BY_PROTOCOL, UNFAIR_CASES } from './generate/venues.js';
 
 /** The share of the bundled gateway's runs that go over bytes. No other gateway has a wire stack to run. */
 const BYTE_RUN_SHARE = 0.02;
@@ -24,6 +25,8 @@ const TRIAL: GatewaySpec = { maxLong: 7, maxShort: 11, rate: 13, burst: 17 };
 
 /** The rates that a scenario can hold. */
 const [RATE_MIN, RATE_MAX] = [1e-3, 1e9];
+
+const COINS = ['BTC', 'ETH', 'SOL'];
 
 const IDLE_TRIAL_EVENTS = 400;
 /** What the idle time of one long scenario may cost: in events, and in calls of the gateway. */
@@ -58,11 +61,26 @@ export async function targetFor(gateway: Subject, setup: Scenario, profiles?: re
   // A declared setting that differs from the trial's is the gateway's own.
   const own = defined({ maxLong, maxShort, rate: budget?.rate });
   for (const key of ['maxLong', 'maxShort', 'rate'] as const) if (own[key] === TRIAL[key]) delete own[key];
-  const { network, venue, instruments } = setup;
+  const { network, venue, instruments = instrumentsUnder(own, declares) } = setup;
   const fixed = defined({ network, venue, instruments, gateway: { ...own, ...setup.gateway } });
   const target = { profiles: chosen, fixed, declares: JSON.parse(JSON.stringify(declares)) };
   const overBytes = gateway === BUNDLED_GATEWAY ? { byteRunShare: BYTE_RUN_SHARE } : {};
   return { ...target, affordableNs: await affordableTimes(gateway, target), ...overBytes };
+}
+
+/** A gateway's own limit may be a fraction, such as 0.5, under which no whole quantity fits. It is then given coins. */
+function instrumentsUnder({ maxLong = 0, maxShort = 0 }: GatewaySpec, declares: Declaration): Scenario['instruments'] {
+  const decimals = Math.max(decimalsOf(maxLong), decimalsOf(maxShort));
+  if (decimals === 0) return undefined;
+  if (!declares.supports?.includes('instruments'))
+    throw new InputError(
+      'the gateway declares a limit that is not whole, and does not list instruments under declares.supports',
+    );
+  const listingOf = (index: number) => ({
+    lot: Number(`1e-${decimals + 2 + (index % 3)}`),
+    tick: index % 2 ? 1e-6 : 0.01,
+  });
+  return Object.fromEntries((declares.policies?.symbols ?? COINS).map((symbol, index) => [symbol, listingOf(index)]));
 }
 
 /**
@@ -94,7 +112,8 @@ export function reachableCases({ profiles, fixed, declares }: Target): HardCase[
   const hasLimits = limits.some((limit) => limit !== undefined && limit > 0 && limit <= REACHABLE_ORDERS_MAX * QTY_MAX);
   const venues = profiles.map((profile) => usableProfileOf({ ...fixed, venue: { ...fixed.venue, profile } }));
   const possible = venues.map((profile) => ({ profile, has, hasLimits }));
-  return (Object.keys(HARD_CASES) as HardCase[]).filter((name) => possible.some(HARD_CASES[name]));
+  const unfair = fixed.network?.protocol && UNFAIR_CASES[fixed.network.protocol];
+  return (Object.keys(HARD_CASES) as HardCase[]).filter((name) => name !== unfair && possible.some(HARD_CASES[name]));
 }
 
 /** What the generators leave out for this gateway. */

@@ -47,7 +47,7 @@ export class GatewayNode implements DrivenClient, ProcessListener {
     const keepsStore = wire === undefined && scenario.steps?.some((step) => step.crash !== undefined) === true;
     let stored: unknown[] = [];
     this.symbols = tradedSymbols(scenario);
-    this.impliedSymbol = impliedSymbol(this.symbols);
+    this.impliedSymbol = impliedSymbol(scenario, this.symbols);
     this.loop = new TurnLoop(world.clock);
     this.store = {
       append: (entry) => {

@@ -142,7 +142,8 @@ export class Script {
     return false;
   }
 
-  private ask(intent: Intent, { result: expected }: Step): void {
+  private ask(intent: Intent, { result: wanted }: Step): void {
+    const expected = wanted === 'any' ? undefined : wanted;
     const { activity, checks } = this.world;
     if (expected !== undefined && expected !== 'sent') checks.expectsRefusal(intent);
     activity.begin();

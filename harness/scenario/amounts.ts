@@ -2,7 +2,7 @@ import { type Instrument, instrumentOf } from '../../src/protocol/instruments.js
 import { PlacedOrders } from './placed-orders.js';
 import { instrumentsOf } from './resolve.js';
 import type { MarketSpec, Scenario, Step, StrategySpec } from './scenario.js';
-import { DEFAULT_SYMBOL, fieldsOf, impliedSymbol, tradedSymbols, verbsOf } from './scenario.js';
+import { DEFAULT_SYMBOL, fieldsOf, impliedSymbol, verbsOf } from './scenario.js';
 
 const FIELDS = ['qty', 'price', 'spread'] as const;
 
@@ -26,9 +26,12 @@ type HasAmounts = { readonly [Field in AmountField]?: number | null | undefined 
 export function mapAmounts(scenario: Scenario, convert: (amount: Amount) => number): Scenario {
   const { steps, strategy, market } = scenario;
   const instruments = instrumentsOf(scenario);
-  const implied = impliedSymbol(tradedSymbols(scenario));
+  const implied = impliedSymbol(scenario);
   const placed = new PlacedOrders(steps ?? []);
-  const symbolOfOrder = (id: string): string => placed.find(id)?.step.new?.symbol ?? DEFAULT_SYMBOL;
+  const symbolOfOrder = (id: string): string => {
+    const order = placed.find(id)?.step.new;
+    return order === undefined ? implied : (order.symbol ?? DEFAULT_SYMBOL);
+  };
 
   const mapFields = <Fields extends HasAmounts>(fields: Fields, symbol: string, path: PropertyKey[], step?: Step) => {
     const instrument = instrumentOf(instruments, symbol);

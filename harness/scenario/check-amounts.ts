@@ -19,7 +19,7 @@ export function amountProblems(scenario: Scenario): Problem[] {
   return problems;
 }
 
-function expectsRefusal({ step }: Amount): boolean {
+function mayBeRefused({ step }: Amount): boolean {
   return (step?.result ?? 'sent') !== 'sent';
 }
 
@@ -28,7 +28,7 @@ function amountMistake(amount: Amount): string | undefined {
   const { value, field, instrument } = amount;
   const { decimals, size, max } = gridOf(amount);
   if (field === 'qty' && value <= 0) return `write a quantity above 0, not ${formatQty(value, instrument)}`;
-  if (Math.abs(value) <= max && (value % size === 0 || expectsRefusal(amount))) return undefined;
+  if (Math.abs(value) <= max && (value % size === 0 || mayBeRefused(amount))) return undefined;
   return misfitMessage({ ...amount, value: Number(`${value}e-${decimals}`) }, []);
 }
 
@@ -36,7 +36,7 @@ function amountMistake(amount: Amount): string | undefined {
 function protocolMistake(amount: Amount, protocol: Protocol): string | undefined {
   const { value, field, symbol, instrument, path } = amount;
   const isOrder = path[0] === 'strategy' || path[2] === 'new' || path[2] === 'replace';
-  if (!isOrder || expectsRefusal(amount)) return undefined;
+  if (!isOrder || mayBeRefused(amount)) return undefined;
   const { symbol: pattern, symbolAdvice, qtyMax, priceMin, priceMax } = PROTOCOL_LIMITS[protocol];
   const write = `${protocol} cannot carry this order; write`;
   if (field === 'qty' && !pattern.test(symbol)) return `${write} a symbol of ${symbolAdvice}, not "${symbol}"`;

@@ -1,13 +1,22 @@
 import { SECOND_NS } from '../../src/protocol/basics.js';
 import { DURATION_MAX_NS, formatDuration } from '../formats/duration.js';
 import { usualMaxNs } from '../kernel/distribution.js';
+import { forEachAmount } from './amounts.js';
 import { amountProblems, reusedIdProblems, totalQtyProblems, unusedInstrumentProblems } from './check-amounts.js';
 import { setupProblems } from './check-setup.js';
 import { stepProblems } from './check-steps.js';
 import { PlacedOrders } from './placed-orders.js';
 import { latenciesOf, profileOf, settingsOf, usableProfileOf } from './resolve.js';
 import type { MarketSpec, Problem, Scenario, Step, StrategySpec } from './scenario.js';
-import { faultLengthNs, impliedSymbol, listOf, ORDERS_MAX, tradedSymbols, verbsOf } from './scenario.js';
+import {
+  DEFAULT_SYMBOL,
+  faultLengthNs,
+  impliedSymbol,
+  listOf,
+  ORDERS_MAX,
+  tradedSymbols,
+  verbsOf,
+} from './scenario.js';
 
 /** What is wrong with a well-formed scenario as a whole. */
 export function* problemsOf(scenario: Scenario): Generator<Problem> {
@@ -36,6 +45,19 @@ export function* servedProblems(scenario: Scenario): Generator<Problem> {
   yield* setupProblems(scenario);
   yield* stepProblems(scenario, profileOf(scenario.venue, scenario.network?.protocol));
   yield* amountProblems(scenario);
+  yield* unknownScaleProblems(scenario);
+}
+
+/** With instruments listed, a number must belong to a symbol that the scenario names, since that gives it its scale. */
+function unknownScaleProblems(scenario: Scenario): Problem[] {
+  const named = new Set([...Object.keys(scenario.instruments ?? {}), ...tradedSymbols(scenario)]);
+  const problems: Problem[] = [];
+  forEachAmount(scenario, ({ symbol, path }) => {
+    if (scenario.instruments === undefined || symbol !== DEFAULT_SYMBOL || named.has(symbol)) return;
+    const message = 'which symbol is this? Write symbol, or for an order a new step that gives its id and its symbol';
+    problems.push({ path, message });
+  });
+  return problems;
 }
 
 function* strategyProblems({ strategy, market, duration }: Scenario): Generator<Problem> {
@@ -101,7 +123,7 @@ function rateOf(spec: StrategySpec, scenario: Scenario): number {
 function* symbolProblems(scenario: Scenario): Generator<Problem> {
   const traded = tradedSymbols(scenario);
   const problem = (symbol: string | undefined, path: PropertyKey[]): Problem[] => {
-    if (traded.size === 0 || traded.has(symbol ?? impliedSymbol(traded))) return [];
+    if (traded.size === 0 || traded.has(symbol ?? impliedSymbol(scenario, traded))) return [];
     const known = [...traded].slice(0, 10).join(', ');
     const question = symbol === undefined ? 'which symbol?' : `no order is for "${symbol}";`;
     return [{ path, message: `${question} write symbol: one of ${known}` }];

@@ -98,6 +98,8 @@ export function misfitMessage(amount: Amount, listed: readonly string[]): string
     const scaling = field === 'qty' && path.includes('tape') ? ', or write qtyScale beside a tape file' : '';
     return `${symbol} is not listed${hint}, so ${rule}; for ${shown}, add ${listing}${scaling}`;
   }
+  if (amount.step?.result !== undefined && amount.step.result !== 'sent')
+    return `${shown} has more than the ${decimals} decimals that a message about ${symbol} can hold`;
   const step = BigInt(size) * 10n ** BigInt(ownDecimals - decimals);
   const below = exact - (((exact % step) + step) % step);
   const choices = [below, below + step].filter((units) => field !== 'qty' || units > 0n);

@@ -128,8 +128,11 @@ export function tradedSymbols({ steps = [], strategy }: Scenario): Set<string> {
   return symbols;
 }
 
-/** What a counterparty trades when it names no symbol: the only one that there are orders for, or else the default. */
-export function impliedSymbol(traded: ReadonlySet<string>): string {
-  const [first] = traded;
-  return traded.size === 1 && first !== undefined ? first : DEFAULT_SYMBOL;
+/**
+ * What a counterparty trades when it names no symbol: the only one that there are orders for, or else the default. A
+ * served scenario may have no orders, and then it is the only one that is listed.
+ */
+export function impliedSymbol(scenario: Scenario, traded: ReadonlySet<string> = tradedSymbols(scenario)): string {
+  const [first, second] = traded.size > 0 ? traded : Object.keys(scenario.instruments ?? {});
+  return first !== undefined && second === undefined ? first : DEFAULT_SYMBOL;
 }

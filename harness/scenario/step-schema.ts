@@ -93,5 +93,5 @@ export const step = mapping({
   times: whole(1, TIMES_MAX).optional(),
   every: duration.optional(),
   ...z.object(verbs).partial().shape,
-  result: oneOf(['sent', 'refused', ...REFUSALS]).optional(),
+  result: oneOf(['sent', 'refused', 'any', ...REFUSALS]).optional(),
 });

@@ -11,7 +11,7 @@ interface Comments {
 }
 
 /** Writes 0.00000001 in full. As 1e-8 it is harder to compare, and YAML 1.1 reads it as text. */
-const SMALL_NUMBER: ScalarTag = {
+export const SMALL_NUMBER: ScalarTag = {
   tag: 'tag:yaml.org,2002:float',
   default: true,
   test: /^-?0\.\d+$/,

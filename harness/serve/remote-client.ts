@@ -1,9 +1,17 @@
 import type { WireId } from '../../src/protocol/basics.js';
+import { instrumentOf } from '../../src/protocol/instruments.js';
 import type { Request } from '../../src/protocol/requests.js';
 import { idFromText } from '../../src/wire/messages.js';
 import type { Client } from '../nodes/context.js';
 import { Script } from '../nodes/script.js';
-import { type Expectation, impliedSymbol, type Scenario, type Step, tradedSymbols } from '../scenario/scenario.js';
+import {
+  DEFAULT_SYMBOL,
+  type Expectation,
+  impliedSymbol,
+  type Scenario,
+  type Step,
+  tradedSymbols,
+} from '../scenario/scenario.js';
 import type { World } from '../simulate/world.js';
 import type { VenueOrder } from '../venue/venue-order.js';
 import type { WireDialect } from '../venue/wire-dialect.js';
@@ -24,7 +32,7 @@ export class RemoteClient implements Client {
 
   constructor(
     private readonly world: World,
-    scenario: Scenario,
+    private readonly scenario: Scenario,
   ) {
     const { steps = [] } = scenario;
     const dialect = world.member.dialect as WireDialect;
@@ -40,9 +48,9 @@ export class RemoteClient implements Client {
     return this.knownSymbols.size === 0 ? [this.impliedSymbol] : this.knownSymbols;
   }
 
-  /** The first symbol that the client has traded. */
+  /** The first symbol that the client has traded. With instruments it is the one whose scale the file was read in. */
   get impliedSymbol(): string {
-    return this.firstSymbol ?? impliedSymbol(this.knownSymbols);
+    return (this.scenario.instruments === undefined ? this.firstSymbol : undefined) ?? impliedSymbol(this.scenario);
   }
 
   /** Starts the steps. Their times count from now, and the run goes on until it is stopped. */
@@ -51,8 +59,13 @@ export class RemoteClient implements Client {
     this.script.start(this.steps);
   }
 
-  readonly findOrder = (name: string): VenueOrder | undefined =>
-    this.world.member.findOrder(this.idsByName.get(name) ?? idFromText(name));
+  /** An order in another scale than the step's numbers is not the one meant. The step is then idle, which is no pass. */
+  readonly findOrder = (name: string): VenueOrder | undefined => {
+    const order = this.world.member.findOrder(this.idsByName.get(name) ?? idFromText(name));
+    const placed = this.scenario.steps?.find((step) => step.new?.id === name)?.new;
+    const meant = placed === undefined ? impliedSymbol(this.scenario) : (placed.symbol ?? DEFAULT_SYMBOL);
+    return order?.book.instrument === instrumentOf(this.world.rules.instruments, meant) ? order : undefined;
+  };
 
   expect(expectation: Expectation): void {
     const { checks } = this.world;

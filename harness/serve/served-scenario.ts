@@ -1,9 +1,9 @@
 import { basename, dirname, extname } from 'node:path';
 import type { Protocol } from '../../src/wire/protocols.js';
-import type { Problem } from '../formats/input-error.js';
 import { servedProblems } from '../scenario/check.js';
 import type { Override } from '../scenario/overrides.js';
 import { assemble } from '../scenario/read.js';
+import type { Problem } from '../scenario/scenario.js';
 import { INTENT_VERBS, type Scenario, type Step, verbOf } from '../scenario/scenario.js';
 import { readYamlFile } from '../scenario/yaml-file.js';
 

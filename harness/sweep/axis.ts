@@ -1,9 +1,10 @@
-import { type ParsedNode, parseDocument, type ScalarTag, stringify, type ToStringOptions, type YAMLSeq } from 'yaml';
+import { type ParsedNode, parseDocument, stringify, type ToStringOptions, type YAMLSeq } from 'yaml';
 import { decimalsOf, formatUnits, parseUnits } from '../../src/protocol/decimal.js';
 import { formatDuration, parseDuration } from '../formats/duration.js';
 import { InputError } from '../formats/input-error.js';
 import { formatNumber } from '../formats/text.js';
 import { parseOverride } from '../scenario/overrides.js';
+import { SMALL_NUMBER } from '../scenario/write.js';
 
 /** A `--vary`: a path in the scenario, and the values that it takes, as they would be written in a file. */
 export interface Axis {
@@ -16,16 +17,6 @@ const TEXT_LENGTH_MAX = 100_000;
 const RANGE = /^(-?\.?\d[^:]*?)\s*\.\.\s*([^:]*)(?::(.*))?$/;
 /** `FROM:TO:STEP`, which stands for `FROM..TO:STEP`. */
 const COLON_RANGE = /^(-?[\d.]+[a-zµ]*):(?=[^:]+:[^:]+$)/;
-
-/** Makes YAML write every number without an exponent. */
-const PLAIN_NUMBER: ScalarTag = {
-  tag: 'tag:yaml.org,2002:float',
-  default: true,
-  test: /^-?\d+\.\d+$/,
-  identify: Number.isFinite,
-  resolve: Number,
-  stringify: ({ value }) => formatNumber(Number(value)),
-};
 
 type Refuse = (advice: string) => never;
 
@@ -57,7 +48,7 @@ export function parseAxis(text: string): Axis {
 
 export function formatYaml(value: unknown, style?: ToStringOptions): string {
   const options = { ...style, aliasDuplicateObjects: false };
-  return stringify(value, { ...options, customTags: (tags) => [PLAIN_NUMBER, ...tags] }).trim();
+  return stringify(value, { ...options, customTags: (tags) => [SMALL_NUMBER, ...tags] }).trim();
 }
 
 /** Writes a value on one line, as `--set` reads it. */

@@ -1,9 +1,9 @@
 import { basename, dirname, extname } from 'node:path';
 import { digest } from '../adapters/identity.js';
-import { InputError, type Problem } from '../formats/input-error.js';
+import { InputError } from '../formats/input-error.js';
 import type { Override } from '../scenario/overrides.js';
 import { assemble, findScenarioFiles, readSource } from '../scenario/read.js';
-import type { Scenario } from '../scenario/scenario.js';
+import type { Problem, Scenario } from '../scenario/scenario.js';
 import type { YamlFile } from '../scenario/yaml-file.js';
 import type { Axis } from './axis.js';
 import { type Cell, overridesOf } from './grid.js';

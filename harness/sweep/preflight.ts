@@ -1,9 +1,9 @@
 import { digest, identityOf } from '../adapters/identity.js';
-import { InputError, type Problem } from '../formats/input-error.js';
+import { InputError } from '../formats/input-error.js';
 import { formatCount } from '../formats/text.js';
 import { BUNDLED_GATEWAY, type Subject } from '../nodes/subject.js';
 import { problemsOf } from '../scenario/check.js';
-import type { Scenario } from '../scenario/scenario.js';
+import type { Problem, Scenario } from '../scenario/scenario.js';
 import { simulate } from '../simulate/simulate.js';
 import { assignmentsOf, type Cell } from './grid.js';
 import { type Plan, runCount, scenarioDigest, scenarioOf } from './plan.js';

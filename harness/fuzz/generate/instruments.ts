@@ -44,6 +44,11 @@ const SETS: readonly InstrumentSet[] = [
     { tick: 0.25, multiplier: 50, fees: FEES, midPrice: 5000.25 },
     { tick: 5, lot: 2, midPrice: 38_005 },
   ]),
+  // Limits such as 0.29, which one symbol must round down, and which times 100 is just under 29 in floating point.
+  withLimitUnit(0.0029, [
+    { tick: 0.01, lot: 0.1, midPrice: 3150.27 },
+    { tick: 0.01, lot: 0.01, midPrice: 640.18 },
+  ]),
   // Increments that are not powers of ten, under one limit that each symbol rounds in its own way.
   withLimitUnit(1.125, [
     { tick: 0.015625, lot: 0.025, midPrice: 110.515_625 },

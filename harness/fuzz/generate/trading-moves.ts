@@ -1,4 +1,5 @@
 import { MICROSECOND_NS, type Side } from '../../../src/protocol/basics.js';
+import type { Step } from '../../scenario/scenario.js';
 import type { Draft, DraftOrder } from './draft.js';
 import { byWeight, type Draw, pick } from './draw.js';
 
@@ -149,10 +150,13 @@ function askInvalid(draft: Draft, draw: Draw): void {
   // A file cannot hold a fraction of the last decimal.
   const fraction = draft.terms.of(draft.symbol).instrument.qtyDecimals === 0 ? 1.5 : -1;
   if (draw.variant % 3 === 0) draft.add({ new: { id, side, qty: 1, price, ...draft.inSymbol } });
-  else askRefused(draft, draw, side, { qty: pick(draw.subVariant, [-qty, 0, fraction]), price });
+  else askWithTerms(draft, draw, side, { qty: pick(draw.subVariant, [-qty, 0, fraction]), price });
 }
 
-/** An order or a replace that misses its instrument's lot or tick by the least that the scale can hold. */
+/**
+ * An order or a replace that misses its instrument's lot or tick by the least that the scale can hold. A gateway may
+ * refuse it, or leave the venue to reject it, but may not round it.
+ */
 export function askOffLotOrTick(draft: Draft, draw: Draw): void {
   const { lot, tick } = draft.terms.of(draft.symbol).instrument;
   const price = draft.price(draw.side, 1);
@@ -161,13 +165,19 @@ export function askOffLotOrTick(draft: Draft, draw: Draw): void {
     ...(lot > 1 ? [{ qty: lot + miss, price }] : []),
     ...(tick > 1 ? [{ qty: lot, price: price + miss }] : []),
   ];
-  if (misfits.length > 0) askRefused(draft, draw, draw.side, pick(draw.subVariant, misfits));
+  if (misfits.length > 0) askWithTerms(draft, draw, draw.side, pick(draw.subVariant, misfits), 'any');
 }
 
 /** Asks for a new order or a replace. The quantity is in the symbol's scale, and not in lots. */
-function askRefused(draft: Draft, draw: Draw, side: Side, terms: { qty: number; price: number }): void {
-  if (draw.variant % 3 === 1) draft.add({ new: draft.newOrder(side, 1, terms), result: 'refused' });
-  else draft.add({ replace: { id: draft.working(draw).id, ...terms }, result: 'refused' });
+function askWithTerms(
+  draft: Draft,
+  draw: Draw,
+  side: Side,
+  terms: { qty: number; price: number },
+  result: Step['result'] = 'refused',
+): void {
+  if (draw.variant % 3 === 1) draft.add({ new: draft.newOrder(side, 1, terms), result });
+  else draft.add({ replace: { id: draft.working(draw).id, ...terms }, result });
 }
 
 export function cancelAll(draft: Draft, draw: Draw): void {

@@ -36,6 +36,9 @@ export function byteRunVenues({ profiles, fixed, byteRunShare = 0 }: Target): fc
     .map(([perMille, index]) => (perMille >= 1000 * (1 - byteRunShare) ? choices[index % choices.length] : undefined));
 }
 
+/** The hard case that `isFairOver` puts out of reach. */
+export const UNFAIR_CASES = { fix44: undefined, fix42: 'resets', ouch: 'retryAfters' } as const;
+
 /** Whether a gateway that speaks the protocol could be expected to cope with the step. */
 export function isFairOver(protocol: Protocol, { reject, resetSequence }: Step): boolean {
   // After a reset only queries can recover the lost reports, and the gateway has none in FIX 4.2.

@@ -1,5 +1,5 @@
 import { roughDuration } from '../../formats/duration.js';
-import { plural } from '../../formats/text.js';
+import { formatNumber, plural } from '../../formats/text.js';
 import type { Note } from '../findings.js';
 import { describeGap, type SessionSummary } from './session-summary.js';
 import type { AuditSummary } from './summary.js';
@@ -32,7 +32,7 @@ export function describeNote({ message, count }: Note): string {
 
 export function describeSession(session: SessionSummary): LabelledText[] {
   const { peaks, roundTrips, races, directives } = session;
-  const positions = Object.entries(session.positions).map((pair) => pair.join(' '));
+  const positions = Object.entries(session.positions).map(([symbol, qty]) => `${symbol} ${formatNumber(qty)}`);
   const peak = (noun: string, at: typeof peaks.toVenue): string[] =>
     at === null ? [] : [`${plural(at.count, noun)} a second (line ${at.line})`];
   const [median, p99] = [roundTrips.medianNs ?? 0, roundTrips.p99Ns ?? 0].map(roughDuration);

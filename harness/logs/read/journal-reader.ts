@@ -30,6 +30,9 @@ export class JournalReader {
   /** By order id, in a journal with instruments. A replace names no symbol, and its numbers are in the symbol's scale. */
   private readonly symbols = new Map<unknown, string>();
 
+  /** On a venue that reports a replace in two legs: the venue id that each id was acknowledged under, or `null` until then. */
+  private venueIdsOfReplaces: Map<unknown, unknown> | null = null;
+
   constructor(private readonly sink: LogSink) {}
 
   /** Returns the messages in one entry: none, one, or the items of an answer. */
@@ -60,16 +63,28 @@ export class JournalReader {
       const key = unknownKeyIn(item, isView, message);
       const value = key && textOf(item[key]).slice(0, 40);
       if (key) return this.leaveOut(place, `${key} is "${value}", which audit does not know`, message.id);
+      if (this.isOldLeg(item)) message.kind = 'other';
       if (body.kind === 'copy') message.kind = message.kind === 'fill' ? 'copiedFill' : 'other';
       messages.push(message);
     }
     return messages;
   }
 
+  /** Whether the item cancels only the old leg of a replace. It comes under the new id, with the old venue id. */
+  private isOldLeg({ kind, id, newId, venueId, cancelledQty }: JsonObject): boolean {
+    const venueIds = this.venueIdsOfReplaces;
+    if (kind === 'replace' && !venueIds?.has(newId)) venueIds?.set(newId, null);
+    if (!venueIds?.has(id)) return false;
+    if (kind === 'ack') venueIds.set(id, venueId);
+    // FIX does not say how much was cancelled, so there every cancellation has 0.
+    return kind === 'cancelled' && cancelledQty === 0 && venueIds.get(id) !== venueId;
+  }
+
   private readStart({ version, rules }: JsonObject, place: Place): [] {
     if (version !== JOURNAL_VERSION)
       throw new InputError(`${describePlace(place)}: only version ${JOURNAL_VERSION} of the journal is read`);
     this.instruments = Object(rules).instruments ?? undefined;
+    if (Object(rules).twoLegReplace) this.venueIdsOfReplaces ??= new Map();
     const scales = Object.values(this.instruments ?? {}).flatMap((each) => [each?.qtyDecimals, each?.priceDecimals]);
     if (!scales.every((decimals) => Number.isInteger(decimals) && decimals >= 0 && decimals <= QTY_DECIMALS))
       throw new InputError(`${describePlace(place)}: an instrument's decimals are not from 0 to ${QTY_DECIMALS}`);
@@ -174,12 +189,11 @@ function unknownKeyIn(item: JsonObject, isView: boolean, message: LogMessage): s
   return id === '' && SAME_KINDS.includes(kind) ? 'id' : undefined;
 }
 
-function kindOf({ kind, request, openQty, cancelledQty }: JsonObject): Kind {
+function kindOf({ kind, request, openQty }: JsonObject): Kind {
   if (kind === 'reject' && request === 'massCancel') return 'massCancelAnswer';
   if (kind === 'reject')
     return request === 'new' ? 'rejected' : request === 'cancel' || request === 'replace' ? 'refused' : 'other';
-  // These cancel the old leg of a replace, or a part of an order.
-  if (kind === 'cancelled' && cancelledQty === 0) return 'other';
+  // This cancels a part of an order.
   if (kind === 'cancelled' && openQty !== 0) return 'state';
   if (kind === 'linkUp') return 'logon';
   return SAME_KINDS.find((same) => same === kind) ?? (textOf(kind).startsWith('query') ? 'query' : 'other');

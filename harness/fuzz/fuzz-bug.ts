@@ -1,8 +1,8 @@
+import type { Bug } from '../bugs/wrappers.js';
 import { INVARIANT_NAMES } from '../checks/all-invariants.js';
-import type { FuzzResult } from '../fuzz/fuzz.js';
-import { fuzz } from '../fuzz/library.js';
-import { RUN_ENDING } from '../fuzz/waivers.js';
-import type { Bug } from './wrappers.js';
+import type { FuzzResult } from './fuzz.js';
+import { fuzz } from './library.js';
+import { RUN_ENDING } from './waivers.js';
 
 /**
  * Fuzzes a planted bug until the invariant that it is meant for fails. One mistake often breaks several invariants, and
