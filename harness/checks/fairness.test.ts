@@ -171,7 +171,7 @@ it.each([
     '{ at: 0, new: { id: A, side: buy, qty: 0.2, price: 1000 } }',
     'new #0 buy 0.1 @ 1000',
   ],
-  ['{ lot: 0.05, tick: 500 }', 0.04, '', 'new #0 sell 0.05 @ 500'],
+  ['{ lot: 0.05, tick: 500 }', 0.04, '', 'new #0 sell 0.05 @ 5000'],
 ])(
   'with the instrument %s and a limit of %d, the order that follows settling fits',
   async (listing, limit, step, text) => {

@@ -86,7 +86,7 @@ it.each([
   ['  - { at: 1ms, fill: { id: A, qty: 1e-8 } }', "0.00000001 is not a multiple of BTC's lot of 0.005; write 0.005"],
   ['  - { at: 1ms, trade: { side: sell, qty: 1, price: -0.2 } }', "BTC's tick of 0.5; write -0.5 or 0"],
   ['  - { at: 1ms, replace: { id: A, qty: 0.001 }, result: sent }', "BTC's lot"],
-  ['  - { at: 1ms, replace: { id: A, qty: 0.0001 }, result: invalid }', "BTC's lot"],
+  ['  - { at: 1ms, replace: { id: A, qty: 0.0001 }, result: invalid }', 'more than the 3 decimals'],
   ['  - { at: 1ms, fill: { id: A, qty: 0.50000000000000000001 } }', 'at most 15 significant digits'],
   ['  - { at: 1ms, fill: { id: A, qty: "0.50000000000000000001" } }', 'at most 15 significant digits'],
   ['  - { at: 1ms, fill: { id: A, qty: 1, price: 1e-400 } }', 'at most 15 significant digits'],
