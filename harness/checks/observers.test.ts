@@ -79,7 +79,8 @@ describe('an observer', () => {
 describe('the metrics', () => {
   it("count the session's rejects, resend requests and disconnects", () => {
     const { checks } = new Rig().outage().outage().deliver({ kind: 'gap' });
-    for (const kind of ['sessionReject', 'loginRejected', 'heartbeat']) checks.read({ kind, retryAfterNs: 0 });
+    for (const kind of ['sessionReject', 'loginRejected', 'heartbeat', 'heartbeat'])
+      checks.read({ kind, retryAfterNs: 0 });
     checks.wrote({ kind: 'resendRequest', fromSeq: 1, toSeq: 2 });
     expect(checks.metrics()).toMatchObject({ venueRejects: 2, resendRequests: 1, disconnects: 2 });
   });

@@ -251,3 +251,18 @@ it.each([
   expect(eventName(message)).toBe(Object.values(message).join(' '));
   for (const name of ['kind', ...names]) expect(isSameEvent(message, { ...message, [name]: 2 })).toBe(false);
 });
+
+it.each([
+  ['buy', 'sell'],
+  ['sell', 'buy'],
+])(
+  'the gateway may count a %s that has filled, less what a %s has, and a bust that it has not been told of',
+  (side, other) => {
+    const rig = new Rig().open('A', { side }).open('B', { side: other });
+    const worstQty = () => rig.facts.believed.worstQty(rig.order('A').account, side);
+    rig.deliver(rig.fill('A', 10), rig.fill('B', 3));
+    expect(worstQty()).toBe(7);
+    rig.amend('A', 1, 12);
+    expect(worstQty()).toBe(11);
+  },
+);

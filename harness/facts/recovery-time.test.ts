@@ -1,5 +1,17 @@
 import { describe, expect, it } from 'vitest';
-import { LINK_DOWN, LINK_UP, QUERY, Rig, reject, replaceRequest, S } from '../checks/testing/rig.js';
+import {
+  CAUGHT_UP,
+  cancelIntent,
+  cancelRequest,
+  LINK_DOWN,
+  LINK_UP,
+  QUERY,
+  Rig,
+  reject,
+  replaceRequest,
+  S,
+} from '../checks/testing/rig.js';
+import { CancelHeldBack } from '../invariants/cancel-held-back.js';
 import { RetryAfter } from '../invariants/retry-after.js';
 
 describe('the time to recover from an outage', () => {
@@ -51,4 +63,25 @@ it('a request on its way is lost when an ordered link comes back', () => {
 it('a replace stops counting once it is too old for the venue to take', () => {
   const rig = new Rig(null, { venue: { queries: { requestTtl: S } } }).open('A').send(replaceRequest('A', 30));
   expect([S, 1].map((forNs) => rig.wait(forNs).send().order('A').account.reach('buy'))).toEqual([30, 10]);
+});
+
+it('the time that a session spends catching up does not count against a cancel', () => {
+  const rig = new Rig(CancelHeldBack)
+    .open('A')
+    .ask(cancelIntent('A'))
+    .deliver(LINK_DOWN)
+    .wait(99 * S);
+  expect(
+    rig
+      .deliver(LINK_UP)
+      .wait(99 * S)
+      .deliver(CAUGHT_UP)
+      .send(cancelRequest('A')).messages,
+  ).toEqual([]);
+});
+
+it('a window is at most half full once enough of its oldest requests have left it', () => {
+  const rig = new Rig(null, { gateway: { window: { limit: 6, per: 8 * S } } });
+  for (let count = 0; count < 4; count++) rig.wait(S).send(QUERY);
+  expect([10 * S - 1, 1].map((forNs) => rig.wait(forNs).facts.budget.isLow(rig.clock.nowNs))).toEqual([true, false]);
 });

@@ -275,3 +275,25 @@ describe('overfill', () => {
     ]);
   });
 });
+
+describe('a move that nothing accounts for is not called a fill booked twice', () => {
+  it.each([
+    ['on the first report of the fill', (_rig, fill) => fill, 3],
+    ['if it is not the size of the fill', (rig, fill) => rig.deliver(fill) && fill, 2],
+    [
+      'on the first report of another fill than the one copied',
+      (rig) => rig.deliver({ kind: 'copy', report: rig.fill('A', 1) }).fill('A', 3),
+      3,
+    ],
+  ])('%s', (_, messageOf, riseQty) => {
+    const rig = new Rig(FillBookedOnce).open('A');
+    const message = messageOf(rig, rig.fill('A', 3));
+    const { position } = rig.order('A').account;
+    rig
+      .show({ position })
+      .send()
+      .show({ position: position + riseQty })
+      .deliver(message);
+    expect(rig.messages).toEqual([expect.stringContaining(`booked a rise of ${riseQty} that no fill`)]);
+  });
+});
