@@ -159,6 +159,8 @@ export class GatewayNode implements DrivenClient, ProcessListener {
     }
     checks.gatewayCrashed();
     activity.timedFault(forNs);
+    // Over bytes, a crash can make the venue repeat a reject, and its Retry-After then starts again.
+    if (this.world.member.dialect !== null) activity.faultInjected(0);
   }
 
   private async restart(): Promise<void> {

@@ -29,6 +29,11 @@ export function* problemsOf(scenario: Scenario): Generator<Problem> {
     yield { path: [], message: `nothing would happen; write ${advice}` };
   }
   yield* setupProblems(scenario);
+  if (scenario.network?.protocol === 'fix42' && usableProfileOf(scenario).duplicateId === 'rejectWhileOpen') {
+    const message =
+      'no gateway could recover here: without the queries of fix44, the venue must never let an id be reused';
+    yield { path: ['network', 'protocol'], message };
+  }
   yield* strategyProblems(scenario);
   yield* marketProblems(scenario);
   if (steps.every((step) => verbsOf(step).length > 0)) yield* sizeProblems(scenario);

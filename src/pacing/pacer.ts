@@ -44,7 +44,8 @@ const EVERY_REQUEST: PublishedLimit['weights'] = {
 export class Pacer {
   private readonly bucket: TokenBucket;
   private readonly windows: Window[];
-  private heldUntilNs = 0;
+  /** The end of the last Retry-After. */
+  heldUntilNs = 0;
 
   constructor(
     private readonly settings: PacingSettings,

@@ -4,23 +4,29 @@ import { formatEntry, JournalError, parseJournal } from '../gateway/journal-line
 import { MILLISECOND_NS } from '../protocol/basics.js';
 import type { Store } from '../protocol/port.js';
 import { freshSessionMemory, type SessionMemory } from '../session/client-session.js';
-import type { Amendments } from '../translate/exec-id-aliases.js';
+import type { TranslatorMemory } from '../translate/translator.js';
 import { entryCountOf, journalledUpToSeq, mismatchOf, type StampedEntry } from './stamps.js';
 
 /** What the stack must find again after a crash, besides the journal. It is updated in place. */
-export interface StackMemory {
+export interface StackMemory extends TranslatorMemory {
   /** Which session this is. Numbers and ids mean nothing to another. */
   readonly owner: string;
   readonly originEpochMs: number;
   readonly trading: SessionMemory;
   readonly dropCopy: SessionMemory;
   soupSession: string;
-  readonly amendments: Amendments;
   /** How many entries the journal must have had. Release 0.1.0 did not count them. */
   journalEntries?: number;
 }
 
-const CHANGING_PARTS = ['trading', 'dropCopy', 'soupSession', 'amendments', 'journalEntries'] as const;
+const CHANGING_PARTS = [
+  'trading',
+  'dropCopy',
+  'soupSession',
+  'amendments',
+  'possiblyRejectedIds',
+  'journalEntries',
+] as const;
 const MEMORY_LINES_MAX = 10_000;
 const REMEDY = 'restore both files from the same moment, or settle the orders with the venue and start a new journal';
 
@@ -96,11 +102,12 @@ export class Storage implements Store<JournalEntry> {
     const { memory, saved } = this;
     let changes = '';
     for (const name of CHANGING_PARTS) {
-      // The list of amendments only grows at its end.
-      const latest = name === 'amendments' ? memory.amendments.at(-1) : memory[name];
+      const value = memory[name];
+      // A list grows only at its end.
+      const latest = Array.isArray(value) ? value.at(-1) : value;
       if (isSame(latest, saved.get(name))) continue;
       saved.set(name, typeof latest === 'object' ? { ...latest } : latest);
-      changes += `,"${name}":${JSON.stringify(memory[name])}`;
+      changes += `,"${name}":${JSON.stringify(value)}`;
     }
     return changes;
   }
@@ -129,6 +136,7 @@ export class Storage implements Store<JournalEntry> {
       dropCopy: freshSessionMemory(),
       soupSession: '',
       amendments: [],
+      possiblyRejectedIds: [],
     };
     const lines = [...this.memoryFile.read()];
     if (lines.length === 0 && !this.journal.isEmpty)

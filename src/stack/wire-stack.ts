@@ -98,7 +98,9 @@ export class WireStack {
       loggedIn: isLoggedIn,
     });
     this.gateway = gateway;
-    this.translator = new Translator(gateway.state, memory.amendments, alert);
+    this.translator = new Translator(gateway.state, memory, alert);
+    // A crash can come after the journal has a Retry-After, and before the session file does.
+    memory.trading.loginNotBeforeNs = Math.max(memory.trading.loginNotBeforeNs, gateway.state.pacer.heldUntilNs);
     if (isLoggedIn) {
       Object.assign(memory.trading, loggedInSessionMemory(rules.session));
       storage.saveMemory();

@@ -20,14 +20,19 @@ type RequestName = Pick<RejectReport, 'request' | 'id'>;
 
 /** A reject comes within a round trip, so this is far more than are ever unanswered. */
 const REQUESTS_MAX = 65_536;
+/** An order that is pushed out of the list goes on counting, which is safe. */
+const POSSIBLY_REJECTED_MAX = 1000;
 
 export class FixRejectResolver {
   readonly sent = new SentRequests();
-  /** Orders that a reject may have ended. Each still counts, until the venue also refuses its cancel as unknown. */
-  private readonly possiblyRejected = new WeakSet<Order>();
 
+  /**
+   * `possiblyRejectedIds` are the orders that a reject may have ended. Each still counts, until the venue also refuses
+   * its cancel as unknown. The list is updated in place, and must survive a crash.
+   */
   constructor(
     private readonly state: GatewayState,
+    private readonly possiblyRejectedIds: WireId[],
     private readonly alert: (alert: Alert) => void,
   ) {}
 
@@ -39,7 +44,7 @@ export class FixRejectResolver {
     if (name === undefined) {
       this.alert({ cause: 'break', message: `${summary}; it matches no request, so every order still counts` });
       const unacknowledged = request === 'new' ? this.state.store.open.filter((order) => order.revision === 0) : [];
-      for (const order of unacknowledged) this.possiblyRejected.add(order);
+      for (const order of unacknowledged) this.mayBeRejected(order);
       // A Retry-After holds whichever request it answers. The reject of query 0 brings it, and changes no order.
       return retryAfterNs > 0
         ? [{ kind: 'reject', request: 'queryStatus', id: 0, reason: 'throttle', retryAfterNs }]
@@ -69,7 +74,14 @@ export class FixRejectResolver {
   /** A venue may answer a copy of an order that it has rejected with a status that says "unknown order". */
   reportedUnknown(id: WireId): void {
     const order = this.state.store.byId.get(id);
-    if (order?.resentId === id && order.revision === 0) this.possiblyRejected.add(order);
+    if (order?.resentId === id && order.revision === 0) this.mayBeRejected(order);
+  }
+
+  private mayBeRejected({ id }: Order): void {
+    const ids = this.possiblyRejectedIds;
+    if (ids.includes(id)) return;
+    const stillOpen = ids.filter((each) => this.state.store.byId.get(each)?.status === 'open');
+    ids.splice(0, ids.length, ...stillOpen.slice(-POSSIBLY_REJECTED_MAX), id);
   }
 
   private refusedBy({ refSeq, refType, request, refId }: MessageReject): RequestName | undefined {
@@ -91,7 +103,7 @@ export class FixRejectResolver {
         ordStatus === OrdStatus.Rejected && reject.id === order.id && (!looksDuplicate || orderId === order.venueId);
       if (order.revision > 0 && isOfOrder) return closingStatus(order);
     }
-    if (!looksDuplicate && !leavesOrderWorking) this.possiblyRejected.add(order);
+    if (!looksDuplicate && !leavesOrderWorking) this.mayBeRejected(order);
     // With no query, and no OrderID to cancel by, nothing can show what became of an earlier copy. A person must check.
     const { queries, cancelBy } = this.state.rules;
     const cannotBeChecked = queries === null && cancelBy === 'venueId' && order.venueId === null;
@@ -113,7 +125,7 @@ export class FixRejectResolver {
     const isUnknown =
       ordStatus === OrdStatus.Rejected && (reject.reason === 'unknownOrder' || reject.reason === 'tooLate');
     const namesOpenOrder = order.status === 'open' && reject.id === order.id && order.replace === null;
-    const endsOrder = isUnknown && namesOpenOrder && this.possiblyRejected.has(order) && !this.state.blind;
+    const endsOrder = isUnknown && namesOpenOrder && this.possiblyRejectedIds.includes(order.id) && !this.state.blind;
     return endsOrder ? [reject, closingStatus(order)] : [asFinal(reject)];
   }
 

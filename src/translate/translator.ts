@@ -22,13 +22,19 @@ import { RevisionAssigner } from './revision-assigner.js';
 import { StaleAnswerFilter } from './stale-answer-filter.js';
 import { TradeMatcher } from './trade-matcher.js';
 
+/** What the translator must find again after a crash. It is updated in place, and each list grows only at its end. */
+export interface TranslatorMemory {
+  readonly amendments: Amendments;
+  readonly possiblyRejectedIds: WireId[];
+}
+
 export class Translator {
-  private readonly aliases = new ExecIdAliases(this.amendments);
+  private readonly aliases = new ExecIdAliases(this.memory.amendments);
   private readonly revisions = new RevisionAssigner(this.state, this.aliases);
   /** A list must end before the gateway takes its query for unanswered. */
   private readonly joiner = new AnswerJoiner(Math.ceil(this.state.settings.answerTimeoutNs / 2));
   private readonly orders = new FixOrderResolver(this.state);
-  private readonly rejects = new FixRejectResolver(this.state, this.alert);
+  private readonly rejects = new FixRejectResolver(this.state, this.memory.possiblyRejectedIds, this.alert);
   private readonly trades = new TradeMatcher(this.state, this.orders, this.aliases, this.revisions);
   private readonly restatements = new RestatementFilter(this.state, this.aliases, this.alert);
   private readonly staleAnswers = new StaleAnswerFilter(this.state.rules.queries?.lagNs ?? 0);
@@ -38,7 +44,7 @@ export class Translator {
 
   constructor(
     private readonly state: GatewayState,
-    private readonly amendments: Amendments,
+    private readonly memory: TranslatorMemory,
     private readonly alert: (alert: Alert) => void,
   ) {}
 
