@@ -19,10 +19,9 @@ writeFileSync(
 const scenario = kind === 'busts' ? [busts] : ['scenarios/basics/quoter.yaml', '--set', `strategy.orders=${count}`];
 
 process.argv.splice(2, Infinity, 'run', ...scenario, '--out', out, ...flags);
-process.on('exit', (exitCode) => {
+process.on('exit', () => {
   const peakMb = process.resourceUsage().maxRSS / 1024;
-  writeSync(1, JSON.stringify({ ms: performance.now(), peakMb, exitCode }));
+  writeSync(1, JSON.stringify({ ms: performance.now(), peakMb }));
   rmSync(out, { recursive: true });
-  process.exitCode = 0;
 });
 await import('../bin/gatesim.js');

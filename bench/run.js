@@ -21,14 +21,10 @@ const nodeIn = (cwd, ...words) => JSON.parse(runIn(cwd, process.execPath, ...wor
 const node = (...words) => nodeIn(ROOT, ...words);
 
 function longRun(exitCode, ...words) {
-  const result = JSON.parse(
-    run(process.execPath, 'bench/long-run.js', ...words)
-      .trim()
-      .split('\n')
-      .at(-1),
-  );
-  if (result.exitCode !== exitCode) throw new Error(`long-run.js ${words.join(' ')} exited with ${result.exitCode}`);
-  return result;
+  const command = ['bench/long-run.js', ...words.map(String)];
+  const { status, stdout } = spawnSync(process.execPath, command, { cwd: ROOT, encoding: 'utf8' });
+  if (status !== exitCode) throw new Error(`${command.join(' ')} exited with ${status}`);
+  return JSON.parse(stdout.split('\n').at(-1));
 }
 
 function wallMs(...words) {
@@ -132,7 +128,8 @@ const SECTIONS = {
     ];
   },
   files() {
-    const writing = (orders) => () => longRun(0, 'quoter', orders, '--fix-log', '--journal');
+    const writing = (orders) => () =>
+      longRun(0, 'quoter', orders, '--fix-log', '--journal', '--set', 'venue.profile=fix');
     const { few, many } = medians({ few: writing(250_000), many: writing(1e6) }, 1);
     return [
       [

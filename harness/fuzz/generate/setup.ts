@@ -112,8 +112,6 @@ export function setupFrom(drawn: SetupDraw, { fixed, declares }: Target, terms: 
   // The gateway has no queries in FIX 4.2. Without them, an order whose resend is rejected can be resolved only by a
   // cancel under the client's own id.
   if (protocol === 'fix42') varied.cancelBy = 'clientId';
-  // Nor is it safe to resend an order to a venue that lets an id be reused.
-  if (protocol === 'fix42' && varied.duplicateId === 'rejectWhileOpen') varied.duplicateId = 'reject';
   // With both limits at 0, nothing could trade.
   const limits = limitsFor(declares, terms, maxLong === 0 && maxShort === 0 ? 1 : maxLong, maxShort);
   return {
