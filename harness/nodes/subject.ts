@@ -17,7 +17,7 @@ export interface GatewaySetup {
   /** The scenario's `gateway.options`: settings of the gateway's own. */
   readonly options: Readonly<Record<string, unknown>>;
   readonly nowNs: number;
-  /** What its earlier lives in this run left in the store. The first starts logged in and flat; a later one is offline. */
+  /** What the gateway stored before a crash. The first start is logged in and flat; a restart is offline. */
   readonly stored: readonly unknown[];
   readonly isRestart: boolean;
 }

@@ -72,10 +72,10 @@ class FixedMeter implements Meter {
   }
 }
 
-/** Keeps the debt in message-nanoseconds: a message adds `perNs`, and each nanosecond pays off `limit`. */
+/** A leaky bucket. Its level is in message-nanoseconds: a message adds `perNs`, and each nanosecond drains `limit`. */
 class BucketMeter implements Meter {
-  private debt = 0;
-  private debtAtNs = 0;
+  private level = 0;
+  private levelAtNs = 0;
 
   constructor(
     private readonly limit: number,
@@ -84,16 +84,16 @@ class BucketMeter implements Meter {
   ) {}
 
   fitsAtNs(weight: number, nowNs: number): number {
-    const excess = this.debtAt(nowNs) + (weight - this.burst) * this.perNs;
+    const excess = this.levelAt(nowNs) + (weight - this.burst) * this.perNs;
     return excess <= 0 ? nowNs : nowNs + Math.ceil(excess / this.limit);
   }
 
   count(weight: number, nowNs: number): void {
-    this.debt = this.debtAt(nowNs) + weight * this.perNs;
-    this.debtAtNs = nowNs;
+    this.level = this.levelAt(nowNs) + weight * this.perNs;
+    this.levelAtNs = nowNs;
   }
 
-  private debtAt(nowNs: number): number {
-    return Math.max(0, this.debt - this.limit * (nowNs - this.debtAtNs));
+  private levelAt(nowNs: number): number {
+    return Math.max(0, this.level - this.limit * (nowNs - this.levelAtNs));
   }
 }
