@@ -61,6 +61,22 @@ describe.each(['fix44', 'fix42', 'ouch'])('over %s', (protocol) => {
     expect(broken(await over(protocol, crashingAfter(1000)))).not.toEqual([]);
   });
 
+  test('the trace times each message at both ends, as in a run with objects', async () => {
+    const timesOf = async (file) => {
+      const trace = [];
+      await simulate(parseScenario({ ...crashingAfter(1000), ...file }), { trace: (entry) => trace.push(entry) });
+      const isTraded = ({ type, order }) => ['request', 'venue', 'report'].includes(type) && order === 'A';
+      return trace
+        .filter(isTraded)
+        .map(({ kind, arrivedAtNs, saidAtNs, heardAtNs }) => [kind, arrivedAtNs, saidAtNs, heardAtNs]);
+    };
+    const steps = crashingAfter(1000).steps.slice(1);
+    const venue = { profile: protocol === 'ouch' ? 'nasdaq-ouch' : 'fix' };
+    const withObjects = await timesOf({ steps, venue });
+    expect(withObjects.length).toBeGreaterThan(10);
+    expect(await timesOf({ steps, venue, network: { protocol } })).toEqual(withObjects);
+  });
+
   test('a request that a mid-send crash follows has reached the venue', async () => {
     const steps = [
       { at: '0s', crash: { for: '10ms', midSend: true } },

@@ -1,7 +1,6 @@
 import type { OrderKey, WireId } from '../../src/protocol/basics.js';
 import { DEFAULT_INSTRUMENT, type Instrument, instrumentOf } from '../../src/protocol/instruments.js';
 import type { IntentResult } from '../../src/protocol/intents.js';
-import type { Request } from '../../src/protocol/requests.js';
 import { nearest } from '../facts/amounts.js';
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
@@ -9,6 +8,7 @@ import type { OrderRecord, SymbolRecord } from '../facts/order-record.js';
 import type { MessageFault } from '../scenario/action.js';
 import { DEFAULT_SYMBOL } from '../scenario/scenario.js';
 import { describeAction, describeFrame, describeInbound, describeIntent, describeRequest } from './describe.js';
+import { messageIdentity } from './message-identity.js';
 
 /** Quantities are decimals, in the instrument's own units. */
 export interface Gauges {
@@ -93,9 +93,9 @@ function instrumentIn({ rules, ledger }: Facts, order: OrderRecord | undefined, 
 
 /** Turns a run into lines of a trace. Nothing else builds strings, so a run without a trace pays nothing for them. */
 export function tracer(facts: Facts, sink: (entry: TraceEntry) => void): Observer {
-  // A message that has crossed a real wire is another object, and its entry goes without the times of its other end.
+  const identify = messageIdentity(facts.overBytes === true);
   const saidAt = new WeakMap<object, number>();
-  const requests = new WeakMap<Request, TraceEntry>();
+  const requests = new WeakMap<object, TraceEntry>();
   const changes = new WeakMap<object, TraceEntry>();
   let turn: TraceEntry | undefined;
   const gaugesOf = (order: OrderRecord | undefined): Gauges | undefined => {
@@ -128,10 +128,10 @@ export function tracer(facts: Facts, sink: (entry: TraceEntry) => void): Observe
       const text =
         describeRequest(request, orderName(order?.key), instrumentIn(facts, order, request)) +
         (isRepeat ? ' again' : '');
-      requests.set(request, add('request', request.kind, text, order));
+      requests.set(identify(request), add('request', request.kind, text, order));
     },
     handled: (request, arrivedAtNs) => {
-      const entry = requests.get(request);
+      const entry = requests.get(identify(request));
       if (entry !== undefined) entry.arrivedAtNs ??= arrivedAtNs;
     },
     wrote: (frame) => {
@@ -148,9 +148,9 @@ export function tracer(facts: Facts, sink: (entry: TraceEntry) => void): Observe
       entry.gauges = gaugesOf(order);
       if (report === null) return;
       entry.heardAtNs = null;
-      changes.set(report, entry);
+      changes.set(identify(report), entry);
     },
-    said: (message) => void saidAt.set(message, facts.clock.nowNs),
+    said: (message) => void saidAt.set(identify(message), facts.clock.nowNs),
     delivered: (message, order) => {
       const type = message.kind === 'copy' ? 'copy' : NOTICES.has(message.kind) ? 'notice' : 'report';
       turn = add(
@@ -159,8 +159,8 @@ export function tracer(facts: Facts, sink: (entry: TraceEntry) => void): Observe
         describeInbound(message, orderName(order?.key), instrumentIn(facts, order, message)),
         order,
       );
-      turn.saidAtNs = saidAt.get(message.kind === 'copy' ? message.report : message);
-      const change = changes.get(message);
+      turn.saidAtNs = saidAt.get(identify(message.kind === 'copy' ? message.report : message));
+      const change = changes.get(identify(message));
       if (change !== undefined) change.heardAtNs ??= facts.clock.nowNs;
     },
     reacted: (order) => {
