@@ -6,9 +6,8 @@ import type { OrderFacts } from '../../src/wire/messages.js';
 import type { Observer } from '../facts/events.js';
 import type { Facts } from '../facts/facts.js';
 import { InputError } from '../formats/input-error.js';
+import { SIMULATED_ORIGIN_EPOCH_MS } from '../simulate/simulate.js';
 
-/** A run has no date, and a log needs one: this is 09:30 on 2 January 2024. */
-const ORIGIN_EPOCH_MS = 1_704_187_800_000;
 const RECENT_ORDERS_MAX = 20_000;
 
 /** Writes the FIX 4.4 log that the gateway's engine would keep: what it wrote and read, on its own clock. */
@@ -20,13 +19,13 @@ export function fixLogger({ clock, venue, rules }: Facts, write: (line: string) 
   const shared = {
     version: 'FIX.4.4',
     heartbeatNs: venue.profile.heartbeat,
-    originEpochMs: ORIGIN_EPOCH_MS,
+    originEpochMs: SIMULATED_ORIGIN_EPOCH_MS,
     findOrder,
     instruments: rules.instruments,
   } as const;
   const client = { ...shared, senderCompId: 'CLIENT', targetCompId: 'VENUE' };
   const server = { ...shared, senderCompId: 'VENUE', targetCompId: 'CLIENT' };
-  const log = (message: FixMessage): void => write(fixLogLine(message, ORIGIN_EPOCH_MS, clock.nowNs));
+  const log = (message: FixMessage): void => write(fixLogLine(message, SIMULATED_ORIGIN_EPOCH_MS, clock.nowNs));
   const login = { kind: 'login', seq: 1, nextSeq: 0, reset: false } as const;
   log(clientFrameToFix(login, 0, client));
   venueFrameToFix(login, 0, server).forEach(log);

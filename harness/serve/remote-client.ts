@@ -27,18 +27,24 @@ export class RemoteClient implements Client {
   /** The ids of the scenario's `new` steps stand for the client's orders, in order of arrival. */
   private readonly unusedNames: string[];
   private readonly idsByName = new Map<string, WireId>();
+  /** The symbol of each `new` step's id, and the one in whose scale the file's other numbers were read. */
+  private readonly symbolsByName = new Map<string, string>();
+  private readonly fileSymbol: string;
   private readonly knownSymbols: Set<string>;
   private firstSymbol: string | undefined;
 
   constructor(
     private readonly world: World,
-    private readonly scenario: Scenario,
+    scenario: Scenario,
   ) {
     const { steps = [] } = scenario;
     const dialect = world.member.dialect as WireDialect;
     this.steps = steps.filter((step) => !isClientStep(step));
     this.hasOwnOrders = this.steps.length < steps.length || scenario.strategy !== undefined;
-    this.unusedNames = [...new Set(steps.flatMap((step) => step.new?.id ?? []))];
+    for (const { id, symbol = DEFAULT_SYMBOL } of steps.flatMap((step) => step.new ?? []))
+      if (!this.symbolsByName.has(id)) this.symbolsByName.set(id, symbol);
+    this.unusedNames = [...this.symbolsByName.keys()];
+    this.fileSymbol = impliedSymbol(scenario);
     this.knownSymbols = dialect.symbols;
     for (const symbol of tradedSymbols(scenario)) dialect.symbols.add(symbol);
     dialect.onRequest = (request) => this.noteRequest(request);
@@ -50,7 +56,7 @@ export class RemoteClient implements Client {
 
   /** The first symbol that the client has traded. With instruments it is the one whose scale the file was read in. */
   get impliedSymbol(): string {
-    return (this.scenario.instruments === undefined ? this.firstSymbol : undefined) ?? impliedSymbol(this.scenario);
+    return (this.world.rules.instruments === undefined ? this.firstSymbol : undefined) ?? this.fileSymbol;
   }
 
   /** Starts the steps. Their times count from now, and the run goes on until it is stopped. */
@@ -62,8 +68,7 @@ export class RemoteClient implements Client {
   /** An order in another scale than the step's numbers is not the one meant. The step is then idle, which is no pass. */
   readonly findOrder = (name: string): VenueOrder | undefined => {
     const order = this.world.member.findOrder(this.idsByName.get(name) ?? idFromText(name));
-    const placed = this.scenario.steps?.find((step) => step.new?.id === name)?.new;
-    const meant = placed === undefined ? impliedSymbol(this.scenario) : (placed.symbol ?? DEFAULT_SYMBOL);
+    const meant = this.symbolsByName.get(name) ?? this.fileSymbol;
     return order?.book.instrument === instrumentOf(this.world.rules.instruments, meant) ? order : undefined;
   };
 

@@ -7,6 +7,7 @@ import { invalidTerm, TIF_SECONDS } from '../../src/wire/ouch/values.js';
 import type { Protocol } from '../../src/wire/protocols.js';
 import type { Clock } from '../kernel/scheduler.js';
 import type { Profile } from '../profiles/profile.js';
+import { QTY_MAX } from '../scenario/scale.js';
 import type { Exchange } from './exchange.js';
 import type { MemberOrders } from './member-orders.js';
 import type { Rejection } from './rejection.js';
@@ -16,8 +17,8 @@ import type { VenueOrder } from './venue-order.js';
 
 /** The most that a client can make the venue remember. An order beyond these is rejected for `risk`. */
 export const CAPACITY = { openOrders: 50_000, symbols: 1000, executions: 2_000_000, backlog: 200_000 };
-/** The largest order, in whole units and in an instrument's finer ones. Sums of such orders stay exact. */
-const QTY_MAX = { whole: 1e9, scaled: 1e13 };
+/** The largest order of an instrument with finer scales than the default. Sums of such orders stay exact. */
+const SCALED_QTY_MAX = 1e13;
 
 export interface WireSetup {
   readonly protocol: Protocol;
@@ -126,8 +127,6 @@ export class WireDialect {
     if (isFull || this.enricher.executionCount >= CAPACITY.executions) return 'risk';
     if (this.isOuch) return invalidTerm(request.qty, request.price);
     const book = request.kind === 'new' ? this.exchange.book(request.symbol) : order?.book;
-    return request.qty > (book && !hasDefaultScales(book.instrument) ? QTY_MAX.scaled : QTY_MAX.whole)
-      ? 'qty'
-      : undefined;
+    return request.qty > (book && !hasDefaultScales(book.instrument) ? SCALED_QTY_MAX : QTY_MAX) ? 'qty' : undefined;
   }
 }
